@@ -7,6 +7,7 @@ study:
   year: year                 # some start dates carry a mistyped year
   cluster: fire_start_date   # fires that start on one day share their weather
   event: {column: current_size, above: 200}   # hectares
+  coordinates: {latitude: latitude, longitude: longitude}
   weather:
     temperature: {column: temperature, units: degC}
     relative_humidity: {column: relative_humidity, units: percent}

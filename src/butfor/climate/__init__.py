@@ -1,0 +1,1 @@
+"""Humidity, fuel moisture and warming, and the counterfactual worlds built from them."""

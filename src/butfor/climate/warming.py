@@ -1,0 +1,98 @@
+"""Each row's warming in a world, with the spread of the climate models around it."""
+
+import numpy as np
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.inputs.counterfactuals import MAX_WARMING, WarmingTable, World
+from butfor.inputs.headers import column, has_column
+from butfor.inputs.messages import refuse_cells, shown
+from butfor.inputs.times import read_months, read_times
+from butfor.inputs.values import labels, numbers
+
+_QUANTILES = {"low": 0.05, "high": 0.95}
+
+
+def row_warmings(
+    cases: pd.DataFrame, columns: pd.DataFrame, world: World, table: pd.DataFrame | None
+) -> dict[str, pd.Series]:
+    """The `central` warming in K and, where there is a spread, the `low` and `high` ones.
+
+    `low` is the smaller change, in a cooler world as in a warmer one.
+    """
+    if isinstance(world.warming, float):
+        by_model = pd.DataFrame({"": world.warming}, index=cases.index)
+    elif isinstance(world.warming, list):
+        by_model = cases["month"].map(dict(enumerate(world.warming, 1))).astype(float).to_frame()
+    elif table is None:
+        raise ButforError("Its warming comes from a table, but none was given.")
+    else:
+        by_model = _look_up(cases, columns, world, table.reset_index(drop=True))
+    central = by_model.mean(axis=1)
+    if world.range:
+        low, high = world.range
+        return {"central": central, "low": low * central, "high": high * central}
+    if by_model.shape[1] == 1:
+        return {"central": central}
+    return {"central": central} | {
+        name: model_quantile(by_model, quantile) for name, quantile in _QUANTILES.items()
+    }
+
+
+def model_quantile(by_model: pd.DataFrame, quantile: float) -> pd.Series:
+    """Rank the models by their mean change over the rows, and interpolate between neighbours."""
+    means = by_model.mean()
+    ranked = by_model[means.sort_values(ascending=bool(means.mean() >= 0), kind="stable").index]
+    position = quantile * (len(means) - 1)
+    return ranked @ np.maximum(0, 1 - np.abs(np.arange(len(means)) - position))
+
+
+def _look_up(
+    cases: pd.DataFrame, columns: pd.DataFrame, world: World, table: pd.DataFrame
+) -> pd.DataFrame:
+    """A column of the rows' warmings for each climate model in the table."""
+    warming = _warming_column(table, world)
+    keys = pd.DataFrame({key: _key(column(table, key)) for key in world.keys}, index=table.index)
+    models = labels(column(table, "model")) if has_column(table, "model") else ""
+    entries = keys.assign(model=models)
+    for _, values in entries.items():
+        refuse_cells(values.fillna(""), values.isna(), "is blank.")
+    refuse_cells(
+        warming,
+        entries.duplicated(),
+        f"is a second warming for one {' and '.join(world.keys) or 'model'}. List under `by` "
+        "every column that tells rows apart, and call a column of climate models `model`.",
+    )
+    wanted = pd.DataFrame(
+        {key: labels((cases if key in ("month", "year") else columns)[key]) for key in world.keys},
+        index=cases.index,
+    )
+    by_model = {}
+    for model, rows in entries.assign(warming=warming).groupby("model"):
+        found = wanted.assign(model=model).merge(rows, how="left")["warming"].set_axis(cases.index)
+        if found.isna().any():
+            case = ", ".join(f"{k} {shown(v)}" for k, v in wanted[found.isna()].iloc[0].items())
+            whose = f" from model {shown(model)}" if model else ""
+            raise ButforError(
+                f"The table has no warming{whose} for {case}; {found.isna().sum():,} rows lack one."
+            )
+        by_model[model] = found
+    return pd.DataFrame(by_model)
+
+
+def _warming_column(table: pd.DataFrame, world: World) -> pd.Series:
+    recorded = numbers(column(table, "warming"), advice="").astype("float64")
+    in_fahrenheit = isinstance(world.warming, WarmingTable) and world.warming.units == "degF"
+    warming = recorded / 1.8 if in_fahrenheit else recorded  # a difference, so there is no offset
+    refuse_cells(
+        recorded,
+        warming.abs() > MAX_WARMING,
+        f"is over {MAX_WARMING:g} K. A warming is a change in temperature, not a temperature.",
+    )
+    return warming
+
+
+def _key(values: pd.Series) -> pd.Series:
+    if values.name == "month":
+        return labels(read_months(values)).rename("month")
+    return labels(read_times(values)["year"] if values.name == "year" else values)

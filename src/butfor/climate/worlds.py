@@ -1,0 +1,153 @@
+"""The observed world and its counterfactual twins, under every assumption."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from butfor.climate.checks import refuse_forgotten, refuse_impossible_humidity
+from butfor.climate.humidity import Assumption
+from butfor.climate.predictors import derive_predictors
+from butfor.climate.rounding import unround
+from butfor.climate.supplied import supplied_columns
+from butfor.climate.warming import row_warmings
+from butfor.climate.weather import warm
+from butfor.errors import ButforError
+from butfor.inputs.messages import about
+from butfor.inputs.study import Study
+from butfor.inputs.weather import Weather
+
+OBSERVED = "observed"
+
+_SCENARIO_TYPES = {
+    "world": "str",
+    "title": "str",
+    "humidity": "str",
+    "warming": "str",
+    "is_warmer": "bool",
+    "mean_warming": "float64",
+}
+
+
+@dataclass(frozen=True)
+class Worlds:
+    """A scenario is a world under one humidity assumption and one size of warming.
+
+    A world's main scenario (vapour fixed, central warming) goes by the world's name, and the
+    others by names like `preindustrial/relative/low`.
+    """
+
+    predictors: pd.DataFrame  # by scenario and row, `observed` first
+    scenarios: pd.DataFrame  # by scenario: world, title, humidity, warming, is_warmer, mean_warming
+    temperature: pd.DataFrame  # by row: degC, observed and in each main scenario
+
+
+@dataclass(frozen=True)
+class _Scenario:
+    humidity: str
+    warming: str
+    mean_warming: float
+    columns: pd.DataFrame
+
+
+def build_worlds(
+    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
+) -> Worlds:
+    """Every row's predictors in every scenario. `tables` has the worlds' own tables, by name."""
+    refuse_impossible_humidity(columns, study, rows=pd.Index("id " + cases["id"]))
+    predictors = {OBSERVED: derive_predictors(columns, cases["month"], study)}
+    main_columns, described = {OBSERVED: columns}, {}
+    for name, world in study.worlds.items():
+        with about(f"World {name}"):
+            scenarios = list(_scenarios(cases, columns, study, name, tables.get(name)))
+            main = scenarios[0]
+            is_warmer = _is_warmer(main.mean_warming, world.direction)
+            refuse_forgotten(columns, _unchanged(columns, main, study), study)
+            main_columns[name] = main.columns
+            for each in scenarios:
+                key = name if each is main else f"{name}/{each.humidity}/{each.warming}"
+                predictors[key] = derive_predictors(each.columns, cases["month"], study)
+                facts = (each.humidity, each.warming, is_warmer, each.mean_warming)
+                described[key] = (name, world.title, *facts)
+    table = pd.DataFrame(described.values(), list(described), list(_SCENARIO_TYPES))
+    temperature = pd.DataFrame(index=cases.index)
+    if study.weather:
+        reading = study.weather.temperature.column
+        temperature = pd.DataFrame({name: each[reading] for name, each in main_columns.items()})
+    return Worlds(
+        _stacked(predictors), table.astype(_SCENARIO_TYPES).rename_axis("scenario"), temperature
+    )
+
+
+def unrounded_worlds(
+    cases: pd.DataFrame,
+    columns: pd.DataFrame,
+    study: Study,
+    tables: Mapping[str, pd.DataFrame],
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """Predictors for a shift diagnostic: observed, and each warming's main scenario.
+
+    Readings are first spread over their rounding intervals, with one draw for a row and its twins.
+    """
+    smooth = columns.copy(deep=False)
+    for reading in study.weather.warmed if study.weather else []:
+        if reading.column in columns:
+            smooth[reading.column] = unround(columns[reading.column], reading, rng)
+    worlds = {OBSERVED: smooth}
+    for name, world in study.worlds.items():
+        if not world.is_supplied:
+            worlds[name] = next(_scenarios(cases, smooth, study, name, tables.get(name))).columns
+    return _stacked(
+        {name: derive_predictors(each, cases["month"], study) for name, each in worlds.items()}
+    )
+
+
+def _scenarios(
+    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, name: str, table: pd.DataFrame | None
+) -> Iterator[_Scenario]:
+    """A world's scenarios, the main one first."""
+    world, weather = study.worlds[name], study.weather
+    if world.is_supplied:
+        if table is None:
+            raise ButforError("It has no `warming`, and no table of its rows was given.")
+        supplied = supplied_columns(cases, columns, study, world, table)
+        yield _Scenario("supplied", "central", _mean_change(columns, supplied, weather), supplied)
+        return
+    if not weather:
+        raise ButforError("A `warming` needs `weather.temperature`.")
+    has_humidity = any(each.column in columns for each in weather.humidities.values())
+    assumptions: list[Assumption] = ["vapour", "relative"] if has_humidity else ["vapour"]
+    warmings = row_warmings(cases, columns, world, table)
+    for fixed in assumptions:
+        for size, warming in warmings.items():
+            warmed = warm(columns, warming, weather, fixed=fixed)
+            yield _Scenario(fixed if has_humidity else "none", size, warming.mean(), warmed)
+
+
+def _mean_change(before: pd.DataFrame, after: pd.DataFrame, weather: Weather | None) -> float:
+    if not weather:
+        return np.nan
+    return float((after[weather.temperature.column] - before[weather.temperature.column]).mean())
+
+
+def _is_warmer(mean_warming: float, declared: str | None) -> bool:
+    if not declared:
+        return bool(mean_warming >= 0)
+    if (mean_warming < 0) if declared == "warmer" else (mean_warming > 0):
+        raise ButforError(
+            f"It is declared `is: {declared}`, but its temperatures differ from the observed "
+            f"ones by {mean_warming:+.2f} K on average."
+        )
+    return declared == "warmer"
+
+
+def _unchanged(columns: pd.DataFrame, scenario: _Scenario, study: Study) -> list[str]:
+    return [
+        name for name in study.predictor_columns if columns[name].equals(scenario.columns[name])
+    ]
+
+
+def _stacked(predictors: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(predictors, names=["scenario", "row"])

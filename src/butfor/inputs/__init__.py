@@ -1,0 +1,1 @@
+"""The study file, and the readers that turn its tables into checked observations."""

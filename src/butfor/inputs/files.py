@@ -1,0 +1,105 @@
+"""The files that a study names: finding them, and reading them as they are."""
+
+import glob
+import inspect
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.inputs.atlas import atlas_files, read_atlas_warming
+from butfor.inputs.counterfactuals import AtlasWarming, WarmingTable, World
+from butfor.inputs.derived import import_function
+from butfor.inputs.headers import has_column
+from butfor.inputs.messages import shown
+from butfor.inputs.study import Study
+from butfor.inputs.tables import read_table, stack_tables
+
+
+def input_files(study: Study, root: Path) -> dict[str, Path]:
+    """Every file that the study reads, by its path as written relative to `root`."""
+    files = _table_files(study, root)
+    for world in study.worlds.values():
+        if isinstance(world.warming, AtlasWarming):
+            folder = Path(world.warming.atlas)
+            for runs in atlas_files(world.warming, root).values():
+                files |= {(folder / path.name).as_posix(): path for path in runs.values()}
+        elif written := _world_file(world):
+            files[written] = _existing(written, root)
+    files |= {written: _existing(written, root) for written in study.predictions.values()}
+    for recipe in study.derived.values():
+        if recipe.function:
+            files |= _source_file(recipe.function, root)
+    return files
+
+
+def read_study_table(study: Study, root: Path) -> pd.DataFrame:
+    """The rows of the study's table, from one file or several."""
+    files = _table_files(study, root)
+    if not files:
+        raise ButforError("The study names no `table`.")
+    tables = {written: read_table(path, options=study.read) for written, path in files.items()}
+    # Otherwise a header that one file spells differently would pass as that file's gaps.
+    for name in study.named_columns:
+        lacking = [written for written, table in tables.items() if not has_column(table, name)]
+        if 0 < len(lacking) < len(tables):
+            raise ButforError(f"{lacking[0]} has no column {shown(name)}, unlike the other files.")
+    return stack_tables(tables)
+
+
+def read_world_tables(study: Study, root: Path) -> dict[str, pd.DataFrame]:
+    """For each world that needs a table: its supplied rows, or its warming."""
+    tables = {}
+    for name, world in study.worlds.items():
+        if isinstance(world.warming, AtlasWarming):
+            tables[name] = read_atlas_warming(world.warming, root)
+        elif written := _world_file(world):
+            tables[name] = _read_companion(written, study, root)
+    return tables
+
+
+def read_outside_predictions(study: Study, root: Path) -> dict[str, pd.DataFrame]:
+    """The tables under `predictions`."""
+    return {name: _read_companion(path, study, root) for name, path in study.predictions.items()}
+
+
+def _read_companion(written: str, study: Study, root: Path) -> pd.DataFrame:
+    # `sheet` and `decimal` describe the study's own table; another file may well differ.
+    options = study.read.model_copy(update={"sheet": None, "decimal": None})
+    return read_table(_existing(written, root), options=options)
+
+
+def _world_file(world: World) -> str | None:
+    return world.warming.table if isinstance(world.warming, WarmingTable) else world.table
+
+
+def _table_files(study: Study, root: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for pattern in study.table:
+        # Path.glob refuses absolute patterns.
+        matches = sorted(glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
+        for written in [pattern] if (root / pattern).is_file() or not matches else matches:
+            path = _existing(written, root, source=study.source)
+            if not any(path.samefile(other) for other in files.values()):
+                files[Path(written).as_posix()] = path
+    return files
+
+
+def _existing(written: str, root: Path, *, source: str | None = None) -> Path:
+    if not (root / written).is_file():
+        advice = f"\nWhere to get it: {source}" if source else ""
+        raise ButforError(f"There is no file {written} in {root}.{advice}")
+    return root / written
+
+
+def _source_file(import_path: str, root: Path) -> dict[str, Path]:
+    """The function's module; one that is installed elsewhere goes by its import path."""
+    module = sys.modules.get(
+        getattr(inspect.unwrap(import_function(import_path)), "__module__", "")
+    )
+    if not (source := getattr(module, "__file__", None)):
+        return {}
+    path, root = Path(source).resolve(), root.resolve()
+    is_local = path.is_relative_to(root) and "site-packages" not in path.parts
+    return {path.relative_to(root).as_posix() if is_local else import_path: path}
