@@ -1,0 +1,12 @@
+"""But for climate change, how likely was this? `butfor.api` holds the Python interface."""
+
+import os
+from importlib.metadata import version
+
+__version__ = version("butfor")
+
+# Kedro and MLflow report usage by default, and MLflow's server fetches a model catalogue.
+# Both read these on import, and this package is imported before either starts work.
+os.environ.setdefault("KEDRO_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("MLFLOW_MODEL_CATALOG_URI", "")

@@ -1,0 +1,1 @@
+"""From held-out probabilities to risk ratios, and how far they can be trusted."""

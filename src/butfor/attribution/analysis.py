@@ -1,0 +1,64 @@
+"""The whole attribution in memory, step for step as the seven pipelines do it."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from butfor.attribution.attribution import attribute, outside_predictions
+from butfor.attribution.claims import possible_claims
+from butfor.attribution.diagnostics import diagnose
+from butfor.attribution.estimators import Comparison
+from butfor.attribution.findings import Findings
+from butfor.attribution.propensity import lightgbm_propensity, spline_propensity
+from butfor.attribution.sensitivity import leave_out
+from butfor.attribution.simulation import Experiment, replicates_wanted, run_replicates
+from butfor.attribution.simulation_summary import summarise
+from butfor.attribution.training import choose_candidates, fit_final_models, try_candidates
+from butfor.attribution.verdict import judge
+from butfor.climate.worlds import OBSERVED, build_worlds
+from butfor.inputs.observations import observe
+from butfor.inputs.scope import check_attributable
+from butfor.inputs.settings import Settings
+from butfor.learning.blocks import make_folds
+
+
+def analyse(
+    table: pd.DataFrame,
+    settings: Settings,
+    world_tables: Mapping[str, pd.DataFrame],
+    outside_tables: Mapping[str, pd.DataFrame],
+) -> Findings:
+    study = settings.study
+    check_attributable(study)
+    found = observe(table, study)
+    worlds = build_worlds(found.cases, found.columns, study, world_tables)
+    folds = make_folds(found.cases, worlds.predictors.loc[OBSERVED], block_years=study.block_years)
+    outside = outside_predictions(outside_tables, folds.cases, settings)
+    splines = spline_propensity(worlds, folds, settings)
+    comparison = Comparison.of(worlds, folds, splines, settings)
+
+    tried = try_candidates(comparison, settings)
+    training = choose_candidates(comparison.sample, tried, settings)
+    _, full_fit = fit_final_models(comparison.sample, tried, settings)
+    attribution = attribute(comparison, folds.cases, training, full_fit, outside)
+
+    replicates = dict(
+        run_replicates(Experiment.of(comparison, tried, training, settings), settings)
+    )
+    simulation = summarise(replicates[wanted.name] for wanted in replicates_wanted(settings))
+    lightgbm = lightgbm_propensity(found, world_tables, folds, settings)
+    diagnostics = diagnose(worlds, folds, training, outside, splines=splines, lightgbm=lightgbm)
+    return Findings(
+        settings=settings,
+        observations=found,
+        worlds=worlds,
+        folds=folds,
+        candidates=tried,
+        training=training,
+        attribution=attribution,
+        claims=possible_claims(folds.cases, worlds.scenarios, tried, attribution, settings),
+        sensitivity=leave_out(comparison, folds.cases, training, settings),
+        simulation=simulation,
+        diagnostics=diagnostics,
+        verdicts=judge(folds, attribution, diagnostics, simulation, settings),
+    )

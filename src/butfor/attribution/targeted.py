@@ -1,0 +1,124 @@
+"""The targeted estimator: undo a learner's shrinkage of the warming effect, then average.
+
+The step is a logistic regression of the outcome on the basis and the held-out logit, with that
+logit as offset (after van der Laan and Rubin 2006). Its influence function gives the interval.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+from scipy.stats import t as student
+
+from butfor.arrays import Flags, Floats, Integers
+from butfor.attribution.basis import Basis
+from butfor.attribution.estimate import Estimate, point_estimate
+from butfor.errors import ButforError
+from butfor.learning.learner import MARGIN
+from butfor.learning.metrics import clustered_standard_error
+
+RIDGE = 1.0
+
+
+@dataclass(frozen=True)
+class Update:
+    """The fitted step."""
+
+    basis: Basis
+    events: Flags
+    terms: Floats
+    """The basis in the observed world, with the held-out logit as its last column."""
+    coefficients: Floats
+    hessian: Floats
+    log_odds: Floats
+    """Updated, in the observed world."""
+
+    def in_scenario(self, scenario: str, predictions: Floats) -> tuple[Floats, Floats]:
+        """Updated probabilities q1, and how far each row's outcome moves sum(q1) - sum(q0).
+
+        That weight is b0' inv(H) (sum(b1 q1 (1 - q1)) - sum(b0 q0 (1 - q0))). Everything is
+        written as a change from the observed world, so that no warming gives exactly no change.
+        """
+        moving = np.append(self.basis.moving, -1)
+        logit_shift = _logit(predictions) - self.terms[:, -1]
+        shift = np.column_stack([self.basis.shifts[scenario], logit_shift])
+        q0 = expit(self.log_odds)
+        q1 = expit(self.log_odds + logit_shift + shift @ self.coefficients[moving])
+        gradient = (q1 * (1 - q1) - q0 * (1 - q0)) @ self.terms
+        gradient[moving] += (q1 * (1 - q1)) @ shift
+        return q1, self.terms @ np.linalg.solve(self.hessian, gradient)
+
+
+def fit_update(basis: Basis, events: Flags, predictions: Floats) -> Update:
+    """Newton's method with step halving. Only the intercept, the first term, has no penalty."""
+    offset = _logit(predictions)
+    terms = np.column_stack([basis.observed, offset])
+    penalty = np.r_[0, np.full(terms.shape[1] - 1, RIDGE)]
+
+    def objective(beta: Floats) -> float:
+        log_odds = offset + terms @ beta
+        return float(
+            np.logaddexp(0, log_odds).sum() - log_odds[events].sum() + penalty @ beta**2 / 2
+        )
+
+    beta = np.zeros(terms.shape[1])
+    current = objective(beta)
+    for _ in range(100):
+        log_odds = offset + terms @ beta
+        q = expit(log_odds)
+        scaled = terms * np.sqrt(q * (1 - q))[:, None]
+        hessian = scaled.T @ scaled + np.diag(penalty)
+        gradient = (events - q) @ terms - penalty * beta
+        step = np.linalg.solve(hessian, gradient)
+        if gradient @ step < 1e-9:
+            return Update(basis, events, terms, beta, hessian, log_odds)
+        while (reached := objective(beta + step)) > current:
+            step /= 2
+        beta, current = beta + step, reached
+    raise ButforError("The targeted step did not converge.")
+
+
+def targeted_estimate(
+    update: Update,
+    scenario: str,
+    predictions: Floats,
+    *,
+    clusters: Integers,
+    is_warmer: bool,
+    confidence: float,
+) -> Estimate:
+    """mean(q1) against mean(q0), with intervals from influence functions summed by cluster."""
+    q0 = expit(update.log_odds)
+    q1, weight = update.in_scenario(scenario, predictions)
+    m0, m1 = q0.mean(), q1.mean()
+    residual = update.events - q0
+    on_log_ratio = weight * residual / m1 + residual * (1 / m1 - 1 / m0) + (q1 / m1 - q0 / m0)
+    on_difference = weight * residual + (q1 - m1) - (q0 - m0)
+
+    # The few clusters that hold events carry nearly all the variance, so they set the freedom.
+    freedom = len(np.unique(clusters[update.events])) - 1
+    ratio_margin = _margin(on_log_ratio, clusters, freedom, confidence)
+    ate_margin = _margin(on_difference, clusters, freedom, confidence)
+    point = point_estimate(m0, m1, is_warmer=is_warmer)
+    with np.errstate(over="ignore"):
+        return replace(
+            point,
+            risk_ratio_lower=point.risk_ratio * np.exp(-ratio_margin),
+            risk_ratio_upper=point.risk_ratio * np.exp(ratio_margin),
+            ate_lower=max(point.ate - ate_margin, -1),
+            ate_upper=min(point.ate + ate_margin, 1),
+        )
+
+
+def _margin(influence: Floats, clusters: Integers, freedom: int, confidence: float) -> float:
+    if not influence.any():
+        return 0
+    if freedom < 1:
+        return np.inf
+    quantile = student.ppf((1 + confidence) / 2, freedom)
+    return float(quantile * clustered_standard_error(influence, clusters))
+
+
+def _logit(probabilities: Floats) -> Floats:
+    logits: Floats = logit(probabilities.astype(float).clip(MARGIN, 1 - MARGIN))
+    return logits

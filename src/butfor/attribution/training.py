@@ -1,0 +1,137 @@
+"""Tune and cross-fit every learner. Predictions have a column for each scenario."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Floats
+from butfor.attribution.estimators import Comparison
+from butfor.climate.worlds import OBSERVED
+from butfor.inputs.settings import Settings
+from butfor.learning.crossfit import Sample, Split
+from butfor.learning.final import FinalModel
+from butfor.learning.learner import Hyperparameters
+from butfor.learning.metrics import held_out_metrics
+from butfor.learning.parallel import Compute
+from butfor.learning.seeds import seed_for
+from butfor.learning.tuning import cross_fit_candidates, draw_candidates, tune
+
+Choices = dict[str, dict[str, Hyperparameters]]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Every model that tuning tried, as if each had been the only one."""
+
+    candidates: pd.DataFrame
+    """Hyperparameters, as JSON, and held-out metrics."""
+    candidate_ratios: pd.DataFrame
+    """The risk ratio that each would have reported, by scenario and estimator."""
+    candidate_predictions: pd.DataFrame
+
+    def hyperparameters(self) -> dict[str, list[Hyperparameters]]:
+        by_learner = self.candidates.groupby("learner", sort=False)["hyperparameters"]
+        return {learner: list(map(json.loads, listed)) for learner, listed in by_learner}
+
+
+@dataclass(frozen=True)
+class Training:
+    """Each learner after tuning."""
+
+    metrics: pd.DataFrame
+    choices: pd.DataFrame
+    """The candidate that predicts each block."""
+    predictions: pd.DataFrame
+
+    def hyperparameters(self) -> Choices:
+        return {
+            learner: dict(zip(rows["block"], map(json.loads, rows["hyperparameters"]), strict=True))
+            for learner, rows in self.choices.groupby("learner", sort=False)
+        }
+
+
+def try_candidates(comparison: Comparison, settings: Settings) -> Candidates:
+    sample, seed = comparison.sample, settings.seed
+    listed = {
+        learner: draw_candidates(
+            learner, count=settings.candidates, trees=settings.trees, seed=seed
+        )
+        for learner in settings.learners
+    }
+    held_out = cross_fit_candidates(
+        sample, listed, seed=seed, compute=Compute.of(settings), label="Cross-fitting"
+    )
+    keys = [(learner, number) for learner in listed for number in range(len(listed[learner]))]
+    predictions = pd.concat(
+        {(name, n): prediction_table(held_out[name][:, n], sample) for name, n in keys},
+        names=["learner", "candidate"],
+    )
+    candidates = pd.DataFrame(
+        {"learner": name, "candidate": n, "hyperparameters": json.dumps(listed[name][n])}
+        | held_out_metrics(sample, held_out[name][:, n, 0])
+        for name, n in keys
+    )
+    ratios = comparison.estimate_each(predictions)
+    columns = ["learner", "candidate", "scenario", "estimator", "risk_ratio"]
+    return Candidates(candidates, ratios[columns], predictions)
+
+
+def choose_candidates(sample: Sample, tried: Candidates, settings: Settings) -> Training:
+    """Predict each block with the candidate that the other blocks favour."""
+    listed = tried.hyperparameters()
+    chosen = tune(sample, listed, seed=settings.seed, compute=Compute.of(settings), label="Tuning")
+    choices = pd.DataFrame(
+        [
+            (learner, block, number, json.dumps(listed[learner][number]))
+            for learner, by_block in chosen.items()
+            for block, number in by_block.items()
+        ],
+        columns=["learner", "block", "candidate", "hyperparameters"],
+    )
+    wanted = [
+        (learner, by_block[block], row)
+        for learner, by_block in chosen.items()
+        for row, block in enumerate(sample.blocks)
+    ]
+    predictions = tried.candidate_predictions.loc[wanted].droplevel("candidate")
+    predictions = predictions.rename_axis(["learner", "row"])
+    return Training(metrics_by_learner(sample, predictions), choices, predictions)
+
+
+def metrics_by_learner(sample: Sample, predictions: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"learner": learner} | held_out_metrics(sample, observed.to_numpy())
+        for learner, observed in predictions[OBSERVED].groupby("learner", sort=False)
+    )
+
+
+def fit_final_models(
+    sample: Sample, tried: Candidates, settings: Settings
+) -> tuple[list[FinalModel], pd.DataFrame]:
+    """Each learner's best candidate fitted on all rows, and its predictions for those rows."""
+    listed = tried.hyperparameters()
+    losses = tried.candidates.set_index("candidate").groupby("learner", sort=False)["log_loss"]
+    best = {learner: listed[learner][number] for learner, number in losses.idxmin().items()}
+    fits = Compute.of(settings).map(
+        _fit_on_all, (sample, best, settings), list(best), label="Final models"
+    )
+    tables = {learner: prediction_table(scores, sample) for learner, (_, scores) in fits.items()}
+    return [model for model, _ in fits.values()], pd.concat(tables, names=["learner"])
+
+
+def _fit_on_all(
+    shared: tuple[Sample, dict[str, Hyperparameters], Settings], learner: str
+) -> tuple[FinalModel, Floats]:
+    sample, best, settings = shared
+    everything = np.ones(len(sample.events), dtype=bool)
+    split = Split(sample.predictors, training=everything, scored=everything)
+    fitted = split.fit(learner, sample.events, best[learner], seed=seed_for(settings.seed, learner))
+    study = settings.study.model_dump(mode="json")
+    model = FinalModel(study, learner, best[learner], split.encoder, fitted)
+    return model, split.score(learner, fitted)
+
+
+def prediction_table(probabilities: Floats, sample: Sample) -> pd.DataFrame:
+    return pd.DataFrame(probabilities, columns=list(sample.predictors)).rename_axis("row")

@@ -1,0 +1,1 @@
+"""Learners, folds, tuning, metrics and the parallel map, shared by every job."""

@@ -1,0 +1,122 @@
+"""Held-out probabilities: a row and its twins are scored by a model that never saw their block."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Flags, Floats, Integers
+from butfor.climate.worlds import OBSERVED
+from butfor.errors import ButforError
+from butfor.learning.encoding import encode, fit_encoder
+from butfor.learning.learner import Hyperparameters
+from butfor.learning.registry import learner_named
+from butfor.learning.seeds import seed_for
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The same rows in every scenario, `observed` first, with what happened to them."""
+
+    predictors: Mapping[str, pd.DataFrame]
+    events: Flags
+    blocks: pd.Categorical
+    clusters: Integers
+
+    @classmethod
+    def of(cls, predictors: pd.DataFrame, cases: pd.DataFrame) -> "Sample":
+        """From predictors indexed by scenario and row, and cases that have their blocks."""
+        return cls(
+            predictors={s: predictors.loc[s] for s in predictors.index.unique("scenario")},
+            events=cases["event"].to_numpy(),
+            blocks=pd.Categorical(cases["block"]),
+            clusters=cases["cluster"].to_numpy(),
+        )
+
+    @cached_property
+    def block_names(self) -> list[str]:
+        return sorted(self.blocks.unique())
+
+    def changed_predictors(self) -> list[str]:
+        """Those that differ between the observed world and any scenario."""
+        observed, tables = self.predictors[OBSERVED], self.predictors.values()
+        return [
+            name for name in observed if not all(t[name].equals(observed[name]) for t in tables)
+        ]
+
+    def in_scenarios(self, scenarios: list[str]) -> "Sample":
+        return replace(self, predictors={s: self.predictors[s] for s in [OBSERVED, *scenarios]})
+
+    def subset(self, keep: Flags) -> "Sample":
+        predictors = {scenario: table[keep] for scenario, table in self.predictors.items()}
+        return Sample(predictors, self.events[keep], self.blocks[keep], self.clusters[keep])
+
+
+class Split:
+    """Rows to train on and rows to score, encoded once for any learner and any outcomes."""
+
+    def __init__(
+        self, predictors: Mapping[str, pd.DataFrame], *, training: Flags, scored: Flags
+    ) -> None:
+        self.training, self.scored = training, scored
+        self.encoder = fit_encoder(predictors[OBSERVED][training])
+        self._x = encode(predictors[OBSERVED][training], self.encoder)
+        twins = [encode(table[scored], self.encoder) for table in predictors.values()]
+        # Twins lie side by side: they take nearly the same path down a tree, which is faster.
+        self._twins = np.stack(twins, axis=1).reshape(-1, self._x.shape[1])
+        self._prepared: dict[str, Any] = {}
+
+    def fit(
+        self,
+        learner: str,
+        events: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        """`events` and `weights` cover all rows; only the training rows are read."""
+        y = events[self.training]
+        if y.all() or not y.any():
+            raise ButforError("The training rows hold only events or only non-events.")
+        method = learner_named(learner)
+        if learner not in self._prepared:
+            self._prepared[learner] = method.prepare(self._x)
+        kept = None if weights is None else weights[self.training]
+        return method.fit(self._prepared[learner], y, hyperparameters, seed=seed, weights=kept)
+
+    def score(self, learner: str, model: Any) -> Floats:
+        """A row for each scored row, and a column for each scenario."""
+        return learner_named(learner).predict(model, self._twins).reshape(self.scored.sum(), -1)
+
+
+def holding_out(sample: Sample, *blocks: str) -> Split:
+    held_out = sample.blocks.isin(blocks)
+    return Split(sample.predictors, training=~held_out, scored=held_out)
+
+
+def cross_fit(
+    splits: Mapping[str, Split],
+    learner: str,
+    events: Flags,
+    choices: Mapping[str, Hyperparameters],
+    *,
+    seed: int,
+) -> Floats:
+    """Every row's probability in every scenario, with each block's own hyperparameters."""
+    scores = [
+        split.score(
+            learner, split.fit(learner, events, choices[block], seed=seed_for(seed, learner, block))
+        )
+        for block, split in splits.items()
+    ]
+    return in_row_order(scores, [split.scored for split in splits.values()])
+
+
+def in_row_order(scores: list[Floats], scored: list[Flags]) -> Floats:
+    """Join the scores of blocks that together cover every row once."""
+    rows = np.concatenate([np.flatnonzero(flags) for flags in scored])
+    return np.concatenate(scores)[np.argsort(rows)]

@@ -1,0 +1,30 @@
+"""A learner fitted on every row, which predicts from a table with the study's columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+
+from butfor.arrays import Floats
+from butfor.climate.predictors import predictors_of
+from butfor.inputs.schema import parse
+from butfor.inputs.study import Study
+from butfor.learning.encoding import encode
+from butfor.learning.learner import Hyperparameters
+from butfor.learning.registry import learner_named
+
+
+@dataclass(frozen=True)
+class FinalModel:
+    study: dict[str, Any]
+    """As plain values, so that a stored model outlives changes to our classes."""
+    learner: str
+    hyperparameters: Hyperparameters
+    encoder: ColumnTransformer
+    fitted: Any
+
+    def predict(self, table: pd.DataFrame) -> Floats:
+        """Each row's probability of the event."""
+        predictors = predictors_of(table, parse(Study, self.study))
+        return learner_named(self.learner).predict(self.fitted, encode(predictors, self.encoder))

@@ -1,0 +1,47 @@
+"""What every learner can do."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from optuna import Trial
+
+from butfor.arrays import Flags, Floats
+
+Hyperparameters = dict[str, Any]
+
+# Probabilities stay this far from 0 and 1, so that logits, log losses and ratios are finite.
+MARGIN = 1e-6
+
+
+class Learner(ABC):
+    """A way to fit event probabilities. It holds no state: `fit` returns the library's model."""
+
+    @abstractmethod
+    def default(self, trees: int) -> Hyperparameters:
+        """The first tuning candidate, and the only one when there is no tuning."""
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        """Another candidate."""
+        return self.default(trees)
+
+    def prepare(self, x: Floats) -> Any:
+        """The work that needs no outcomes, done once for any number of fits."""
+        return x
+
+    @abstractmethod
+    def fit(
+        self,
+        prepared: Any,
+        y: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        """Fit on one thread: parallel work is across fits."""
+
+    @abstractmethod
+    def _predict(self, model: Any, x: Floats) -> Floats: ...
+
+    def predict(self, model: Any, x: Floats) -> Floats:
+        return self._predict(model, x).astype(float).clip(MARGIN, 1 - MARGIN)

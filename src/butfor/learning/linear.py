@@ -1,0 +1,55 @@
+"""The two regressions, both on glum's solver: scikit-learn's `saga` is hundreds of times slower."""
+
+from typing import Any
+
+from glum import GeneralizedLinearRegressor
+from optuna import Trial
+
+from butfor.arrays import Flags, Floats
+from butfor.learning.learner import Hyperparameters, Learner
+
+
+class _Regression(Learner):
+    def fit(
+        self,
+        prepared: Any,
+        y: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        """`penalty` weighs against the summed log loss, so it is scikit-learn's 1 / C."""
+        return GeneralizedLinearRegressor(
+            family="binomial",
+            alpha=hyperparameters["penalty"] / len(y),
+            l1_ratio=hyperparameters.get("l1_ratio", 0),
+            gradient_tol=1e-5,
+        ).fit(prepared, y.astype(prepared.dtype), sample_weight=weights)
+
+    def _predict(self, model: Any, x: Floats) -> Floats:
+        probabilities: Floats = model.predict(x)
+        return probabilities
+
+
+class Logistic(_Regression):
+    """Logistic regression, with only enough ridge to keep a level without events finite."""
+
+    def default(self, trees: int) -> Hyperparameters:
+        return {"penalty": 0.1}
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        return {"penalty": trial.suggest_float("penalty", 0.01, 1, log=True)}
+
+
+class ElasticNet(_Regression):
+    """Logistic regression with lasso and ridge penalties (Zou and Hastie 2005)."""
+
+    def default(self, trees: int) -> Hyperparameters:
+        return {"penalty": 3.0, "l1_ratio": 0.5}
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        return {
+            "penalty": trial.suggest_float("penalty", 0.5, 50, log=True),
+            "l1_ratio": trial.suggest_float("l1_ratio", 0.1, 0.9),
+        }

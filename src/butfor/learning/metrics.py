@@ -1,0 +1,99 @@
+"""How well probabilities predict."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+from sklearn.metrics import average_precision_score
+
+from butfor.arrays import Flags, Floats, Integers
+from butfor.learning.crossfit import Sample
+from butfor.learning.learner import MARGIN
+
+
+def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical) -> float:
+    """The chance that an event outscores a non-event of the same block; a tie counts half.
+
+    Held-out models differ between blocks, and so do event rates. Comparing across blocks would
+    give even a constant model a score other than 0.5.
+    """
+    wins, pairs = 0.0, 0
+    for block in blocks.categories:
+        inside = blocks == block
+        positives = probabilities[inside & events]
+        negatives = np.sort(probabilities[inside & ~events])
+        below, up_to = (negatives.searchsorted(positives, side) for side in ("left", "right"))
+        wins += (below + up_to).sum() / 2
+        pairs += len(positives) * len(negatives)
+    return wins / pairs if pairs else np.nan
+
+
+def log_losses(events: Flags, probabilities: Floats) -> Floats:
+    """Each row's -log of the probability given to what happened."""
+    given = np.where(events, probabilities, 1 - probabilities.astype(float))
+    losses: Floats = -np.log(given.clip(MARGIN))
+    return losses
+
+
+def brier_score(events: Flags, probabilities: Floats) -> float:
+    """mean((p - y)^2)."""
+    return float(np.mean((probabilities - events) ** 2))
+
+
+def brier_skill(events: Flags, probabilities: Floats) -> float:
+    """1 - Brier score / Brier score of always predicting the event rate."""
+    reference = float(events.var())
+    return 1 - brier_score(events, probabilities) / reference if reference else np.nan
+
+
+def calibration_error(
+    outcomes: Flags | Floats, probabilities: Floats, *, weights: Floats | None = None
+) -> float:
+    """|mean(p) - mean(y)|, the mean calibration error of Chou et al. (2025, section 4.2.4)."""
+    return float(abs(np.average(probabilities - outcomes, weights=weights)))
+
+
+def clustered_standard_error(influence: Floats, clusters: Integers) -> float:
+    """sqrt(sum of squared cluster sums) / n, for a mean whose rows have this influence."""
+    return float(np.linalg.norm(np.bincount(clusters, influence)) / len(influence))
+
+
+def skill_over_base_rate(sample: Sample, probabilities: Floats) -> tuple[float, float]:
+    """The share of the base rate's log loss that is saved, and its one-sided 97.5% lower bound.
+
+    The base rate is held out as the learners are: a block gets the event rate of the others.
+    """
+    by_block = pd.Series(sample.events).groupby(sample.blocks)
+    events_elsewhere = sample.events.sum() - by_block.transform("sum")
+    base_rate = events_elsewhere / (len(sample.events) - by_block.transform("size"))
+    reference = log_losses(sample.events, base_rate.to_numpy())
+    saved = (reference - log_losses(sample.events, probabilities)) / reference.mean()
+    margin = norm.ppf(0.975) * clustered_standard_error(saved - saved.mean(), sample.clusters)
+    return float(saved.mean()), float(saved.mean() - margin)
+
+
+def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:
+    events = sample.events
+    skill, skill_lower = skill_over_base_rate(sample, probabilities)
+    return {
+        "auc": auc(events, probabilities, sample.blocks),
+        "auc_pr": float(average_precision_score(events, probabilities)),
+        "log_loss": float(log_losses(events, probabilities).mean()),
+        "brier_score": brier_score(events, probabilities),
+        "brier_skill": brier_skill(events, probabilities),
+        "calibration_error": calibration_error(events, probabilities),
+        "log_loss_skill": skill,
+        "log_loss_skill_lower": skill_lower,
+    }
+
+
+def calibration_by(groups: pd.Series, events: Flags, probabilities: Floats) -> pd.DataFrame:
+    """Rows, events, the event rate and the mean probability within each group."""
+    rows = pd.DataFrame({"event": events, "probability": probabilities}, index=groups.index)
+    table = rows.groupby(groups).agg(
+        rows=("event", "size"),
+        events=("event", "sum"),
+        event_rate=("event", "mean"),
+        mean_probability=("probability", "mean"),
+    )
+    table["calibration_error"] = (table["mean_probability"] - table["event_rate"]).abs()
+    return table.reset_index()

@@ -1,0 +1,149 @@
+"""One function over many tasks: in this process, in local workers, or on a Dask cluster."""
+
+import os
+import pickle
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import as_completed
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from joblib.externals.loky import get_reusable_executor
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from threadpoolctl import threadpool_limits
+
+from butfor.errors import ButforError
+from butfor.inputs.run import RunSettings
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Work = Callable[[Any, Any], Any]
+
+CONNECT_SECONDS = 5
+FIRST_WORKER_SECONDS = 60
+
+# Per thread, because learners swap the outcomes in the matrices that the shared data caches.
+_unpacked = threading.local()
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Where work runs. It never changes a number."""
+
+    workers: int = 1
+    scheduler: str | None = None
+
+    @classmethod
+    def of(cls, settings: RunSettings) -> "Compute":
+        return cls(settings.workers or cpu_count(), settings.scheduler)
+
+    def stream(
+        self,
+        work: Callable[[Shared, Task], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        *,
+        label: str,
+    ) -> Iterator[tuple[Task, Result]]:
+        """Each task with `work(shared, task)`, as it finishes. A worker unpacks `shared` once."""
+        if not tasks:
+            return
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+        with Progress(*columns, console=Console(stderr=True)) as progress:
+            bar = progress.add_task(f"{label:<24}", total=len(tasks))
+            for position, result in self._finished(work, shared, tasks):
+                progress.advance(bar)
+                yield tasks[position], result
+
+    def map(
+        self,
+        work: Callable[[Shared, Task], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        *,
+        label: str,
+    ) -> dict[Task, Result]:
+        """Results by task, in the order of `tasks`."""
+        results = dict(self.stream(work, shared, tasks, label=label))
+        return {task: results[task] for task in tasks}
+
+    def _finished(self, work: Work, shared: Any, tasks: Sequence[Any]) -> Iterator[tuple[int, Any]]:
+        if self.scheduler:
+            return _on_cluster(work, pickle.dumps(shared), tasks, self.scheduler)
+        if self.workers > 1:
+            return _in_workers(work, pickle.dumps(shared), tasks, self.workers)
+        return enumerate(_on_one_thread(work, shared, task) for task in tasks)
+
+
+def _on_one_thread(work: Work, shared: Any, task: Any) -> Any:
+    """Threads would compete with the other workers, and would change the order of sums."""
+    with threadpool_limits(1):
+        return work(shared, task)
+
+
+def _unpack_and_run(work: Work, payload: bytes, task: Any) -> Any:
+    if getattr(_unpacked, "payload", None) != payload:
+        _unpacked.shared, _unpacked.payload = pickle.loads(payload), payload
+    return _on_one_thread(work, _unpacked.shared, task)
+
+
+def _in_workers(
+    work: Work, payload: bytes, tasks: Sequence[Any], workers: int
+) -> Iterator[tuple[int, Any]]:
+    pool = get_reusable_executor(
+        workers, timeout=60, initializer=_follow_parent, initargs=(os.getpid(),)
+    )
+    pending = {pool.submit(_unpack_and_run, work, payload, t): i for i, t in enumerate(tasks)}
+    try:
+        for future in as_completed(pending):
+            yield pending.pop(future), future.result()
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+
+
+def _follow_parent(parent: int) -> None:
+    """End this worker when the run is killed, which gives it no other notice."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_cluster(
+    work: Work, payload: bytes, tasks: Sequence[Any], scheduler: str
+) -> Iterator[tuple[int, Any]]:
+    try:
+        import dask
+        import distributed
+    except ImportError as error:
+        raise ButforError("`scheduler` needs Dask: install butfor's `cluster` extra.") from error
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ButforError(
+            f"No Dask scheduler answers at {scheduler}.\n"
+            "Check the address (tcp://HOST:PORT), or leave `scheduler` out to run here."
+        ) from error
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        try:
+            client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ButforError(f"The Dask scheduler at {scheduler} has no workers.") from error
+        # A task, not a scatter: the scheduler can then send it again when its holders die.
+        data = client.submit(bytes, payload, pure=False)
+        pending = {
+            client.submit(
+                _unpack_and_run, work, data, task, pure=False, priority=-position
+            ): position
+            for position, task in enumerate(tasks)
+        }
+        for future in distributed.as_completed(pending, loop=client.loop):
+            yield pending.pop(future), future.result()

@@ -1,0 +1,152 @@
+"""The three tree learners. Each bins its predictors once, and only swaps the outcomes."""
+
+from typing import Any
+
+import lightgbm
+import xgboost
+from optuna import Trial
+
+from butfor.arrays import Flags, Floats
+from butfor.learning.learner import Hyperparameters, Learner
+
+BINS = 63
+
+LIGHTGBM_FIXED = {
+    "max_bin": BINS,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_row_wise": True,
+    "verbosity": -1,
+    # These two keep the bins valid for any seed and any leaf size.
+    "data_random_seed": 0,
+    "feature_pre_filter": False,
+}
+
+
+def _boosting_steps(trial: Trial, trees: int) -> Hyperparameters:
+    """Rounds and learning rate. Their product sets how far boosting goes, so that is drawn."""
+    rounds = trial.suggest_int("rounds", max(1, trees // 3), trees)
+    reach = trial.suggest_float("reach", 4, 14, log=True)
+    return _steps(rounds, reach)
+
+
+def _steps(rounds: int, reach: float) -> Hyperparameters:
+    return {"n_estimators": rounds, "learning_rate": min(0.3, reach / rounds)}
+
+
+class _LightGBMKernel(Learner):
+    def prepare(self, x: Floats) -> lightgbm.Dataset:
+        return lightgbm.Dataset(x, params=LIGHTGBM_FIXED).construct()
+
+    def _grow(
+        self, binned: lightgbm.Dataset, y: Flags, weights: Floats | None, settings: dict[str, Any]
+    ) -> Any:
+        binned.set_label(y.astype(float))
+        binned.set_field("weight", weights)
+        rounds = settings.pop("n_estimators")
+        # Keeping the booster skips a round trip through the model's text form.
+        return lightgbm.train(LIGHTGBM_FIXED | settings, binned, rounds, keep_training_booster=True)
+
+    def _predict(self, model: Any, x: Floats) -> Floats:
+        probabilities: Floats = model.predict(x, num_threads=1)
+        return probabilities
+
+
+class LightGBM(_LightGBMKernel):
+    """Gradient boosting, leaf by leaf (Ke et al. 2017)."""
+
+    def default(self, trees: int) -> Hyperparameters:
+        shape = {"num_leaves": 8, "min_child_samples": 50, "colsample_bytree": 1.0}
+        return _steps(min(trees, 50), 6) | shape | {"reg_lambda": 5.0}
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        return _boosting_steps(trial, trees) | {
+            "num_leaves": trial.suggest_int("num_leaves", 4, 32, log=True),
+            "min_child_samples": trial.suggest_int("min_child_samples", 20, 200, log=True),
+            "colsample_bytree": trial.suggest_float("colsample_bytree", 0.5, 1),
+            "reg_lambda": trial.suggest_float("reg_lambda", 1, 50, log=True),
+        }
+
+    def fit(
+        self,
+        prepared: Any,
+        y: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        return self._grow(
+            prepared, y, weights, hyperparameters | {"objective": "binary", "seed": seed}
+        )
+
+
+class RandomForest(_LightGBMKernel):
+    """A probability forest (Breiman 2001) on LightGBM's kernel.
+
+    Under squared loss a split is chosen by Gini impurity, and a leaf holds its event rate. Each
+    tree sees half the rows, drawn without replacement, which varies as much as a bootstrap does.
+    """
+
+    def default(self, trees: int) -> Hyperparameters:
+        shape = {"num_leaves": 48, "min_child_samples": 10, "colsample_bynode": 0.3}
+        return {"n_estimators": trees} | shape
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        return {
+            "n_estimators": trees,
+            "num_leaves": trial.suggest_int("num_leaves", 16, 64, log=True),
+            "min_child_samples": trial.suggest_int("min_child_samples", 5, 50, log=True),
+            "colsample_bynode": trial.suggest_float("colsample_bynode", 0.2, 0.6),
+        }
+
+    def fit(
+        self,
+        prepared: Any,
+        y: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.5}
+        return self._grow(prepared, y, weights, hyperparameters | forest | {"seed": seed})
+
+
+class XGBoost(Learner):
+    """Gradient boosting, level by level (Chen and Guestrin 2016)."""
+
+    def default(self, trees: int) -> Hyperparameters:
+        shape = {"max_depth": 3, "min_child_weight": 1.0, "colsample_bytree": 1.0}
+        return _steps(min(trees, 50), 7) | shape | {"reg_lambda": 5.0}
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        return _boosting_steps(trial, trees) | {
+            "max_depth": trial.suggest_int("max_depth", 2, 6),
+            "min_child_weight": trial.suggest_float("min_child_weight", 0.5, 10, log=True),
+            "colsample_bytree": trial.suggest_float("colsample_bytree", 0.5, 1),
+            "reg_lambda": trial.suggest_float("reg_lambda", 1, 50, log=True),
+        }
+
+    def prepare(self, x: Floats) -> xgboost.QuantileDMatrix:
+        return xgboost.QuantileDMatrix(x, max_bin=BINS, nthread=1)
+
+    def fit(
+        self,
+        prepared: Any,
+        y: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        prepared.set_label(y)
+        prepared.set_weight([] if weights is None else weights)
+        fixed = {"objective": "binary:logistic", "max_bin": BINS, "nthread": 1, "seed": seed}
+        settings = hyperparameters | fixed
+        rounds = settings.pop("n_estimators")
+        return xgboost.train(settings, prepared, rounds)
+
+    def _predict(self, model: Any, x: Floats) -> Floats:
+        probabilities: Floats = model.inplace_predict(x)
+        return probabilities

@@ -1,0 +1,103 @@
+"""Nested cross-validation over blocks, on one seeded list of candidates.
+
+The list does not adapt to results, so the model that leaves out blocks i and j can validate
+both: j for the choice that predicts i, and i for the choice that predicts j. A block's outcomes
+therefore never influence the hyperparameters that predict it.
+"""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import optuna
+
+from butfor.arrays import Floats
+from butfor.learning.crossfit import Sample, holding_out, in_row_order
+from butfor.learning.learner import Hyperparameters
+from butfor.learning.metrics import log_losses
+from butfor.learning.parallel import Compute
+from butfor.learning.registry import learner_named
+from butfor.learning.seeds import seed_for
+
+Candidates = Mapping[str, list[Hyperparameters]]
+Search = tuple[Sample, Candidates, int]
+Pair = tuple[str, str]
+
+
+def draw_candidates(learner: str, *, count: int, trees: int, seed: int) -> list[Hyperparameters]:
+    """The learner's default, then Optuna's random draws. A longer list extends a shorter one."""
+    method = learner_named(learner)
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    search = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed_for(seed, learner)))
+    default = method.default(trees)
+    drawn = [method.suggest(search.ask(), trees) for _ in range(count - 1)]
+    return [default, *(candidate for candidate in drawn if candidate != default)]
+
+
+def pairs_to_validate(sample: Sample, candidates: Candidates) -> list[Pair]:
+    if all(len(listed) == 1 for listed in candidates.values()):
+        return []
+    return list(combinations(sample.block_names, 2))
+
+
+def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
+    """By learner, the summed log loss of each candidate (rows) on each block of the pair."""
+    sample, candidates, seed = search
+    losses = {learner: np.zeros((len(listed), 2)) for learner, listed in candidates.items()}
+    split = holding_out(sample, *pair)
+    if len(set(sample.events[split.training])) < 2:
+        return losses  # nothing to learn from, so this pair favours no candidate
+    events, is_second = sample.events[split.scored], sample.blocks[split.scored] == pair[1]
+    for learner, listed in candidates.items():
+        for number, candidate in enumerate(listed):
+            model = split.fit(learner, sample.events, candidate, seed=seed_for(seed, *pair))
+            row_losses = log_losses(events, split.score(learner, model)[:, 0])
+            losses[learner][number] = np.bincount(is_second, row_losses)
+    return losses
+
+
+def best_candidates(
+    blocks: list[str], candidates: Candidates, losses: Mapping[Pair, Mapping[str, Floats]]
+) -> dict[str, dict[str, int]]:
+    """By learner and block, the candidate with the least log loss on all the other blocks."""
+    chosen = {}
+    for learner, listed in candidates.items():
+        elsewhere = {block: np.zeros(len(listed)) for block in blocks}
+        for (first, second), by_learner in losses.items():
+            elsewhere[first] += by_learner[learner][:, 1]
+            elsewhere[second] += by_learner[learner][:, 0]
+        chosen[learner] = {block: int(loss.argmin()) for block, loss in elsewhere.items()}
+    return chosen
+
+
+def tune(
+    sample: Sample, candidates: Candidates, *, seed: int, compute: Compute, label: str
+) -> dict[str, dict[str, int]]:
+    search = (sample.in_scenarios([]), candidates, seed)
+    losses = compute.map(validate_pair, search, pairs_to_validate(sample, candidates), label=label)
+    return best_candidates(sample.block_names, candidates, losses)
+
+
+def cross_fit_candidates(
+    sample: Sample, candidates: Candidates, *, seed: int, compute: Compute, label: str
+) -> dict[str, Floats]:
+    """By learner, held-out probabilities indexed by row, candidate and scenario."""
+    tasks = [(learner, block) for learner in candidates for block in sample.block_names]
+    scores = compute.map(_score_block, (sample, candidates, seed), tasks, label=label)
+    scored = [sample.blocks == block for block in sample.block_names]
+    return {
+        learner: in_row_order([scores[learner, block] for block in sample.block_names], scored)
+        for learner in candidates
+    }
+
+
+def _score_block(search: Search, task: tuple[str, str]) -> Floats:
+    sample, candidates, seed = search
+    learner, block = task
+    split = holding_out(sample, block)
+    models = (
+        split.fit(learner, sample.events, candidate, seed=seed_for(seed, learner, block))
+        for candidate in candidates[learner]
+    )
+    # Single precision halves the largest table that a run stores.
+    return np.stack([split.score(learner, model) for model in models], axis=1).astype(np.float32)
