@@ -1,0 +1,1 @@
+"""Kedro wiring. The work itself is in the library."""

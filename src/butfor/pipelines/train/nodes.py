@@ -1,0 +1,31 @@
+import pandas as pd
+
+from butfor.attribution.estimators import Comparison
+from butfor.attribution.training import (
+    Candidates,
+    Training,
+    choose_candidates,
+    fit_final_models,
+    try_candidates,
+)
+from butfor.climate.worlds import Worlds
+from butfor.inputs.settings import Settings
+from butfor.learning.blocks import Folds
+from butfor.learning.crossfit import Sample
+from butfor.learning.final import FinalModel
+
+
+def cross_fit(
+    worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
+) -> Candidates:
+    return try_candidates(Comparison.of(worlds, folds, propensity, settings), settings)
+
+
+def tune(worlds: Worlds, folds: Folds, candidates: Candidates, settings: Settings) -> Training:
+    return choose_candidates(Sample.of(worlds.predictors, folds.cases), candidates, settings)
+
+
+def fit_on_all_rows(
+    worlds: Worlds, folds: Folds, candidates: Candidates, settings: Settings
+) -> tuple[list[FinalModel], pd.DataFrame]:
+    return fit_final_models(Sample.of(worlds.predictors, folds.cases), candidates, settings)

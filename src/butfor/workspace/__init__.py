@@ -1,0 +1,1 @@
+"""A folder of studies: their configuration, stored results, fingerprints and locks."""

@@ -1,0 +1,114 @@
+"""One study in one workspace, and what each of its stages depends on."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from butfor.inputs.files import input_files
+from butfor.inputs.settings import Settings
+from butfor.reporting.provenance import hash_of, versions
+from butfor.workspace.files import sha256
+
+DEFAULT_STUDY = "alberta"
+
+_DATA = ("inputs", "study", "versions")
+_MODELS = (*_DATA, "seed", "learners", "trees", "candidates")
+_REPLICATE = (*_MODELS, "confidence", "retune")
+
+# In running order. `workers` and `scheduler` are nowhere, since they change no number.
+DEPENDS_ON = {
+    "ingest": _DATA,
+    "features": _DATA,
+    "train": _MODELS,
+    "attribute": (*_MODELS, "confidence", "predictions"),
+    "simulate": (*_REPLICATE, "replicates"),
+    "diagnose": (*_MODELS, "predictions"),
+    "report": (*_REPLICATE, "replicates", "predictions", "titles"),
+}
+
+
+class StudyRun:
+    def __init__(
+        self, root: Path, name: str, settings: Settings, overrides: Mapping[str, Any]
+    ) -> None:
+        self.root, self.name, self.settings, self.overrides = root, name, settings, overrides
+        self.folder = root / "data" / name
+
+    @cached_property
+    def input_hashes(self) -> dict[str, str]:
+        files = input_files(self.settings.study, self.root)
+        return {written: sha256(path) for written, path in files.items()}
+
+    @property
+    def table_hashes(self) -> dict[str, str]:
+        return self._hashes_without(worlds={}, derived={}, predictions={})
+
+    @property
+    def stored_settings(self) -> dict[str, Any]:
+        """As plain values, without where they ran."""
+        return self.settings.model_dump(mode="json", exclude={"workers", "scheduler"})
+
+    @property
+    def study_hash(self) -> str:
+        return hash_of(self.stored_settings["study"])
+
+    def made_from(self, stage: str) -> dict[str, Any]:
+        """All that a stage's outputs follow from. They are current while this stays the same."""
+        return {name: self._dependencies[name] for name in DEPENDS_ON[stage]}
+
+    @property
+    def replicate_key(self) -> str:
+        """The same for all runs whose replicates are interchangeable, however many they want."""
+        return hash_of({name: self._dependencies[name] for name in _REPLICATE})[:16]
+
+    def command(self, stages: Iterable[str] = ()) -> str:
+        words = ["kedro", "run"]
+        if self.name != DEFAULT_STUDY:
+            words += ["--env", self.name]
+        if chosen := list(stages):
+            words += ["--pipelines" if len(chosen) > 1 else "--pipeline", ",".join(chosen)]
+        given = {
+            k: v for k, v in flatten(self.overrides).items() if k not in ("workers", "scheduler")
+        }
+        if given:
+            words += ["--params", ",".join(f"{key}={value}" for key, value in given.items())]
+        return shlex.join(words)
+
+    def _hashes_without(self, **emptied: dict[str, Any]) -> dict[str, str]:
+        files = input_files(self.settings.study.model_copy(update=emptied), self.root)
+        return {written: self.input_hashes[written] for written in files}
+
+    @cached_property
+    def _dependencies(self) -> dict[str, Any]:
+        """Titles and outside predictions stand apart, so that a new one costs no long refit."""
+        stored = self.stored_settings
+        study = stored["study"]
+        titles = [study.pop("title"), *(world.pop("title") for world in study["worlds"].values())]
+        study.pop("source")
+        outside = study.pop("predictions")
+        own = self._hashes_without(predictions={})
+        theirs = {path: digest for path, digest in self.input_hashes.items() if path not in own}
+        return stored | {
+            "inputs": own,
+            "study": hash_of(study),
+            "titles": titles,
+            "predictions": {"names": outside, "files": theirs},
+            "versions": versions(),
+        }
+
+
+def flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
+    """{"a": {"b": 1}} as {"a.b": 1}."""
+    flat = {}
+    for key, value in nested.items():
+        inner = flatten(value) if isinstance(value, Mapping) else None
+        flat |= {key: value} if inner is None else {f"{key}.{k}": v for k, v in inner.items()}
+    return flat
+
+
+def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Each setting that differs, with its two values."""
+    old, new = flatten(before), flatten(after)
+    return {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
