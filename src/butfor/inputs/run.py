@@ -20,6 +20,8 @@ SIZES: dict[Effort, dict[str, int]] = {
 class RunSettings(Schema):
     """`effort` only fills in the sizes that are not given."""
 
+    study: Any
+    """Each kind of study file narrows this."""
     effort: Effort = "standard"
     trees: int = Field(default=SIZES["standard"]["trees"], ge=2)
     candidates: int = Field(default=SIZES["standard"]["candidates"], ge=1)

@@ -6,13 +6,12 @@ from typing import Any
 from kedro.framework.context import KedroContext
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog, DatasetError
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 from rich.console import Console
 
 from butfor.errors import ButforError
-from butfor.inputs.scope import check_attributable
 from butfor.learning.registry import learner_named
-from butfor.reporting.terminal import findings_summary
+from butfor.tracking.job import job_of
 from butfor.tracking.recorder import Recorder
 from butfor.workspace.config import plain_errors
 from butfor.workspace.datasets import Stored
@@ -35,12 +34,14 @@ class RunHook:
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
         self._end("killed")
-        self._catalog, self._results = catalog, None
+        self._catalog = catalog
+        self._results: dict[str, dict[str, Any]] = {}
         tags = {tag for node in pipeline.nodes for tag in node.tags}
         self._stages = [stage for stage in DEPENDS_ON if stage in tags]
         with plain_errors():
             _check_runner(run_params["runner"])
-            check_attributable(self._run.settings.study)
+            for stage in self._stages:
+                job_of(stage).check(self._run.settings)
             for learner in self._run.settings.learners:
                 learner_named(learner)
             self._recorder = Recorder(self._run, self._stages)
@@ -55,23 +56,27 @@ class RunHook:
         require_current(self._run, self._files(dataset_name))
 
     @hook_impl
-    def after_dataset_saved(self, dataset_name: str, data: Any) -> None:
+    def after_dataset_saved(self, dataset_name: str, data: Any, node: Node) -> None:
         assert self._recorder
+        (stage,) = node.tags
         # First, so that no result is ever accepted which the ledger does not know.
-        self._recorder.log(dataset_name, data)
+        self._recorder.log(job_of(stage), dataset_name, data)
         if files := self._files(dataset_name):
             record(self._run, files)
-        if dataset_name == "results":
-            self._results = data
+        if dataset_name == job_of(stage).results:
+            self._results[stage] = data
 
     @hook_impl
     def after_pipeline_run(self) -> None:
         self._end("finished")
-        console, folder = Console(), self._run.folder / self._stages[-1]
-        if self._results:
-            console.print(findings_summary(self._results))
-        ending = f"Report: {folder / 'report.html'}" if self._results else f"Results: {folder}"
-        console.print(ending, markup=False, highlight=False, soft_wrap=True)
+        console = Console(highlight=False)
+        for stage, results in self._results.items():
+            console.print(job_of(stage).summary(results))
+            report = self._run.folder / stage / "report.html"
+            console.print(f"Report: {report}", markup=False, soft_wrap=True)
+        if not self._results:
+            folder = self._run.folder / self._stages[-1]
+            console.print(f"Results: {folder}", markup=False, soft_wrap=True)
 
     @hook_impl
     def on_pipeline_error(self, error: Exception) -> None:

@@ -10,9 +10,9 @@ from butfor.errors import ButforError
 from butfor.reporting.provenance import hash_of
 from butfor.reporting.strict import strict
 from butfor.tracking.ledger import Ledger
-from butfor.tracking.results import LOGGERS
+from butfor.tracking.job import Job
 from butfor.tracking.runs import Runs
-from butfor.workspace.study_run import StudyRun
+from butfor.workspace.study_run import ATTRIBUTION, StudyRun
 
 
 class Recorder:
@@ -24,7 +24,7 @@ class Recorder:
             "tables": run.table_hashes,
             "inputs": run.input_hashes,
             "settings": run.stored_settings,
-            "variant": hash_of(run.made_from("train")),
+            "variant": hash_of(run.made_from("train" if stages[0] in ATTRIBUTION else stages[0])),
         }
         self._lock = _lock_study(run)
         try:
@@ -38,20 +38,19 @@ class Recorder:
         self._close_leftovers()
         self._ledger.append(self._id, mlflow_run=self._runs.parent, **facts)
 
-    def log(self, dataset_name: str, data: Any) -> None:
+    def log(self, job: Job, dataset_name: str, data: Any) -> None:
         if dataset_name == "attribution":
             columns = {
                 "risk_ratio": "estimate",
                 "risk_ratio_lower": "lower",
                 "risk_ratio_upper": "upper",
             }
-            headline = data.headline.set_index("scenario").loc[
-                list(self._run.settings.study.worlds)
-            ]
+            main = ~data.headline["scenario"].str.contains("/")
+            headline = data.headline[main].set_index("scenario")
             ratios = headline[list(columns)].rename(columns=columns).to_dict("index")
             self._ledger.append(self._id, headline=strict(ratios))
-        if dataset_name in LOGGERS:
-            LOGGERS[dataset_name](self._runs, data)
+        if dataset_name in job.loggers:
+            job.loggers[dataset_name](self._runs, data)
 
     def end(self, status: str, reason: str) -> None:
         """`status` is finished, failed or killed."""

@@ -59,6 +59,12 @@ class Runs:
             [Param(key, str(value)) for key, value in (params or {}).items() if value is not None],  # type: ignore[no-untyped-call]
         )
 
+    def log_report(self, page: str) -> None:
+        self.client.log_text(self.parent, page, "report.html")
+
+    def log_results(self, results: dict[str, Any]) -> None:
+        self.client.log_dict(self.parent, results, "results.json")
+
     def end(self, ledger_id: str, status: str) -> None:
         """Close whatever a `kedro run` left open, this one or an earlier one."""
         still_open = f"tags.ledger_id = '{ledger_id}' and attributes.status = 'RUNNING'"

@@ -8,12 +8,15 @@ from typing import Any
 
 import click
 from kedro.config import OmegaConfigLoader
+from kedro.framework.context import KedroContext
 from kedro.utils import find_kedro_project
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from butfor.errors import ButforError
+from butfor.inputs.heatwave import HeatwaveSettings
+from butfor.inputs.run import RunSettings
 from butfor.inputs.schema import parse
 from butfor.inputs.settings import Settings
 from butfor.workspace.study_run import DEFAULT_STUDY, StudyRun
@@ -46,6 +49,11 @@ def study_file(root: Path, name: str) -> Path:
     return root / "conf" / name / "parameters.yml"
 
 
+def settings_model(written: Any) -> type[RunSettings]:
+    study = written.get("study") if isinstance(written, dict) else None
+    return HeatwaveSettings if isinstance(study, dict) and "panel" in study else Settings
+
+
 def load_study(root: Path, name: str, overrides: Mapping[str, Any]) -> StudyRun:
     path = study_file(root, name)
     where = path.relative_to(root).as_posix()
@@ -55,7 +63,7 @@ def load_study(root: Path, name: str, overrides: Mapping[str, Any]) -> StudyRun:
     try:
         # Left unresolved, so that `${...}` in a title stays text.
         written = OmegaConf.to_container(OmegaConf.merge(OmegaConf.load(path), overrides))
-        settings = parse(Settings, written)
+        settings = parse(settings_model(written), written)
     except (YAMLError, OmegaConfBaseException, OSError, TypeError, UnicodeError) as error:
         raise ButforError(f"{where} is not a readable YAML mapping.\n{error}") from error
     except ButforError as error:
@@ -74,9 +82,16 @@ class StudyConfigLoader(OmegaConfigLoader):
             self.run = load_study(root, env or DEFAULT_STUDY, runtime_params or {})
         super().__init__(conf_source, self.run.name, runtime_params, base_env="base")
         self["globals"] = {"folder": self.run.folder.as_posix()}
-        self["parameters"] = {"settings": self.run.settings.model_dump(mode="json")}
+        self["parameters"] = {"settings": self.run.settings}
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         # Resolvers are global, and one process may open several studies.
         OmegaConf.register_new_resolver("study", lambda: self.run, replace=True)
         return super().__getitem__(key)
+
+
+class StudyContext(KedroContext):
+    @property
+    def params(self) -> dict[str, Any]:
+        """Already validated. Kedro would check them against every pipeline, other jobs' too."""
+        return self.config_loader["parameters"]  # type: ignore[no-any-return]

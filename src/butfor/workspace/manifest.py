@@ -83,8 +83,10 @@ def _problem(run: StudyRun, path: Path) -> str | None:
 
 
 def _describe(key: str, before: Any, now: Any) -> str:
-    if key.startswith(("inputs.", "predictions.files.")):
-        return f"another {key.removeprefix('inputs.').removeprefix('predictions.files.')}"
-    if key == "study" or key.startswith("predictions."):
+    if key.startswith("inputs."):
+        return f"another {key.removeprefix('inputs.')}"
+    if key.startswith("predictions."):
+        return f"other predictions under {key}"
+    if key in ("study", "settings"):
         return "another version of the study file"
     return f"{key}={before}, not {now}"

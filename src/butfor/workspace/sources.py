@@ -27,6 +27,13 @@ class Source(AbstractDataset[None, Any]):
         return {"reader": self._reader}
 
 
+class SettingsSource(Source):
+    """As `Source`, for a reader that needs all the settings and not just the study."""
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(self._reader)(self._run.settings, self._run.root)
+
+
 class SourceTable(Source):
     def preview(self) -> TablePreview:
         table: pd.DataFrame = self.load()

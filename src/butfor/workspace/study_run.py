@@ -6,8 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from butfor.inputs.files import input_files
-from butfor.inputs.settings import Settings
+from butfor.inputs.run import RunSettings
 from butfor.reporting.provenance import hash_of, versions
 from butfor.workspace.files import sha256
 
@@ -16,6 +15,7 @@ DEFAULT_STUDY = "alberta"
 _DATA = ("inputs", "study", "versions")
 _MODELS = (*_DATA, "seed", "learners", "trees", "candidates")
 _REPLICATE = (*_MODELS, "confidence", "retune")
+_EVERYTHING = ("inputs", "settings", "versions")
 
 # In running order. `workers` and `scheduler` are nowhere, since they change no number.
 DEPENDS_ON = {
@@ -26,24 +26,27 @@ DEPENDS_ON = {
     "simulate": (*_REPLICATE, "replicates"),
     "diagnose": (*_MODELS, "predictions"),
     "report": (*_REPLICATE, "replicates", "predictions", "titles"),
+    "forecast": _EVERYTHING,
+    "heatwave": _EVERYTHING,
 }
+ATTRIBUTION = list(DEPENDS_ON)[:7]
 
 
 class StudyRun:
     def __init__(
-        self, root: Path, name: str, settings: Settings, overrides: Mapping[str, Any]
+        self, root: Path, name: str, settings: RunSettings, overrides: Mapping[str, Any]
     ) -> None:
         self.root, self.name, self.settings, self.overrides = root, name, settings, overrides
         self.folder = root / "data" / name
 
     @cached_property
     def input_hashes(self) -> dict[str, str]:
-        files = input_files(self.settings.study, self.root)
+        files = self.settings.input_files(self.root)
         return {written: sha256(path) for written, path in files.items()}
 
     @property
     def table_hashes(self) -> dict[str, str]:
-        return self._hashes_without(worlds={}, derived={}, predictions={})
+        return {name: self.input_hashes[name] for name in self.settings.table_files(self.root)}
 
     @property
     def stored_settings(self) -> dict[str, Any]:
@@ -76,25 +79,22 @@ class StudyRun:
             words += ["--params", ",".join(f"{key}={value}" for key, value in given.items())]
         return shlex.join(words)
 
-    def _hashes_without(self, **emptied: dict[str, Any]) -> dict[str, str]:
-        files = input_files(self.settings.study.model_copy(update=emptied), self.root)
-        return {written: self.input_hashes[written] for written in files}
-
     @cached_property
     def _dependencies(self) -> dict[str, Any]:
         """Titles and outside predictions stand apart, so that a new one costs no long refit."""
         stored = self.stored_settings
         study = stored["study"]
-        titles = [study.pop("title"), *(world.pop("title") for world in study["worlds"].values())]
-        study.pop("source")
-        outside = study.pop("predictions")
-        own = self._hashes_without(predictions={})
-        theirs = {path: digest for path, digest in self.input_hashes.items() if path not in own}
+        titles = [part.pop("title", None) for part in [study, *study.get("worlds", {}).values()]]
+        study.pop("source", None)
+        outside = study.pop("predictions", {})
+        hashes = dict(self.input_hashes)
+        theirs = {path: hashes.pop(path) for path in set(outside.values())}
         return stored | {
-            "inputs": own,
+            "inputs": hashes,
             "study": hash_of(study),
             "titles": titles,
-            "predictions": {"names": outside, "files": theirs},
+            "predictions": {name: theirs[path] for name, path in outside.items()},
+            "settings": hash_of(self.stored_settings),
             "versions": versions(),
         }
 

@@ -1,8 +1,6 @@
-"""What MLflow gets from each result that a pipeline saves."""
+"""What MLflow gets from the attribution pipelines."""
 
 import json
-from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 
@@ -15,6 +13,12 @@ from butfor.attribution.verdict import Verdicts
 from butfor.inputs.observations import Observations
 from butfor.learning.final import FinalModel
 from butfor.tracking.model import log_model
+from butfor.errors import ButforError
+from butfor.inputs.run import RunSettings
+from butfor.inputs.scope import check_attributable
+from butfor.inputs.settings import Settings
+from butfor.reporting.attribution.terminal import findings_summary
+from butfor.tracking.job import Job
 from butfor.tracking.runs import Runs
 from butfor.workspace.study_run import flatten
 
@@ -86,27 +90,29 @@ def log_verdicts(runs: Runs, found: Verdicts) -> None:
         runs.client.set_tag(runs.parent, f"verdict.{world}", found.of(world))
 
 
-def log_report(runs: Runs, page: str) -> None:
-    runs.client.log_text(runs.parent, page, "report.html")
+def check_study(settings: RunSettings) -> None:
+    if not isinstance(settings, Settings):
+        raise ButforError("This study is a daily panel: run it with --pipeline heatwave.")
+    check_attributable(settings.study)
 
 
-def log_results(runs: Runs, results: dict[str, Any]) -> None:
-    runs.client.log_dict(runs.parent, results, "results.json")
-
-
-# By the dataset's name in the catalog.
-LOGGERS: dict[str, Callable[[Runs, Any], None]] = {
-    "observations": log_observations,
-    "candidates": log_candidates,
-    "training": log_training,
-    "final_models": log_models,
-    "attribution": log_attribution,
-    "simulation": log_simulation,
-    "diagnostics": log_diagnostics,
-    "verdicts": log_verdicts,
-    "report": log_report,
-    "results": log_results,
-}
+JOB = Job(
+    check=check_study,
+    loggers={
+        "observations": log_observations,
+        "candidates": log_candidates,
+        "training": log_training,
+        "final_models": log_models,
+        "attribution": log_attribution,
+        "simulation": log_simulation,
+        "diagnostics": log_diagnostics,
+        "verdicts": log_verdicts,
+        "report": Runs.log_report,
+        "results": Runs.log_results,
+    },
+    results="results",
+    summary=findings_summary,
+)
 
 
 def _main(table: pd.DataFrame) -> pd.DataFrame:
