@@ -1,41 +1,94 @@
 """From a table of predictors to a matrix of numbers, learnt from training rows alone."""
 
+from collections.abc import Iterator
+from typing import TypedDict
+
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from butfor.arrays import Floats
+from butfor.arrays import Flags, Floats
+
+GAP = ""  # no label is empty, so this level can stand for a missing one
+
+
+class Number(TypedDict):
+    median: float
+    mean: float
+    scale: float
+    has_gaps: bool
+
+
+class Category(TypedDict):
+    common: list[str]
+    has_rare: bool
+
+
+class Encoder(TypedDict):
+    """Plain values, so that a stored model outlives changes to any class.
+
+    scikit-learn's transformers would do the same, but take longer than the fits that follow.
+    """
+
+    numbers: dict[str, Number]
+    categories: dict[str, Category]
 
 
 def numeric_columns(predictors: pd.DataFrame) -> list[str]:
-    return list(predictors.select_dtypes("number"))
+    return [name for name, kind in predictors.dtypes.items() if pd.api.types.is_numeric_dtype(kind)]
 
 
-def fit_encoder(predictors: pd.DataFrame) -> ColumnTransformer:
+def fit_encoder(predictors: pd.DataFrame) -> Encoder:
     """Standardise numbers, and give each common level of a category its own column.
 
     A gap takes the median and raises a flag of its own, so no row is lost to it. Levels rarer
     than 10 rows or 1 row in 200 are pooled, along with levels that training never saw.
     """
-    numbers = numeric_columns(predictors)
-    categories = [name for name in predictors if name not in numbers]
-    fill = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    one_hot = OneHotEncoder(
-        min_frequency=max(10, len(predictors) // 200),
-        handle_unknown="infrequent_if_exist",
-        sparse_output=False,
-        dtype=np.float32,  # leaves the matrix in the precision of the numbers
-    )
-    steps = [
-        ("numbers", make_pipeline(fill, StandardScaler()), numbers),
-        ("categories", one_hot, categories),
-    ]
-    return ColumnTransformer(steps).fit(predictors)
+    numbers = {name: _number(predictors[name]) for name in numeric_columns(predictors)}
+    categories = {name: _category(predictors[name]) for name in predictors if name not in numbers}
+    return {"numbers": numbers, "categories": categories}
 
 
-def encode(predictors: pd.DataFrame, encoder: ColumnTransformer) -> Floats:
-    """Columns are matched by name here, since the learners match them by position."""
-    return np.ascontiguousarray(encoder.transform(predictors))
+def encode(predictors: pd.DataFrame, encoder: Encoder) -> Floats:
+    """Columns are matched by name here, since the learners match them by position.
+
+    A table whose numbers are all single precision stays so, which halves a large one.
+    """
+    is_single = {str(predictors[name].dtype) for name in encoder["numbers"]} == {"float32"}
+    width = sum(1 for _ in _columns(predictors[:0], encoder))
+    x = np.empty((len(predictors), width), np.float32 if is_single else np.float64)
+    for position, column in enumerate(_columns(predictors, encoder)):
+        x[:, position] = column
+    return x
+
+
+def _columns(predictors: pd.DataFrame, encoder: Encoder) -> Iterator[Floats | Flags]:
+    for name, number in encoder["numbers"].items():
+        values = predictors[name].to_numpy(float, na_value=np.nan)
+        gaps = np.isnan(values)
+        yield (np.where(gaps, number["median"], values) - number["mean"]) / number["scale"]
+        if number["has_gaps"]:
+            yield gaps
+    for name, category in encoder["categories"].items():
+        codes, labels = _labels(predictors[name]).factorize()
+        level = pd.Index(category["common"]).get_indexer(labels)[codes]
+        yield from (level == common for common in range(len(category["common"])))
+        if category["has_rare"]:
+            yield level == -1
+
+
+def _number(column: pd.Series) -> Number:
+    values = column.astype(float)
+    median = float(values.median()) if values.notna().any() else 0.0
+    filled = values.fillna(median)
+    scale = float(filled.std(ddof=0)) if filled.min() < filled.max() else 1.0
+    return Number(median=median, mean=float(filled.mean()), scale=scale, has_gaps=values.hasnans)
+
+
+def _category(column: pd.Series) -> Category:
+    counts = _labels(column).value_counts()
+    common = sorted(counts.index[counts >= max(10, len(column) // 200)])
+    return Category(common=common, has_rare=len(common) < len(counts))
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    return column.astype("str").fillna(GAP)

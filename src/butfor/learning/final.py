@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sklearn.compose import ColumnTransformer
 
 from butfor.arrays import Floats
 from butfor.climate.predictors import predictors_of
 from butfor.inputs.schema import parse
 from butfor.inputs.study import Study
-from butfor.learning.encoding import encode
+from butfor.learning.encoding import Encoder, encode
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
 
@@ -21,7 +20,7 @@ class FinalModel:
     """As plain values, so that a stored model outlives changes to our classes."""
     learner: str
     hyperparameters: Hyperparameters
-    encoder: ColumnTransformer
+    encoder: Encoder
     fitted: Any
 
     def predict(self, table: pd.DataFrame) -> Floats:

@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+
+from butfor.tracking.store import tracking_uri
+from workspaces import Workspace
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _local_tracking():
+    """Tests must never write to a developer's own MLflow server."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def empty_workspace(tmp_path_factory):
+    """To copy from: MLflow takes seconds to create its tables."""
+    workspace = Workspace.new(tmp_path_factory.mktemp("empty"))
+    tracking_uri(workspace.root)
+    return workspace
+
+
+@pytest.fixture
+def workspace(empty_workspace, tmp_path):
+    return Workspace(shutil.copytree(empty_workspace.root, tmp_path / "workspace"))
+
+
+@pytest.fixture(scope="session")
+def finished(empty_workspace, tmp_path_factory):
+    """After one whole run of generated fires. Only to read: `copied` is for changing."""
+    root = shutil.copytree(empty_workspace.root, tmp_path_factory.mktemp("finished") / "workspace")
+    workspace = Workspace(root).add_fires(candidates=3, replicates=2)
+    workspace.run()
+    return workspace
+
+
+@pytest.fixture
+def copied(finished, tmp_path):
+    return Workspace(shutil.copytree(finished.root, tmp_path / "a copy"))

@@ -1,0 +1,53 @@
+"""Small tables of fires whose true risk is known."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+SLOPE = 0.12  # log odds per K
+
+
+def true_risk(table, warming=0.0):
+    fuel = table["fuel"].map({"grass": 0.0, "pine": 0.6, "spruce": -0.4})
+    heat = SLOPE * (table["temperature"] + warming - 20)
+    return expit(-2.4 + heat + 0.06 * (table["wind"] - 12) + fuel)
+
+
+def fires(rows=1500, *, seed=0, years=9):
+    """Whole degrees, as real readings are. Humidity has no effect of its own."""
+    rng = np.random.default_rng(seed)
+    summer = pd.to_datetime([f"{year}-05-01" for year in rng.integers(2010, 2010 + years, rows)])
+    table = pd.DataFrame(
+        {
+            "fire": [f"F{number:05d}" for number in range(rows)],
+            "date": summer + pd.to_timedelta(rng.integers(0, 150, rows), unit="D"),
+            "temperature": rng.normal(20, 6, rows).round(),
+            "humidity": rng.integers(15, 80, rows),
+            "wind": rng.gamma(4, 3, rows).round(1),
+            "fuel": rng.choice(["grass", "pine", "spruce"], rows),
+        }
+    )
+    return table.assign(large=(rng.random(rows) < true_risk(table)).astype(int))
+
+
+def study(**changes):
+    """The `study:` section for `fires`."""
+    return {
+        "title": "Generated fires",
+        "hazard": "wildfire",
+        "id": "fire",
+        "time": "date",
+        "cluster": "date",
+        "event": {"column": "large"},
+        "weather": {
+            "temperature": {"column": "temperature", "units": "degC"},
+            "relative_humidity": {"column": "humidity", "units": "percent"},
+        },
+        "predictors": ["temperature", "vpd", "wind", "fuel"],
+        "categorical": ["fuel"],
+        "worlds": {"past": {"warming": -1.5, "range": [0.6, 1.5]}, "future": {"warming": 3}},
+    } | changes
+
+
+# Enough to exercise every path, in a second or two.
+SMALL = {"effort": "quick", "trees": 8, "learners": ["lightgbm", "logistic"], "workers": 1}
