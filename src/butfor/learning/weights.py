@@ -1,0 +1,58 @@
+"""Over-sampled events and unequal costs (Berk and Braverman 2024, section 10)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Flags, Floats
+
+
+def population_weights(events: Flags, *, population_rate: float) -> Floats:
+    """Q / H for events and (1 - Q) / (1 - H) for the rest (Manski and Lerman 1977).
+
+    Q is the population's event rate and H the sample's. The weights average 1.
+    """
+    rate = events.mean()
+    return np.where(events, population_rate / rate, (1 - population_rate) / (1 - rate))
+
+
+def at_population_rate(
+    probabilities: Floats, *, sample_rate: float, population_rate: float
+) -> Floats:
+    """Multiply the odds by the ratio of the two weights: what a weighted fit estimates."""
+    event = probabilities * population_rate / sample_rate
+    return event / (event + (1 - probabilities) * (1 - population_rate) / (1 - sample_rate))
+
+
+def decision_threshold(cost_ratio: float) -> float:
+    """1 / (1 + c), where a miss costs c false alarms. From there up, an alarm costs less."""
+    return 1 / (1 + cost_ratio)
+
+
+def error_table(
+    events: Flags,
+    probabilities: Floats,
+    *,
+    cost_ratios: Iterable[float],
+    weights: Floats | None = None,
+) -> pd.DataFrame:
+    """The errors of deciding at each cost ratio. With `weights`, rows count by their weight."""
+    counts = np.ones(len(events)) if weights is None else weights
+    thresholds = {ratio: decision_threshold(ratio) for ratio in cost_ratios}
+    table = pd.DataFrame(
+        {
+            "cost_ratio": ratio,
+            "threshold": threshold,
+            "false_positives": counts[(probabilities >= threshold) & ~events].sum(),
+            "false_negatives": counts[(probabilities < threshold) & events].sum(),
+        }
+        for ratio, threshold in thresholds.items()
+    )
+    alarms, misses = table["false_positives"], table["false_negatives"]
+    return table.assign(
+        error_rate=(alarms + misses) / counts.sum(),
+        false_alarm_rate=alarms / counts[~events].sum(),
+        miss_rate=misses / counts[events].sum(),
+        positives_per_negative=alarms / misses,
+    )
