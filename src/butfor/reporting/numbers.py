@@ -1,0 +1,50 @@
+"""Numbers as a reader sees them. One that is unbounded or undefined is said in words."""
+
+import math
+
+UNDEFINED = "undefined"
+UNBOUNDED = "unbounded"
+
+
+def number(value: float | None, spec: str = ".3f") -> str:
+    """`format(value, spec)` with a true minus sign, and none on a value that rounds to zero."""
+    if value is None or math.isnan(value):
+        return UNDEFINED
+    if math.isinf(value):
+        return UNBOUNDED if value > 0 else f"{UNBOUNDED} below"
+    text = format(value, spec)
+    if text.startswith("-") and not any(digit in text for digit in "123456789"):
+        return format(0.0, spec)
+    return text.replace("-", "\N{MINUS SIGN}")
+
+
+def count(value: float) -> str:
+    return number(value, ",.0f")
+
+
+def counted(value: int, noun: str) -> str:
+    """1 row, 2,000 rows."""
+    return f"{value:,} {noun}{'' if value == 1 else 's'}"
+
+
+def percent(value: float | None, decimals: int = 1) -> str:
+    return number(value, f",.{decimals}%")
+
+
+def ratio(value: float | None) -> str:
+    """Two decimals, or more where two would move the value onto 0, 1 or 2, which readers test."""
+    if value is None or not math.isfinite(value):
+        return number(value)
+    if value >= 100:
+        return number(value, ",.0f" if value < 1e6 else ".1e")
+    if 0 < value < 0.1:
+        return number(value, ".2g")
+    for decimals in (2, 3, 4):
+        if round(value, decimals) not in (1, 2):
+            return number(value, f".{decimals}f")
+    return number(value, ".2f")
+
+
+def span(lower: str, upper: str) -> str:
+    """Two formatted limits. A dash between them would read as a minus sign."""
+    return UNDEFINED if lower == upper == UNDEFINED else f"{lower} to {upper}"
