@@ -1,7 +1,5 @@
 """Checks that need the physics: humidity that cannot be, and predictors that a world forgets."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -39,23 +37,22 @@ def refuse_impossible_humidity(columns: pd.DataFrame, study: Study, *, rows: pd.
             )
 
 
-def refuse_forgotten(columns: pd.DataFrame, unchanged: Iterable[str], study: Study) -> None:
+def refuse_forgotten(columns: pd.DataFrame, world: pd.DataFrame, study: Study) -> None:
     """Ask about a column that tracks the weather, but that a world leaves as it is."""
     if not study.weather:
         return
-    readings = [reading.column for reading in study.weather.readings]
-    settled = {*readings, *study.held_fixed, *study.position_columns, *study.key_columns}
+    settled = study.weather_columns + study.held_fixed + study.position_columns + study.key_columns
     drivers = _drivers(columns, study.weather)
-    for name in unchanged:
-        if name not in settled and (strength := tracking(columns[name], drivers)) >= (
-            TRACKING_CORRELATION
-        ):
+    for name in study.predictor_columns:
+        if name in settled or not world[name].equals(columns[name]):
+            continue
+        if (strength := tracking(columns[name], drivers)) >= TRACKING_CORRELATION:
             raise ButforError(
                 f"{shown(name)} tracks temperature or humidity closely (correlation "
                 f"{strength:.2f}), but stays unchanged in this world. Which is it?\n"
                 "- It would change with warming: declare it under `weather`, recompute it under "
                 "`derived`, or supply it in the world's table.\n"
-                f"- It would not: add it to `held_fixed`."
+                "- It would not: add it to `held_fixed`."
             )
 
 
@@ -68,7 +65,7 @@ def tracking(values: pd.Series, drivers: pd.DataFrame) -> float:
     complete = values.notna() & drivers.notna().all(axis=1)
     values, ranks = values[complete], drivers[complete].rank()
     ranks = ranks.loc[:, ranks.nunique() > 1]
-    if len(values) < _FEWEST_ROWS or values.nunique() in (1, 0) or ranks.empty:
+    if len(values) < _FEWEST_ROWS or values.nunique() < 2 or ranks.empty:
         return 0.0
     if is_numeric_dtype(values):
         target, design = values.rank(), ranks.assign(intercept=1.0).to_numpy()

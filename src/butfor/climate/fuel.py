@@ -7,7 +7,7 @@ _DRIEST = 1.0
 
 
 def equilibrium_moisture(temperature: pd.Series, relative: pd.Series) -> pd.Series:
-    """The mean of the drying and wetting equilibria of Van Wagner (1987), from degC and percent.
+    """The mean of the drying and wetting equilibria, from degC and percent.
 
     Ed = 0.924 H^0.679 + 0.000499 exp(0.1 H) + c and Ew = 0.618 H^0.753 + 0.000454 exp(0.1 H) + c,
     with c = 0.18 (21.1 - T) (1 - exp(-0.115 H)).

@@ -63,7 +63,7 @@ def build_worlds(
             scenarios = list(_scenarios(cases, columns, study, name, tables.get(name)))
             main = scenarios[0]
             is_warmer = _is_warmer(main.mean_warming, world.direction)
-            refuse_forgotten(columns, _unchanged(columns, main, study), study)
+            refuse_forgotten(columns, main.columns, study)
             main_columns[name] = main.columns
             for each in scenarios:
                 key = name if each is main else f"{name}/{each.humidity}/{each.warming}"
@@ -141,12 +141,6 @@ def _is_warmer(mean_warming: float, declared: str | None) -> bool:
             f"ones by {mean_warming:+.2f} K on average."
         )
     return declared == "warmer"
-
-
-def _unchanged(columns: pd.DataFrame, scenario: _Scenario, study: Study) -> list[str]:
-    return [
-        name for name in study.predictor_columns if columns[name].equals(scenario.columns[name])
-    ]
 
 
 def _stacked(predictors: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -9,15 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.inputs.counterfactuals import AtlasWarming
+from butfor.inputs.counterfactuals import LAST_HISTORICAL_YEAR, AtlasWarming
 from butfor.inputs.headers import column
 from butfor.inputs.messages import about
-from butfor.inputs.tables import read_table
 from butfor.inputs.times import read_times
 from butfor.inputs.values import numbers, refuse_fill_values
 
 _FILE_NAME = re.compile(r"CMIP6_(?P<model>.+)_(?P<experiment>[^_]+)_(?P<run>r\d\w+)\.csv")
-_LAST_HISTORICAL_YEAR = 2014
 _YEARS_SHORT = 2  # some runs end in 2098 or 2099
 
 
@@ -53,32 +51,41 @@ def read_atlas_warming(warming: AtlasWarming, root: Path) -> pd.DataFrame:
             period = _monthly_means(series, warming.period, warming.scenario)
             baseline = _monthly_means(series, warming.baseline, warming.baseline_scenario)
         changes[model] = period - baseline
-    return pd.concat(changes, names=["model", "month"]).rename("warming").reset_index()
+    return (
+        pd.concat(changes, names=["model", "month"])
+        .rename("warming")
+        .reset_index()
+        .astype({"month": int})
+    )
 
 
-def _experiments(years: tuple[int, int], scenario: str) -> dict[str, tuple[int, int]]:
+def _experiments(years: tuple[int, int], scenario: str | None) -> dict[str, tuple[int, int]]:
     """The years that each experiment contributes."""
     first, last = years
     spans = {
-        "historical": (first, min(last, _LAST_HISTORICAL_YEAR)),
-        re.sub(r"\W", "", scenario.lower()): (max(first, _LAST_HISTORICAL_YEAR + 1), last),
+        "historical": (first, min(last, LAST_HISTORICAL_YEAR)),
+        re.sub(r"\W", "", (scenario or "").lower()): (max(first, LAST_HISTORICAL_YEAR + 1), last),
     }
     return {name: span for name, span in spans.items() if span[0] <= span[1]}
 
 
 def _read_series(path: Path, region: str) -> pd.DataFrame:
-    table = read_table(path)
     with about(path.name):
         # The Atlas gives its precipitation files the same names.
         if re.search(rb"#Variable: *(?!tas)\w", path.read_bytes()):
             raise ButforError("This file holds another variable than temperature (tas).")
+        try:
+            # One published layout, and a hundred files: `read_table` would be needlessly slow.
+            table = pd.read_csv(path, comment="#")
+        except ValueError as error:
+            raise ButforError(f"This is not an Atlas series: {error}") from None
         temperature = numbers(column(table, region))
         refuse_fill_values(temperature)
         return read_times(column(table, "date")).assign(temperature=temperature)
 
 
 def _monthly_means(
-    series: dict[str, pd.DataFrame], years: tuple[int, int], scenario: str
+    series: dict[str, pd.DataFrame], years: tuple[int, int], scenario: str | None
 ) -> pd.Series:
     spans = _experiments(years, scenario).items()
     rows = pd.concat(series[name][series[name]["year"].between(*span)] for name, span in spans)

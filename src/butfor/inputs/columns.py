@@ -1,6 +1,7 @@
 """The study's columns from a raw table: checked, typed and in standard units."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
@@ -9,7 +10,14 @@ from butfor.inputs.headers import column
 from butfor.inputs.messages import refuse_cells, shown
 from butfor.inputs.study import EVERY_OTHER, Study
 from butfor.inputs.times import read_months, read_times
-from butfor.inputs.values import DECLARE_MISSING, blank_out, labels, numbers, refuse_fill_values
+from butfor.inputs.values import (
+    DECLARE_MISSING,
+    blank_out,
+    labels,
+    numbers,
+    per_distinct,
+    refuse_fill_values,
+)
 from butfor.inputs.weather import Reading, Unit
 
 _CATEGORY_ADVICE = f"If the column holds categories, list it under `categorical`. {DECLARE_MISSING}"
@@ -30,6 +38,7 @@ def clean_columns(table: pd.DataFrame, names: Iterable[str], study: Study) -> pd
             cleaned[name] = _standardised(numbers(values).astype("float64"), readings[name])
         elif name in study.categorical or name in set(study.key_columns) - set(study.ingredients):
             cleaned[name] = categories(values, study)
+            refuse_fill_values(per_distinct(cleaned[name], partial(pd.to_numeric, errors="coerce")))
         else:
             cleaned[name] = numbers(values, advice=_CATEGORY_ADVICE)
             refuse_fill_values(cleaned[name])

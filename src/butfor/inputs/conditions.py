@@ -1,14 +1,15 @@
 """Tests on one column, which define the event and filter rows."""
 
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
 import operator
-from collections.abc import Sequence
 from typing import Annotated, Self
 
 import pandas as pd
 from pydantic import BeforeValidator, model_validator
 
 from butfor.inputs.schema import Number, Schema, Text, as_list
-from butfor.inputs.values import Code, blank_out, labels, numbers, refuse_fill_values, truths
+from butfor.inputs.values import TRUTHS, labels, numbers, refuse_fill_values, truths
 
 _BOUNDS = {
     "above": operator.gt,
@@ -40,25 +41,25 @@ class Condition(Schema):
         return {name: bound for name in _BOUNDS if (bound := getattr(self, name)) is not None}
 
     def __str__(self) -> str:
-        tests = [f"{name.replace('_', ' ')} {bound:,.10g}" for name, bound in self.bounds.items()]
+        tests = [f"{name.replace('_', ' ')} {bound:.10g}" for name, bound in self.bounds.items()]
         values = " or ".join(map(str, self.equals)) or "yes"
         return f"{self.column} {' and '.join(tests) or f'is {values}'}"
 
 
-def holds(values: pd.Series, condition: Condition, *, missing: Sequence[Code]) -> pd.Series:
+def holds(values: pd.Series, condition: Condition) -> pd.Series:
     """Whether each value meets the condition, as nullable booleans: a blank is neither."""
-    values = blank_out(values, missing)
     if condition.bounds:
         found = numbers(values)
         refuse_fill_values(found)
         met = pd.Series(True, index=found.index)
         for name, bound in condition.bounds.items():
             met &= _BOUNDS[name](found.to_numpy(), bound)  # in the column's own precision
-    elif all(isinstance(value, bool) for value in condition.equals):
-        found = truths(values)
-        met = found.isin(condition.equals or [True])
     else:
-        found = labels(values)
-        refuse_fill_values(pd.to_numeric(found, errors="coerce"))
-        met = found.isin(labels(pd.Series(condition.equals, dtype=object)))
+        found, wanted = labels(values), labels(pd.Series(condition.equals, dtype=object))
+        only_truths = pd.concat([found.dropna(), wanted]).isin(TRUTHS).all()
+        if only_truths or all(isinstance(value, bool) for value in condition.equals):
+            met = truths(values).isin(truths(wanted) if condition.equals else [1.0])
+        else:
+            refuse_fill_values(pd.to_numeric(found, errors="coerce"))
+            met = found.isin(wanted)
     return met.astype("boolean").mask(found.isna())

@@ -1,13 +1,17 @@
 """The study's `worlds` section: a warming in one of four forms, or the user's own rows."""
 
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
+from pandas.api.types import is_list_like
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from butfor.inputs.schema import Number, Schema, Text, Texts
 
 MAX_WARMING = 20.0  # K
+LAST_HISTORICAL_YEAR = 2014  # in CMIP6
 
 
 def _twelve(values: list[float]) -> list[float]:
@@ -41,8 +45,14 @@ class AtlasWarming(Schema):
     region: Text
     baseline: Years
     period: Years
-    scenario: Text = "ssp245"
+    scenario: Text | None = None
     baseline_scenario: Text = "ssp245"
+
+    @model_validator(mode="after")
+    def _future_has_scenario(self) -> Self:
+        if self.period[1] > LAST_HISTORICAL_YEAR and not self.scenario:
+            raise ValueError(f"the period runs past {LAST_HISTORICAL_YEAR}: name its `scenario`.")
+        return self
 
 
 def _form(value: object) -> str:
@@ -50,7 +60,7 @@ def _form(value: object) -> str:
         return "[atlas]"
     if isinstance(value, WarmingTable | Mapping):
         return "[table]"
-    return "[monthly]" if isinstance(value, list | tuple) else "[uniform]"
+    return "[monthly]" if is_list_like(value) else "[uniform]"
 
 
 Warming = Annotated[

@@ -24,8 +24,8 @@ def _pattern(mark: str) -> str:
 def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None) -> pd.DataFrame:
     """Turn the text columns that hold numbers into numbers.
 
-    1,234 can be read two ways, so the decimal mark is `decimal`, or else the one that the column's
-    other cells show, or else the one that the other columns show, or else `usual`.
+    1,234 can be read two ways. The decimal mark is the one that the column's other cells show, or
+    else the one that all other columns show, or else `decimal`, or else the format's `usual` one.
     """
     fits = {name: _fits(table[name]) for name in table if is_string_dtype(table[name].dtype)}
     fits = {name: fit for name, fit in fits.items() if _mostly_numbers(table[name], fit)}
@@ -34,8 +34,11 @@ def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None)
     shared = marks.pop() if len(marks) == 1 else None
     typed = table.copy(deep=False)
     for name, fit in fits.items():
-        cells, mark = table[name], decimal or evident[name] or shared
-        if not mark and not usual:
+        cells = table[name]
+        # A column of lists such as "1,2" must not turn the next one's 12.345 into 12345.
+        contested = shared == "," and usual == "." and cells.str.contains(".", regex=False).any()
+        mark = evident[name] or (None if contested else shared) or decimal
+        if not mark and (contested or not usual):
             refuse_cells(
                 cells,
                 fit["."] & fit[","] & cells.str.contains(r"[.,]"),
@@ -43,10 +46,6 @@ def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None)
             )
         # Without evidence, 1,234 stays text: it is refused only if the study needs it as a number.
         is_number = fit[mark] if mark else fit["."] & ~cells.str.contains(",")
-        if decimal:
-            refuse_cells(
-                cells, fit.any(axis=1) & ~is_number, f"contradicts `decimal: {decimal!r}`."
-            )
         typed[name] = _typed(cells, is_number, mark or ".")
     return typed
 

@@ -39,7 +39,10 @@ def read_study_table(study: Study, root: Path) -> pd.DataFrame:
     files = _table_files(study, root)
     if not files:
         raise ButforError("The study names no `table`.")
-    tables = {written: read_table(path, options=study.read) for written, path in files.items()}
+    tables = {
+        written: read_table(path, options=study.read, expect=study.named_columns)
+        for written, path in files.items()
+    }
     # Otherwise a header that one file spells differently would pass as that file's gaps.
     for name in study.named_columns:
         lacking = [written for written, table in tables.items() if not has_column(table, name)]
@@ -65,9 +68,10 @@ def read_outside_predictions(study: Study, root: Path) -> dict[str, pd.DataFrame
 
 
 def _read_companion(written: str, study: Study, root: Path) -> pd.DataFrame:
-    # `sheet` and `decimal` describe the study's own table; another file may well differ.
-    options = study.read.model_copy(update={"sheet": None, "decimal": None})
-    return read_table(_existing(written, root), options=options)
+    # `sheet` is a sheet of the study's own table.
+    options = study.read.model_copy(update={"sheet": None})
+    expect = [*study.named_columns, *study.warming_keys, "warming", "world", "probability"]
+    return read_table(_existing(written, root), options=options, expect=expect)
 
 
 def _world_file(world: World) -> str | None:

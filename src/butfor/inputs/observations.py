@@ -7,16 +7,16 @@ import pandas as pd
 
 from butfor.errors import ButforError
 from butfor.inputs.columns import clean_columns, clean_times, declared
-from butfor.inputs.conditions import holds
-from butfor.inputs.headers import column
+from butfor.inputs.conditions import Condition, holds
 from butfor.inputs.ids import id_keys, refuse_bad_ids, row_ids
 from butfor.inputs.leakage import refuse_event_as_predictor, refuse_separating
 from butfor.inputs.limits import MAX_LEVELS, check_size
 from butfor.inputs.messages import shown
 from butfor.inputs.study import Study
 from butfor.inputs.times import read_times
-from butfor.inputs.values import labels, texts
+from butfor.inputs.values import labels
 
+_TIMESTAMP = r".*\d[ t]\d\d?:\d\d|\d{4}-\d\d-\d\d$"
 _COLDEST_FIRE_WEATHER = 5.0  # degC, at the 95th percentile of a table of fires
 
 
@@ -35,13 +35,11 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
     check_size(rows=len(raw), columns=raw.shape[1])
     refuse_event_as_predictor(study)
     table = raw.reset_index(drop=True)
-    event, *filters = (
-        holds(column(table, each.column), each, missing=study.missing_codes(each.column))
-        for each in (study.event, *study.where)
-    )
+    event = _meets(table, study.event, study)
     reasons = pd.Series(index=table.index, dtype="str")
-    for condition, met in zip(study.where, filters, strict=True):
-        reasons[reasons.isna() & ~met.fillna(False)] = f"outside the filter: {condition}"
+    for condition in study.where:
+        is_outside = ~_meets(table, condition, study).fillna(False)
+        reasons[reasons.isna() & is_outside] = f"outside the filter: {condition}"
     table = _rows(table, reasons.index[reasons.isna()])
 
     times, columns = clean_times(table, study), clean_columns(table, study.columns, study)
@@ -55,7 +53,7 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
     if study.id:
         refuse_bad_ids(ids)
         kept = id_keys(ids).sort_values().index
-    cases = times.loc[kept].assign(id=ids, event=event, **_clusters(table, times, ids[kept], study))
+    cases = times.loc[kept].assign(id=ids, event=event, **_clusters(table, ids[kept], study))
     cases = cases[["id", "year", "month", "date", "cluster", "cluster_label", "event"]]
     index = pd.RangeIndex(len(kept), name="row")
     cases = cases.astype({"year": "int64", "event": "bool"}).set_axis(index)
@@ -63,6 +61,13 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
     _check_columns(columns, study)
     refuse_separating(columns[study.predictor_columns], cases["event"])
     return Observations(cases, columns, left_out, _gaps(cases, columns, study))
+
+
+def _meets(table: pd.DataFrame, condition: Condition, study: Study) -> pd.Series:
+    values = declared(table, condition.column, study)
+    if condition.column == study.time and condition.bounds:
+        values = clean_times(table, study)["year"]
+    return holds(values, condition)
 
 
 def _rows(table: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
@@ -84,8 +89,7 @@ def _essentials(
     essentials = {"no outcome": event, "no year": times["year"]}
     if study.worlds:
         # Such a row's twin would never warm, which would dilute the ratio.
-        readings = [each.column for each in study.weather.readings] if study.weather else []
-        needed = [name for name in (*readings, *study.key_columns) if name in columns]
+        needed = [name for name in study.weather_columns + study.key_columns if name in columns]
         essentials |= {f"no {name}": columns[name] for name in needed}
     if "month" in study.warming_keys:
         essentials["no month"] = times["month"]
@@ -111,20 +115,16 @@ def _refuse_one_class(event: pd.Series, left_out: pd.DataFrame, study: Study) ->
     raise ButforError(f"{problem}\nRows left out: {account}." if account else problem)
 
 
-def _clusters(
-    table: pd.DataFrame, times: pd.DataFrame, ids: pd.Series, study: Study
-) -> dict[str, pd.Series]:
+def _clusters(table: pd.DataFrame, ids: pd.Series, study: Study) -> dict[str, pd.Series]:
     """Codes in order of first appearance. A row without a cluster is one of its own."""
     label = pd.Series(index=ids.index, dtype="str")
     if study.cluster:
         values = declared(table, study.cluster, study)
-        if study.cluster == study.time:
-            dates = times["date"]
-        elif texts(values).dropna().str.match(r".*\d[ T]\d\d?:\d\d|\d{4}-\d\d-\d\d$").all():
-            dates = read_times(values, order=study.dates)["date"]
-        else:
-            dates = times["date"].iloc[:0]
-        label = (dates.dt.strftime("%Y-%m-%d") if dates.count() else labels(values))[ids.index]
+        label = labels(values)
+        if study.cluster == study.time or label.dropna().str.match(_TIMESTAMP).all():
+            days = read_times(values, order=study.dates)["date"].dt.strftime("%Y-%m-%d")
+            label = days if days.count() else label
+        label = label[ids.index]
     shared = pd.factorize(label)[0]
     codes = pd.factorize(np.where(shared < 0, -1 - np.arange(len(shared)), shared))[0]
     return {"cluster": pd.Series(codes, index=ids.index), "cluster_label": label.fillna(ids)}

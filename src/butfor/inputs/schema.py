@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -48,7 +49,7 @@ def _text(value: object) -> object:
         raise ValueError(f"YAML read this name as the number {value}. Put it in quotes.")
     if isinstance(value, str) and not value.strip():
         raise ValueError("must not be empty.")
-    return value
+    return value.as_posix() if isinstance(value, PurePath) else value
 
 
 def _not_boolean(value: object) -> object:
@@ -83,7 +84,7 @@ Number = Annotated[FiniteFloat, BeforeValidator(_not_boolean)]
 
 def parse(model: type[Model], mapping: object) -> Model:
     """Validate settings, or raise one `ButforError` with a line for each problem."""
-    if marks := list(_unfilled(mapping, ())):
+    if marks := dict.fromkeys(_unfilled(mapping, ())):
         raise ButforError(f"Replace the {FILL_IN} marks in the study file: {', '.join(marks)}.")
     try:
         return model.model_validate(mapping)
@@ -98,7 +99,10 @@ def _unfilled(value: object, path: tuple[str, ...]) -> Iterator[str]:
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from _unfilled(item, (*path, str(key)))
-    elif value == FILL_IN or (isinstance(value, list) and FILL_IN in value):
+    elif isinstance(value, list):
+        for item in value:
+            yield from _unfilled(item, path)
+    elif isinstance(value, str) and value == FILL_IN:
         yield ".".join(path)
 
 

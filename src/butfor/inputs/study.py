@@ -1,5 +1,7 @@
 """The `study` section of a study file. docs/study-file.md describes every key."""
 
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
@@ -70,6 +72,12 @@ class Study(Schema):
     def _bare_column(cls, event: Any) -> Any:
         return {"column": event} if isinstance(event, str) else event
 
+    @field_validator("derived", "merge", "worlds", "predictions", mode="before")
+    @classmethod
+    def _emptied(cls, section: Any) -> Any:
+        """YAML reads a section whose entries are all commented out as null."""
+        return {} if section is None else section
+
     @field_validator("worlds")
     @classmethod
     def _titled(cls, worlds: dict[str, World]) -> dict[str, World]:
@@ -85,7 +93,8 @@ class Study(Schema):
         _refuse_repeats(self.predictions, "`predictions`")
         self._check_derived()
         # Otherwise a world could warm `Temp` while the learners read an unchanged `temp`.
-        _refuse_repeats({*self.columns, *self.built_in, *self.derived}, "the study")
+        names = {*self.columns, *self.weather_columns, *self.ingredients, *self.derived}
+        _refuse_repeats(names, "the study")
         used = [*self.predictors, *self.columns]
         _refuse_strangers(self.categorical, [*used, *self.derived], "categorical")
         _refuse_strangers(self.held_fixed, used, "held_fixed")
@@ -120,7 +129,7 @@ class Study(Schema):
         """The predictors that butfor derives without a recipe."""
         if not self.weather or not self.weather.humidities:
             return ["month"]
-        declared = [header_key(reading.column) for reading in self.weather.readings]
+        declared = set(map(header_key, self.weather_columns))
         return ["month", *(name for name in ("vpd", "relative_humidity") if name not in declared)]
 
     @property
@@ -150,6 +159,11 @@ class Study(Schema):
         return [name for name in self.ingredients if name not in computed]
 
     @property
+    def weather_columns(self) -> list[str]:
+        """Every column under `weather`, in use or not."""
+        return [reading.column for reading in self.weather.readings] if self.weather else []
+
+    @property
     def warmed_columns(self) -> list[str]:
         """The columns in use that a warming can change, the main temperature first."""
         if not self.weather:
@@ -177,10 +191,10 @@ class Study(Schema):
 
     @property
     def named_columns(self) -> list[str]:
+        """Every column of the table that the study mentions."""
         tested = [condition.column for condition in (self.event, *self.where)]
         placing = filter(None, (*self.id, self.time, self.year, self.month, self.cluster))
-        readings = [reading.column for reading in self.weather.readings] if self.weather else []
-        return [*self.columns, *tested, *placing, *readings]
+        return [*self.columns, *tested, *placing, *self.weather_columns]
 
     def is_categorical(self, name: str) -> bool:
         return name in self.categorical or bool(name in self.derived and self.derived[name].compass)

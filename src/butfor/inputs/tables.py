@@ -3,7 +3,7 @@
 import csv
 import gzip
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import median_low, mode
@@ -34,15 +34,18 @@ class ReadOptions(Schema):
     sheet: Text | None = None
 
 
-def read_table(path: Path, *, options: ReadOptions | None = None) -> pd.DataFrame:
+def read_table(
+    path: Path, *, options: ReadOptions | None = None, expect: Collection[str] = ()
+) -> pd.DataFrame:
     """A file's table, without what stands above its header and without empty rows.
 
     Columns of numbers are typed. Dates, labels and codes such as 007 stay as the file has them.
+    `expect` names columns that the header may hold, which tells it from a title of the same shape.
     """
     options = options or ReadOptions()
     with about(path.name):
         try:
-            table = _read(path, options)
+            table = _read(path, options, set(map(header_key, expect)))
         except UnicodeError:
             raise ButforError(
                 f"The text is not {options.encoding.removesuffix('-sig')}. Save it as UTF-8, or "
@@ -55,15 +58,15 @@ def read_table(path: Path, *, options: ReadOptions | None = None) -> pd.DataFram
         return table
 
 
-def _read(path: Path, options: ReadOptions) -> pd.DataFrame:
+def _read(path: Path, options: ReadOptions, expect: set[str]) -> pd.DataFrame:
     match path.suffix.lower():
         case ".parquet" | ".pq":
             return _read_parquet(path)
         case ".xlsx" | ".xlsm":
-            return _read_excel(path, options)
+            return _read_excel(path, options, expect)
         case ".xls" | ".ods" | ".zip" | ".nc":
             raise ButforError("This format is not read. Save the table as CSV, Parquet or .xlsx.")
-    return _read_text(path, options)
+    return _read_text(path, options, expect)
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -73,29 +76,31 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return table.reset_index(drop=not any(table.index.names) or table.index.name in table)
 
 
-def _read_excel(path: Path, options: ReadOptions) -> pd.DataFrame:
+def _read_excel(path: Path, options: ReadOptions, expect: set[str]) -> pd.DataFrame:
     with pd.ExcelFile(path, engine="openpyxl") as book:
-        names = [name for name in book.sheet_names if not book.parse(name, nrows=50).empty]
+        names = [name for name in book.sheet_names if not pd.read_excel(book, name, nrows=50).empty]
         if options.sheet and options.sheet not in names:
             raise ButforError(f"No sheet {shown(options.sheet)}. {nearest(options.sheet, names)}")
         if not options.sheet and len(names) > 1:
             raise ButforError(f"Choose among {listed(names)} with `read: {{sheet: NAME}}`.")
         sheet = options.sheet or next(iter(names), 0)
-        cells = book.parse(sheet, header=None, dtype=object, keep_default_na=False, na_values=[""])
+        cells = pd.read_excel(
+            book, sheet, header=None, dtype=object, keep_default_na=False, na_values=[""]
+        )
     check_size(columns=cells.shape[1])
     sample = cells.head(_SAMPLE_LINES).fillna("").astype(str).to_numpy().tolist()
-    table = _under_header(cells.iloc[_header_row(sample) :])
+    table = _under_header(cells.iloc[_header_row(sample, expect) :])
     return type_numbers(table, decimal=options.decimal, usual=".")
 
 
-def _read_text(path: Path, options: ReadOptions) -> pd.DataFrame:
+def _read_text(path: Path, options: ReadOptions, expect: set[str]) -> pd.DataFrame:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "rt", encoding=options.encoding) as file:
         lines = list(islice(file, _SAMPLE_LINES))
         check_size(rows=len(lines) - 1 + sum(1 for _ in islice(file, MAX_ROWS)))
-        separator = max(_SEPARATORS, key=lambda separator: _regularity(lines, separator))
+        separator = max(_SEPARATORS, key=lambda each: _fitness(_split(lines, each), expect))
         sample = _split(lines, separator)
-        start = _header_row(sample)
+        start = _header_row(sample, expect)
         width = max(map(len, sample[start:]))
         check_size(columns=width)
         file.seek(0)
@@ -119,24 +124,36 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
 
 
-def _regularity(lines: list[str], separator: str) -> tuple[bool, int, int]:
-    """The right separator splits the header, and nearly every line into as many cells."""
-    rows = _split(lines, separator)
+def _fitness(rows: Rows, expect: set[str]) -> tuple[int, bool, int]:
+    """The right separator reveals the header, and splits nearly every line into as many cells."""
     widths = [len(row) for row in rows if _is_content(row)] or [0]
     width = mode(widths)
-    return width > 1, widths.count(width), width
+    return max(_matches(rows, expect), default=0), width > 1, widths.count(width)
+
+
+def _matches(rows: Rows, expect: set[str]) -> list[int]:
+    """How many of the expected names each row holds."""
+    return [len(expect & {header_key(cell.lstrip("#")) for cell in row}) for row in rows if expect]
 
 
 def _is_content(row: Sequence[str]) -> bool:
     return any(cell.strip() for cell in row) and not row[0].lstrip().startswith("#")
 
 
-def _header_row(rows: Rows) -> int:
+def _header_row(rows: Rows, expect: set[str]) -> int:
+    """The row with most of the expected names, unless its shape alone finds one as good."""
+    by_shape, matches = _first_full_row(rows), _matches(rows, expect)
+    if not matches or matches[by_shape] == max(matches):
+        return by_shape
+    return matches.index(max(matches))
+
+
+def _first_full_row(rows: Rows) -> int:
     """The first row that is as wide and as full as the data: titles and notes are neither."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     body = [n for n, row in enumerate(rows) if _is_content(row)]
     if not body:
-        raise ButforError("The table has no rows.")
+        raise ButforError(f"There are no rows in the first {_SAMPLE_LINES} lines.")
     width = median_low(len(rows[n]) for n in body[len(body) // 2 :])
     usual = median_low(filled[n] for n in body[len(body) // 2 :])
     most = max(filled[n] for n in body)
@@ -160,7 +177,7 @@ def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
     first = body.iloc[:, 0].astype("str")
     is_comment = first.str.startswith("#") & (2 * body.count(axis=1) <= body.shape[1])
     is_header = body.eq(header).sum(axis=1) == sum(map(bool, header))
-    body = body[body.notna().any(axis=1) & ~is_comment & ~is_header].reset_index(drop=True)
+    body = _without_notes(body[body.notna().any(axis=1) & ~is_comment & ~is_header])
     header[0] = header[0].lstrip("# ") or header[0]
     columns: dict[str, pd.Series] = {}
     for position, name in enumerate(header):
@@ -175,6 +192,15 @@ def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
         if name or values.count():
             columns[name or f"column_{position + 1}"] = values
     return pd.DataFrame(columns)
+
+
+def _without_notes(body: pd.DataFrame) -> pd.DataFrame:
+    """Drop a row of units in brackets under the header, and notes under the last row."""
+    if len(body) and body.iloc[0].dropna().astype("str").str.fullmatch(r"[(\[].*[)\]]|-+").all():
+        body = body.iloc[1:]
+    if body.shape[1] > 2:
+        body = body[body.iloc[:, 1:].notna().any(axis=1)[::-1].cummax()[::-1]]
+    return body.reset_index(drop=True)
 
 
 def _tidy(cells: pd.Series) -> pd.Series:

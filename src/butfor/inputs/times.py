@@ -104,7 +104,9 @@ def _parse(text: pd.Series) -> pd.Series:
     has_year = text.str.contains(r"\d{4}|\d\d?[a-z]*[-/ ,.]+(?:[A-Za-z]+[-/ ,.]+)?\d\d(?: |$)")
     complete = text.str.fullmatch(_YEAR_LEADS) | (text.str.contains(_NAMES_MONTH) & has_year)
     dates = pd.to_datetime(text.where(complete), format="mixed", errors="coerce", utc=True)
-    return dates.dt.tz_localize(None)
+    # It would also read 2020-13-01 as 13 January.
+    month = text.str.extract(rf"^{_YEAR}[-/.]?(\d\d?)", expand=False).astype(float)
+    return dates.dt.tz_localize(None).mask(month > 12)
 
 
 def _as_iso(parts: pd.DataFrame, order: str) -> pd.Series:

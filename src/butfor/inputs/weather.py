@@ -1,5 +1,7 @@
 """The study's `weather` section: which columns follow a warming, and in what units."""
 
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 

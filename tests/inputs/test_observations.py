@@ -1,0 +1,203 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from small_study import WEATHER, fires, study, with_cell
+
+from butfor.errors import ButforError
+from butfor.inputs.observations import observe
+from butfor.inputs.outside import align_predictions
+
+LARGE = (np.arange(60) % 4 == 0).tolist()
+
+
+def test_every_row_is_accounted_for(tmp_path):
+    table = fires()
+    for name, row in [("size", 1), ("temp", 0), ("temp", 2), ("start", 4), ("wind", 8)]:
+        table = with_cell(table, name, row, None)
+    before = table.copy()
+    seen = observe(table, study(where={"column": "start", "at_most": 2015}))
+    assert seen.left_out.to_numpy().tolist() == [
+        ["outside the filter: start at most 2015", 4, 1],
+        ["no temp", 2, 1],
+        ["no outcome", 1, 0],
+    ]
+    assert len(seen.cases) == 53
+    assert seen.gaps.to_numpy().tolist() == [["wind", 1, 0]]
+    assert_frame_equal(table, before)
+    for frame in vars(seen).values():
+        frame.to_parquet(tmp_path / "f.parquet")
+        assert_frame_equal(pd.read_parquet(tmp_path / "f.parquet"), frame)
+
+
+def test_a_forecast_keeps_rows_without_weather():
+    seen = observe(with_cell(fires(), "temp", 1, None), study(worlds={}))
+    assert len(seen.cases) == 60
+    assert seen.gaps.to_numpy().tolist() == [["temp", 0, 1]]
+
+
+def test_order_case_and_types_change_nothing():
+    settings = study(cluster="start")
+    other = fires().sample(frac=1, random_state=0).iloc[:, ::-1]
+    other = other.assign(
+        fuel=(" " + other["fuel"].str.upper()).astype("category"),
+        start=pd.to_datetime(other["start"]),
+        wind=other["wind"].astype(str),
+        rh=other["rh"].astype("Int64"),
+    ).rename(columns=lambda name: f" {name.title()} ")
+    for name, frame in vars(observe(fires(), settings)).items():
+        assert_frame_equal(getattr(observe(other, settings), name), frame, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "test"),
+    [
+        ("Yes", " no", {}),
+        ("TRUE", "f", {}),
+        (1.0, 0, {}),
+        (True, False, {"equals": 1}),
+        ("Y", "N", {"equals": "yes"}),
+        ("n", "y", {"equals": False}),
+        ("F", "A", {"equals": ["f", "G"]}),
+        (200, 199, {"at_least": 200}),
+        (1, 2, {"below": 2}),
+        (2, 3, {"above": 1, "at_most": 2}),
+    ],
+)
+def test_ways_to_state_the_event(yes, no, test):
+    table = with_cell(
+        fires().assign(size=[yes if each else no for each in LARGE]), "size", 59, "NA"
+    )
+    seen = observe(table, study(event={"column": "size"} | test))
+    assert seen.cases["event"].tolist() == LARGE[:59]
+
+
+def test_float32_is_compared_and_kept_in_its_own_precision():
+    table = fires().assign(size=np.where(LARGE, 0.7, 0.1)).astype({"size": "f4", "wind": "f4"})
+    seen = observe(table, study(event={"column": "size", "at_least": 0.7}))
+    assert seen.cases["event"].tolist() == LARGE
+    assert seen.columns["wind"].dtype == np.float32
+
+
+def test_clusters_are_days_and_a_blank_one_stands_alone():
+    seen_at = ["2020-05-01 09:00", "2020-05-01 17:30", None, None, "2020-05-02 00:10"] * 12
+    cases = observe(fires().assign(seen=seen_at), study(cluster="seen")).cases
+    assert cases["cluster"][:8].tolist() == [0, 0, 1, 2, 3, 0, 0, 4]
+    assert cases["cluster_label"][:3].tolist() == ["2020-05-01", "2020-05-01", "F002"]
+    assert observe(fires(), study()).cases["cluster"].is_unique
+    assert observe(fires().assign(seen=None), study(cluster="seen")).cases["cluster"].is_unique
+
+
+def test_without_an_id_rows_go_by_their_number():
+    cases = observe(with_cell(fires(), "size", 1, None), study(id=[])).cases
+    assert cases["id"][:3].tolist() == ["1", "3", "4"]
+
+
+def test_merged_levels():
+    merge = {"fuel": {"SPRUCE": "Grass", "*": None}}
+    fuel = observe(fires(), study(merge=merge)).columns["fuel"]
+    assert fuel.fillna("gap").tolist() == [
+        "gap" if each == "Mixed wood" else "grass" for each in fires()["fuel"]
+    ]
+
+
+@pytest.mark.parametrize("name", ["temp", "wind", "size", "fuel"])
+@pytest.mark.parametrize("code", [-9999, 999.9, 9.97e36])
+def test_a_fill_value_is_refused_until_declared(name, code):
+    stored = np.float32(9.969209968386869e36 if code > 1e30 else code)
+    table = fires().assign(size=np.where(LARGE, 300, 2), fuel=np.arange(60) % 3)
+    table = with_cell(table, name, 6, stored).astype({name: "float32"})
+    with pytest.raises(ButforError, match=f"'{name}', row 7.*`missing`"):
+        observe(table, study())
+    seen = observe(table, study(missing={name: code}))
+    assert seen.left_out["rows"].sum() + seen.gaps["non_events_missing"].sum() == 1
+
+
+def test_a_real_value_of_999_9_passes_unless_it_heaps():
+    heights = np.random.default_rng(0).permutation(np.linspace(0, 2000, 60))
+    table = with_cell(fires().assign(wind=heights), "wind", 0, 999.9)
+    assert observe(table, study()).columns["wind"][0] == 999.9
+    table.loc[:8, "wind"] = 999.9
+    with pytest.raises(ButforError, match="fill value"):
+        observe(table, study())
+
+
+def units(**changes):
+    return {
+        "weather": {
+            key: WEATHER[key] | {"units": changes.get(key, WEATHER[key]["units"])}
+            for key in WEATHER
+        }
+    }
+
+
+@pytest.mark.parametrize(
+    ("table", "changes", "message"),
+    [
+        (fires().rename(columns={"wind": "winds"}), {}, "no column 'wind'. Did you mean 'winds'"),
+        (fires().assign(size=1), {}, "no events"),
+        (fires().assign(size=500), {}, "no non-events"),
+        (fires().assign(temp=np.nan), {}, r"No row can be used.\n.*60 \(no temp\)"),
+        (fires().assign(wind=np.nan), {}, "blank in every"),
+        (fires(), {"event": "size"}, "not yes/no"),
+        (fires(), {"categorical": []}, "list it under `categorical`"),
+        (with_cell(fires(), "wind", 2, "calm"), {}, "'wind', row 3: 'calm' is not a number"),
+        (with_cell(fires(), "fire", 2, "f001"), {}, "row 3.*duplicate id"),
+        (with_cell(fires(), "fire", 2, None), {}, "row 3.*needs an `id`"),
+        (fires(), units(temperature="K"), "'temp', row 1.*impossible in K"),
+        (fires(), units(temperature="degF"), "declared in degF"),
+        (fires().eval("temp = temp * 1.8 + 32"), {}, "impossible in degC"),
+        (fires(), units(relative_humidity="fraction"), "impossible in fraction"),
+        (fires().eval("rh = rh / 100"), {}, "units: fraction"),
+        (fires().assign(start="2008-09"), {"worlds": {"a": {"warming": [1] * 12}}}, "not a month"),
+        (fires(1100).assign(fuel=np.arange(1100)), {}, "1,100 levels"),
+        (fires(), {"predictors": ["size", "fuel"]}, "Leakage.*defines the event"),
+        (fires().eval("wind = -size + temp"), {}, "Leakage: 'wind'"),
+        (fires().assign(wind=np.where(LARGE, 1, np.nan)), {}, "Leakage: 'wind'"),
+        (fires().assign(fuel=np.where(LARGE, "crown", "ground")), {}, "Leakage: 'fuel'"),
+    ],
+)
+def test_refusals(table, changes, message):
+    with pytest.raises(ButforError, match=message):
+        observe(table, study(**changes))
+
+
+def test_a_level_for_each_row_is_not_leakage():
+    assert observe(fires().assign(fuel=fires()["fire"]), study()).columns["fuel"].nunique() == 60
+
+
+def predictions():
+    return pd.DataFrame(
+        {
+            "fire": [*fires()["fire"]] * 2,
+            "world": ["Observed"] * 60 + ["future"] * 60,
+            "probability": np.arange(120) / 200,
+        }
+    )
+
+
+@pytest.mark.parametrize("id_column", ["fire", "id"])
+def test_outside_predictions_are_joined_on_id(id_column):
+    cases = observe(with_cell(fires(), "size", 0, None), study()).cases
+    shuffled = predictions().sample(frac=1, random_state=0).rename(columns={"fire": id_column})
+    aligned = align_predictions(shuffled, cases, study(), "theirs")
+    assert aligned.to_dict("list") == {
+        "observed": list(np.arange(1, 60) / 200),
+        "future": list(np.arange(61, 120) / 200),
+    }
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (predictions()[1:], "observed.*missing for 1 .*'F000'"),
+        (predictions()[:60], "future.*no rows"),
+        (pd.concat([predictions(), predictions()[:1]]), "row 121.*duplicate"),
+        (with_cell(predictions(), "world", 0, "past"), "'past' is not among"),
+        (with_cell(predictions(), "probability", 0, 1.5), "outside 0 to 1"),
+        (with_cell(predictions(), "probability", 0, None), "blank"),
+    ],
+)
+def test_incomplete_outside_predictions_are_refused(table, message):
+    with pytest.raises(ButforError, match=f"Predictions theirs: .*{message}"):
+        align_predictions(table, observe(fires(), study()).cases, study(), "theirs")

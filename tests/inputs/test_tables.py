@@ -1,0 +1,179 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+from small_study import fires, study
+
+from butfor.errors import ButforError
+from butfor.inputs import limits
+from butfor.inputs.files import input_files, read_study_table
+from butfor.inputs.tables import ReadOptions, read_table
+from butfor.inputs.values import numbers
+
+CLEAN = fires().to_csv(index=False)
+HEADER, BODY = CLEAN.split("\n", 1)
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "t.csv").write_text(text, encoding="utf-8", newline="")
+    return read_table(tmp_path / "t.csv", options=ReadOptions(**options))
+
+
+SPELLINGS = {
+    "tabs": fires().to_csv(index=False, sep="\t"),
+    "decimal commas": fires().to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": fires().to_csv(index=False, decimal=","),
+    "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "titles": 'Fires, by "size\n\n# a, b, c, d, e, f, g, h\n' + CLEAN,
+    "padded title": "Fires,,,,,,\nSource,Agency,,,,,\n,,,,,,\n" + CLEAN,
+    "commented header": "# " + CLEAN,
+    "units": f"{HEADER}\n,,(ha),(degC),(%),(km/h),\n{BODY}",
+    "empty rows and a note": CLEAN.replace("\nF01", "\n\n,,,,,,\nF01") + "\nSource: Agency\n",
+    "spaces": CLEAN.replace(",", " , "),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "repeated header": CLEAN.replace("\nF030", f"\n{HEADER}\nF030"),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_any_spelling_gives_the_clean_table(tmp_path, spelling):
+    assert_frame_equal(read(tmp_path, SPELLINGS[spelling]), fires(), check_exact=True)
+
+
+def test_every_format_gives_the_same_table(tmp_path):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    fires().set_index("fire").to_parquet(tmp_path / "t.parquet")
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        fires().to_excel(book, index=False, startrow=2, startcol=1)
+        book.sheets["Sheet1"]["A1"] = "Fires"
+    for name in ("t.csv.gz", "t.parquet", "t.xlsx"):
+        assert_frame_equal(read_table(tmp_path / name), fires(), check_exact=True)
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    table = pd.DataFrame({"x": np.float32([0.1]), "day": pd.to_datetime(["2020-01-02"])})
+    table.to_parquet(tmp_path / "t.parquet")
+    assert_frame_equal(read_table(tmp_path / "t.parquet"), table)
+
+
+def test_several_sheets_need_a_choice(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        fires(3).to_excel(book, sheet_name="old", index=False)
+        fires(5).to_excel(book, sheet_name="new", index=False)
+    with pytest.raises(ButforError, match=r"'old', 'new'.*sheet"):
+        read_table(tmp_path / "t.xlsx")
+    assert len(read_table(tmp_path / "t.xlsx", options=ReadOptions(sheet="new"))) == 5
+
+
+@settings(
+    derandomize=True,
+    max_examples=20,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    st.lists(st.floats(-1e12, 1e12) | st.just(np.nan), max_size=8),
+    st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ","), ("|", ".")]),
+    st.sampled_from(["", "NA", "n/a", "NULL", "-"]),
+)
+def test_numbers_come_back_exactly(tmp_path, values, dialect, gap):
+    table = pd.DataFrame({"label": "a", "x": [*values, 0.5]})
+    text = table.to_csv(index=False, sep=dialect[0], decimal=dialect[1], na_rep=gap)
+    assert_frame_equal(read(tmp_path, text), table, check_exact=True)
+
+
+def test_a_mark_that_could_be_either_is_never_guessed(tmp_path):
+    text = "a;b\n1.234;1\n12;2\n"
+    with pytest.raises(ButforError, match=r"'a', row 1: '1.234'.*decimal"):
+        read(tmp_path, text)
+    assert read(tmp_path, text, decimal=",")["a"].tolist() == [1234, 12]
+    assert read(tmp_path, text, decimal=".")["a"].tolist() == [1.234, 12]
+    assert read(tmp_path, "a;b\n1.234;1,5\n")["a"].tolist() == [1234]
+    with pytest.raises(ButforError, match="decimal"):
+        numbers(read(tmp_path, 'a,b\n"1,234",1\n')["a"])
+    with pytest.raises(ButforError, match="decimal"):
+        read(tmp_path, 'a,crews\n12.345,"1,2"\n')
+
+
+def test_the_study_s_columns_tell_the_header_from_a_title_of_its_shape(tmp_path):
+    (tmp_path / "t.csv").write_text("Fires, by day, size, place, fuel, and cause, 2010\n" + CLEAN)
+    assert_frame_equal(read_study_table(study(table=tmp_path / "t.csv"), tmp_path), fires())
+
+
+def test_commas_in_headers_and_numbers_do_not_outvote_semicolons(tmp_path):
+    table = read(tmp_path, "T, C;RH, %\n1,5;2,5\n")
+    assert table.to_dict("list") == {"T, C": [1.5], "RH, %": [2.5]}
+
+
+def test_codes_keep_their_digits(tmp_path):
+    table = read(tmp_path, "a,b\n007,12345678901234567891\n12,12345678901234567892\n")
+    assert table["a"].tolist() == ["007", "12"]
+    assert table["b"].nunique() == 2
+
+
+def test_rows_may_be_shorter_than_the_header(tmp_path):
+    assert read(tmp_path, "# note\na,b,c,d\n1,2\n3,4\n")["b"].tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", b"", "no rows"),
+        ("t.csv", b"a,b\n", "no rows"),
+        ("t.csv", b"a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Row 2 has more cells"),
+        ("t.csv", b"a,a\n1,2\n", "both named 'a'"),
+        ("t.csv", "a,b\n\xe9,1\n".encode("cp1252"), "encoding"),
+        ("t.csv", b'a,b\n"1,2\n3,4\n', "Cannot be read"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode())[:99], "Cannot be read"),
+        ("t.parquet", b"a,b", "Cannot be read"),
+        ("t.xlsx", b"a,b", "Cannot be read"),
+        ("t.csv", b"a," * 2001 + b"\n", "limit of 2,000 columns"),
+    ],
+    ids=range(10),
+)
+def test_a_broken_file_is_named(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ButforError, match=f"{name}: .*{message}"):
+        read_table(tmp_path / name)
+
+
+def test_too_many_rows_are_refused_before_parsing(tmp_path):
+    with pytest.raises(ButforError, match="limit of 5,000,000 rows"):
+        read(tmp_path, "a\n" + "1\n" * (limits.MAX_ROWS + 1))
+
+
+def test_several_files_are_stacked_by_name_and_read_once(tmp_path):
+    fires()[:20].to_csv(tmp_path / "a.csv", index=False)
+    fires()[20:].iloc[:, ::-1].rename(columns=str.upper).to_csv(tmp_path / "b.csv", index=False)
+    settings = study(table=["*.csv", "./a.csv"])
+    assert_frame_equal(read_study_table(settings, tmp_path), fires())
+    assert list(input_files(settings, tmp_path)) == ["a.csv", "b.csv"]
+
+    fires()[20:].drop(columns="wind").to_csv(tmp_path / "b.csv", index=False)
+    with pytest.raises(ButforError, match=r"b\.csv has no column 'wind'"):
+        read_study_table(settings, tmp_path)
+
+
+def test_every_file_that_a_study_reads_is_listed(tmp_path, monkeypatch):
+    names = ["t.csv", "world.csv", "warming.csv", "theirs.csv", "listed_index.py"]
+    for name in names:
+        (tmp_path / name).write_text("def index(x): return x")
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = study(
+        table="t.csv",
+        worlds={
+            "a": {"table": "world.csv", "is": "warmer"},
+            "b": {"warming": {"table": "warming.csv"}},
+        },
+        predictions={"theirs": "theirs.csv"},
+        derived={"index": {"function": "listed_index.index", "columns": ["temp"]}},
+    )
+    assert input_files(settings, tmp_path) == {name: tmp_path / name for name in names}
+    (tmp_path / "warming.csv").unlink()
+    with pytest.raises(ButforError, match=r"no file warming\.csv"):
+        input_files(settings, tmp_path)
