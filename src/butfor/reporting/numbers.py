@@ -48,3 +48,29 @@ def ratio(value: float | None) -> str:
 def span(lower: str, upper: str) -> str:
     """Two formatted limits. A dash between them would read as a minus sign."""
     return UNDEFINED if lower == upper == UNDEFINED else f"{lower} to {upper}"
+
+
+def level(confidence: float) -> str:
+    """95%, 97.5%."""
+    return f"{confidence * 100:.10g}%"
+
+
+def with_error(value: str, error: str) -> str:
+    """A formatted value and its standard error, where it has one."""
+    return (
+        value
+        if UNDEFINED in (value, error)
+        else f"{value}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{error}"
+    )
+
+
+def points(difference: float) -> str:
+    """A probability or a difference of two, times 100: two decimals, more if it is tiny."""
+    if not math.isfinite(difference) or not 1e-9 < abs(difference) < 1e-3:
+        return number(100 * difference, ".2f")
+    return number(100 * difference, f".{-1 - math.floor(math.log10(abs(difference)))}f")
+
+
+def share(probability: float) -> str:
+    """A percentage that does not round a small risk to zero."""
+    return f"{points(probability)}%" if math.isfinite(probability) else number(probability)

@@ -1,0 +1,1 @@
+"""The attribution report: its page, figures, tables, results and terminal summary."""

@@ -1,0 +1,1 @@
+"""The page's tables, as data frames of formatted text."""

@@ -1,0 +1,106 @@
+"""Tables of checks, shift and simulation."""
+
+import math
+
+import pandas as pd
+
+from butfor.attribution.estimators import HEADLINE
+from butfor.attribution.findings import Findings
+from butfor.attribution.simulation_summary import ALL
+from butfor.reporting.attribution.exhibits.cells import in_world_order, simulated, stacked
+from butfor.reporting.attribution.labels import FAMILIES, METRICS, comparisons, model_label
+from butfor.reporting.attribution.selections import pooled_errors, where
+from butfor.reporting.numbers import count, number, percent
+
+SELECTORS = ["auc", "brier_skill", "calibration_error", "true_calibration_error"]
+
+
+def checks(findings: Findings, subject: str = HEADLINE) -> pd.DataFrame:
+    """A check that reads the same in every world is listed once."""
+    table, titles = (
+        where(findings.verdicts.checks, subject=subject),
+        comparisons(findings, flagged=False),
+    )
+    readings = table.groupby(["check", "status", "reason"])["world"].transform("size")
+    is_common = (readings == len(titles)) & (len(titles) > 1)
+    common = table[is_common].drop_duplicates("check").assign(sides="Every world")
+    return pd.DataFrame(
+        {
+            "World": row["sides"],
+            "Check": row["title"],
+            "Status": row["status"],
+            "Value": row["value_text"],
+            "Reason and limits": stacked(row["reason"], f"Limits: {row['limits']}."),
+        }
+        for row in [*common.to_dict("records"), *in_world_order(table[~is_common], titles)]
+    )
+
+
+def outside_verdicts(findings: Findings, subject: str) -> dict[str, str]:
+    titles = comparisons(findings, flagged=False)
+    return {sides: findings.verdicts.of(world, subject) for world, sides in titles.items()}
+
+
+def shift(findings: Findings) -> pd.DataFrame:
+    def by_both(row: dict[str, float], measure: str) -> str:
+        ours, paper = row[measure], row[f"lightgbm_{measure}"]
+        below = "" if math.isnan(paper) else f"LightGBM {number(paper, '.2f')}"
+        return stacked(number(ours, ".2f"), below)
+
+    return pd.DataFrame(
+        {
+            "Worlds": row["sides"],
+            "Proxy-A distance": by_both(row, "proxy_a_distance"),
+            "Score overlap": by_both(row, "overlap"),
+            "Rows outside the observed range": percent(row["outside_range"], 2),
+            "Outside its bulk": percent(row["outside_bulk"], 2),
+        }
+        for row in in_world_order(findings.diagnostics.shift, comparisons(findings))
+    )
+
+
+def accuracy(findings: Findings) -> pd.DataFrame:
+    """The headline beside the paper's estimator, under each family of truths."""
+    errors = where(pooled_errors(findings), truth=ALL)
+    methods = {HEADLINE: "Headline", "paper": "The paper's"}
+    errors = errors[errors["method"].isin(methods) & errors["family"].isin(FAMILIES)]
+    errors = errors.sort_values(["method", "family"], ascending=[True, False])
+    return pd.DataFrame(
+        {
+            "World": row["sides"],
+            "Estimate": methods[row["method"]],
+            "Under": FAMILIES[row["family"]],
+            "Estimates made": count(row["fits"]),
+            "Median error of log RR": simulated(row, "log_error"),
+            "Coverage": simulated(row, "coverage", ".1%"),
+            "Median log width": simulated(row, "width"),
+        }
+        for row in in_world_order(errors, comparisons(findings))
+    )
+
+
+def regret(findings: Findings) -> pd.DataFrame:
+    """The paper's Table 3, and the same for the targeted estimator."""
+    errors = {"paper": "paper_error", "targeted": "log_error"}
+    table = findings.simulation.regret
+    table = table[table["estimator"].isin(errors) & table["metric"].isin(SELECTORS)]
+    table = table.sort_values(["estimator", "family"], ascending=[True, False])
+    rows: dict[tuple[str, str, str], dict[str, str]] = {}
+    for row in in_world_order(table, comparisons(findings)):
+        cells = rows.setdefault((row["sides"], row["estimator"], FAMILIES[row["family"]]), {})
+        cells[row["metric"]] = simulated(row, errors[row["estimator"]])
+    return pd.DataFrame(
+        [
+            (*names, *(cells.get(m, "undefined") for m in SELECTORS))
+            for names, cells in rows.items()
+        ],
+        columns=["World", "Estimator", "Under", *(METRICS[metric] for metric in SELECTORS)],
+    )
+
+
+def failures(findings: Findings) -> pd.DataFrame:
+    failed = findings.simulation.failures.groupby("learner", sort=False)["failure"]
+    return pd.DataFrame(
+        {"Learner": model_label(learner), "First reason": reasons.iloc[0], "Fits": len(reasons)}
+        for learner, reasons in failed
+    )

@@ -1,0 +1,75 @@
+"""Every number of the report, and more, as CSV. docs/report.md describes each table."""
+
+import pandas as pd
+
+from butfor.attribution.findings import Findings
+from butfor.reporting.attribution.selections import event_ranges, scenario_headlines, where
+from butfor.reporting.spreadsheets import csv_text
+
+
+def csv_tables(findings: Findings) -> dict[str, str]:
+    tables = _results(findings) | _single_events(findings) | _trust(findings) | _data(findings)
+    return {name: csv_text(_with_sides(table, findings)) for name, table in tables.items()}
+
+
+def _results(findings: Findings) -> dict[str, pd.DataFrame]:
+    attribution, claims = findings.attribution, findings.claims
+    worlds = findings.worlds.scenarios["world"]
+    return {
+        "headline": findings.headline.reset_index(),
+        "scenarios": scenario_headlines(findings),
+        "physical_range": claims.physical_range,
+        "estimates": attribution.estimates.join(worlds, on="scenario"),
+        "learner_range": attribution.aggregate_range,
+        "claims": claims.claims,
+        "specifications": claims.specifications,
+        "spread": claims.spread,
+        "leave_out": findings.sensitivity,
+    }
+
+
+def _single_events(findings: Findings) -> dict[str, pd.DataFrame]:
+    """A range over one model would be a single number for a single event, so it gets no rows."""
+    ranges, claims = event_ranges(findings), where(findings.claims.row_claims, event=True)
+    return {
+        "disagreement": findings.attribution.disagreement,
+        "event_ranges": ranges if len(findings.settings.learners) > 1 else ranges[:0],
+        "event_claims": claims[claims["good_candidates"] > 1].drop(columns="event"),
+    }
+
+
+def _trust(findings: Findings) -> dict[str, pd.DataFrame]:
+    diagnostics, simulation = findings.diagnostics, findings.simulation
+    return {
+        "checks": findings.verdicts.checks,
+        "skill": findings.attribution.skill,
+        "tuning_candidates": findings.candidates.candidates,
+        "tuning_choices": findings.training.choices,
+        "shift": diagnostics.shift,
+        "block_calibration": diagnostics.block_calibration,
+        "temperature_calibration": diagnostics.temperature_calibration,
+        "simulation_errors": simulation.errors,
+        "simulation_correlations": simulation.correlations,
+        "simulation_regret": simulation.regret,
+        "simulation_failures": simulation.failures,
+    }
+
+
+def _data(findings: Findings) -> dict[str, pd.DataFrame]:
+    return {
+        "rows_left_out": findings.observations.left_out,
+        "gaps": findings.observations.gaps,
+        "blocks": findings.folds.blocks,
+        "concentrated_levels": findings.folds.concentrated_levels,
+    }
+
+
+def _with_sides(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """A table may travel alone, so each row names both worlds and carries the verdict."""
+    if "world" not in table:
+        return table
+    sides = findings.headline[["warmer", "cooler", "verdict"]]
+    sides = sides.rename(columns={"verdict": "headline_verdict"})
+    rest = table.drop(columns=["warmer", "cooler", "verdict"], errors="ignore")
+    first = ["world", *sides]
+    return rest.join(sides, on="world")[[*first, *rest.columns.drop("world")]]
