@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from butfor.tracking.store import tracking_uri
 from workspaces import Workspace
@@ -11,6 +12,13 @@ def _local_tracking():
     """Tests must never write to a developer's own MLflow server."""
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _one_thread():
+    """As in a worker, since tests call the functions that workers run."""
+    with threadpool_limits(1):
         yield
 
 

@@ -57,6 +57,7 @@ training:
 final_models:
   type: butfor.workspace.datasets.Models
   filepath: ${globals:folder}/train/final_models.pkl
+  holds: butfor.learning.final.FinalModel
   metadata: {kedro-viz: {layer: models}}
 
 full_fit_predictions:

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-from california import california_table
 
 from butfor.climate.worlds import build_worlds
 from butfor.errors import ButforError
@@ -11,6 +10,7 @@ from butfor.inputs.observations import observe
 from butfor.inputs.schema import parse
 from butfor.inputs.scope import check_attributable
 from butfor.inputs.study import Study
+from california import california_table
 
 ROOT = Path(__file__).parents[2]
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
-from small_study import fires, with_cell, worlds_of
 
 from butfor.errors import ButforError
+from small_study import fires, with_cell, worlds_of
 
 FUTURE = fires().eval("temp = temp + 2")
 

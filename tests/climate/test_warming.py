@@ -4,10 +4,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from small_study import fires, study, with_cell, worlds_of
 
 from butfor.errors import ButforError
 from butfor.inputs.files import input_files, read_world_tables
+from small_study import fires, study, with_cell, worlds_of
 
 ATLAS = Path(__file__).parents[3] / "shared" / "data" / "cmip6_atlas"
 START = pd.to_datetime(fires()["start"]).dt
@@ -47,7 +47,7 @@ def test_climate_models_give_the_mean_and_the_range(sign):
         (with_cell(MONTHLY, "warming", 4, None), "no warming for month '5'"),
         (pd.concat([MONTHLY, MONTHLY]), "second warming for one month"),
         (pd.concat([MONTHLY.assign(model="x"), MONTHLY[1:].assign(model="y")]), "from model 'y'"),
-        (with_cell(MONTHLY, "warming", 0, -9999), "row 1.*over 20 K"),
+        (with_cell(MONTHLY, "warming", 0, -9999), "row 1.*over 50 K"),
         (with_cell(MONTHLY, "month", 0, 0), "not a month"),
         (with_cell(MONTHLY, "month", 0, None), "blank"),
     ],

@@ -1,14 +1,14 @@
 import pytest
 import yaml
-from california import california_table
 from omegaconf import OmegaConf
-from small_study import fires
 
 from butfor.errors import ButforError
 from butfor.inputs.draft import draft_study
 from butfor.inputs.observations import observe
 from butfor.inputs.schema import FILL_IN, parse
 from butfor.inputs.study import Study
+from california import california_table
+from small_study import fires
 
 
 def test_every_mark_is_named_until_filled_in():

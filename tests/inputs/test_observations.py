@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
-from small_study import WEATHER, fires, study, with_cell
 
 from butfor.errors import ButforError
 from butfor.inputs.observations import observe
 from butfor.inputs.outside import align_predictions
+from small_study import WEATHER, fires, study, with_cell
 
 LARGE = (np.arange(60) % 4 == 0).tolist()
 

@@ -5,12 +5,12 @@ import sys
 import numpy as np
 import pytest
 import yaml
-from small_study import SETTINGS, TEMPERATURE, WEATHER, study
 
 from butfor.errors import ButforError
 from butfor.inputs.schema import parse
 from butfor.inputs.scope import check_attributable
 from butfor.inputs.study import Study
+from small_study import SETTINGS, TEMPERATURE, WEATHER, study
 
 SUPPLIED = {"future": {"table": "future.csv", "is": "warmer"}}
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
-from small_study import fires, study
 
 from butfor.errors import ButforError
 from butfor.inputs import limits
 from butfor.inputs.files import input_files, read_study_table
 from butfor.inputs.tables import ReadOptions, read_table
 from butfor.inputs.values import numbers
+from small_study import fires, study
 
 CLEAN = fires().to_csv(index=False)
 HEADER, BODY = CLEAN.split("\n", 1)

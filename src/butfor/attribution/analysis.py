@@ -15,11 +15,23 @@ from butfor.attribution.simulation import Experiment, replicates_wanted, run_rep
 from butfor.attribution.simulation_summary import summarise
 from butfor.attribution.training import choose_candidates, fit_final_models, try_candidates
 from butfor.attribution.verdict import judge
-from butfor.climate.worlds import OBSERVED, build_worlds
-from butfor.inputs.observations import observe
+from butfor.climate.worlds import OBSERVED, Worlds, build_worlds
+from butfor.inputs.observations import Observations, observe
 from butfor.inputs.scope import check_attributable
 from butfor.inputs.settings import Settings
-from butfor.learning.blocks import make_folds
+from butfor.learning.blocks import Folds, make_folds
+
+
+def prepare(
+    table: pd.DataFrame, settings: Settings, world_tables: Mapping[str, pd.DataFrame]
+) -> tuple[Observations, Worlds, Folds]:
+    """All that comes before any model."""
+    study = settings.study
+    check_attributable(study)
+    found = observe(table, study)
+    worlds = build_worlds(found.cases, found.columns, study, world_tables)
+    folds = make_folds(found.cases, worlds.predictors.loc[OBSERVED], block_years=study.block_years)
+    return found, worlds, folds
 
 
 def analyse(
@@ -28,11 +40,7 @@ def analyse(
     world_tables: Mapping[str, pd.DataFrame],
     outside_tables: Mapping[str, pd.DataFrame],
 ) -> Findings:
-    study = settings.study
-    check_attributable(study)
-    found = observe(table, study)
-    worlds = build_worlds(found.cases, found.columns, study, world_tables)
-    folds = make_folds(found.cases, worlds.predictors.loc[OBSERVED], block_years=study.block_years)
+    found, worlds, folds = prepare(table, settings, world_tables)
     outside = outside_predictions(outside_tables, folds.cases, settings)
     splines = spline_propensity(worlds, folds, settings)
     comparison = Comparison.of(worlds, folds, splines, settings)

@@ -1,4 +1,4 @@
-"""The checks behind a verdict, and their limits. docs/verdict.md says where the limits come from."""
+"""The checks behind a verdict. docs/verdict.md says where their limits come from."""
 
 from dataclasses import dataclass
 from typing import Literal

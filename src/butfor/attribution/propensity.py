@@ -50,7 +50,9 @@ def _spline_scores(sample: Sample, task: tuple[str, str]) -> Floats:
         splines = SplineTransformer(n_knots=6).fit(x[training][:, continuous])
         x = np.c_[x, splines.transform(x[:, continuous])]
     logistic = learner_named("logistic")
-    model = logistic.fit(x[training], both.events[training], {"penalty": 1.0}, seed=0)
+    model = logistic.fit(
+        logistic.prepare(x[training]), both.events[training], {"penalty": 1.0}, seed=0
+    )
     return logistic.predict(model, x[~training]).reshape(2, -1).T
 
 

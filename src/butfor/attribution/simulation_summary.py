@@ -88,7 +88,7 @@ def with_monte_carlo_error(
     batches = statistic(records.assign(batch=records["replicate"] % BATCHES), [*by, "batch"])
     with np.errstate(invalid="ignore"):
         errors = batches.groupby(whole.index.names, sort=False).sem()
-    return whole.join(errors, rsuffix="_se").reset_index()
+    return whole.join(errors.add_suffix("_se")).reset_index()
 
 
 def _pooled(records: pd.DataFrame) -> pd.DataFrame:

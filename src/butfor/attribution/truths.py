@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit
+from threadpoolctl import threadpool_limits
 
 from butfor.arrays import Floats
 from butfor.climate.worlds import OBSERVED
@@ -71,13 +72,14 @@ def _background(sample: Sample) -> Floats:
     if fixed.columns.empty:
         return np.zeros(len(fixed))
     x, logistic = encode(fixed, fit_encoder(fixed)), learner_named("logistic")
-    model = logistic.fit(x, sample.events, {"penalty": 1.0}, seed=0)
-    log_odds: Floats = logit(logistic.predict(model, x))
+    with threadpool_limits(1):  # threads would sum in a different order each time
+        model = logistic.fit(logistic.prepare(x), sample.events, {"penalty": 1.0}, seed=0)
+        log_odds: Floats = logit(logistic.predict(model, x))
     return log_odds
 
 
 def _dryness(sample: Sample) -> Floats:
-    """Vapour pressure deficit where the worlds change it; else the first number that they change."""
+    """Vapour pressure deficit if the worlds change it; else the first number that they change."""
     observed = sample.predictors[OBSERVED]
     changed = numeric_columns(observed[sample.changed_predictors()])
     if not changed:

@@ -113,7 +113,7 @@ def _agreement(world: str, learners: list[str], estimates: pd.DataFrame) -> Meas
 
 
 def _miscalibration_moved_into(world: str, learners: list[str], found: Diagnostics) -> Measure:
-    """|sum(gain x (mean probability - event rate))| / sum(share x event rate), median over learners.
+    """|sum(gain x (mean probability - event rate))| / sum(share x event rate), learners' median.
 
     A bin's gain is the share of rows that it has in the world beyond what it has as observed.
     """

@@ -35,7 +35,7 @@ def clean_columns(table: pd.DataFrame, names: Iterable[str], study: Study) -> pd
     for name in names:
         values = declared(table, name, study)
         if name in readings:
-            cleaned[name] = _standardised(numbers(values).astype("float64"), readings[name])
+            cleaned[name] = standardised(numbers(values).astype("float64"), readings[name])
         elif name in study.categorical or name in set(study.key_columns) - set(study.ingredients):
             cleaned[name] = categories(values, study)
             refuse_fill_values(per_distinct(cleaned[name], partial(pd.to_numeric, errors="coerce")))
@@ -75,7 +75,7 @@ def clean_months(table: pd.DataFrame, study: Study) -> pd.Series:
     return read_times(declared(table, study.time, study), order=study.dates)["month"]
 
 
-def _standardised(values: pd.Series, reading: Reading) -> pd.Series:
+def standardised(values: pd.Series, reading: Reading) -> pd.Series:
     unit = reading.unit
     # Rounding takes off the conversion's last-digit noise, so that ties stay ties in any unit.
     standard = values if unit == Unit() else ((values - unit.zero) * unit.size).round(9)

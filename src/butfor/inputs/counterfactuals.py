@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from butfor.inputs.schema import Number, Schema, Text, Texts
 
-MAX_WARMING = 20.0  # K
+MAX_WARMING = 50.0  # K
 LAST_HISTORICAL_YEAR = 2014  # in CMIP6
 
 

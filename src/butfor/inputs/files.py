@@ -3,6 +3,7 @@
 import glob
 import inspect
 import sys
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -14,12 +15,12 @@ from butfor.inputs.derived import import_function
 from butfor.inputs.headers import has_column
 from butfor.inputs.messages import shown
 from butfor.inputs.study import Study
-from butfor.inputs.tables import read_table, stack_tables
+from butfor.inputs.tables import ReadOptions, read_table, stack_tables
 
 
 def input_files(study: Study, root: Path) -> dict[str, Path]:
     """Every file that the study reads, by its path as written relative to `root`."""
-    files = _table_files(study, root)
+    files = matching_files(study.table, root, source=study.source)
     for world in study.worlds.values():
         if isinstance(world.warming, AtlasWarming):
             folder = Path(world.warming.atlas)
@@ -36,15 +37,22 @@ def input_files(study: Study, root: Path) -> dict[str, Path]:
 
 def read_study_table(study: Study, root: Path) -> pd.DataFrame:
     """The rows of the study's table, from one file or several."""
-    files = _table_files(study, root)
+    files = matching_files(study.table, root, source=study.source)
     if not files:
         raise ButforError("The study names no `table`.")
+    return read_tables(files, options=study.read, columns=study.named_columns)
+
+
+def read_tables(
+    files: Mapping[str, Path], *, options: ReadOptions, columns: Sequence[str]
+) -> pd.DataFrame:
+    """Several files as one table. Each of `columns` must be in all of them, or in none."""
     tables = {
-        written: read_table(path, options=study.read, expect=study.named_columns)
+        written: read_table(path, options=options, expect=columns)
         for written, path in files.items()
     }
     # Otherwise a header that one file spells differently would pass as that file's gaps.
-    for name in study.named_columns:
+    for name in columns:
         lacking = [written for written, table in tables.items() if not has_column(table, name)]
         if 0 < len(lacking) < len(tables):
             raise ButforError(f"{lacking[0]} has no column {shown(name)}, unlike the other files.")
@@ -78,13 +86,16 @@ def _world_file(world: World) -> str | None:
     return world.warming.table if isinstance(world.warming, WarmingTable) else world.table
 
 
-def _table_files(study: Study, root: Path) -> dict[str, Path]:
+def matching_files(
+    patterns: Iterable[str], root: Path, *, source: str | None = None
+) -> dict[str, Path]:
+    """The files that paths or globs name, each once. `source` says where to get a missing one."""
     files: dict[str, Path] = {}
-    for pattern in study.table:
+    for pattern in patterns:
         # Path.glob refuses absolute patterns.
         matches = sorted(glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
         for written in [pattern] if (root / pattern).is_file() or not matches else matches:
-            path = _existing(written, root, source=study.source)
+            path = _existing(written, root, source=source)
             if not any(path.samefile(other) for other in files.values()):
                 files[Path(written).as_posix()] = path
     return files

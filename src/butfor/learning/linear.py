@@ -1,15 +1,24 @@
-"""The two regressions, both on glum's solver: scikit-learn's `saga` is hundreds of times slower."""
+"""The two regressions, both on glum's solver: scikit-learn's `saga` takes seconds a fit."""
 
 from typing import Any
 
+import numpy as np
 from glum import GeneralizedLinearRegressor
 from optuna import Trial
+from scipy.sparse import csc_matrix
+from tabmat import DenseMatrix, SparseMatrix, SplitMatrix
 
 from butfor.arrays import Flags, Floats
 from butfor.learning.learner import Hyperparameters, Learner
 
 
 class _Regression(Learner):
+    def prepare(self, x: Floats) -> SplitMatrix:
+        """One-hot columns are kept sparse, which nearly halves the time of a fit."""
+        is_sparse = np.count_nonzero(x, axis=0) < len(x) / 2
+        parts = [DenseMatrix(x[:, ~is_sparse]), SparseMatrix(csc_matrix(x[:, is_sparse]))]
+        return SplitMatrix(parts, [np.flatnonzero(~is_sparse), np.flatnonzero(is_sparse)])
+
     def fit(
         self,
         prepared: Any,
@@ -24,7 +33,6 @@ class _Regression(Learner):
             family="binomial",
             alpha=hyperparameters["penalty"] / len(y),
             l1_ratio=hyperparameters.get("l1_ratio", 0),
-            gradient_tol=1e-5,
         ).fit(prepared, y.astype(prepared.dtype), sample_weight=weights)
 
     def _predict(self, model: Any, x: Floats) -> Floats:

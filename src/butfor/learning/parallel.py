@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import ProcessPoolExecutor
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import threadpool_limits
@@ -94,16 +95,21 @@ def _unpack_and_run(work: Work, payload: bytes, task: Any) -> Any:
 def _in_workers(
     work: Work, payload: bytes, tasks: Sequence[Any], workers: int
 ) -> Iterator[tuple[int, Any]]:
-    pool = get_reusable_executor(
-        workers, timeout=60, initializer=_follow_parent, initargs=(os.getpid(),)
-    )
+    pool = _pool(workers)
     pending = {pool.submit(_unpack_and_run, work, payload, t): i for i, t in enumerate(tasks)}
     try:
         for future in as_completed(pending):
             yield pending.pop(future), future.result()
     except BaseException:
+        _pool.cache_clear()
         pool.shutdown(kill_workers=True)
         raise
+
+
+@cache
+def _pool(workers: int) -> ProcessPoolExecutor:
+    """Kept between steps, since a new worker takes seconds to import the learners."""
+    return ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
 
 
 def _follow_parent(parent: int) -> None:

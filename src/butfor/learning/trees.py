@@ -85,7 +85,7 @@ class RandomForest(_LightGBMKernel):
     """A probability forest (Breiman 2001) on LightGBM's kernel.
 
     Under squared loss a split is chosen by Gini impurity, and a leaf holds its event rate. Each
-    tree sees half the rows, drawn without replacement, which varies as much as a bootstrap does.
+    tree sees 63.2% of the rows, as many distinct ones as a bootstrap sample holds.
     """
 
     def default(self, trees: int) -> Hyperparameters:
@@ -109,7 +109,7 @@ class RandomForest(_LightGBMKernel):
         seed: int,
         weights: Floats | None = None,
     ) -> Any:
-        forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.5}
+        forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
         return self._grow(prepared, y, weights, hyperparameters | forest | {"seed": seed})
 
 
@@ -129,7 +129,8 @@ class XGBoost(Learner):
         }
 
     def prepare(self, x: Floats) -> xgboost.QuantileDMatrix:
-        return xgboost.QuantileDMatrix(x, max_bin=BINS, nthread=1)
+        # Most entries are the zeros of one-hot columns, and XGBoost skips what it takes as missing.
+        return xgboost.QuantileDMatrix(x, missing=0, max_bin=BINS, nthread=1)
 
     def fit(
         self,
@@ -148,5 +149,5 @@ class XGBoost(Learner):
         return xgboost.train(settings, prepared, rounds)
 
     def _predict(self, model: Any, x: Floats) -> Floats:
-        probabilities: Floats = model.inplace_predict(x)
+        probabilities: Floats = model.inplace_predict(x, missing=0)
         return probabilities

@@ -10,15 +10,15 @@ from butfor.attribution.estimators import HEADLINE
 from butfor.attribution.simulation_summary import SEEN, Simulation
 from butfor.attribution.training import Candidates, Training
 from butfor.attribution.verdict import Verdicts
-from butfor.inputs.observations import Observations
-from butfor.learning.final import FinalModel
-from butfor.tracking.model import log_model
 from butfor.errors import ButforError
+from butfor.inputs.observations import Observations
 from butfor.inputs.run import RunSettings
 from butfor.inputs.scope import check_attributable
 from butfor.inputs.settings import Settings
+from butfor.learning.final import FinalModel
 from butfor.reporting.attribution.terminal import findings_summary
 from butfor.tracking.job import Job
+from butfor.tracking.model import log_model
 from butfor.tracking.runs import Runs
 from butfor.workspace.study_run import flatten
 

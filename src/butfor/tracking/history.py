@@ -8,7 +8,7 @@ from kedro.io import AbstractDataset, DatasetError
 from butfor.reporting.provenance import History, Provenance, versions
 from butfor.tracking.ledger import Entry, Ledger
 from butfor.workspace.datasets import Metadata
-from butfor.workspace.study_run import StudyRun
+from butfor.workspace.study_run import ATTRIBUTION, StudyRun, differences
 
 
 def runs_on_table(run: StudyRun) -> list[Entry]:
@@ -35,8 +35,42 @@ def history_of(run: StudyRun) -> History:
     ranges = headlines.groupby("world", sort=False, as_index=False).agg(
         variants=("variant", "nunique"), smallest=("ratio", "min"), largest=("ratio", "max")
     )
-    variants = len({entry.variant for entry in entries})
+    variants = len({each.variant for each in entries if each.headline or "train" in each.pipelines})
     return History(len(entries), variants, ranges, not Ledger(run.root).broken_lines())
+
+
+def audit_trail(run: StudyRun) -> str:
+    """Every run on the table: when, how it differed from the study as it is now, and its result."""
+    history, entries = history_of(run), runs_on_table(run)
+    lines = [f"{history.runs} runs of {history.variants} variants on the table of '{run.name}'."]
+    for entry in entries:
+        lines += ["", *_describe(entry, run)]
+    if len(history.ranges):
+        lines += ["", "Headline risk ratios over all of them:"]
+    lines += [
+        f"  {row.world}: {row.smallest:.3f} to {row.largest:.3f} in {row.variants} variants"
+        for row in history.ranges.itertuples()
+    ]
+    if broken := Ledger(run.root).broken_lines():
+        lines += ["", f"WARNING: the ledger was altered at or just before line {broken[0]}."]
+    return "\n".join(lines)
+
+
+def _describe(entry: Entry, run: StudyRun) -> list[str]:
+    stages = "all pipelines" if entry.pipelines == ATTRIBUTION else ", ".join(entry.pipelines)
+    lines = [f"{entry.time}  {entry.study}  {stages}  {entry.status}"]
+    if entry.reason:
+        lines.append(f"  reason: {entry.reason.splitlines()[0]}")
+    changed = differences(entry.settings, run.stored_settings)
+    lines += [f"  differs: {key} was {then}, is {now}" for key, (then, now) in changed.items()]
+    lines += [f"  differs: the file {path}" for path in differences(entry.inputs, run.input_hashes)]
+    for world, ratio in entry.headline.items():
+        estimate, lower, upper = (
+            "unbounded" if ratio[end] is None else f"{ratio[end]:.3f}"
+            for end in ("estimate", "lower", "upper")
+        )
+        lines.append(f"  {world}: RR {estimate} ({lower} to {upper})")
+    return lines
 
 
 class ProvenanceDataset(AbstractDataset[None, Provenance]):

@@ -9,11 +9,10 @@ from kedro.io import DataCatalog, DatasetError
 from kedro.pipeline import Node, Pipeline
 from rich.console import Console
 
-from butfor.errors import ButforError
+from butfor.errors import ButforError, plain_errors
 from butfor.learning.registry import learner_named
 from butfor.tracking.job import job_of
 from butfor.tracking.recorder import Recorder
-from butfor.workspace.config import plain_errors
 from butfor.workspace.datasets import Stored
 from butfor.workspace.manifest import record, require_current
 from butfor.workspace.study_run import DEPENDS_ON, StudyRun

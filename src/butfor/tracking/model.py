@@ -3,6 +3,7 @@
 import pickle
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import mlflow.pyfunc
 from mlflow import MlflowClient
@@ -11,15 +12,15 @@ from butfor.learning.final import FinalModel
 from butfor.reporting.provenance import versions
 
 
-def log_model(client: MlflowClient, run_id: str, model: FinalModel) -> None:
-    """As `runs:/<run_id>/model`."""
+def log_model(client: MlflowClient, run_id: str, model: Any, *, loader: str = __name__) -> None:
+    """A dataclass as `runs:/<run_id>/model`. The module `loader` has its `_load_pyfunc`."""
     # Listing the requirements spares MLflow nine seconds of inferring them.
     pins = [f"{name}=={v}" for name, v in versions().items() if name not in ("butfor", "python")]
     with TemporaryDirectory() as scratch:
         parts, folder = Path(scratch, "model.pkl"), str(Path(scratch, "model"))
         parts.write_bytes(pickle.dumps(vars(model)))
         mlflow.pyfunc.save_model(
-            folder, loader_module=__name__, data_path=str(parts), pip_requirements=pins
+            folder, loader_module=loader, data_path=str(parts), pip_requirements=pins
         )
         client.log_artifacts(run_id, folder, "model")
 

@@ -9,8 +9,8 @@ from mlflow import MlflowException
 from butfor.errors import ButforError
 from butfor.reporting.provenance import hash_of
 from butfor.reporting.strict import strict
-from butfor.tracking.ledger import Ledger
 from butfor.tracking.job import Job
+from butfor.tracking.ledger import Ledger
 from butfor.tracking.runs import Runs
 from butfor.workspace.study_run import ATTRIBUTION, StudyRun
 

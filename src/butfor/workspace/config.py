@@ -1,12 +1,10 @@
 """A study is a Kedro environment: `conf/<study>/parameters.yml`."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import click
 from kedro.config import OmegaConfigLoader
 from kedro.framework.context import KedroContext
 from kedro.utils import find_kedro_project
@@ -14,23 +12,15 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from butfor.errors import ButforError
+from butfor.errors import ButforError, plain_errors
 from butfor.inputs.heatwave import HeatwaveSettings
 from butfor.inputs.run import RunSettings
 from butfor.inputs.schema import parse
 from butfor.inputs.settings import Settings
-from butfor.workspace.study_run import DEFAULT_STUDY, StudyRun
+from butfor.workspace import DEFAULT_STUDY
+from butfor.workspace.study_run import StudyRun
 
 RESERVED_NAMES = ("raw", "base")
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """Show a user's mistake as a message. Kedro gives any other exception a long traceback."""
-    try:
-        yield
-    except ButforError as error:
-        raise click.ClickException(str(error)) from None
 
 
 def find_workspace(start: Path) -> Path:

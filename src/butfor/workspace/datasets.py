@@ -14,7 +14,6 @@ from kedro.io import AbstractDataset
 from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
 from kedro_datasets.pandas import ParquetDataset
 
-from butfor.learning.final import FinalModel
 from butfor.workspace.files import replacing, write_whole
 from butfor.workspace.study_run import StudyRun
 
@@ -51,12 +50,18 @@ class Table(Stored):
         return preview_table(self.load())
 
 
-class Tables(Stored):
-    """A dataclass of tables, as one Parquet file per field in the folder `filepath`."""
-
+class _Dataclass(Stored):
     def __init__(self, *, filepath: str, holds: str, metadata: Metadata = None) -> None:
         super().__init__(filepath=filepath, metadata=metadata)
-        self._holds = pkgutil.resolve_name(holds)
+        self._import_path = holds
+
+    @property
+    def _holds(self) -> Any:
+        return pkgutil.resolve_name(self._import_path)
+
+
+class Tables(_Dataclass):
+    """A dataclass of tables, as one Parquet file per field in the folder `filepath`."""
 
     def files(self) -> list[Path]:
         return [self.path / f"{field.name}.parquet" for field in fields(self._holds)]
@@ -72,13 +77,13 @@ class Tables(Stored):
         return preview_table(read_table(self.files()[0]))
 
 
-class Models(Stored):
-    """Pickled as plain dictionaries, which hold no class of ours."""
+class Models(_Dataclass):
+    """A list of dataclasses, pickled as plain dictionaries so that it names no class of ours."""
 
-    def load(self) -> list[FinalModel]:
-        return [FinalModel(**parts) for parts in pickle.loads(self.path.read_bytes())]
+    def load(self) -> list[Any]:
+        return [self._holds(**parts) for parts in pickle.loads(self.path.read_bytes())]
 
-    def save(self, data: list[FinalModel]) -> None:
+    def save(self, data: list[Any]) -> None:
         write_whole(self.path, pickle.dumps([vars(model) for model in data]))
 
 

@@ -32,7 +32,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def record(run: StudyRun, files: list[Path]) -> None:
-    """Vouch for files just saved. What the stage made from other inputs is no longer vouched for."""
+    """Vouch for files just saved. Those made from other inputs drop out of the manifest."""
     stage = stage_of(run, files[0])
     folder, made_from = run.folder / stage, run.made_from(stage)
     earlier = read_manifest(folder)

@@ -16,6 +16,12 @@ TEMPLATES = [
     "conf/logging.yml",
     "conf/base/catalog.yml",
     "conf/alberta/parameters.yml",
+    "conf/california/parameters.yml",
+    "conf/base/catalog_heatwave.yml",
+    "conf/heatwave/parameters.yml",
+    "conf/synthetic/parameters.yml",
+    "conf/pacific_northwest/parameters.yml",
+    "conf/phoenix/parameters.yml",
     "data/raw/README.md",
     "data/raw/alberta_wildfires.csv",
 ]

@@ -8,9 +8,8 @@ from typing import Any
 
 from butfor.inputs.run import RunSettings
 from butfor.reporting.provenance import hash_of, versions
+from butfor.workspace import DEFAULT_STUDY
 from butfor.workspace.files import sha256
-
-DEFAULT_STUDY = "alberta"
 
 _DATA = ("inputs", "study", "versions")
 _MODELS = (*_DATA, "seed", "learners", "trees", "candidates")

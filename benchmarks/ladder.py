@@ -1,0 +1,38 @@
+"""Alberta under a ladder of warmings: each check's value beside the error that simulation finds.
+
+The verdict's limits are read from this table. It uses a seed that no reported figure does.
+"""
+
+import pandas as pd
+
+from alberta import ROOT, alberta
+from butfor.attribution.analysis import analyse
+from butfor.attribution.findings import Findings
+from butfor.inputs.files import read_study_table
+from butfor.inputs.schema import parse
+from butfor.inputs.settings import Settings
+
+WARMINGS = [-6, -3, -1.5, 1.5, 3, 4.5, 6, 8, 10, 14]
+CHECKS = ["shift", "range", "agreement", "temperature_calibration", "simulated_error"]
+
+
+def climb() -> Findings:
+    written = alberta(seed=1, candidates=1, replicates=20).model_dump(mode="json")
+    written["study"]["worlds"] = {f"rung{n}": {"warming": k} for n, k in enumerate(WARMINGS)}
+    settings = parse(Settings, written)
+    return analyse(read_study_table(settings.study, ROOT), settings, {}, {})
+
+
+def rungs(findings: Findings) -> pd.DataFrame:
+    table = findings.verdicts.checks.pivot(index="world", columns="check", values="value")[CHECKS]
+    errors = findings.simulation.errors.query("learner == 'headline'").set_index("world")
+    overall, single = errors.query("family == 'all'"), errors.query("truth != 'all'")
+    table["median_error"] = overall["log_error"]
+    table["coverage"] = overall["coverage"]
+    table["worst_coverage"] = single.groupby("world")["coverage"].min()
+    table["verdict"] = findings.headline["verdict"]
+    return table.loc[findings.headline.index].set_axis(WARMINGS)
+
+
+if __name__ == "__main__":
+    print(rungs(climb()).round(3).to_string())

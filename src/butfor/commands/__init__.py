@@ -1,0 +1,26 @@
+"""The `butfor` command. Each subcommand imports its libraries itself, so that help is instant."""
+
+from typing import Any
+
+import click
+
+from butfor import __version__
+from butfor.commands.audit import audit
+from butfor.commands.event import event
+from butfor.commands.new import new
+from butfor.commands.predict import predict
+from butfor.commands.ui import ui
+from butfor.commands.verify import verify
+from butfor.errors import plain_errors
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        with plain_errors():
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, commands=[new, ui, event, predict, audit, verify])
+@click.version_option(__version__)
+def main() -> None:
+    """But for climate change, how likely was this? Run a study with `kedro run`."""

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from butfor.errors import ButforError
+from butfor.learning.registry import learner_named
+from butfor.learning.tuning import draw_candidates
+
+OURS = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
+
+rng = np.random.default_rng(0)
+X = np.c_[rng.normal(size=(1500, 3)), rng.random(1500) < 0.1]
+RISK = expit(-2 + 1.5 * X[:, 0])
+Y, OTHER_Y = rng.random((2, 1500)) < RISK
+
+
+def predictions(name, prepared, y, **options):
+    learner = learner_named(name)
+    return learner.predict(learner.fit(prepared, y, learner.default(30), seed=1, **options), X)
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_probabilities_follow_the_true_risk_without_rebalancing(name):
+    p = predictions(name, learner_named(name).prepare(X), Y)
+    assert p.mean() == pytest.approx(Y.mean(), abs=0.015)
+    assert np.corrcoef(p, RISK)[0, 1] > 0.85
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_reused_bins_keep_nothing_of_an_earlier_fit(name):
+    learner = learner_named(name)
+    reused = learner.prepare(X)
+    weighted = predictions(name, reused, OTHER_Y, weights=np.where(OTHER_Y, 0.2, 1.0))
+    assert weighted.mean() < OTHER_Y.mean() / 2
+    assert_array_equal(predictions(name, reused, Y), predictions(name, learner.prepare(X), Y))
+
+
+def test_logistic_agrees_with_scikit_learn():
+    theirs = LogisticRegression(C=10, tol=1e-8).fit(X, Y).predict_proba(X)[:, 1]
+    assert_allclose(predictions("logistic", X, Y), theirs, atol=1e-3)
+
+
+def test_any_scikit_learn_classifier_is_a_seeded_learner():
+    name = "sklearn.tree.ExtraTreeClassifier"
+    learner = learner_named(name)
+    first, again = (learner.predict(learner.fit(X, Y, {}, seed=3), X + 0.3) for _ in range(2))
+    assert_array_equal(first, again)
+    assert draw_candidates(name, count=8, trees=10, seed=0) == [{}]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("lightbgm", "Unknown learner"),
+        ("no such", "Unknown"),
+        ("sklearn.svm.LinearSVC", "no risks"),
+    ],
+)
+def test_other_names_are_refused(name, message):
+    with pytest.raises(ButforError, match=message):
+        learner_named(name)

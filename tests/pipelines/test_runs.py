@@ -1,0 +1,94 @@
+"""Pipelines alone and together, and the rule that old and new never mix."""
+
+import json
+
+import pytest
+from click import ClickException
+
+import generated
+from butfor.workspace.study_run import ATTRIBUTION
+
+
+def numbers(results):
+    return {key: value for key, value in results.items() if key not in ("history", "provenance")}
+
+
+def test_a_run_leaves_a_report_with_strict_results(finished):
+    folder = finished.root / "data/fires/report"
+    results = json.loads((folder / "results.json").read_text(), parse_constant=pytest.fail)
+    events = generated.fires()["large"].sum()
+    assert (results["format"], results["study"]) == (1, "fires")
+    assert results["rows"].items() >= {"read": 1500, "used": 1500, "events": events}.items()
+    past = results["worlds"]["past"]
+    assert (past["warmer"], past["cooler"]) == ("observed", "past")
+    assert 1 < past["risk_ratio"]["lower"] < past["risk_ratio"]["estimate"] < 1.3
+    assert past["far"]["estimate"] == pytest.approx(1 - 1 / past["risk_ratio"]["estimate"])
+    estimators = {"targeted", "paper", "paper_full_fit", "model", "ppi", "ppi_weighted"}
+    assert estimators <= set(past["learners"]["logistic"])
+    assert "Generated fires" in (folder / "report.html").read_text(encoding="utf-8")
+    assert list(folder.glob("figures/*.png"))
+    assert list(folder.glob("tables/*.csv"))
+
+
+def test_pipelines_run_one_by_one_give_the_numbers_of_a_whole_run(workspace, finished):
+    workspace.add_fires(candidates=3, replicates=2)
+    for pipeline in ATTRIBUTION:
+        workspace.run(pipeline)
+    assert numbers(workspace.results()) == numbers(finished.results())
+
+
+def test_missing_inputs_name_the_command_to_run(workspace):
+    workspace.add_fires()
+    command = "kedro run --env fires --pipelines ingest,features,train --params seed=3"
+    with pytest.raises(ClickException, match=f"are missing.\nRun: {command}$"):
+        workspace.run("attribute", seed=3, workers=1)
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"seed": 1}, "`train` were made from seed=0, not 1"),
+        ({"replicates": 3}, "replicates=2, not 3.\nRun: kedro run --env fires --pipeline simulate"),
+        ({"study": {"block_years": 2}}, "`ingest` were made from another version of the study"),
+    ],
+)
+def test_results_made_with_other_settings_are_refused(copied, params, message):
+    with pytest.raises(ClickException, match=message):
+        copied.run("report", **params)
+
+
+def test_results_made_from_another_table_are_refused(copied):
+    generated.fires(seed=1).to_csv(copied.root / "data/raw/fires.csv", index=False)
+    with pytest.raises(ClickException, match=r"made from another data/raw/fires\.csv"):
+        copied.run("train")
+
+
+def test_skipping_nodes_whose_outputs_exist_cannot_mix_old_and_new(copied):
+    (copied.root / "data/fires/report/report.html").unlink()
+    with copied.session("fires", seed=1) as session, pytest.raises(ClickException, match="seed=0"):
+        session.run(only_missing_outputs=True)
+
+
+def test_a_half_written_file_is_refused(copied):
+    path = copied.root / "data/fires/train/predictions.parquet"
+    path.write_bytes(path.read_bytes()[:1000])
+    with pytest.raises(ClickException, match=r"unfinished or were edited .*predictions\.parquet"):
+        copied.run("attribute")
+
+
+def test_new_titles_and_outside_predictions_need_no_refit(copied):
+    table = generated.fires()
+    rows = [
+        f"{fire},{world},{risk}"
+        for world, warming in {"observed": 0, "past": -1.5, "future": 3}.items()
+        for fire, risk in zip(table["fire"], generated.true_risk(table, warming), strict=True)
+    ]
+    (copied.root / "data/raw/theirs.csv").write_text("\n".join(["id,world,probability", *rows]))
+    before = copied.results()["worlds"]["past"]["risk_ratio"]
+    study = {"title": "${oops} <script>", "predictions": {"theirs": "data/raw/theirs.csv"}}
+    copied.add_fires(study=study, candidates=3, replicates=2)
+    copied.run("attribute", "diagnose", "report")
+    assert copied.results()["worlds"]["past"]["risk_ratio"] == before
+    assert copied.load("verdicts").of("past", "theirs") == "supported"
+    page = (copied.root / "data/fires/report/report.html").read_text(encoding="utf-8")
+    assert "${oops} &lt;script&gt;" in page

@@ -1,0 +1,114 @@
+"""Small findings for the report's tests, each made once."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from butfor.attribution.analysis import analyse
+from butfor.attribution.estimate import with_attributable_fraction
+from butfor.attribution.simulation_summary import summarise
+from butfor.inputs.settings import Settings
+from butfor.reporting.provenance import History, Provenance
+from generated import SMALL, fires, study, true_risk
+
+SCRIPT = "<script>alert(1)</script>"
+MATH = r"$\nosuchcommand{$ [/red]"
+FORMULA = "=SUM(A1)"
+
+HISTORY = History(
+    runs=7,
+    variants=4,
+    ranges=pd.DataFrame(
+        {"world": ["past", "old"], "variants": [3, 1], "smallest": 1.011, "largest": [3.21, 1.011]}
+    ),
+    is_intact=True,
+)
+PROVENANCE = Provenance(
+    "fires", {"data/raw/fires.csv": "ab" * 32}, "cd" * 32, {"numpy": "2.0"}, "kedro run", HISTORY
+)
+
+
+def findings_of(table, study, *, worlds=None, outside=None, **settings):
+    parsed = Settings.model_validate({"study": study, **SMALL, **settings})
+    return analyse(table, parsed, worlds or {}, outside or {})
+
+
+@cache
+def usual():
+    """A world that holds and one too hot to, outside predictions, gaps, and awkward names."""
+    table = fires(2500).assign(fire=lambda rows: FORMULA + rows["fire"])
+    table.loc[:29, "wind"] = np.nan
+    table.loc[30:39, "temperature"] = np.nan
+    table.loc[(table["date"] < "2012") & (table["fuel"] == "grass"), "fuel"] = SCRIPT
+    worlds = {
+        "past": {"title": MATH, "warming": -1.5, "range": [0.6, 1.5]},
+        "furnace": {"title": SCRIPT, "warming": 19},
+    }
+    known = fires(2500)
+    outside = pd.concat(
+        table[["fire"]].assign(world=world, probability=true_risk(known, warming))
+        for world, warming in [("observed", 0), ("past", -1.5), ("furnace", 19)]
+    )
+    described = study(title=f"{SCRIPT} {MATH}", worlds=worlds)
+    return findings_of(table, described, outside={"rival": outside})
+
+
+@cache
+def bare():
+    """Five events, one learner, no temperature, and a supplied world of another hazard."""
+    table = fires(300).assign(large=lambda rows: (rows.index % 60 == 0).astype(int))
+    described = study(
+        hazard="landslide",
+        weather=None,
+        predictors=["wind", "fuel"],
+        worlds={"windy": {"is": "warmer"}},
+    )
+    windy = table.assign(wind=table["wind"] + 2)
+    return findings_of(table, described, worlds={"windy": windy}, learners=["logistic"])
+
+
+def with_ratio(findings, world, estimate, lower, upper, *, verdict="supported"):
+    """The findings, had every learner given this ratio in every scenario of the world."""
+
+    def changed(table):
+        table = table.copy()
+        chosen = table["scenario"].str.split("/").str[0] == world
+        table.loc[chosen, ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]] = (
+            estimate,
+            lower,
+            upper,
+        )
+        return with_attributable_fraction(table)
+
+    attribution, physical = findings.attribution, findings.claims.physical_range.copy()
+    ends = ["smallest", "largest", "lower", "upper"]
+    physical.loc[physical["world"] == world, ends] = estimate, estimate, lower, upper
+    verdicts = findings.verdicts.verdicts.copy()
+    verdicts.loc[verdicts["world"] == world, "verdict"] = verdict
+    return replace(
+        findings,
+        attribution=replace(
+            attribution,
+            headline=changed(attribution.headline),
+            estimates=changed(attribution.estimates),
+        ),
+        claims=replace(findings.claims, physical_range=physical),
+        verdicts=replace(findings.verdicts, verdicts=verdicts),
+    )
+
+
+def with_replicates(findings, count, *, failures=()):
+    """The findings with their one replicate repeated under noise, which is quicker than fitting."""
+    rng = np.random.default_rng(0)
+    once = findings.simulation.records.query("replicate == 0")
+    records = pd.concat([once.assign(replicate=n) for n in range(count)], ignore_index=True)
+    noisy = records.filter(regex="error|auc|brier").columns
+    records[noisy] *= rng.lognormal(0, 0.1, (len(records), len(noisy)))
+    records["covered"] *= rng.random(len(records)) < 0.9
+    return replace(
+        findings,
+        settings=findings.settings.model_copy(update={"replicates": count}),
+        simulation=summarise([records, pd.DataFrame(list(failures))]),
+    )

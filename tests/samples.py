@@ -1,0 +1,28 @@
+"""The library's objects for generated fires."""
+
+import generated
+from butfor.attribution.analysis import analyse, prepare
+from butfor.attribution.estimators import Comparison
+from butfor.attribution.propensity import spline_propensity
+from butfor.attribution.training import choose_candidates, try_candidates
+from butfor.inputs.schema import parse
+from butfor.inputs.settings import Settings
+
+
+def settings_for(study=None, **settings):
+    return parse(Settings, {"study": generated.study(**(study or {}))} | generated.SMALL | settings)
+
+
+def comparison_for(table, settings):
+    _, worlds, folds = prepare(table, settings, {})
+    return Comparison.of(worlds, folds, spline_propensity(worlds, folds, settings), settings)
+
+
+def trained(table, settings):
+    comparison = comparison_for(table, settings)
+    tried = try_candidates(comparison, settings)
+    return comparison, tried, choose_candidates(comparison.sample, tried, settings)
+
+
+def findings_for(table, study=None, *, worlds=None, outside=None, **settings):
+    return analyse(table, settings_for(study, **settings), worlds or {}, outside or {})

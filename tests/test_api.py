@@ -1,0 +1,20 @@
+import subprocess
+import sys
+
+import pandas as pd
+
+import generated
+from butfor import api
+
+
+def test_a_data_frame_gives_the_pipelines_numbers_and_a_report(finished, tmp_path):
+    table = generated.fires()
+    result = api.attribute(table, generated.study(), **generated.SMALL, candidates=3, replicates=2)
+    assert result.results["worlds"] == finished.results()["worlds"]
+    assert "Generated fires" in result.write_report(tmp_path).read_text(encoding="utf-8")
+    pd.testing.assert_frame_equal(table, generated.fires())
+
+
+def test_the_library_needs_neither_kedro_nor_mlflow():
+    code = "import sys, butfor.api; sys.exit(bool({'kedro', 'mlflow'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
