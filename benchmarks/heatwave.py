@@ -14,7 +14,6 @@ import click
 import numpy as np
 import pandas as pd
 import yaml
-from measure import KEDRO, measure, scratch_workspace
 
 from butfor.heatwaves.crossover import make_crossover
 from butfor.heatwaves.ideal_types import find_ideal_types
@@ -25,6 +24,7 @@ from butfor.heatwaves.unseen_years import forecast_unseen_years
 from butfor.inputs.heatwave import HeatwaveSettings
 from butfor.inputs.schema import parse
 from butfor.inputs.synthetic import synthetic_panel
+from measure import KEDRO, measure, scratch_workspace
 
 DATA = click.argument("data", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 KEEP = click.option("--keep", type=Path, help="Copy the report and its tables to this folder.")

@@ -40,7 +40,7 @@ def make_crossover(panel: Panel, waves: HeatWaves, settings: HeatwaveSettings) -
             "starts": period.starts,
             "ends": period.ends,
             "stacked": name in design.stacked,
-            "is_hot": waves.touches(period.post_test),
+            "is_hot": waves.covers(period.post_test),
             "places": by_condition.count()[name],
             "negative_gains": (by_condition.get_group(name) < 0).sum(),
             **means.loc[name],

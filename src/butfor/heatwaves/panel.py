@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.inputs.columns import _standardised as standardised
+from butfor.inputs.columns import standardised
 from butfor.inputs.gridded import Needed
 from butfor.inputs.headers import column
 from butfor.inputs.heatwave import HeatwaveSettings, HeatwaveStudy

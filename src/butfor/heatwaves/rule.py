@@ -17,6 +17,10 @@ class HeatWaves:
         episodes = self.episodes
         return bool(((episodes["starts"] <= days[-1]) & (episodes["ends"] >= days[0])).any())
 
+    def covers(self, days: pd.DatetimeIndex) -> bool:
+        episodes = self.episodes
+        return bool(((episodes["starts"] <= days[0]) & (episodes["ends"] >= days[-1])).any())
+
 
 def find_heat_waves(panel: Panel, settings: HeatwaveSettings) -> HeatWaves:
     """With the threshold from all years. Forecasts take theirs from training years instead."""

@@ -20,8 +20,9 @@ def score_forecasts(forecasts: Forecasts, settings: HeatwaveSettings) -> pd.Data
         years, confidence = pd.factorize(cases["year"])[0], settings.confidence
         for name in forecasters:
             for against in (baseline for baseline in BASELINES if baseline != name):
-                pair = errors[[name, against]].to_numpy().T
-                rows.append((lead, name, against, *skill(*pair, years, confidence=confidence)))
+                own, reference = errors[[name, against]].to_numpy().T
+                interval = skill(own, reference, years, confidence=confidence)
+                rows.append((lead, name, against, *interval))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

@@ -1,6 +1,5 @@
 """A panel's files, and their contents as one long table of place, date and variables."""
 
-import glob
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,9 +9,10 @@ import pandas as pd
 from butfor.errors import ButforError
 from butfor.inputs import synthetic
 from butfor.inputs.airs import granules, read_airs
+from butfor.inputs.files import matching_files, read_tables
 from butfor.inputs.gridded import Needed
-from butfor.inputs.headers import has_column
-from butfor.inputs.messages import shown
+from butfor.inputs.headers import column
+from butfor.inputs.messages import about
 from butfor.inputs.netcdf import read_netcdf
 from butfor.inputs.panel_source import FORMATS, PanelSource
 from butfor.inputs.tables import read_table, stack_tables
@@ -24,10 +24,10 @@ def panel_files(
     """By their paths as written. A generated panel's input is the code that generates it."""
     if source.synthetic:
         return {synthetic.__name__: Path(synthetic.__file__)}
-    where = f"\nWhere to get the data: {advice}" if advice else ""
     if source.airs:
         folder = root / source.airs
         if not (paths := granules(folder, needed).values()):
+            where = f"\nWhere to get it: {advice}" if advice else ""
             raise ButforError(
                 f"{source.airs} holds no daily AIRS version 7 granule of a day that the study "
                 f"needs.{where}"
@@ -36,14 +36,7 @@ def panel_files(
     patterns = source.table or source.per_place or source.netcdf
     if not patterns:
         raise ButforError(f"`panel` must give one of {', '.join(FORMATS)}.")
-    files = {}
-    for pattern in patterns:
-        # Path.glob refuses absolute patterns.
-        matches = sorted(glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
-        if not (matches := [pattern] if (root / pattern).is_file() else matches):
-            raise ButforError(f"There is no file {pattern} in {root}.{where}")
-        files |= {Path(written).as_posix(): root / written for written in matches}
-    return files
+    return matching_files(patterns, root, source=advice)
 
 
 def read_panel(
@@ -58,14 +51,13 @@ def read_panel(
     files = panel_files(source, root, needed)
     if source.netcdf:
         return read_netcdf(list(files.values()), needed, variables=variables, box=source.box)
-    tables = {written: read_table(path, options=source.read) for written, path in files.items()}
-    if source.per_place:
-        tables = {
-            written: rows.assign(place=Path(written).stem) for written, rows in tables.items()
-        }
-    # Otherwise a header that one file spells differently would pass as that file's gaps.
-    for name in [*source.place, source.date, *variables]:
-        lacking = [written for written, table in tables.items() if not has_column(table, name)]
-        if 0 < len(lacking) < len(tables):
-            raise ButforError(f"{lacking[0]} has no column {shown(name)}, unlike the other files.")
-    return stack_tables(tables)
+    columns = [source.date, *variables]
+    if source.table:
+        return read_tables(files, options=source.read, columns=[*source.place, *columns])
+    return stack_tables({w: _one_place(path, source, columns) for w, path in files.items()})
+
+
+def _one_place(path: Path, source: PanelSource, columns: list[str]) -> pd.DataFrame:
+    table = read_table(path, options=source.read, expect=columns)
+    with about(path.name):
+        return pd.DataFrame({name: column(table, name) for name in columns}).assign(place=path.stem)

@@ -36,7 +36,7 @@ def synthetic_panel(*, planted: bool, rng: np.random.Generator) -> pd.DataFrame:
         drawn = pd.Timestamp(year, 6, 15) + pd.Timedelta(days=int(rng.integers(70)))
         since = (days - pd.Timestamp(KNOWN_ENDS.get(year, drawn))).days + 3
         heat, warning = (np.outer([by.get(n, 0) for n in since], pattern) for by in (HEAT, WARNING))
-        usual = 22 + 6 * np.cos((days.dayofyear.to_numpy() - 205) * 2 * np.pi / 365)
+        usual = 22 + 6 * np.cos((days.day_of_year.to_numpy() - 205) * 2 * np.pi / 365)
         noise = {n: _noise(len(days), smoothing, rng) for n in ("t", *PRECURSORS, *BYSTANDERS)}
         fields = {
             "temperature": usual[:, None] - 0.0065 * elevation + 1.5 * noise["t"] + heat,

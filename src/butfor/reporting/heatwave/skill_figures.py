@@ -1,6 +1,5 @@
 """Does it forecast? Skill against lead, and the real error among the placebos'."""
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -48,7 +47,7 @@ def placebo(findings: HeatwaveFindings) -> Figure:
     largest = max(errors["error_rate"].max(), ranks["error_rate"].max(), 0.1)
     for axes, real in zip(grid, ranks.itertuples(), strict=True):
         rates = errors.loc[errors["predictors"] == real.predictors, "error_rate"]
-        axes.hist(rates, np.linspace(0, largest, 16), color=PALE, edgecolor=GREY, linewidth=0.5)
+        axes.hist(rates, 15, (0, largest), color=PALE, edgecolor=GREY, linewidth=0.5)
         axes.axvline(real.error_rate, color=VERMILION, linewidth=2)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
