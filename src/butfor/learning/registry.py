@@ -9,6 +9,7 @@ from butfor.arrays import Flags, Floats
 from butfor.errors import ButforError
 from butfor.learning.learner import Hyperparameters, Learner
 from butfor.learning.linear import ElasticNet, Logistic
+from butfor.learning.neural import NeuralNetwork
 from butfor.learning.trees import LightGBM, RandomForest, XGBoost
 
 LEARNERS: dict[str, Learner] = {
@@ -17,6 +18,7 @@ LEARNERS: dict[str, Learner] = {
     "random_forest": RandomForest(),
     "logistic": Logistic(),
     "elastic_net": ElasticNet(),
+    "neural_network": NeuralNetwork(),
 }
 
 

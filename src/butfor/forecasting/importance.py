@@ -1,0 +1,48 @@
+"""Permutation importance (Breiman 2001): the AUC lost when a predictor is shuffled."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from butfor.arrays import Flags, Floats
+
+ROWS_OF_A_CLASS = 1000  # AUC does not depend on the classes' shares, so each can be sampled
+REPEATS = 5
+
+
+def permutation_importance(
+    score: Callable[[pd.DataFrame], Floats],
+    predictors: pd.DataFrame,
+    events: Flags,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """By predictor, the mean `auc_lost` over the shuffles, and its `spread`. Largest first."""
+    classes = (
+        rng.permutation(np.flatnonzero(each))[:ROWS_OF_A_CLASS] for each in (events, ~events)
+    )
+    rows = np.concatenate(list(classes))
+    y, repeated = events[rows], predictors.iloc[np.tile(rows, REPEATS)].reset_index(drop=True)
+    intact = roc_auc_score(y, score(predictors.iloc[rows]))
+    donors = predictors.iloc[rng.integers(len(predictors), size=len(repeated))]
+    donors = donors.set_axis(repeated.index)
+    records = []
+    for family, names in families(predictors).items():
+        shuffled = score(repeated.assign(**{name: donors[name] for name in names}))
+        lost = [intact - roc_auc_score(y, each) for each in shuffled.reshape(REPEATS, -1)]
+        records.append((family, np.mean(lost), np.std(lost, ddof=1)))
+    table = pd.DataFrame(records, columns=["predictor", "auc_lost", "spread"])
+    return table.sort_values("auc_lost", ascending=False, kind="stable", ignore_index=True)
+
+
+def families(names: Iterable[str]) -> dict[str, list[str]]:
+    """A variable's daily lags move together: shuffled alone, each is covered for by the rest."""
+    found = defaultdict(list)
+    for name in names:
+        found[re.sub(r"_lag_\d+$", "_lag_*", name)].append(name)
+    return {
+        (family if len(members) > 1 else members[0]): members for family, members in found.items()
+    }

@@ -1,0 +1,57 @@
+"""A small neural network, which the Morocco benchmark covers beside the trees and regressions."""
+
+import math
+import warnings
+from typing import Any
+
+from optuna import Trial
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from butfor.arrays import Flags, Floats
+from butfor.learning.learner import Hyperparameters, Learner
+
+STEPS_PER_TREE = 20
+MOST_EPOCHS = 30
+
+
+class NeuralNetwork(Learner):
+    """Two layers of rectified units, trained by Adam (Kingma and Ba 2015).
+
+    It stops after a set number of steps, since early stopping would split the rows at random.
+    """
+
+    def default(self, trees: int) -> Hyperparameters:
+        return {"steps": STEPS_PER_TREE * trees, "units": 32, "rate": 0.002, "penalty": 0.3}
+
+    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+        return self.default(trees) | {
+            "units": trial.suggest_int("units", 16, 64, log=True),
+            "rate": trial.suggest_float("rate", 0.0005, 0.005, log=True),
+            "penalty": trial.suggest_float("penalty", 0.03, 3, log=True),
+        }
+
+    def fit(
+        self,
+        prepared: Any,
+        y: Flags,
+        hyperparameters: Hyperparameters,
+        *,
+        seed: int,
+        weights: Floats | None = None,
+    ) -> Any:
+        batch, units = min(256, math.ceil(len(y) / 16)), hyperparameters["units"]
+        network = MLPClassifier(
+            (units, units // 2),
+            alpha=hyperparameters["penalty"] * batch / 256,  # scikit-learn divides it by the batch
+            learning_rate_init=hyperparameters["rate"],
+            batch_size=batch,
+            max_iter=min(MOST_EPOCHS, math.ceil(hyperparameters["steps"] * batch / len(y))),
+            random_state=seed,
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return network.fit(prepared, y, sample_weight=weights)
+
+    def _predict(self, model: Any, x: Floats) -> Floats:
+        probabilities: Floats = model.predict_proba(x)[:, 1]
+        return probabilities
