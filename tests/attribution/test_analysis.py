@@ -83,6 +83,8 @@ def test_a_supplied_world_equals_the_built_one_and_outside_predictions_stay_outs
         "honest": honest,
         "inflated": honest.assign(probability=honest["probability"] ** 0.5),
     }
+    seen = np.tile(np.where(table["large"], 0.9, 0.02), 3)
+    outside["leaky"] = honest.assign(probability=seen)
     found = findings_for(
         table, study | {"worlds": worlds}, worlds={"given": given}, outside=outside
     )
@@ -96,6 +98,8 @@ def test_a_supplied_world_equals_the_built_one_and_outside_predictions_stay_outs
     ours = estimates.loc["targeted"].loc[["lightgbm", "logistic"], "risk_ratio"]
     assert found.headline.loc["built", "risk_ratio"] == pytest.approx(np.sqrt(ours.prod()))
     assert status(found, "built", "calibration", "honest") == "supported"
+    assert found.verdicts.of("built", "honest") == "caution"
+    assert status(found, "built", "held_out", "leaky") == "unsupported"
     assert found.verdicts.of("built", "inflated") == "unsupported"
     assert found.verdicts.of("built") != "unsupported"
 
@@ -123,10 +127,20 @@ def test_five_events_are_unsupported_even_with_a_block_that_has_none(table):
     assert found.training.metrics.notna().all(axis=None)
 
 
-def test_another_hazard_is_at_best_caution(table):
+def test_another_hazard_or_a_lone_learner_is_at_best_caution(table):
     found = findings_for(table, ONE_WORLD | {"hazard": "avalanche"}, **FAST)
-    assert status(found, "future", "hazard") == "caution"
+    assert status(found, "future", "hazard") == status(found, "future", "learners") == "caution"
     assert found.verdicts.of("future") == "caution"
+    assert found.claims.row_claims[["smallest", "largest"]].isna().all(axis=None)
+
+
+def test_a_warming_that_reaches_no_predictor_is_no_proof_of_no_effect(table):
+    study = {"derived": {"hot": {"formula": "temperature > 19.9"}}, "predictors": ["hot", "wind"]}
+    found = findings_for(
+        table, study | {"categorical": [], "worlds": {"w": {"warming": 0.8}}}, **FAST
+    )
+    assert found.headline.loc["w", "risk_ratio"] == 1
+    assert found.verdicts.of("w") == status(found, "w", "world_differs") == "unsupported"
 
 
 def test_leaving_a_block_out_matches_a_study_without_it():

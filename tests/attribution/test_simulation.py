@@ -7,7 +7,12 @@ import pytest
 import generated
 import samples
 from butfor.attribution.simulation import Experiment, Replicate, draw_outcomes, run_replicate
-from butfor.attribution.simulation_summary import METRICS, summarise, with_monte_carlo_error
+from butfor.attribution.simulation_summary import (
+    METRICS,
+    median_with_error,
+    summarise,
+    with_monte_carlo_error,
+)
 from butfor.attribution.truths import INDEPENDENT_TRUTHS
 from butfor.attribution.verdict import measure_simulation
 
@@ -86,7 +91,7 @@ def test_a_fit_that_fails_is_counted_with_its_reason(experiment):
     assert list(found.failures["learner"]) == ["lightgbm", "logistic"]
     assert set(found.failures["replicate"]) == {1}
     assert "only non-events" in found.failures["failure"][0]
-    assert found.replicates == 1
+    assert found.replicates == 2
 
 
 def known_records(replicates):
@@ -112,6 +117,26 @@ def test_the_summary_by_hand():
     assert errors.loc[("all", "all", "headline"), "fits"] == 40
     checks = measure_simulation("w", found, 0.95)
     assert checks == pytest.approx({"simulated_error": 0.1, "simulated_coverage": 0.2})
+
+
+def test_one_truth_that_fails_or_cannot_be_fitted_is_not_hidden_by_the_others():
+    (records,) = known_records(20)
+    good = [
+        records.assign(truth=f"t{n}", covered=1.0).drop_duplicates(["replicate", "learner"])
+        for n in range(8)
+    ]
+    missing = good[0].assign(truth="hard", covered=(good[0]["replicate"] < 5).astype(float))
+    failing = pd.DataFrame(
+        {"truth": "hard", "replicate": range(20), "learner": "a", "failure": "no"}
+    )
+    for hard in (missing, failing):
+        assert measure_simulation("w", summarise([*good, hard]), 0.95)["simulated_coverage"] > 0.4
+
+
+def test_the_monte_carlo_error_of_a_median_matches_its_spread():
+    draws = np.abs(np.random.default_rng(0).normal(size=(500, 100)))
+    medians, errors = zip(*(median_with_error(values, 100) for values in draws), strict=True)
+    assert np.mean(errors) == pytest.approx(np.std(medians), rel=0.1)
 
 
 def test_too_few_replicates_decide_nothing():

@@ -11,7 +11,6 @@ from scipy.special import expit, logit
 
 from butfor.attribution.basis import build_basis, natural_splines
 from butfor.attribution.estimators import Comparison, headline
-from butfor.attribution.targeted import RIDGE
 from butfor.learning.crossfit import Sample
 
 
@@ -22,7 +21,7 @@ def world(rows=2000, *, warming=1.0, level=-2.5, seed=0):
     worlds = {"observed": pd.DataFrame({"t": t}), "w": pd.DataFrame({"t": t + warming})}
     events = rng.random(rows) < expit(level + 0.8 * t)
     sample = Sample(worlds, events, pd.Categorical(np.arange(rows) % 3), np.arange(rows) // 4)
-    comparison = Comparison(sample, {"w": warming >= 0}, {"w": np.ones(rows)}, 0.95, 0)
+    comparison = Comparison(sample, {"w": warming >= 0}, {"w": np.ones(rows)}, ["t"], 0.95, 0)
     noise = rng.normal(0, 0.1, rows)
     shrunk = {name: expit(level + 0.4 * table["t"] + noise) for name, table in worlds.items()}
     ratio = expit(level + 0.8 * (t + warming)).mean() / expit(level + 0.8 * t).mean()
@@ -40,11 +39,11 @@ def width(estimate):
 def test_it_agrees_with_a_plain_implementation_of_the_formula():
     comparison, p, _ = world()
     sample, y = comparison.sample, comparison.sample.events.astype(float)
-    basis = build_basis(sample, ["w"])
+    basis = build_basis(sample, ["t"])
     shifted = basis.observed.copy()
     shifted[:, basis.moving] += basis.shifts["w"]
     b0, b1 = np.c_[basis.observed, logit(p["observed"])], np.c_[shifted, logit(p["w"])]
-    penalty = np.diag([0] + [RIDGE] * (b0.shape[1] - 1))
+    penalty = np.diag([0, 0.01, 0.01, 0.01] + [1] * (b0.shape[1] - 4))
 
     def score(beta):
         return b0.T @ (y - expit(b0[:, -1] + b0 @ beta)) - penalty @ beta
@@ -54,8 +53,11 @@ def test_it_agrees_with_a_plain_implementation_of_the_formula():
     hessian = b0.T @ (b0 * (q0 * (1 - q0))[:, None]) + penalty
     a = b0 @ np.linalg.inv(hessian) @ (b1.T @ (q1 * (1 - q1)))
     influence = (a * (y - q0) + q1 - q1.mean()) / q1.mean() - (y - y.mean()) / y.mean()
-    error = np.sqrt((pd.Series(influence).groupby(sample.clusters).sum() ** 2).sum()) / len(y)
-    margin = stats.t.ppf(0.975, len(set(sample.clusters[sample.events])) - 1) * error
+    expected_variance = pd.Series((a - q1.mean() / q0.mean()) ** 2 * q0 * (1 - q0))
+    share = expected_variance.groupby(sample.clusters).sum() / expected_variance.sum()
+    sums = pd.Series(influence).groupby(sample.clusters).sum() / (1 - share)
+    freedom = min(1 / (share**2).sum(), len(set(sample.clusters[sample.events]))) - 1
+    margin = stats.t.ppf(0.975, freedom) * np.sqrt((sums**2).sum()) / len(y)
 
     ours = estimates(comparison, p).loc["targeted"]
     expected = q1.mean() / q0.mean() * np.exp([-margin, 0, margin])
@@ -99,6 +101,25 @@ def test_copies_of_rows_in_one_cluster_add_no_precision():
     original = width(estimates(comparison, predictions).loc["targeted"])
     assert width_with(sample.clusters[rows]) == pytest.approx(original, rel=0.05)
     assert width_with(np.arange(len(rows))) == pytest.approx(original / 2, rel=0.15)
+
+
+def test_intervals_cover_when_a_few_huge_clusters_dominate():
+    covered = []
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        clusters = np.r_[np.repeat(np.arange(6), 200), 6 + np.arange(800)]
+        t, effect = rng.normal(size=(2, 806))[:, clusters]
+        worlds = {"observed": pd.DataFrame({"t": t}), "w": pd.DataFrame({"t": t + 0.3})}
+        risk = pd.DataFrame({name: expit(-2 + 0.6 * x["t"]) for name, x in worlds.items()})
+        events = rng.random(2000) < expit(logit(risk["observed"].to_numpy()) + 0.7 * effect)
+        sample = Sample(worlds, events, pd.Categorical(clusters % 3), clusters)
+        comparison = Comparison(sample, {"w": True}, {"w": np.ones(2000)}, ["t"], 0.95, 0)
+        true = expit(logit(risk).add(0.7 * effect, axis=0)).mean()
+        found = estimates(comparison, risk).loc["targeted"]
+        covered.append(
+            found["risk_ratio_lower"] <= true["w"] / true["observed"] <= found["risk_ratio_upper"]
+        )
+    assert np.mean(covered) >= 0.88
 
 
 def test_the_width_follows_the_confidence_level():

@@ -89,6 +89,6 @@ def test_new_titles_and_outside_predictions_need_no_refit(copied):
     copied.add_fires(study=study, candidates=3, replicates=2)
     copied.run("attribute", "diagnose", "report")
     assert copied.results()["worlds"]["past"]["risk_ratio"] == before
-    assert copied.load("verdicts").of("past", "theirs") == "supported"
+    assert copied.load("verdicts").of("past", "theirs") == "caution"
     page = (copied.root / "data/fires/report/report.html").read_text(encoding="utf-8")
     assert "${oops} &lt;script&gt;" in page

@@ -61,7 +61,7 @@ def test_replicates_are_steps_and_a_table(finished):
     client = mlflow.MlflowClient(tracking_uri(finished.root))
     steps = client.get_metric_history(run.info.run_id, "log_error.past.paper")
     records = finished.load("simulation").records.query(
-        "truth == 'threshold' and learner == 'logistic' and world == 'past' and estimator == 'paper'"
+        "truth == 'threshold' & learner == 'logistic' & world == 'past' & estimator == 'paper'"
     )
     assert {step.step: step.value for step in steps} == dict(enumerate(records["log_error"]))
     assert [item.path for item in client.list_artifacts(run.info.run_id)] == ["replicates.json"]

@@ -68,5 +68,5 @@ def analyse(
         sensitivity=leave_out(comparison, folds.cases, training, settings),
         simulation=simulation,
         diagnostics=diagnostics,
-        verdicts=judge(folds, attribution, diagnostics, simulation, settings),
+        verdicts=judge(worlds, folds, attribution, diagnostics, simulation, settings),
     )

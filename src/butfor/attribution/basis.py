@@ -13,46 +13,51 @@ from butfor.learning.crossfit import Sample
 from butfor.learning.encoding import encode, fit_encoder
 
 KNOT_QUANTILES = np.linspace(0.05, 0.95, 7)
+RIDGE = 1.0
+# Next to nothing: it only keeps the intercept of a block without events finite.
+BLOCK_RIDGE = 0.01
 
 
 @dataclass(frozen=True)
 class Basis:
     observed: Floats
     """An intercept, then the blocks, the standardised predictors and the splines."""
+    penalty: Floats
+    """The ridge on each column."""
     moving: Integers
     """The columns that some scenario changes."""
     shifts: Mapping[str, Floats]
     """By scenario, what it adds to those columns."""
 
 
-def build_basis(sample: Sample, worlds: Sequence[str]) -> Basis:
-    """Splines go to the predictors that any of `worlds` changes."""
-    encoder = fit_encoder(sample.predictors[OBSERVED])
-    observed = encode(sample.predictors[OBSERVED], encoder)
-    warmed = np.any(
-        [(encode(sample.predictors[w], encoder) != observed).any(axis=0) for w in worlds], axis=0
-    )
-    curves = Curves(observed, np.flatnonzero(warmed))
+def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:
+    """`warmed` names the numeric predictors that get splines."""
+    observed = sample.predictors[OBSERVED]
+    encoder, warmed_encoder = fit_encoder(observed), fit_encoder(observed[warmed])
+    curves = Curves(encode(observed, warmed_encoder))
     fixed = np.c_[np.ones(len(observed)), pd.get_dummies(sample.blocks, dtype=float)]
 
     def terms(scenario: str) -> Floats:
-        x = encode(sample.predictors[scenario], encoder)
-        return np.hstack([fixed, x, curves.at(x)])
+        table = sample.predictors[scenario]
+        return np.hstack([fixed, encode(table, encoder), curves.at(encode(table, warmed_encoder))])
 
     base = terms(OBSERVED)
     scenarios = [s for s in sample.predictors if s != OBSERVED]
     moving = np.flatnonzero(np.any([(terms(s) != base).any(axis=0) for s in scenarios], axis=0))
-    return Basis(base, moving, {s: terms(s)[:, moving] - base[:, moving] for s in scenarios})
+    shifts = {s: terms(s)[:, moving] - base[:, moving] for s in scenarios}
+    penalty = np.full(base.shape[1], RIDGE)
+    penalty[0], penalty[1 : fixed.shape[1]] = 0, BLOCK_RIDGE
+    return Basis(base, penalty, moving, shifts)
 
 
 class Curves:
-    """Natural cubic splines of some columns, less their straight part, and whitened.
+    """Natural cubic splines of each column, less their straight part, and whitened.
 
     Whitening lets one ridge penalty treat every shape alike, however the columns correlate.
     """
 
-    def __init__(self, x: Floats, columns: Integers) -> None:
-        knots = {int(c): np.unique(np.quantile(x[:, c], KNOT_QUANTILES)) for c in columns}
+    def __init__(self, x: Floats) -> None:
+        knots = {c: np.unique(np.quantile(x[:, c], KNOT_QUANTILES)) for c in range(x.shape[1])}
         self._knots = {column: found for column, found in knots.items() if len(found) > 2}
         self._straight = np.linalg.lstsq(self._lines(x), self._splines(x))[0]
         bends = self._bends(x)

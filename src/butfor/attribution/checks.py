@@ -48,10 +48,10 @@ class Check:
 CHECKS = {
     "events": Check(
         "Enough events",
-        caution=100,
+        caution=50,
         unsupported=20,
         number=",.0f",
-        finding="The table holds {} independent events.",
+        finding="Allowing for clusters, the table holds the equivalent of {} independent events.",
         consequence="That is few from which to learn how risk depends on the weather.",
     ),
     "skill": Check(
@@ -99,8 +99,8 @@ CHECKS = {
         caution=0.10,
         unsupported=0.25,
         number=".1%",
-        finding="Miscalibration in the temperature bins that this world moves into amounts to {} "
-        "of its risk.",
+        finding="In the temperature bins that this world moves into, the median learner is {} off "
+        "the event rate, beyond what chance explains.",
         consequence="The models misjudge the temperatures that matter here.",
     ),
     "simulated_error": Check(
@@ -116,7 +116,7 @@ CHECKS = {
         caution=0.05,
         unsupported=0.15,
         number=".1%",
-        finding="Over all simulated truths, the interval's coverage falls {} short of its level.",
+        finding="In simulation, the interval's coverage falls {} short of its level.",
         consequence="The interval is too narrow to be taken at its word.",
     ),
 }

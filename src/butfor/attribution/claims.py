@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
 
 from butfor.attribution.attribution import Attribution
 from butfor.attribution.multiplicity import ratio_range, row_effects
@@ -51,7 +50,7 @@ def possible_claims(
         ),
         row_claims=_row_claims(tried, good, is_warmer, cases).assign(good_candidates=len(good)),
         specifications=specifications,
-        spread=_spread(specifications, attribution.estimates, settings.confidence),
+        spread=_spread(specifications, attribution.estimates),
         physical_range=_physical_range(attribution.headline.join(assumptions, on="scenario")),
     )
 
@@ -109,15 +108,16 @@ def _row_claims(
         )
         for world, warmer in is_warmer.items()
     )
+    if len(good) < 2:  # one model's number for one event is arbitrary, so there is none to give
+        ranges = ranges.assign(smallest=np.nan, largest=np.nan)
     rows = ranges.reset_index().join(cases[["id", "event"]], on="row")
     return rows[["id", "event", "world", "smallest", "largest"]]
 
 
-def _spread(specifications: pd.DataFrame, estimates: pd.DataFrame, level: float) -> pd.DataFrame:
+def _spread(specifications: pd.DataFrame, estimates: pd.DataFrame) -> pd.DataFrame:
     """Sampling stands beside the choices as the mean standard error of the targeted log RR."""
     targeted = estimates.query("estimator == 'targeted' and not outside").set_index("scenario")
-    width = np.log(targeted["risk_ratio_upper"] / targeted["risk_ratio"])
-    sampling = width.groupby("scenario").mean() / norm.ppf((1 + level) / 2)
+    sampling = targeted["log_standard_error"].groupby("scenario").mean()
     rows = [
         (world, source, deviation)
         for world, of_world in specifications.groupby("world", sort=False)

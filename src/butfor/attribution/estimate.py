@@ -21,6 +21,8 @@ class Estimate:
     risk_ratio_upper: float = np.nan
     ate_lower: float = np.nan
     ate_upper: float = np.nan
+    log_standard_error: float = np.nan
+    """Of log RR, where the interval comes from one."""
 
 
 def warmer_and_cooler(

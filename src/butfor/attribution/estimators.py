@@ -17,6 +17,7 @@ from butfor.climate.worlds import OBSERVED, Worlds
 from butfor.inputs.settings import Settings
 from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Sample
+from butfor.learning.encoding import numeric_columns
 from butfor.learning.seeds import rng_for
 
 ESTIMATORS = ("targeted", "paper", "paper_full_fit", "model", "ppi", "ppi_weighted")
@@ -31,6 +32,8 @@ class Comparison:
     is_warmer: Mapping[str, bool]
     weights: Mapping[str, Floats]
     """By world, the importance weights that carry observed rows to its main scenario."""
+    warmed: list[str]
+    """The numeric predictors that any scenario changes."""
     confidence: float
     seed: int
 
@@ -38,10 +41,12 @@ class Comparison:
     def of(
         cls, worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
     ) -> "Comparison":
+        sample = Sample.of(worlds.predictors, folds.cases)
         return cls(
-            sample=Sample.of(worlds.predictors, folds.cases),
+            sample=sample,
             is_warmer=worlds.scenarios["is_warmer"].to_dict(),
             weights=importance_weights(propensity),
+            warmed=numeric_columns(worlds.predictors[sample.changed_predictors()]),
             confidence=settings.confidence,
             seed=settings.seed,
         )
@@ -63,7 +68,7 @@ class Comparison:
 
     @cached_property
     def _basis(self) -> Basis:
-        return build_basis(self.sample, self.worlds)
+        return build_basis(self.sample, self.warmed)
 
     @cached_property
     def _bootstrap(self) -> Bootstrap:
@@ -129,4 +134,4 @@ def headline(estimates: pd.DataFrame, is_warmer: Mapping[str, bool]) -> pd.DataF
             ate_upper=learners["ate_upper"].max(),
         )
         rows.append({"scenario": scenario, **vars(envelope)})
-    return with_attributable_fraction(pd.DataFrame(rows))
+    return with_attributable_fraction(pd.DataFrame(rows).drop(columns="log_standard_error"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from butfor.arrays import Floats
 from butfor.attribution.estimators import HEADLINE
 from butfor.attribution.truths import INDEPENDENT_TRUTHS
 from butfor.errors import ButforError
@@ -41,11 +42,8 @@ class Simulation:
 
     @property
     def replicates(self) -> int:
-        """The fewest that any truth has with every learner fitted."""
-        whole = self.records[self.records["learner"] == HEADLINE]
-        counts = whole.groupby("truth")["replicate"].nunique()
-        truths = pd.concat([self.records["truth"], self.failures["truth"]]).unique()
-        return int(counts.reindex(truths, fill_value=0).min())
+        """Per truth, those that failed included."""
+        return int(pd.concat([self.records["replicate"], self.failures["replicate"]]).nunique())
 
     @property
     def is_conclusive(self) -> bool:
@@ -67,9 +65,7 @@ def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
     fits = records[records["learner"] != HEADLINE]
     by = ["family", "world", "estimator"]
     return Simulation(
-        errors=with_monte_carlo_error(_errors, _pooled(records), [*by, "truth", "learner"]).drop(
-            columns="fits_se"
-        ),
+        errors=_errors(_pooled(records), [*by, "truth", "learner"]),
         correlations=with_monte_carlo_error(_correlations, fits, by),
         regret=with_monte_carlo_error(_regret, fits, by),
         records=records.reset_index(drop=True),
@@ -93,21 +89,46 @@ def with_monte_carlo_error(
 
 def _pooled(records: pd.DataFrame) -> pd.DataFrame:
     """The records, and copies of them under the name `all` for each way of pooling."""
-    kept = ["family", "world", "estimator", "truth", "learner", "replicate", "covered", "width"]
-    single = records[[*kept, *ERRORS]]
+    kept = ["family", "world", "estimator", "truth", "learner", "covered", "width"]
+    single = records[[*kept, *ERRORS]].assign(draw=records.groupby(["truth", "replicate"]).ngroup())
     single = pd.concat([single, single[single["learner"] != HEADLINE].assign(learner=ALL)])
     return pd.concat([single, single.assign(truth=ALL), single.assign(truth=ALL, family=ALL)])
 
 
 def _errors(records: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    groups = records.groupby(by, sort=False)
-    medians = groups[[*ERRORS, "width"]].median()
-    tails = {
-        f"{error}_{name}": groups[error].quantile(share, interpolation="nearest")
-        for error in ("log_error", "paper_error")
-        for name, share in [("q05", 0.05), ("q95", 0.95)]
+    rows = [
+        dict(zip(by, key, strict=True)) | _describe(fits)
+        for key, fits in records.groupby(by, sort=False)
+    ]
+    return pd.DataFrame(rows)
+
+
+def _describe(fits: pd.DataFrame) -> dict[str, float]:
+    """Medians and coverage. Their errors count replicates, not the learners that share one."""
+    draws = len(np.unique(fits["draw"].to_numpy()))
+    found: dict[str, float] = {"fits": len(fits)}
+    for name in [*ERRORS, "width"]:
+        values = fits[name].to_numpy()
+        found[name], found[f"{name}_se"] = median_with_error(values, draws)
+        if name in ("log_error", "paper_error"):
+            found[f"{name}_q05"], found[f"{name}_q95"] = np.quantile(
+                values, [0.05, 0.95], method="nearest"
+            )
+    coverage = fits["covered"].to_numpy().mean()
+    # Agresti and Coull's two added successes and failures, so that 20 of 20 still has an error.
+    adjusted = (coverage * draws + 2) / (draws + 4)
+    return found | {
+        "coverage": coverage,
+        "coverage_se": np.sqrt(adjusted * (1 - adjusted) / (draws + 4)),
     }
-    return medians.assign(coverage=groups["covered"].mean(), fits=groups.size(), **tails)
+
+
+def median_with_error(values: Floats, draws: int) -> tuple[float, float]:
+    """The error is a quarter of the span of the order statistics that bound the median at 95%."""
+    if draws < 4:
+        return float(np.median(values)), np.nan
+    lower, upper = np.quantile(values, 0.5 + np.array([-1, 1]) / np.sqrt(draws), method="nearest")
+    return float(np.median(values)), (float(upper) - float(lower)) / 4
 
 
 def _correlations(fits: pd.DataFrame, by: list[str]) -> pd.DataFrame:

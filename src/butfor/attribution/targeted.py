@@ -11,13 +11,11 @@ from scipy.special import expit, logit
 from scipy.stats import t as student
 
 from butfor.arrays import Flags, Floats, Integers
-from butfor.attribution.basis import Basis
+from butfor.attribution.basis import RIDGE, Basis
 from butfor.attribution.estimate import Estimate, point_estimate
 from butfor.errors import ButforError
 from butfor.learning.learner import MARGIN
 from butfor.learning.metrics import clustered_standard_error
-
-RIDGE = 1.0
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,10 @@ class Update:
 
 
 def fit_update(basis: Basis, events: Flags, predictions: Floats) -> Update:
-    """Newton's method with step halving. Only the intercept, the first term, has no penalty."""
+    """Newton's method with step halving."""
     offset = _logit(predictions)
     terms = np.column_stack([basis.observed, offset])
-    penalty = np.r_[0, np.full(terms.shape[1] - 1, RIDGE)]
+    penalty = np.append(basis.penalty, RIDGE)
 
     def objective(beta: Floats) -> float:
         log_odds = offset + terms @ beta
@@ -92,31 +90,52 @@ def targeted_estimate(
     q1, weight = update.in_scenario(scenario, predictions)
     m0, m1 = q0.mean(), q1.mean()
     residual = update.events - q0
-    on_log_ratio = weight * residual / m1 + residual * (1 / m1 - 1 / m0) + (q1 / m1 - q0 / m0)
+    pull = weight / m1 + (1 / m1 - 1 / m0)  # of a row's outcome on the log ratio
+    on_log_ratio = pull * residual + (q1 / m1 - q0 / m0)
     on_difference = weight * residual + (q1 - m1) - (q0 - m0)
 
-    # The few clusters that hold events carry nearly all the variance, so they set the freedom.
-    freedom = len(np.unique(clusters[update.events])) - 1
-    ratio_margin = _margin(on_log_ratio, clusters, freedom, confidence)
-    ate_margin = _margin(on_difference, clusters, freedom, confidence)
+    spread = _Spread.of(pull**2 * q0 * (1 - q0), clusters, update.events, confidence)
     point = point_estimate(m0, m1, is_warmer=is_warmer)
     with np.errstate(over="ignore"):
         return replace(
             point,
-            risk_ratio_lower=point.risk_ratio * np.exp(-ratio_margin),
-            risk_ratio_upper=point.risk_ratio * np.exp(ratio_margin),
-            ate_lower=max(point.ate - ate_margin, -1),
-            ate_upper=min(point.ate + ate_margin, 1),
+            risk_ratio_lower=point.risk_ratio * np.exp(-spread.margin(on_log_ratio)),
+            risk_ratio_upper=point.risk_ratio * np.exp(spread.margin(on_log_ratio)),
+            ate_lower=max(point.ate - spread.margin(on_difference), -1),
+            ate_upper=min(point.ate + spread.margin(on_difference), 1),
+            log_standard_error=spread.standard_error(on_log_ratio),
         )
 
 
-def _margin(influence: Floats, clusters: Integers, freedom: int, confidence: float) -> float:
-    if not influence.any():
-        return 0
-    if freedom < 1:
-        return np.inf
-    quantile = student.ppf((1 + confidence) / 2, freedom)
-    return float(quantile * clustered_standard_error(influence, clusters))
+@dataclass(frozen=True)
+class _Spread:
+    """From influence to a margin, allowing for clusters that are few or that dominate.
+
+    Let h be a cluster's share of the variance that the model expects. The fit has absorbed that
+    share of the cluster's own residual, so its influence is divided by 1 - h, as a jackknife
+    would. The degrees of freedom are the effective number of clusters, 1 / sum(h^2), or the
+    number that hold an event if that is fewer, less one.
+    """
+
+    clusters: Integers
+    inflation: Floats
+    quantile: float
+
+    @classmethod
+    def of(cls, variances: Floats, clusters: Integers, events: Flags, level: float) -> "_Spread":
+        if not variances.any():
+            return cls(clusters, np.ones(len(clusters)), np.inf)
+        shares = np.bincount(clusters, variances) / variances.sum()
+        freedom = min(1 / (shares @ shares), len(np.unique(clusters[events]))) - 1
+        quantile = student.ppf((1 + level) / 2, freedom) if freedom >= 1 else np.inf
+        return cls(clusters, 1 / (1 - shares[clusters]).clip(MARGIN), float(quantile))
+
+    def standard_error(self, influence: Floats) -> float:
+        return clustered_standard_error(influence * self.inflation, self.clusters)
+
+    def margin(self, influence: Floats) -> float:
+        error = self.standard_error(influence)
+        return self.quantile * error if error else 0
 
 
 def _logit(probabilities: Floats) -> Floats:

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
+from butfor.attribution import rules
 from butfor.attribution.attribution import Attribution
 from butfor.attribution.checks import CHECKS
 from butfor.attribution.diagnostics import Diagnostics
 from butfor.attribution.estimators import HEADLINE
-from butfor.attribution.simulation_summary import ALL, ENOUGH_REPLICATES, Simulation
-from butfor.climate.worlds import OBSERVED
+from butfor.attribution.simulation_summary import ENOUGH_REPLICATES, Simulation
+from butfor.climate.worlds import OBSERVED, Worlds
 from butfor.inputs.settings import Settings
 from butfor.learning.blocks import Folds
+from butfor.learning.crossfit import Sample
 
 SEVERITY = {"not assessed": 0, "supported": 0, "caution": 1, "unsupported": 2}
 
@@ -39,6 +42,7 @@ class Verdicts:
 
 
 def judge(
+    worlds: Worlds,
     folds: Folds,
     attribution: Attribution,
     diagnostics: Diagnostics,
@@ -47,13 +51,20 @@ def judge(
 ) -> Verdicts:
     outside = attribution.skill.loc[attribution.skill["outside"], "learner"]
     subjects = {HEADLINE: list(settings.learners)} | {name: [name] for name in outside}
-    rows = []
+    sample, rows = Sample.of(worlds.predictors, folds.cases), []
     for subject, learners in subjects.items():
-        for world in diagnostics.shift["world"]:
+        for world in settings.study.worlds:
             measures = measure(world, learners, folds.cases, attribution, diagnostics)
             if subject == HEADLINE:
                 measures |= measure_simulation(world, simulation, settings.confidence)
-            found = [*_assess(measures), _scope(settings.study.hazard)]
+                scenario = worlds.scenarios.loc[world]
+                own = [
+                    rules.several_learners(learners),
+                    rules.world_differs(sample, world, scenario),
+                ]
+            else:
+                own = [rules.held_out(subject, attribution.skill)]
+            found = [*_assess(measures), *map(vars, [rules.in_scope(settings.study.hazard), *own])]
             rows += [{"subject": subject, "world": world} | check for check in found]
     checks = pd.DataFrame(rows)
     worst = (
@@ -76,8 +87,9 @@ def measure(
     """The value of each check that needs no simulation."""
     skill = attribution.skill.set_index("learner").loc[learners]
     shift = diagnostics.shift.set_index("world").loc[world]
+    together = cases.loc[cases["event"], "cluster"].value_counts()
     return {
-        "events": cases.loc[cases["event"], "cluster"].nunique(),
+        "events": together.sum() ** 2 / (together**2).sum(),  # Kish's effective number
         "skill": skill["log_loss_skill_lower"].median(),
         "calibration": skill["calibration_error"].median() / cases["event"].mean(),
         "agreement": _agreement(world, learners, attribution.estimates),
@@ -94,12 +106,18 @@ def measure_simulation(world: str, simulation: Simulation, confidence: float) ->
             f"where {ENOUGH_REPLICATES} are needed."
         )
         return {"simulated_error": too_few, "simulated_coverage": too_few}
-    errors = simulation.errors
-    errors = errors[(errors["world"] == world) & (errors["learner"] == HEADLINE)]
-    coverage = errors.loc[errors["family"] == ALL, "coverage"].item()
+    records = simulation.records
+    records = records[(records["world"] == world) & (records["learner"] == HEADLINE)]
+    truths = pd.concat([simulation.records["truth"], simulation.failures["truth"]]).unique()
+    # A replicate that failed has no headline, and counts as a miss.
+    covered = records.groupby("truth")["covered"].sum().reindex(truths, fill_value=0)
+    overall = covered.mean() / simulation.replicates
+    # One truth has few replicates, and the worst of many is unlucky: take its upper limit.
+    worst = binomtest(int(covered.min()), simulation.replicates).proportion_ci(0.95).high
+    errors = records.groupby("truth")["log_error"].median().reindex(truths, fill_value=np.inf)
     return {
-        "simulated_error": errors.loc[errors["truth"] != ALL, "log_error"].max(),
-        "simulated_coverage": max(0, confidence - coverage),
+        "simulated_error": errors.max(),
+        "simulated_coverage": max(0, confidence - min(overall, worst)),
     }
 
 
@@ -113,21 +131,21 @@ def _agreement(world: str, learners: list[str], estimates: pd.DataFrame) -> Meas
 
 
 def _miscalibration_moved_into(world: str, learners: list[str], found: Diagnostics) -> Measure:
-    """|sum(gain x (mean probability - event rate))| / sum(share x event rate), learners' median.
+    """The median learner's calibration error beyond two standard errors, as a share of the risk.
 
-    A bin's gain is the share of rows that it has in the world beyond what it has as observed.
+    Bins count by the share of rows that they gain in the world.
     """
     if world not in set(found.temperature_shares["world"]):
         return "The study gives no temperature for this world."
     shares = found.temperature_shares.pivot(index="bin", columns="world", values="share")
     gain = (shares[world] - shares[OBSERVED]).clip(lower=0)
     bins = found.temperature_calibration.set_index(["learner", "bin"])
-    errors = [
-        abs(gain @ (bins.loc[name, "mean_probability"] - bins.loc[name, "event_rate"]))
-        for name in learners
-    ]
-    risk = shares[world] @ bins.loc[learners[0], "event_rate"]
-    return float(np.median(errors) / risk) if risk else np.inf
+    risk = bins[["event_rate", "mean_probability"]].max(axis=1)
+    noise = 2 * np.sqrt(risk * (1 - risk) / bins["rows"])
+    excess = (bins["calibration_error"] - noise).clip(lower=0)
+    if not gain.any():
+        return 0.0
+    return float(np.median([(gain @ excess[name]) / (gain @ risk[name]) for name in learners]))
 
 
 def _assess(measures: dict[str, Measure]) -> Iterator[dict[str, Measure]]:
@@ -145,18 +163,3 @@ def _assess(measures: dict[str, Measure]) -> Iterator[dict[str, Measure]]:
             "status": check.status(value),
             "reason": found if isinstance(found, str) else check.reason(value),
         }
-
-
-def _scope(hazard: str) -> dict[str, Measure]:
-    tested = hazard == "wildfire"
-    return {
-        "check": "hazard",
-        "title": "Hazard in scope",
-        "value_text": hazard,
-        "limits": "caution for any hazard but wildfire",
-        "status": "supported" if tested else "caution",
-        "reason": "Temperature drives wildfires, the hazard on which the method was tested."
-        if tested
-        else "The method holds only where temperature drives the event, and it was tested on "
-        "wildfires alone.",
-    }

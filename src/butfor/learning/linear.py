@@ -1,5 +1,6 @@
 """The two regressions, both on glum's solver: scikit-learn's `saga` takes seconds a fit."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from tabmat import DenseMatrix, SparseMatrix, SplitMatrix
 
 from butfor.arrays import Flags, Floats
 from butfor.learning.learner import Hyperparameters, Learner
+
+# We keep probabilities off 0 and 1 ourselves.
+warnings.filterwarnings("ignore", "Sigmoid function too close to 0 or 1")
 
 
 class _Regression(Learner):
@@ -31,6 +35,8 @@ class _Regression(Learner):
         """`penalty` weighs against the summed log loss, so it is scikit-learn's 1 / C."""
         return GeneralizedLinearRegressor(
             family="binomial",
+            # Single precision is too coarse for the default solver to factorise collinear columns.
+            solver="irls-cd" if prepared.dtype == np.float32 else "auto",
             alpha=hyperparameters["penalty"] / len(y),
             l1_ratio=hyperparameters.get("l1_ratio", 0),
         ).fit(prepared, y.astype(prepared.dtype), sample_weight=weights)

@@ -11,7 +11,7 @@ import lightgbm
 import pandas as pd
 import xgboost
 
-LIBRARIES = ["butfor", "glum", "numpy", "optuna", "pandas", "scikit-learn", "scipy"]
+LIBRARIES = ["butfor", "glum", "numpy", "optuna", "pandas", "pymoo", "scikit-learn", "scipy"]
 
 
 @dataclass(frozen=True)

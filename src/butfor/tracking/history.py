@@ -8,7 +8,7 @@ from kedro.io import AbstractDataset, DatasetError
 from butfor.reporting.provenance import History, Provenance, versions
 from butfor.tracking.ledger import Entry, Ledger
 from butfor.workspace.datasets import Metadata
-from butfor.workspace.study_run import ATTRIBUTION, StudyRun, differences
+from butfor.workspace.study_run import StudyRun, describe_stages, differences
 
 
 def runs_on_table(run: StudyRun) -> list[Entry]:
@@ -57,8 +57,7 @@ def audit_trail(run: StudyRun) -> str:
 
 
 def _describe(entry: Entry, run: StudyRun) -> list[str]:
-    stages = "all pipelines" if entry.pipelines == ATTRIBUTION else ", ".join(entry.pipelines)
-    lines = [f"{entry.time}  {entry.study}  {stages}  {entry.status}"]
+    lines = [f"{entry.time}  {entry.study}  {describe_stages(entry.pipelines)}  {entry.status}"]
     if entry.reason:
         lines.append(f"  reason: {entry.reason.splitlines()[0]}")
     changed = differences(entry.settings, run.stored_settings)

@@ -12,7 +12,7 @@ from butfor.reporting.strict import strict
 from butfor.tracking.job import Job
 from butfor.tracking.ledger import Ledger
 from butfor.tracking.runs import Runs
-from butfor.workspace.study_run import ATTRIBUTION, StudyRun
+from butfor.workspace.study_run import ATTRIBUTION, StudyRun, describe_stages
 
 
 class Recorder:
@@ -28,7 +28,7 @@ class Recorder:
         }
         self._lock = _lock_study(run)
         try:
-            self._runs = Runs(run, name=", ".join(stages), ledger_id=self._id)
+            self._runs = Runs(run, name=describe_stages(stages), ledger_id=self._id)
         except MlflowException as error:
             self._lock.release()
             raise ButforError(

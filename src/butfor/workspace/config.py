@@ -1,6 +1,7 @@
 """A study is a Kedro environment: `conf/<study>/parameters.yml`."""
 
 import re
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,9 @@ from butfor.workspace import DEFAULT_STUDY
 from butfor.workspace.study_run import StudyRun
 
 RESERVED_NAMES = ("raw", "base")
+
+# Kedro calls a function that OmegaConf has since renamed.
+warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
 
 
 def find_workspace(start: Path) -> Path:
@@ -76,7 +80,7 @@ class StudyConfigLoader(OmegaConfigLoader):
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         # Resolvers are global, and one process may open several studies.
-        OmegaConf.register_new_resolver("study", lambda: self.run, replace=True)
+        OmegaConf.register_resolver("study", lambda: self.run, replace=True)
         return super().__getitem__(key)
 
 

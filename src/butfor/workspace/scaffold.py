@@ -24,6 +24,8 @@ TEMPLATES = [
     "conf/phoenix/parameters.yml",
     "data/raw/README.md",
     "data/raw/alberta_wildfires.csv",
+    "notebooks/attribute_a_data_frame.ipynb",
+    "notebooks/explore_results.ipynb",
 ]
 
 PROJECT = """\

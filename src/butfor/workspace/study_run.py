@@ -98,6 +98,10 @@ class StudyRun:
         }
 
 
+def describe_stages(stages: list[str]) -> str:
+    return "all pipelines" if stages == ATTRIBUTION else ", ".join(stages)
+
+
 def flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
     """{"a": {"b": 1}} as {"a.b": 1}."""
     flat = {}

@@ -1,0 +1,3 @@
+from butfor.pipelines.diagnose.pipeline import create_pipeline
+
+__all__ = ["create_pipeline"]

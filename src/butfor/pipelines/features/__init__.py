@@ -1,0 +1,3 @@
+from butfor.pipelines.features.pipeline import create_pipeline
+
+__all__ = ["create_pipeline"]

@@ -21,7 +21,7 @@ def create_pipeline() -> Pipeline:
         [
             Node(
                 judge,
-                ["folds", "attribution", "diagnostics", "simulation", "params:settings"],
+                ["worlds", "folds", "attribution", "diagnostics", "simulation", "params:settings"],
                 "verdicts",
                 name="judge_worlds",
             ),

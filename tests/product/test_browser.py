@@ -1,0 +1,87 @@
+"""The three things that users look at. Screenshots are left in pytest's temporary folder."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from servers import free_port, serving
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = [
+    pytest.mark.product,
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH"),
+]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def page(tmp_path):
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
+        page = browser.new_page(viewport={"width": 1500, "height": 1100})
+        yield page
+        page.screenshot(path=tmp_path / "last.png")
+        browser.close()
+
+
+def test_the_report_stands_alone_and_prints(alberta, page, tmp_path):
+    alone = shutil.copy(alberta.root / "data/alberta/report/report.html", tmp_path)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(f"file://{alone}")
+    assert [url for url in requests if not url.startswith("data:")] == [f"file://{alone}"]
+    expect(page.locator("h1")).to_have_text("Large wildfires in Alberta")
+    ratio = alberta.results("alberta")["worlds"]["preindustrial"]["risk_ratio"]["estimate"]
+    expect(page.get_by_text(f"{ratio:.2f}").first).to_be_in_viewport()
+    widths = page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth)")
+    assert len(widths) >= 12
+    assert min(widths) > 500
+    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+    assert page.pdf(path=tmp_path / "report.pdf").startswith(b"%PDF")
+
+
+def test_mlflow_opens_on_the_runs_and_compares_the_candidates(alberta, page, tmp_path):
+    port = free_port()
+    options = {"cwd": alberta.root, "env": os.environ | {"BROWSER": "true"}, "text": True}
+    with serving(["butfor", "ui", "--port", port], port, stdout=subprocess.PIPE, **options) as ui:
+        runs, comparison = (ui.stdout.readline().split(": ", 1)[1].strip() for _ in range(2))
+        page.goto(runs)
+        expect(page.get_by_role("link", name="all pipelines").first).to_be_visible()
+        page.screenshot(path=tmp_path / "runs.png")
+
+        page.goto(comparison)
+        expect(page.get_by_text("Comparing 10 Runs").first).to_be_visible()
+        page.get_by_role("tab", name="Scatter Plot").click()
+        for axis, metric in enumerate(["auc", "risk_ratio.ssp585_2090.paper"]):
+            page.get_by_role("tabpanel").get_by_role("combobox").nth(axis).click()
+            page.get_by_role("option", name=metric, exact=True).click()
+        expect(page.locator(".scatterlayer .point")).to_have_count(10)
+        expect(page.locator(".xtitle")).to_have_text("auc")
+
+
+def test_kedro_viz_shows_layers_named_nodes_and_previews(alberta, page, tmp_path):
+    build = alberta.start("kedro", "viz", "build", "--include-previews")
+    output = build.communicate()[0]
+    assert build.returncode == 0, output
+    port = free_port()
+    server = ["python", "-m", "http.server", port, "--bind", "127.0.0.1"]
+    with serving(server, port, cwd=alberta.root / "build"):
+        page.goto(f"http://127.0.0.1:{port}/")
+        expect(page.locator(".pipeline-node", has_text="estimate_ratios")).to_be_attached()
+        layers = ["inputs", "observations", "features", "models", "evidence", "findings", "report"]
+        expect(page.locator(".pipeline-layer-name")).to_have_text(layers)
+        page.screenshot(path=tmp_path / "lineage.png")
+
+        page.locator(".pipeline-node--data[data-id]", has_text="attribution").dispatch_event(
+            "click"
+        )
+        expect(
+            page.locator(".pipeline-metadata").get_by_text("preindustrial").first
+        ).to_be_visible()
+        page.screenshot(path=tmp_path / "table.png")
+        page.locator(".pipeline-node--data", has_text="figure_").first.dispatch_event("click")
+        expect(page.locator(".pipeline-metadata img[src^='data:image/png']")).to_be_visible()
