@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from PIL import Image
 
 from butfor.reporting.names import GREY, INK, colour_of, label_of
 
@@ -52,8 +55,16 @@ STYLE = {
 def png(draw: Callable[..., Figure], *arguments: Any) -> bytes:
     """Call `draw` in our style, whatever the user's own, and save the figure that it returns."""
     with matplotlib.style.context(["default", STYLE]):
-        buffer = io.BytesIO()
-        draw(*arguments).savefig(buffer, format="png", metadata={"Software": None})
+        canvas: Any = FigureCanvasAgg(draw(*arguments))
+        canvas.draw()  # `savefig` would draw twice
+    # A palette makes the file a third of the size. It turns shades paler than #f0f0f0 white.
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image = image.quantize(method=Image.Quantize.FASTOCTREE)
+    palette = np.reshape(image.getpalette() or [], (-1, 3))
+    palette[palette.min(axis=1) >= 248] = 255  # averaging left the background off-white
+    image.putpalette(palette.ravel().tolist())
+    buffer = io.BytesIO()
+    image.save(buffer, format="png")
     return buffer.getvalue()
 
 
@@ -71,11 +82,16 @@ def panels(
     figure = new_figure(rows * height + 0.5)
     grid = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for axes, title in zip(grid, titles, strict=False):
-        axes.set_title(wrapped(title, 78 // columns))
+        title_panel(axes, title, columns=columns)
     for place in range(len(titles), len(grid)):
         grid[place].remove()
         grid[place - columns].tick_params(labelbottom=True)
     return figure, grid[: len(titles)]
+
+
+def title_panel(axes: Axes, title: str, *, columns: int) -> None:
+    """A title that stays within its panel's share of the width."""
+    axes.set_title(wrapped(title, 78 // columns), fontsize=9 if columns == 1 else 7.8)
 
 
 def notice(reason: str) -> Figure:
@@ -85,10 +101,11 @@ def notice(reason: str) -> Figure:
     return figure
 
 
-def legend(figure: Figure, keys: Mapping[str, Artist], *, columns: int = 6) -> None:
+def legend(figure: Figure, keys: Mapping[str, Artist], *, columns: int = 7) -> None:
     """One legend above all panels."""
     labels = [wrapped(label, 40) for label in keys]
-    columns = max(1, min(columns, len(keys), 125 // (max(map(len, labels)) + 3)))
+    if len(labels) > columns or sum(len(label) + 7 for label in labels) > 125:
+        columns = max(1, min(columns, 125 // (max(map(len, labels)) + 7)))
     figure.legend(list(keys.values()), labels, loc="outside upper center", ncols=columns)
 
 
@@ -102,5 +119,6 @@ def learner_keys(learners: Iterable[str]) -> dict[str, Artist]:
 
 
 def wrapped(text: str, width: int) -> str:
-    """At most three lines, so that no name can squeeze the panels out of a figure."""
-    return textwrap.fill(text, width, max_lines=3, placeholder="\N{HORIZONTAL ELLIPSIS}")
+    """At most three lines for each given, so that no name can squeeze a figure's panels out."""
+    options: dict[str, Any] = {"max_lines": 3, "placeholder": "\N{HORIZONTAL ELLIPSIS}"}
+    return "\n".join(textwrap.fill(line, width, **options) for line in text.split("\n"))

@@ -14,7 +14,6 @@ def render(package: str, template: str, /, **context: Any) -> str:
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("butfor.reporting")]),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {

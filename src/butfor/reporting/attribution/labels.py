@@ -6,6 +6,7 @@ from butfor.attribution.estimators import HEADLINE
 from butfor.attribution.findings import Findings
 from butfor.attribution.simulation_summary import ALL
 from butfor.climate.worlds import OBSERVED
+from butfor.reporting.attribution.selections import where
 from butfor.reporting.names import label_of
 
 HUMIDITY = {"vapour": "Water vapour fixed", "relative": "Relative humidity fixed"}
@@ -49,7 +50,9 @@ def model_label(name: str) -> str:
 def world_titles(findings: Findings) -> dict[str, str]:
     """By name, `observed` first. A title that two worlds share gets the name as well."""
     worlds = findings.settings.study.worlds
-    titles = {OBSERVED: OBSERVED} | {name: world.title or name for name, world in worlds.items()}
+    titles = {OBSERVED: OBSERVED} | {
+        name: " ".join((world.title or name).split()) for name, world in worlds.items()
+    }
     uses = Counter(titles.values())
     return {
         name: title if uses[title] == 1 or title == name else f"{title} [{name}]"
@@ -62,9 +65,13 @@ def comparisons(findings: Findings, *, flagged: bool = True) -> dict[str, str]:
 
     The flag keeps a panel or table that is shown on its own from passing for a finding.
     """
-    titles = world_titles(findings)
-    return {
-        row.Index: f"{titles[row.warmer]} vs {titles[row.cooler]}"
-        + (" (unsupported)" if flagged and row.verdict == "unsupported" else "")
-        for row in findings.headline.itertuples()
-    }
+    titles, is_warmer = world_titles(findings), findings.worlds.scenarios["is_warmer"]
+    verdicts = where(findings.verdicts.verdicts, subject=HEADLINE).set_index("world")["verdict"]
+    sides = {}
+    for world in findings.settings.study.worlds:
+        pair = (
+            f"{titles[world]} vs observed" if is_warmer[world] else f"Observed vs {titles[world]}"
+        )
+        is_flagged = flagged and verdicts[world] == "unsupported"
+        sides[world] = f"{pair} (unsupported)" if is_flagged else pair
+    return sides

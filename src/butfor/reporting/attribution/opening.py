@@ -81,13 +81,12 @@ def _answer(findings: Findings, world: str) -> Answer:
     else:
         sentence = f"The ratio of the risk in {warmer} to that in {cooler} is {ratio(estimate)}"
     physical = where(findings.claims.physical_range, world=world).iloc[0]
-    details = [_risks(headline, world), _fraction(headline)]
-    if not lower <= 1 <= upper and physical["lower"] <= 1 <= physical["upper"]:
-        details.append("Under other physical assumptions the direction is not established.")
+    is_fragile = not lower <= 1 <= upper and physical["lower"] <= 1 <= physical["upper"]
+    caveat = " Under some other physical assumptions, not even the direction is established."
     return Answer(
         conclusion=conclusion(lower, upper),
-        sentence=f"{sentence} ({limits}).",
-        details=details,
+        sentence=f"{sentence} ({limits}).{caveat if is_fragile else ''}",
+        details=[_risks(headline, world), _fraction(headline)],
         tiles=_tiles(findings, world, physical),
     )
 

@@ -2,24 +2,33 @@
 
 import pandas as pd
 
+from butfor.attribution.estimators import HEADLINE
 from butfor.attribution.findings import Findings
-from butfor.reporting.attribution.selections import event_ranges, scenario_headlines, where
+from butfor.reporting.attribution.selections import (
+    event_ranges,
+    main_estimates,
+    scenario_headlines,
+    where,
+)
 from butfor.reporting.spreadsheets import csv_text
 
 
 def csv_tables(findings: Findings) -> dict[str, str]:
     tables = _results(findings) | _single_events(findings) | _trust(findings) | _data(findings)
-    return {name: csv_text(_with_sides(table, findings)) for name, table in tables.items()}
+    sides = findings.headline[["warmer", "cooler", "verdict"]]
+    tables = {name: _with_sides(table, sides) for name, table in tables.items()}
+    tables |= _outside(findings, sides)
+    return {name: csv_text(table) for name, table in tables.items()}
 
 
 def _results(findings: Findings) -> dict[str, pd.DataFrame]:
     attribution, claims = findings.attribution, findings.claims
-    worlds = findings.worlds.scenarios["world"]
+    estimates = attribution.estimates.join(findings.worlds.scenarios["world"], on="scenario")
     return {
         "headline": findings.headline.reset_index(),
         "scenarios": scenario_headlines(findings),
         "physical_range": claims.physical_range,
-        "estimates": attribution.estimates.join(worlds, on="scenario"),
+        "estimates": where(estimates, outside=False).drop(columns="outside"),
         "learner_range": attribution.aggregate_range,
         "claims": claims.claims,
         "specifications": claims.specifications,
@@ -41,7 +50,7 @@ def _single_events(findings: Findings) -> dict[str, pd.DataFrame]:
 def _trust(findings: Findings) -> dict[str, pd.DataFrame]:
     diagnostics, simulation = findings.diagnostics, findings.simulation
     return {
-        "checks": findings.verdicts.checks,
+        "checks": where(findings.verdicts.checks, subject=HEADLINE).drop(columns="subject"),
         "skill": findings.attribution.skill,
         "tuning_candidates": findings.candidates.candidates,
         "tuning_choices": findings.training.choices,
@@ -64,12 +73,24 @@ def _data(findings: Findings) -> dict[str, pd.DataFrame]:
     }
 
 
-def _with_sides(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+def _outside(findings: Findings, sides: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Other people's predictions carry their own verdicts, not the headline's."""
+    verdicts, checks = findings.verdicts.verdicts, findings.verdicts.checks
+    tables = {
+        "outside_estimates": main_estimates(findings, outside=True).rename(
+            columns={"learner": "subject"}
+        ),
+        "outside_checks": checks[checks["subject"] != HEADLINE],
+    }
+    return {
+        name: _with_sides(table.merge(verdicts), sides.drop(columns="verdict"))
+        for name, table in tables.items()
+    }
+
+
+def _with_sides(table: pd.DataFrame, sides: pd.DataFrame) -> pd.DataFrame:
     """A table may travel alone, so each row names both worlds and carries the verdict."""
     if "world" not in table:
         return table
-    sides = findings.headline[["warmer", "cooler", "verdict"]]
-    sides = sides.rename(columns={"verdict": "headline_verdict"})
-    rest = table.drop(columns=["warmer", "cooler", "verdict"], errors="ignore")
-    first = ["world", *sides]
-    return rest.join(sides, on="world")[[*first, *rest.columns.drop("world")]]
+    rest = table.drop(columns=sides.columns, errors="ignore")
+    return rest.join(sides, on="world")[["world", *sides, *rest.columns.drop("world")]]

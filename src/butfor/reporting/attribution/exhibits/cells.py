@@ -26,8 +26,8 @@ def ratio_span(row: Mapping[str, Any], lower: str = "smallest", upper: str = "la
 
 
 def simulated(row: Mapping[str, Any], column: str, spec: str = ".3f") -> str:
-    """A value and its Monte Carlo standard error."""
-    return with_error(number(row[column], spec), number(row[f"{column}_se"], spec))
+    """A value and its Monte Carlo error. Replicates that all agree give no measure of that."""
+    return with_error(number(row[column], spec), number(row[f"{column}_se"] or None, spec))
 
 
 def in_world_order(table: pd.DataFrame, titles: Mapping[str, str]) -> list[dict[str, Any]]:

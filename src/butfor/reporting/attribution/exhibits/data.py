@@ -4,6 +4,7 @@ import pandas as pd
 
 from butfor.attribution.findings import Findings
 from butfor.inputs.counterfactuals import AtlasWarming, WarmingTable, World
+from butfor.reporting.attribution.exhibits.cells import stacked
 from butfor.reporting.attribution.labels import world_titles
 from butfor.reporting.attribution.selections import row_counts
 from butfor.reporting.numbers import count, number, percent, share, span
@@ -66,7 +67,10 @@ def concentrated_levels(findings: Findings) -> pd.DataFrame:
 def worlds(findings: Findings) -> pd.DataFrame:
     titles = world_titles(findings)
     return pd.DataFrame(
-        {"World": titles[name], "Name": name, "Definition": _definition(world)}
+        {
+            "World": stacked(titles[name], "" if titles[name] == name else name),
+            "Definition": _definition(world),
+        }
         for name, world in findings.settings.study.worlds.items()
     )
 

@@ -120,7 +120,7 @@ def disagreement(findings: Findings) -> pd.DataFrame:
         for row in in_world_order(ranges[ranges["estimator"].isin(["targeted", "paper"])], titles)
     ]
     rows.sort(key=lambda row: list(titles.values()).index(row[0]))
-    columns = ["World", "Ratios for", "Signs conflict", "Range factor", "90% of them"]
+    columns = ["World", "Ratios for", "Signs conflict", "Range factor", "Its 90% interval"]
     return pd.DataFrame(rows, columns=columns)
 
 
@@ -130,7 +130,6 @@ def thresholds(findings: Findings) -> pd.DataFrame:
             "Worlds": row["sides"],
             "Verdict": row["verdict"],
             "RR": with_interval(row),
-            "FAR": with_interval(row, "far"),
             **{f"Against RR = {mark}": _against(row, mark) for mark in (1, 2)},
         }
         for row in in_world_order(_with_physical(findings), comparisons(findings, flagged=False))

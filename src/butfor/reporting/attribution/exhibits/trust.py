@@ -1,6 +1,7 @@
 """Tables of checks, shift and simulation."""
 
 import math
+from itertools import product
 
 import pandas as pd
 
@@ -10,9 +11,10 @@ from butfor.attribution.simulation_summary import ALL
 from butfor.reporting.attribution.exhibits.cells import in_world_order, simulated, stacked
 from butfor.reporting.attribution.labels import FAMILIES, METRICS, comparisons, model_label
 from butfor.reporting.attribution.selections import pooled_errors, where
-from butfor.reporting.numbers import count, number, percent
+from butfor.reporting.numbers import UNDEFINED, count, number, percent
 
 SELECTORS = ["auc", "brier_skill", "calibration_error", "true_calibration_error"]
+ERRORS = {"paper_error": "paper's", "log_error": "log\N{NO-BREAK SPACE}RR"}
 
 
 def checks(findings: Findings, subject: str = HEADLINE) -> pd.DataFrame:
@@ -69,7 +71,7 @@ def accuracy(findings: Findings) -> pd.DataFrame:
         {
             "World": row["sides"],
             "Estimate": methods[row["method"]],
-            "Under": FAMILIES[row["family"]],
+            "Truths": row["family"].capitalize(),
             "Estimates made": count(row["fits"]),
             "Median error of log RR": simulated(row, "log_error"),
             "Coverage": simulated(row, "coverage", ".1%"),
@@ -81,21 +83,29 @@ def accuracy(findings: Findings) -> pd.DataFrame:
 
 def regret(findings: Findings) -> pd.DataFrame:
     """The paper's Table 3, and the same for the targeted estimator."""
-    errors = {"paper": "paper_error", "targeted": "log_error"}
-    table = findings.simulation.regret
-    table = table[table["estimator"].isin(errors) & table["metric"].isin(SELECTORS)]
-    table = table.sort_values(["estimator", "family"], ascending=[True, False])
-    rows: dict[tuple[str, str, str], dict[str, str]] = {}
-    for row in in_world_order(table, comparisons(findings)):
-        cells = rows.setdefault((row["sides"], row["estimator"], FAMILIES[row["family"]]), {})
-        cells[row["metric"]] = simulated(row, errors[row["estimator"]])
-    return pd.DataFrame(
-        [
-            (*names, *(cells.get(m, "undefined") for m in SELECTORS))
-            for names, cells in rows.items()
-        ],
-        columns=["World", "Estimator", "Under", *(METRICS[metric] for metric in SELECTORS)],
-    )
+    errors = [("paper", "paper_error"), ("targeted", "log_error")]
+    return _by_metric(findings, findings.simulation.regret, errors, ".3f")
+
+
+def correlations(findings: Findings) -> pd.DataFrame:
+    errors = [("paper", "paper_error"), ("paper", "log_error"), ("targeted", "log_error")]
+    return _by_metric(findings, findings.simulation.correlations, errors, ".2f")
+
+
+def _by_metric(
+    findings: Findings, table: pd.DataFrame, errors: list[tuple[str, str]], spec: str
+) -> pd.DataFrame:
+    """A row per world, estimator with its error, and family of truths; a column per metric."""
+    cells = table.set_index(["world", "estimator", "family", "metric"]).to_dict("index")
+    rows = []
+    for (world, sides), (estimator, error), family in product(
+        comparisons(findings).items(), errors, FAMILIES
+    ):
+        found = [cells.get((world, estimator, family, metric)) for metric in SELECTORS]
+        values = [simulated(cell, error, spec) if cell else UNDEFINED for cell in found]
+        rows.append((sides, estimator, ERRORS[error], family.capitalize(), *values))
+    names = ["World", "Estimator", "Error", "Truths", *(METRICS[metric] for metric in SELECTORS)]
+    return pd.DataFrame(rows, columns=names)
 
 
 def failures(findings: Findings) -> pd.DataFrame:

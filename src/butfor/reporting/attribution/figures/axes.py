@@ -29,9 +29,12 @@ def world_panels(findings: Findings, *, height: float) -> tuple[Figure, dict[str
 
 
 def two_lines(comparison: str) -> str:
-    """Lets a title break at its "vs", in preference to the middle of a short name."""
-    sides = comparison.split(" vs ")
-    return " vs ".join(s.replace(" ", "\N{NO-BREAK SPACE}") if len(s) < 28 else s for s in sides)
+    """A line for each world, unless both fit on one."""
+    if len(comparison) <= 26:
+        return comparison
+    return comparison.replace("Observed vs ", "Observed vs\n").replace(
+        " vs observed", "\nvs observed"
+    )
 
 
 def label_rows(
@@ -61,24 +64,24 @@ def label_worlds(axes: Axes, titles: Sequence[str]) -> None:
     axes.set_yticks(range(len(titles)), [wrapped(two_lines(title), 32) for title in titles])
 
 
-def ratio_axis(axes: Axes, values: ArrayLike, *, along: str = "x") -> None:
-    """A log scale that holds the values and 1, with a line at 1."""
+def ratio_axis(axes: Axes, values: ArrayLike, *, along: str = "x", most: int = 5) -> None:
+    """A log scale that holds the values and 1, with a line at 1 and about `most` ticks."""
     ratios = np.append(np.asarray(values, dtype=float), 1)
     logs = np.log(ratios[(ratios > 0) & np.isfinite(ratios)].clip(1 / LARGEST_RATIO, LARGEST_RATIO))
-    margin = max(0.07 * np.ptp(logs), 0.01)
+    margin = max(0.07 * np.ptp(logs), 0.015)
     low, high = np.exp([logs.min() - margin, logs.max() + margin])
     axes.set(**{f"{along}scale": "log", f"{along}lim": (low, high)})
     axis = axes.xaxis if along == "x" else axes.yaxis
-    axis.set_major_locator(FixedLocator(_ratio_ticks(low, high)))
+    axis.set_major_locator(FixedLocator(_ratio_ticks(low, high, most)))
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_locator(NullLocator())
     axis.grid()
     (axes.axvline if along == "x" else axes.axhline)(1, color=GREY, linewidth=0.8)
 
 
-def _ratio_ticks(low: float, high: float) -> list[float]:
-    if high / low < 5:
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+def _ratio_ticks(low: float, high: float, most: int) -> list[float]:
+    if high / low < 8:
+        ticks = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))
     elif high / low < 100:
         ticks = np.outer(10.0 ** np.arange(-2, 3), [1, 2, 5]).ravel()
     else:

@@ -69,7 +69,7 @@ def _against_rate(axes: Axes, table: pd.DataFrame, learners: tuple[str, ...]) ->
 def temperatures(findings: Findings) -> Figure:
     """A histogram per world, each under the outline of the observed one."""
     table, titles = findings.worlds.temperature, world_titles(findings)
-    low, high = table.quantile(0.001).min(), table.quantile(0.999).max()
+    low, high = table.quantile(0.005).min(), table.quantile(0.998).max()
     # Whole multiples of a degree, so that rounded readings fall evenly into the bins.
     step = max(1, round((high - low) / 24))
     edges = np.arange(np.floor(low) - 0.5, high + step, step)
@@ -81,8 +81,8 @@ def temperatures(findings: Findings) -> Figure:
     axes = figure.subplots()
     for row, world in enumerate(worlds):
         floor = row + 0.4
-        fill = {"fill": True, "color": COUNTERFACTUAL, "alpha": 0.35}
-        axes.stairs(floor - scale * shares[world], edges, baseline=floor, **fill)
+        tops = floor - scale * shares[world]
+        axes.stairs(tops, edges, baseline=floor, fill=True, color=COUNTERFACTUAL, alpha=0.35)
         axes.stairs(floor - scale * shares[OBSERVED], edges, baseline=floor, color=INK, lw=0.8)
         axes.axhline(floor, color=GREY, linewidth=0.5)
     label_worlds(axes, [titles[world] for world in worlds])

@@ -22,7 +22,7 @@ from butfor.reporting.attribution.figures.axes import (
 )
 from butfor.reporting.attribution.labels import HUMIDITY, SOURCES, WARMING, comparisons
 from butfor.reporting.attribution.selections import RATIO, where
-from butfor.reporting.drawing import learner_keys, legend, new_figure, wrapped
+from butfor.reporting.drawing import learner_keys, legend, new_figure, title_panel
 from butfor.reporting.names import GREY, INK, colour_of, label_of
 from butfor.reporting.numbers import number
 
@@ -41,7 +41,7 @@ def specification_curve(findings: Findings) -> Figure:
         row, column = divmod(place, columns)
         curve, marks = (figure.add_subplot(grid[2 * row + part, column]) for part in (0, 1))
         ranked = where(specifications, world=world).sort_values("risk_ratio", kind="stable")
-        curve.set_title(wrapped(two_lines(title), 78 // columns))
+        title_panel(curve, two_lines(title), columns=columns)
         curve.set_ylabel("" if column else "Risk ratio (log scale)")
         _curve(curve, ranked, findings.headline.loc[world, RATIO].to_numpy(float))
         _marks(marks, ranked, choices)
@@ -62,7 +62,7 @@ def _choices(specifications: pd.DataFrame) -> dict[Choice, str]:
         (column, value): label
         for column, values in labels.items()
         for value, label in values.items()
-        if (specifications[column] == value).any()
+        if value in set(specifications[column]) and specifications[column].nunique() > 1
     }
 
 
@@ -71,7 +71,8 @@ def _curve(axes: Axes, ranked: pd.DataFrame, headline: np.ndarray) -> None:
     frame = axes.get_ylim()
     axes.axhspan(*headline[1:].clip(*frame), color=BAND, zorder=0)
     colours = ranked["learner"].map(colour_of)
-    axes.scatter(range(len(ranked)), ranked["risk_ratio"].clip(*frame), s=7, c=colours, lw=0)
+    size = np.clip(600 / len(ranked), 7, 25)
+    axes.scatter(range(len(ranked)), ranked["risk_ratio"].clip(*frame), s=size, c=colours, lw=0)
     axes.set(xticks=[], xlim=_across(ranked))
 
 
@@ -80,16 +81,23 @@ def _marks(axes: Axes, ranked: pd.DataFrame, choices: dict[Choice, str]) -> None
     for row, (column, value) in enumerate(choices):
         colour = colour_of(value) if column == "learner" else INK
         made = np.flatnonzero(ranked[column] == value)
-        axes.vlines(made, row - 0.32, row + 0.32, color=colour, lw=min(1, 110 / len(ranked)))
+        axes.vlines(made, row - 0.32, row + 0.32, color=colour, lw=min(1, 150 / len(ranked)))
     sources = [column for column, _ in choices]
-    for row in np.flatnonzero(np.array(sources[1:]) != sources[:-1]):
-        axes.axhline(row + 0.5, color=GREY, linewidth=0.4)
+    for last in np.flatnonzero(np.array(sources[1:]) != sources[:-1]):
+        axes.axhline(last + 0.5, color=GREY, linewidth=0.4)
     label_rows(axes, list(choices.values()))
     axes.set(xticks=[], xlim=_across(ranked))
 
 
 def _across(ranked: pd.DataFrame) -> tuple[float, float]:
     return -0.5 - 0.02 * len(ranked), 1.02 * len(ranked) - 0.5
+
+
+def _not_varied(specifications: pd.DataFrame) -> set[str]:
+    """Their spread is zero by construction, which is not to say that they do not matter."""
+    options = specifications[["learner", "humidity", "warming"]].nunique()
+    options["candidate"] = specifications.groupby("learner")["candidate"].nunique().max()
+    return set(options.index[options == 1])
 
 
 def spread(findings: Findings) -> Figure:
@@ -100,7 +108,11 @@ def spread(findings: Findings) -> Figure:
         top = largest_shown(deviations)
         colours = [INK if source == "sampling" else "#a3acb6" for source in SOURCES]
         bars = axes.barh(range(len(SOURCES)), deviations.fillna(0).clip(0, top), 0.7, color=colours)
-        axes.bar_label(bars, [number(value) for value in deviations], padding=2, fontsize=7.5)
+        fixed = _not_varied(where(findings.claims.specifications, world=world))
+        said = [
+            "not varied" if source in fixed else number(deviations[source]) for source in SOURCES
+        ]
+        axes.bar_label(bars, said, padding=2, fontsize=7.5)
         axes.set_xlim(0, 1.3 * top)
         few_ticks(axes.xaxis, 3)
         label_rows(axes, list(SOURCES.values()), headings=[SOURCES["sampling"]])

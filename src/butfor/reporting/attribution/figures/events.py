@@ -21,7 +21,7 @@ from butfor.reporting.attribution.selections import event_ranges, where
 from butfor.reporting.drawing import key, learner_keys, legend, new_figure, wrapped
 from butfor.reporting.names import GREY, INK, PALE, colour_of
 
-AGREE = "#a9b2bc"
+AGREE = "#b9c1ca"
 
 
 def event_fractions(findings: Findings) -> Figure:
@@ -52,7 +52,9 @@ def _every_event(findings: Findings, measure: str, label: str) -> Figure:
 def _stacked_ranges(axes: Axes, ends: Floats) -> None:
     rows = np.arange(len(ends))
     conflict = (ends[:, 0] < 0) & (ends[:, 1] > 0)
-    width = float(np.clip(150 / len(ends), 0.3, 2))
+    # Where the learners give one value, the line still needs a length to be seen.
+    ends = ends + 0.002 * np.array(axes.get_xlim())
+    width = float(np.clip(190 / len(ends), 0.3, 2))
     for chosen, colour in [(~conflict, AGREE), (conflict, INK)]:
         ranges(axes, rows[chosen], ends[chosen, 0], ends[chosen, 1], colour=colour, width=width)
     axes.axvline(0, color=GREY, linewidth=0.8)
@@ -72,7 +74,7 @@ def one_event(findings: Findings) -> Figure:
 
     figure = new_figure(1.15 + 0.42 * len(titles))
     axes = figure.subplots()
-    ratio_axis(axes, effects["risk_ratio"])
+    ratio_axis(axes, effects["risk_ratio"], most=10)
     label_worlds(axes, list(titles.values()))
     limits = ends["risk_ratio_smallest"], ends["risk_ratio_largest"]
     ranges(axes, range(len(titles)), *limits, colour=PALE, width=11)

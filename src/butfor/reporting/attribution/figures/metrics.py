@@ -1,5 +1,7 @@
 """Whether a metric foretells the error (Chou et al. 2025, Figure 4, Supplement 2, 3 and 5)."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,7 +16,7 @@ from butfor.reporting.names import GREY, colour_of
 from butfor.reporting.numbers import number, with_error
 
 PAPER_METRICS = ["auc", "brier_skill", "calibration_error", "true_calibration_error"]
-INDEPENDENT = {"marker": "+", "markersize": 3.5, "mew": 0.5}
+INDEPENDENT: dict[str, Any] = {"marker": "+", "markersize": 3.5, "mew": 0.5}
 PAPER_ERROR = "The paper's error of log RR"
 
 
@@ -28,7 +30,7 @@ def other_metrics_and_error(findings: Findings) -> Figure:
 
 
 def metrics_and_ate_error(findings: Findings) -> Figure:
-    label = "Absolute error of the risk difference (ATE)"
+    label = "Absolute error of the risk difference (ATE, as a probability)"
     return _against_error(findings, PAPER_METRICS[:3], "ate_error", label)
 
 
@@ -36,7 +38,7 @@ def _against_error(findings: Findings, metrics: list[str], error: str, label: st
     """A row of panels per world and a column per metric, for the paper's estimator."""
     titles, fits = comparisons(findings), drawn_fits(findings, "paper")
     correlations = where(findings.simulation.correlations, estimator="paper")
-    figure = new_figure(1.1 + 1.55 * len(titles))
+    figure = new_figure(1.1 + 1.65 * len(titles))
     grid = figure.subplots(len(titles), len(metrics), squeeze=False)
     for row, (world, title) in zip(grid, titles.items(), strict=True):
         of_world = where(fits, world=world)
@@ -50,11 +52,12 @@ def _against_error(findings: Findings, metrics: list[str], error: str, label: st
             few_ticks(axes.yaxis, 3)
         for axes in row[1:]:
             axes.set_yticks([])
-        row[0].set_ylabel(wrapped(two_lines(title), 26), fontsize=7.5, fontweight="bold")
+        row[0].set_ylabel(wrapped(two_lines(title), 27), fontsize=7, fontweight="bold")
     for axes, metric in zip(grid[-1], metrics, strict=True):
         axes.set_xlabel(wrapped(METRICS[metric], 28))
     independent = {FAMILIES["independent"]: key(GREY, **INDEPENDENT)}
     legend(figure, learner_keys(findings.settings.learners) | independent)
+    figure.align_ylabels()
     figure.supylabel(label)
     foot(figure, findings, "")
     return figure

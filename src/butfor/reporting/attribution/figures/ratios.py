@@ -42,7 +42,9 @@ def headline(findings: Findings) -> Figure:
 
     figure = new_figure(1.15 + 0.55 * len(titles))
     axes = figure.subplots()
-    ratio_axis(axes, [2, *shown[RATIO].to_numpy().flat, *physical["lower"], *physical["upper"]])
+    ratio_axis(
+        axes, [2, *shown[RATIO].to_numpy().flat, *physical["lower"], *physical["upper"]], most=10
+    )
     axes.axvline(2, color=GREY, linewidth=0.8, linestyle="--")
     for mark in (1, 2):
         axes.text(mark, 1.01, f"RR = {mark}", transform=axes.get_xaxis_transform(), ha="center")
@@ -74,11 +76,12 @@ def learners(findings: Findings) -> Figure:
     names, estimates = findings.settings.learners, main_estimates(findings, outside=False)
     figure, grid = world_panels(findings, height=0.8 + 1.6 * ROW * len(names))
     styles = {"targeted": (-0.16, 1.8, {}), "paper": (0.16, 0.8, HOLLOW)}
+    headlines = findings.headline
     for world, axes in grid.items():
         drawn = where(estimates[estimates["estimator"].isin(styles)], world=world)
         ratio_axis(axes, drawn[RATIO])
         label_rows(axes, [model_label(name) for name in names])
-        band = findings.headline.loc[world, RATIO[1:]].to_numpy(float).clip(*axes.get_xlim())
+        band = headlines.loc[world, RATIO[1:]].to_numpy(float).clip(*axes.get_xlim())
         axes.axvspan(*band, color=BAND, zorder=0)
         for row in drawn.itertuples():
             shift, width, style = styles[row.estimator]
@@ -100,8 +103,9 @@ def leave_out(findings: Findings) -> Figure:
     parts = findings.sensitivity.drop_duplicates(["kind", "left_out"])
     labels = ["All rows", *(f"Without {name}" for name in parts["left_out"])]
     figure, grid = world_panels(findings, height=0.7 + ROW * len(labels))
+    headlines = findings.headline
     for world, axes in grid.items():
-        whole = findings.headline.loc[world, RATIO].to_numpy(float)
+        whole = headlines.loc[world, RATIO].to_numpy(float)
         ratios = np.vstack([whole, where(findings.sensitivity, world=world)[RATIO].to_numpy(float)])
         rows = np.arange(len(ratios))
         ratio_axis(axes, ratios)

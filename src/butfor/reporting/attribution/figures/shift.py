@@ -1,5 +1,7 @@
 """How far each world lies from the observed one (Chou et al. 2025, Figures 1b and 5c)."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +21,10 @@ from butfor.reporting.numbers import percent
 # Not a learner's colour.
 COUNTERFACTUAL = "#5b3a9b"
 SIDES = {"observed": GREY, "counterfactual": COUNTERFACTUAL}
+MODEL_STYLES: dict[str, dict[str, Any]] = {
+    "splines": {"fill": True, "alpha": 0.35},
+    "lightgbm": {"linewidth": 0.9},
+}
 MOST_LOADINGS = 12
 
 
@@ -28,9 +34,8 @@ def propensity(findings: Findings) -> Figure:
     for world, axes in grid.items():
         for model, bins in where(histograms, world=world).groupby("model", sort=False):
             edges = [*bins["lower"], bins["upper"].iloc[-1]]
-            style = {"fill": True, "alpha": 0.35} if model == "splines" else {"linewidth": 0.9}
             for side, colour in SIDES.items():
-                axes.stairs(100 * bins[side], edges, color=colour, **style)
+                axes.stairs(100 * bins[side], edges, color=colour, **MODEL_STYLES[model])
         axes.set(xlim=(0, 1), xticks=[0, 0.5, 1])
         few_ticks(axes.yaxis)
     keys = {f"{side.capitalize()} rows": Patch(color=SIDES[side], alpha=0.35) for side in SIDES}
@@ -67,9 +72,9 @@ def components(findings: Findings) -> Figure:
 def _cloud(axes: Axes, scores: pd.DataFrame) -> None:
     """A few wild readings must not shrink the rest to a dot."""
     reach = scores[COMPONENTS].abs().quantile(0.995).clip(lower=1)
-    shades = LinearSegmentedColormap.from_list("density", ["white", "#8f99a5"])
+    shades = LinearSegmentedColormap.from_list("density", ["#ebedef", "#7d8895"])
     frame = [(-extent, extent) for extent in reach]
-    axes.hist2d(scores["first"], scores["second"], bins=36, range=frame, cmap=shades)
+    axes.hist2d(scores["first"], scores["second"], bins=36, range=frame, cmap=shades, cmin=1)
     axes.set_autoscale_on(True)
     axes.use_sticky_edges = False
 

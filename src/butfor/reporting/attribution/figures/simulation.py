@@ -1,6 +1,6 @@
 """Errors and coverage under known truths (Chou et al. 2025, Figure 3, Supplement 1 and 6)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,7 @@ from butfor.reporting.numbers import counted, level
 
 # More points than this would hide one another. Summaries always use every replicate.
 REPLICATES_DRAWN = 20
+HEADINGS = {family: f"Under {label.lower()}" for family, label in FAMILIES.items()}
 
 
 def drawn_fits(findings: Findings, estimator: str) -> pd.DataFrame:
@@ -105,7 +106,7 @@ def coverage(findings: Findings) -> Figure:
         axes.set(xlim=(-3, 103), xticks=[0, 25, 50, 75, 100])
         axes.grid(axis="x")
         axes.axvline(100 * confidence, color=GREY, linewidth=0.8, linestyle="--")
-        label_rows(axes, labels, headings=FAMILIES.values())
+        label_rows(axes, labels, headings=HEADINGS.values())
         for method, shift, colour, style in [
             (HEADLINE, -0.15, INK, {}),
             ("paper", 0.15, GREY, HOLLOW),
@@ -131,7 +132,7 @@ def out_of_sample(findings: Findings) -> Figure:
     rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, worlds), titles)
     metrics = {
         "world_brier_skill": "Brier skill",
-        "world_calibration_error": "Mean calibration error",
+        "world_calibration_error": "Mean calibration error (probability)",
     }
     figure, grid = panels(metrics.values(), height=0.8 + 1.5 * ROW * len(labels))
     fits = _placed(fits, rows, "world")
@@ -140,7 +141,7 @@ def out_of_sample(findings: Findings) -> Figure:
         for learner, own in fits.groupby("learner", sort=False):
             y = own["row"] + shifts[learner]
             dots(axes, y, own[metric], colour=colour_of(learner), markersize=2.6, mew=0, alpha=0.7)
-        label_rows(axes, labels, headings=FAMILIES.values())
+        label_rows(axes, labels, headings=HEADINGS.values())
         few_ticks(axes.xaxis, 5)
         axes.grid(axis="x")
     legend(figure, learner_keys(learners))
@@ -149,12 +150,12 @@ def out_of_sample(findings: Findings) -> Figure:
 
 
 def _rows_by_family(
-    members: dict[str, Sequence[str]], titles: dict[str, str] | None = None
+    members: Mapping[str, Sequence[str]], titles: dict[str, str] | None = None
 ) -> tuple[dict[tuple[str, str], int], list[str]]:
     """The row of each family's members, under a row for its heading; and every row's label."""
     rows, labels = {}, []
     for family, names in members.items():
-        labels.append(FAMILIES[family])
+        labels.append(HEADINGS[family])
         for name in names:
             rows[family, name] = len(labels)
             labels.append(titles[name] if titles else model_label(name))
@@ -170,8 +171,8 @@ def _placed(table: pd.DataFrame, rows: dict[tuple[str, str], int], member: str) 
 def _error_axis(axes: Axes, top: float, labels: list[str]) -> None:
     axes.set_xlim(-0.02 * top, top)
     axes.grid(axis="x")
-    few_ticks(axes.xaxis, 3)
-    label_rows(axes, labels, headings=FAMILIES.values())
+    few_ticks(axes.xaxis)
+    label_rows(axes, labels, headings=HEADINGS.values())
 
 
 def _strip(axes: Axes, row: int, values: pd.Series, colour: str) -> None:
