@@ -17,7 +17,7 @@ LEARNERS = {
 }
 
 # From Paul Tol's muted palette, for learners that users bring.
-OTHER_COLOURS = ["#332288", "#882255", "#999933", "#117733", "#661100"]
+OTHER_COLOURS = ["#332288", "#882255", "#999933", "#661100"]
 
 
 def label_of(learner: str) -> str:
