@@ -59,7 +59,7 @@ CHECKS = {
         caution=0.02,
         unsupported=0,
         number=".1%",
-        finding="On unseen years the median learner saves at least {} of the base rate's log loss.",
+        finding="On unseen years, the lower limit of the median learner's skill is {}.",
         consequence="Models that barely predict the event cannot say what changes its risk.",
     ),
     "calibration": Check(

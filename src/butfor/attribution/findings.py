@@ -1,6 +1,7 @@
 """Everything that one attribution found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -32,7 +33,7 @@ class Findings:
     diagnostics: Diagnostics
     verdicts: Verdicts
 
-    @property
+    @cached_property
     def headline(self) -> pd.DataFrame:
         """A row per world: the two worlds compared, the verdict, and RR, FAR and ATE."""
         study = self.settings.study

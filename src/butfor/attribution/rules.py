@@ -47,7 +47,7 @@ def world_differs(sample: Sample, world: str, scenario: pd.Series) -> Ruling:
         return Ruling(*about, "supported", f"The world changes {', '.join(changed)}.")
     if scenario["mean_warming"] == 0 and scenario["humidity"] != "supplied":
         return Ruling(*about, "supported", "The warming is zero, so nothing should change.")
-    reason = "The world changes no predictor, so its ratio of 1 says nothing about warming."
+    reason = "The world changes no predictor, so it says nothing about warming."
     return Ruling(*about, "unsupported", reason)
 
 

@@ -82,22 +82,24 @@ def cross_fit_candidates(
     sample: Sample, candidates: Candidates, *, seed: int, compute: Compute, label: str
 ) -> dict[str, Floats]:
     """By learner, held-out probabilities indexed by row, candidate and scenario."""
-    tasks = [(learner, block) for learner in candidates for block in sample.block_names]
-    scores = compute.map(_score_block, (sample, candidates, seed), tasks, label=label)
-    scored = [sample.blocks == block for block in sample.block_names]
+    blocks = sample.block_names
+    scores = compute.map(_score_block, (sample, candidates, seed), blocks, label=label)
+    scored = [sample.blocks == block for block in blocks]
     return {
-        learner: in_row_order([scores[learner, block] for block in sample.block_names], scored)
+        learner: in_row_order([scores[block][learner] for block in blocks], scored)
         for learner in candidates
     }
 
 
-def _score_block(search: Search, task: tuple[str, str]) -> Floats:
+def _score_block(search: Search, block: str) -> dict[str, Floats]:
     sample, candidates, seed = search
-    learner, block = task
     split = holding_out(sample, block)
-    models = (
-        split.fit(learner, sample.events, candidate, seed=seed_for(seed, learner, block))
-        for candidate in candidates[learner]
-    )
-    # Single precision halves the largest table that a run stores.
-    return np.stack([split.score(learner, model) for model in models], axis=1).astype(np.float32)
+
+    def score(learner: str, candidate: Hyperparameters) -> Floats:
+        model = split.fit(learner, sample.events, candidate, seed=seed_for(seed, learner, block))
+        return split.score(learner, model).astype(np.float32)  # halves the largest stored table
+
+    return {
+        learner: np.stack([score(learner, candidate) for candidate in listed], axis=1)
+        for learner, listed in candidates.items()
+    }

@@ -1,5 +1,6 @@
 """What the ledger says about one table: for `butfor audit`, and for the report to disclose."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -75,13 +76,21 @@ def _describe(entry: Entry, run: StudyRun) -> list[str]:
 class ProvenanceDataset(AbstractDataset[None, Provenance]):
     """The hashes, versions and history that a report files."""
 
-    def __init__(self, *, study: StudyRun, metadata: Metadata = None) -> None:
-        self._run, self.metadata = study, metadata
+    def __init__(
+        self, *, study: StudyRun, stages: Sequence[str] = (), metadata: Metadata = None
+    ) -> None:
+        """`stages` are those that the reproducing command names; none stands for attribution."""
+        self._run, self._stages, self.metadata = study, stages, metadata
 
     def load(self) -> Provenance:
         run = self._run
         return Provenance(
-            run.name, run.input_hashes, run.study_hash, versions(), run.command(), history_of(run)
+            run.name,
+            run.input_hashes,
+            run.study_hash,
+            versions(),
+            run.command(self._stages),
+            history_of(run),
         )
 
     def save(self, data: None) -> None:

@@ -96,7 +96,7 @@ class RunHook:
 
 
 def _check_runner(runner: str) -> None:
-    if "SequentialRunner" not in runner:
+    if runner != "None" and "SequentialRunner" not in runner:
         raise ButforError(
             "butfor runs its nodes in order, and its fits in parallel.\n"
             "Leave --runner out, and set --params workers=N or scheduler=tcp://HOST:PORT."

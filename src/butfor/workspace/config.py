@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from kedro.config import OmegaConfigLoader
-from kedro.framework.context import KedroContext
 from kedro.utils import find_kedro_project
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -82,10 +81,3 @@ class StudyConfigLoader(OmegaConfigLoader):
         # Resolvers are global, and one process may open several studies.
         OmegaConf.register_resolver("study", lambda: self.run, replace=True)
         return super().__getitem__(key)
-
-
-class StudyContext(KedroContext):
-    @property
-    def params(self) -> dict[str, Any]:
-        """Already validated. Kedro would check them against every pipeline, other jobs' too."""
-        return self.config_loader["parameters"]  # type: ignore[no-any-return]
