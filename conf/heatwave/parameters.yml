@@ -4,8 +4,7 @@ study:
   source: >-
     Daily weather of 44 towns from www.historique-meteo.net, free to use with credit. The GitHub
     repository maghous/Analyse-Meteo-Maroc has copies in data/sources/; they belong in
-    data/raw/morocco/weather/. To try the pipeline without them, on synthetic data:
-    kedro run --env synthetic --pipeline heatwave
+    data/raw/morocco/weather/.
   panel:
     per_place: data/raw/morocco/weather/*.csv
   temperature: {column: max_temperature_c, units: degC}

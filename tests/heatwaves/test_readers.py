@@ -1,5 +1,6 @@
 """No real granule is read here: these are generated to match the header of one."""
 
+import re
 import sys
 
 import numpy as np
@@ -9,6 +10,7 @@ import yaml
 
 from butfor.errors import ButforError
 from butfor.heatwaves.panel import first_panel
+from butfor.inputs.airs import LEVELS, LEVELS_ABOVE
 from butfor.inputs.heatwave import HeatwaveSettings, read_first_panel
 from butfor.inputs.schema import parse
 from panels import ONE_EVENT, settings, summer
@@ -89,6 +91,21 @@ def test_a_granule_gives_the_right_cells_levels_gaps_and_sea(folder):
     assert list(table["TropHeight_A"].isna()) == [False, False, True, True]
     assert list(table["LandSeaMask"]) == [0, 1, 0, 1]
     assert len(airs_study().input_files(folder)) == 1
+
+
+def test_the_generated_granule_matches_a_real_header(pytestconfig):
+    path = pytestconfig.rootpath / "../shared/data/airs/AIRS.2024.01.01.v7.grouped_nc4_header.cdl"
+    if not path.exists():
+        pytest.skip("The header of a real granule is not in ../shared/data/airs.")
+    header = path.read_text("utf-8")
+    sizes = dict(re.findall(r"\t(\w+) = (\d+) ;", header))
+    for name, values in granule_fields().items():
+        (dimensions,) = re.findall(rf" {name}\((.*)\) ;", header)
+        assert tuple(int(sizes[each]) for each in dimensions.split(", ")) == values.shape
+        assert f"\t{name}:_FillValue = {'0s' if name == 'LandSeaMask' else '-9999.f'}" in header
+    for axis, levels in [("StdPressureLev", LEVELS + LEVELS_ABOVE), ("H2OPressureLev", LEVELS)]:
+        listed = re.search(rf":{axis} = (.*)f ;", header)[1].split("f, ")
+        assert tuple(map(float, listed)) == levels
 
 
 def test_a_box_can_span_the_date_line(folder):

@@ -44,7 +44,7 @@ def test_planted_precursors_are_found_and_supported(found):
 
 
 def test_correlated_noise_scores_well_within_an_event_but_is_unsupported(noise):
-    found = analyse_panel(noise, settings(predictors=SYNTHETIC))
+    found = analyse_panel(noise, settings({"placebos": 9}, predictors=SYNTHETIC))
     assert found.placebo.ranks["median_error_rate"].max() < 0.25
     assert (found.verdict.word, found.verdict.skilful_leads) == ("unsupported", [])
 
@@ -89,6 +89,16 @@ def test_a_shared_warming_trend_is_not_skill(noise):
     trend = (noise["date"].dt.year - 2010) * 0.3
     warming = noise.assign(temperature=noise["temperature"] + trend, wind=noise["wind"] + trend)
     assert skilful_leads(score_forecasts(unseen(warming), settings(**STUDY))) == []
+
+
+def test_a_predictor_that_only_one_block_has_is_no_help_to_it(planted):
+    late = planted.assign(ridge=planted["ridge"].where(planted["date"] > "2017"))
+    chosen = settings(predictors=["ridge"], select=["ridge"])
+    cases = forecast_unseen_years(first_panel(late, chosen), chosen).cases
+    assert cases.empty  # the years without any predictor do not count
+    chosen = settings(predictors=["ridge", "wind"], select=["ridge"])
+    cases = forecast_unseen_years(first_panel(late, chosen), chosen).cases.query("year >= 2017")
+    np.testing.assert_allclose(cases["forecast"], cases["persistence"], atol=0.005)
 
 
 def test_skill_is_students_interval_when_the_reference_is_constant():

@@ -18,7 +18,6 @@ from butfor.heatwaves.gains import gain_forest
 from butfor.heatwaves.panel import Panel
 from butfor.inputs.crossover import REAL
 from butfor.inputs.heatwave import HeatwaveSettings
-from butfor.inputs.messages import listed
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import seed_for
 
@@ -96,8 +95,6 @@ def _solve(shared: tuple[Crossover, HeatwaveSettings], task: tuple[str, int]) ->
 def _eligible(panel: Panel, crossover: Crossover, settings: HeatwaveSettings) -> list[str]:
     """A static predictor cannot announce anything, and a patchy one would cost most rows."""
     study, changing = settings.study, panel.having("predictor")
-    if static := [name for name in study.named if name not in changing]:
-        raise ButforError(f"`select` names {listed(static)}, which never changes at any place.")
     present = crossover.predictors.loc[study.design.stacked, changing].notna()
     is_common = present.groupby("condition").mean().min() >= 0.5
     if not (eligible := [name for name in changing if is_common[name] or name in study.named]):

@@ -11,7 +11,7 @@ from butfor.inputs.columns import standardised
 from butfor.inputs.gridded import Needed
 from butfor.inputs.headers import column
 from butfor.inputs.heatwave import HeatwaveSettings, HeatwaveStudy
-from butfor.inputs.messages import about, refuse_cells, shown
+from butfor.inputs.messages import about, listed, refuse_cells, shown
 from butfor.inputs.panel_source import PanelSource
 from butfor.inputs.times import read_times
 from butfor.inputs.values import blank_out, labels, numbers, refuse_fill_values
@@ -47,7 +47,10 @@ class Panel:
 
 
 def first_panel(table: pd.DataFrame, settings: HeatwaveSettings) -> Panel:
-    return make_panel(table, settings.study.panel, settings.study, settings.needed_days)
+    panel = make_panel(table, settings.study.panel, settings.study, settings.needed_days)
+    if static := [name for name in settings.study.named if name in panel.having("static")]:
+        raise ButforError(f"`select` names {listed(static)}, which never changes at any place.")
+    return panel
 
 
 def second_panel(table: pd.DataFrame | None, first: Panel, settings: HeatwaveSettings) -> Panel:

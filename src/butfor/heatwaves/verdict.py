@@ -56,7 +56,7 @@ def decide(
     if heat_waves >= FEWEST_HEAT_WAVES:
         if has_skill:
             return "supported", f"{tested} beat {baselines}."
-        return "unsupported", f"{tested} are not shown to beat {baselines}."
+        return "unsupported", f"{tested} are not shown to beat all of {baselines}."
     if has_skill:
         return "caution", f"{tested} beat {baselines}, but it takes {FEWEST_HEAT_WAVES} to be sure."
     lacking = (

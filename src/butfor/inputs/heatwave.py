@@ -25,6 +25,8 @@ SIZES: dict[Effort, dict[str, Any]] = {
     "paper": {"trees": 500, "generations": 5000, "seeds": 5, "placebos": 199},
 }
 
+TRY_SYNTHETIC = "To try synthetic data instead: kedro run --env synthetic --pipeline heatwave"
+
 Month = Annotated[int, Field(ge=1, le=12)]
 Lead = Annotated[int, Field(ge=1, le=60)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
@@ -122,6 +124,11 @@ class HeatwaveStudy(Schema):
         return [self.design, second] if second and not self.second_panel else [self.design]
 
     @property
+    def advice(self) -> str | None:
+        """For a user who lacks the files."""
+        return self.source and f"{self.source}\n{TRY_SYNTHETIC}"
+
+    @property
     def is_synthetic(self) -> bool:
         return any(source and source.synthetic for source in (self.panel, self.second_panel))
 
@@ -157,11 +164,11 @@ class HeatwaveSettings(RunSettings):
     def input_files(self, root: Path) -> dict[str, Path]:
         files, study = self.table_files(root), self.study
         if study.second_panel:
-            files |= panel_files(study.second_panel, root, self.second_days, advice=study.source)
+            files |= panel_files(study.second_panel, root, self.second_days, advice=study.advice)
         return files
 
     def table_files(self, root: Path) -> dict[str, Path]:
-        return panel_files(self.study.panel, root, self.needed_days, advice=self.study.source)
+        return panel_files(self.study.panel, root, self.needed_days, advice=self.study.advice)
 
     def needed_days(self, available: pd.DatetimeIndex) -> pd.DatetimeIndex:
         """Those of the panel's days that any part of the analysis reads."""

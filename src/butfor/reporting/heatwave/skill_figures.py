@@ -49,7 +49,8 @@ def placebo(findings: HeatwaveFindings) -> Figure:
         rates = errors.loc[errors["predictors"] == real.predictors, "error_rate"]
         axes.hist(rates, 15, (0, largest), color=PALE, edgecolor=GREY, linewidth=0.5)
         axes.axvline(real.error_rate, color=VERMILION, linewidth=2)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.set_xlabel("Out-of-bag error")
     grid[0].set_ylabel("Dates")
