@@ -4,49 +4,40 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
 from butfor.attribution.analysis import analyse
 from butfor.attribution.findings import Findings
+from butfor.forecasting import analysis as forecasting
+from butfor.heatwaves.findings import HeatwaveFindings, analyse_panel
 from butfor.inputs.files import read_outside_predictions, read_world_tables
+from butfor.inputs.heatwave import HeatwaveSettings
+from butfor.inputs.run import RunSettings
 from butfor.inputs.schema import parse
 from butfor.inputs.settings import Settings
-from butfor.reporting.attribution.figures import draw_figures
-from butfor.reporting.attribution.page import render_page
-from butfor.reporting.attribution.results import results_of
-from butfor.reporting.attribution.tables import csv_tables
-from butfor.reporting.folder import write_report
+from butfor.reporting.jobs import ATTRIBUTION, FORECAST, HEATWAVE, Reporter
 from butfor.reporting.provenance import Provenance, hash_of, versions
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
-class AttributionResult:
-    findings: Findings
+class Result(Generic[Found]):
+    findings: Found
     """Every table behind the report."""
     provenance: Provenance
-
-    @property
-    def headline(self) -> pd.DataFrame:
-        """RR, FAR and ATE for each world. Quote none whose `verdict` is `unsupported`."""
-        return self.findings.headline
+    _reporter: Reporter
 
     @property
     def results(self) -> dict[str, Any]:
         """What results.json holds."""
-        return results_of(self.findings, self.provenance)
+        return self._reporter.results(self.findings, self.provenance)
 
     def write_report(self, folder: str | Path) -> Path:
         """Write report.html, results.json, tables and figures, and return the page's path."""
-        figures = draw_figures(self.findings)
-        return write_report(
-            Path(folder),
-            page=render_page(self.findings, self.provenance, **figures),
-            results=self.results,
-            tables=csv_tables(self.findings),
-            figures=figures,
-        )
+        return self._reporter.write(self.findings, self.provenance, Path(folder))
 
 
 def attribute(
@@ -56,7 +47,7 @@ def attribute(
     worlds: Mapping[str, pd.DataFrame] | None = None,
     predictions: Mapping[str, pd.DataFrame] | None = None,
     **settings: Any,
-) -> AttributionResult:
+) -> Result[Findings]:
     """How much warming changed the risk of the events in `table`.
 
     `study` is the `study:` section of a study file, and `settings` are the keys beside it, such as
@@ -69,14 +60,37 @@ def attribute(
     frames = {"table": table} | {f"world {name}": rows for name, rows in world_tables.items()}
     frames |= {f"predictions {name}": rows for name, rows in outside.items()}
     findings = analyse(table, parsed, world_tables, outside)
-    return AttributionResult(findings, _provenance(frames, parsed.study, "attribute"))
+    return Result(findings, _provenance(frames, parsed, "attribute"), ATTRIBUTION)
 
 
-def _provenance(frames: Mapping[str, pd.DataFrame], study: Any, function: str) -> Provenance:
+def forecast(
+    table: pd.DataFrame, study: Mapping[str, Any], **settings: Any
+) -> Result[forecasting.Findings]:
+    """Train before the cut-off and test from it on. `findings.predict` then scores new rows."""
+    parsed = parse(Settings, {"study": study, **settings})
+    findings = forecasting.analyse(table, parsed)
+    return Result(findings, _provenance({"table": table}, parsed, "forecast"), FORECAST)
+
+
+def heatwave(
+    table: pd.DataFrame,
+    study: Mapping[str, Any],
+    *,
+    second_table: pd.DataFrame | None = None,
+    **settings: Any,
+) -> Result[HeatwaveFindings]:
+    """The crossover analysis of a daily panel. `second_table` is a region to replicate it on."""
+    parsed = parse(HeatwaveSettings, {"study": study, **settings})
+    frames = {"table": table} | ({} if second_table is None else {"second table": second_table})
+    findings = analyse_panel(table, parsed, second_table=second_table)
+    return Result(findings, _provenance(frames, parsed, "heatwave"), HEATWAVE)
+
+
+def _provenance(frames: Mapping[str, pd.DataFrame], settings: RunSettings, job: str) -> Provenance:
     hashes = {
         name: hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest()
         for name, frame in frames.items()
     }
-    study_hash = hash_of(study.model_dump(mode="json"))
-    call = f"butfor.api.{function}(table, study, **settings)"
+    study_hash = hash_of(settings.study.model_dump(mode="json"))
+    call = f"butfor.api.{job}(table, study, **settings)"
     return Provenance("study", hashes, study_hash, versions(), call, history=None)

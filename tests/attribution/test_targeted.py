@@ -41,7 +41,7 @@ def test_it_agrees_with_a_plain_implementation_of_the_formula():
     sample, y = comparison.sample, comparison.sample.events.astype(float)
     basis = build_basis(sample, ["t"])
     shifted = basis.observed.copy()
-    shifted[:, basis.moving] += basis.shifts["w"]
+    shifted[:, basis.shifts["w"].columns] += basis.shifts["w"].values
     b0, b1 = np.c_[basis.observed, logit(p["observed"])], np.c_[shifted, logit(p["w"])]
     penalty = np.diag([0, 0.01, 0.01, 0.01] + [1] * (b0.shape[1] - 4))
 

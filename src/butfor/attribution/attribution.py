@@ -71,5 +71,5 @@ def outside_predictions(
 
 def _paper_full_fit(comparison: Comparison, full_fit: pd.DataFrame) -> pd.DataFrame:
     """The `paper` estimator on the predictions of models that saw every row."""
-    estimates = comparison.estimate_each(full_fit)
+    estimates = comparison.estimate_each(full_fit, comparison.resampled)
     return estimates[estimates["estimator"] == "paper"].assign(estimator="paper_full_fit")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,36 +19,40 @@ RIDGE = 1.0
 BLOCK_RIDGE = 0.01
 
 
+class Shift(NamedTuple):
+    """What a scenario adds to the few columns that it changes."""
+
+    columns: Integers
+    values: Floats
+
+
 @dataclass(frozen=True)
 class Basis:
     observed: Floats
     """An intercept, then the blocks, the standardised predictors and the splines."""
     penalty: Floats
     """The ridge on each column."""
-    moving: Integers
-    """The columns that some scenario changes."""
-    shifts: Mapping[str, Floats]
-    """By scenario, what it adds to those columns."""
+    shifts: Mapping[str, Shift]
+    """By scenario."""
 
 
 def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:
     """`warmed` names the numeric predictors that get splines."""
     observed = sample.predictors[OBSERVED]
-    encoder, warmed_encoder = fit_encoder(observed), fit_encoder(observed[warmed])
-    curves = Curves(encode(observed, warmed_encoder))
-    fixed = np.c_[np.ones(len(observed)), pd.get_dummies(sample.blocks, dtype=float)]
-
-    def terms(scenario: str) -> Floats:
-        table = sample.predictors[scenario]
-        return np.hstack([fixed, encode(table, encoder), curves.at(encode(table, warmed_encoder))])
-
-    base = terms(OBSERVED)
-    scenarios = [s for s in sample.predictors if s != OBSERVED]
-    moving = np.flatnonzero(np.any([(terms(s) != base).any(axis=0) for s in scenarios], axis=0))
-    shifts = {s: terms(s)[:, moving] - base[:, moving] for s in scenarios}
+    encoder, curves = fit_encoder(observed), Curves(observed[warmed])
+    blocks = pd.get_dummies(sample.blocks, dtype=float)
+    base = np.c_[np.ones(len(blocks)), blocks, encode(observed, encoder), curves.at(observed)]
+    first = 1 + blocks.shape[1]
     penalty = np.full(base.shape[1], RIDGE)
-    penalty[0], penalty[1 : fixed.shape[1]] = 0, BLOCK_RIDGE
-    return Basis(base, penalty, moving, shifts)
+    penalty[0], penalty[1:first] = 0, BLOCK_RIDGE
+
+    def shift(table: pd.DataFrame) -> Shift:
+        change = np.c_[encode(table, encoder), curves.at(table)] - base[:, first:]
+        moved = np.flatnonzero(change.any(axis=0))
+        return Shift(first + moved, change[:, moved])
+
+    twins = {s: table for s, table in sample.predictors.items() if s != OBSERVED}
+    return Basis(base, penalty, {scenario: shift(table) for scenario, table in twins.items()})
 
 
 class Curves:
@@ -56,7 +61,9 @@ class Curves:
     Whitening lets one ridge penalty treat every shape alike, however the columns correlate.
     """
 
-    def __init__(self, x: Floats) -> None:
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._encoder = fit_encoder(table)
+        x = encode(table, self._encoder)
         knots = {c: np.unique(np.quantile(x[:, c], KNOT_QUANTILES)) for c in range(x.shape[1])}
         self._knots = {column: found for column, found in knots.items() if len(found) > 2}
         self._straight = np.linalg.lstsq(self._lines(x), self._splines(x))[0]
@@ -65,8 +72,8 @@ class Curves:
         real = variances > 1e-8
         self._whiten = directions[:, real] / np.sqrt(variances[real])
 
-    def at(self, x: Floats) -> Floats:
-        whitened: Floats = self._bends(x) @ self._whiten
+    def at(self, table: pd.DataFrame) -> Floats:
+        whitened: Floats = self._bends(encode(table, self._encoder)) @ self._whiten
         return whitened
 
     def _bends(self, x: Floats) -> Floats:

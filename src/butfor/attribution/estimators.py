@@ -1,6 +1,6 @@
 """Every estimator on any set of predictions, and the headline over learners."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from butfor.arrays import Flags, Floats
 from butfor.attribution.basis import Basis, build_basis
-from butfor.attribution.estimate import point_estimate, with_attributable_fraction
+from butfor.attribution.estimate import Estimate, point_estimate, with_attributable_fraction
 from butfor.attribution.propensity import importance_weights
 from butfor.attribution.resampled import Bootstrap, percentile_estimate, resampled_risks
 from butfor.attribution.targeted import fit_update, targeted_estimate
@@ -22,6 +22,8 @@ from butfor.learning.seeds import rng_for
 
 ESTIMATORS = ("targeted", "paper", "paper_full_fit", "model", "ppi", "ppi_weighted")
 HEADLINE = "headline"
+
+Method = Callable[[pd.DataFrame, Flags], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -76,43 +78,68 @@ class Comparison:
 
     def estimate(self, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
         """A row per scenario and estimator, from a column of probabilities per scenario."""
-        predictions = predictions.astype(float)
-        observed = predictions[OBSERVED].to_numpy()
-        update = fit_update(self._basis, events, observed)
-        estimates = {}
-        for scenario in predictions.columns.drop(OBSERVED):
-            there, is_warmer = predictions[scenario].to_numpy(), self.is_warmer[scenario]
-            estimates[scenario, "targeted"] = targeted_estimate(
-                update,
-                scenario,
-                there,
-                clusters=self.sample.clusters,
-                is_warmer=is_warmer,
-                confidence=self.confidence,
-            )
-            estimates[scenario, "model"] = point_estimate(
-                observed.mean(), there.mean(), is_warmer=is_warmer
-            )
-        rate, risks = resampled_risks(events, predictions, self.weights, self._bootstrap)
-        for (scenario, estimator), risk in risks.items():
-            estimates[scenario, estimator] = percentile_estimate(
-                rate, risk, is_warmer=self.is_warmer[scenario], confidence=self.confidence
-            )
-        return pd.DataFrame(
-            {"scenario": scenario, "estimator": estimator, **vars(estimate)}
-            for (scenario, estimator), estimate in estimates.items()
-        )
+        parts = [self.targeted, self.model, self.resampled]
+        return pd.concat([part(predictions, events) for part in parts], ignore_index=True)
 
-    def estimate_each(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        """`estimate` for each model in a table indexed by the model's names, then by row."""
-        names = predictions.index.names[:-1]
+    def estimate_each(
+        self, predictions: pd.DataFrame, method: Method | None = None
+    ) -> pd.DataFrame:
+        """`estimate`, or one part of it, for each model in a table indexed by model, then row."""
+        names, method = predictions.index.names[:-1], method or self.estimate
         estimates = pd.concat(
-            self.estimate(table, self.sample.events).assign(**dict(zip(names, key, strict=True)))
-            for key, table in predictions.reset_index(names).groupby(names, sort=False)[
-                predictions.columns
-            ]
+            method(table, self.sample.events).assign(**dict(zip(names, key, strict=True)))
+            for key, table in predictions.groupby(names, sort=False)
         )
         return with_attributable_fraction(estimates.set_index(names).reset_index())
+
+    def targeted(self, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+        update = fit_update(self._basis, events, predictions[OBSERVED].to_numpy())
+        return _table(
+            {
+                (scenario, "targeted"): targeted_estimate(
+                    update,
+                    scenario,
+                    there.to_numpy(),
+                    clusters=self.sample.clusters,
+                    is_warmer=self.is_warmer[scenario],
+                    confidence=self.confidence,
+                )
+                for scenario, there in predictions.drop(columns=OBSERVED).items()
+            }
+        )
+
+    def model(self, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+        """Mean prediction against mean prediction. It has no honest interval without refitting."""
+        risks = {name: column.to_numpy(float).mean() for name, column in predictions.items()}
+        observed = risks.pop(OBSERVED)
+        return _table(
+            {
+                (scenario, "model"): point_estimate(
+                    observed, risk, is_warmer=self.is_warmer[scenario]
+                )
+                for scenario, risk in risks.items()
+            }
+        )
+
+    def resampled(self, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+        rate, risks = resampled_risks(
+            events, predictions.astype(float), self.weights, self._bootstrap
+        )
+        return _table(
+            {
+                (scenario, estimator): percentile_estimate(
+                    rate, risk, is_warmer=self.is_warmer[scenario], confidence=self.confidence
+                )
+                for (scenario, estimator), risk in risks.items()
+            }
+        )
+
+
+def _table(estimates: Mapping[tuple[str, str], Estimate]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"scenario": scenario, "estimator": estimator, **vars(estimate)}
+        for (scenario, estimator), estimate in estimates.items()
+    )
 
 
 def headline(estimates: pd.DataFrame, is_warmer: Mapping[str, bool]) -> pd.DataFrame:

@@ -54,5 +54,7 @@ def _without(shared: tuple[Comparison, Choices, dict[Part, Flags]], part: Part) 
         }
     except ButforError:
         return pd.DataFrame({"world": whole.worlds})
-    estimates = comparison.estimate_each(pd.concat(predictions, names=["learner"]))
+    estimates = comparison.estimate_each(
+        pd.concat(predictions, names=["learner"]), comparison.targeted
+    )
     return headline(estimates, whole.is_warmer).rename(columns={"scenario": "world"})

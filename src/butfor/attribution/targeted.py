@@ -37,9 +37,9 @@ class Update:
         That weight is b0' inv(H) (sum(b1 q1 (1 - q1)) - sum(b0 q0 (1 - q0))). Everything is
         written as a change from the observed world, so that no warming gives exactly no change.
         """
-        moving = np.append(self.basis.moving, -1)
+        columns, values = self.basis.shifts[scenario]
         logit_shift = _logit(predictions) - self.terms[:, -1]
-        shift = np.column_stack([self.basis.shifts[scenario], logit_shift])
+        moving, shift = np.append(columns, -1), np.column_stack([values, logit_shift])
         q0 = expit(self.log_odds)
         q1 = expit(self.log_odds + logit_shift + shift @ self.coefficients[moving])
         gradient = (q1 * (1 - q1) - q0 * (1 - q0)) @ self.terms

@@ -11,7 +11,7 @@ from butfor.inputs.schema import Schema
 Effort = Literal["quick", "standard", "paper"]
 
 SIZES: dict[Effort, dict[str, int]] = {
-    "quick": {"trees": 30, "candidates": 1, "replicates": 1},
+    "quick": {"trees": 20, "candidates": 1, "replicates": 1},
     "standard": {"trees": 100, "candidates": 8, "replicates": 2},
     "paper": {"trees": 100, "candidates": 24, "replicates": 300},
 }

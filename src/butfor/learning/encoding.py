@@ -54,7 +54,8 @@ def encode(predictors: pd.DataFrame, encoder: Encoder) -> Floats:
     A table whose numbers are all single precision stays so, which halves a large one.
     """
     is_single = {str(predictors[name].dtype) for name in encoder["numbers"]} == {"float32"}
-    width = sum(1 for _ in _columns(predictors[:0], encoder))
+    width = sum(1 + number["has_gaps"] for number in encoder["numbers"].values())
+    width += sum(len(each["common"]) + each["has_rare"] for each in encoder["categories"].values())
     x = np.empty((len(predictors), width), np.float32 if is_single else np.float64)
     for position, column in enumerate(_columns(predictors, encoder)):
         x[:, position] = column
@@ -70,7 +71,8 @@ def _columns(predictors: pd.DataFrame, encoder: Encoder) -> Iterator[Floats | Fl
             yield gaps
     for name, category in encoder["categories"].items():
         codes, labels = _labels(predictors[name]).factorize()
-        level = pd.Index(category["common"]).get_indexer(labels)[codes]
+        position = {label: number for number, label in enumerate(category["common"])}
+        level = np.array([position.get(label, -1) for label in labels.tolist()])[codes]
         yield from (level == common for common in range(len(category["common"])))
         if category["has_rare"]:
             yield level == -1

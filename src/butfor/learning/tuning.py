@@ -43,7 +43,9 @@ def pairs_to_validate(sample: Sample, candidates: Candidates) -> list[Pair]:
 def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
     """By learner, the summed log loss of each candidate (rows) on each block of the pair."""
     sample, candidates, seed = search
-    losses = {learner: np.zeros((len(listed), 2)) for learner, listed in candidates.items()}
+    losses: dict[str, Floats] = {
+        learner: np.zeros((len(listed), 2)) for learner, listed in candidates.items()
+    }
     split = holding_out(sample, *pair)
     if len(set(sample.events[split.training])) < 2:
         return losses  # nothing to learn from, so this pair favours no candidate

@@ -64,12 +64,10 @@ def _describe(entry: Entry, run: StudyRun) -> list[str]:
     changed = differences(entry.settings, run.stored_settings)
     lines += [f"  differs: {key} was {then}, is {now}" for key, (then, now) in changed.items()]
     lines += [f"  differs: the file {path}" for path in differences(entry.inputs, run.input_hashes)]
-    for world, ratio in entry.headline.items():
-        estimate, lower, upper = (
-            "unbounded" if ratio[end] is None else f"{ratio[end]:.3f}"
-            for end in ("estimate", "lower", "upper")
-        )
-        lines.append(f"  {world}: RR {estimate} ({lower} to {upper})")
+    lines += [
+        "  {}: RR {estimate:.3f} ({lower:.3f} to {upper:.3f})".format(world, **ratio)
+        for world, ratio in entry.headline.items()
+    ]
     return lines
 
 

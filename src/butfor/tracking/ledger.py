@@ -30,7 +30,7 @@ class Entry:
     mlflow_run: str | None = None
     status: str = "unfinished"
     reason: str = ""
-    headline: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    headline: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def is_on(self, tables: dict[str, str]) -> bool:
         """The same content under any name, or the same name with any content."""
@@ -50,7 +50,7 @@ class Ledger:
             line["previous"] = _digest((text.splitlines() or [b""])[-1])
             # A power cut may have torn the last line. It stays, and this one starts afresh.
             start = b"\n" if text and not text.endswith(b"\n") else b""
-            file.write(start + json.dumps(line, allow_nan=False).encode() + b"\n")
+            file.write(start + json.dumps(line).encode() + b"\n")
 
     def entries(self) -> list[Entry]:
         runs: dict[str, dict[str, Any]] = {}

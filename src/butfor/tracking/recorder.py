@@ -8,7 +8,6 @@ from mlflow import MlflowException
 
 from butfor.errors import ButforError
 from butfor.reporting.provenance import hash_of
-from butfor.reporting.strict import strict
 from butfor.tracking.job import Job
 from butfor.tracking.ledger import Ledger
 from butfor.tracking.runs import Runs
@@ -48,7 +47,7 @@ class Recorder:
             main = ~data.headline["scenario"].str.contains("/")
             headline = data.headline[main].set_index("scenario")
             ratios = headline[list(columns)].rename(columns=columns).to_dict("index")
-            self._ledger.append(self._id, headline=strict(ratios))
+            self._ledger.append(self._id, headline=ratios)
         if dataset_name in job.loggers:
             job.loggers[dataset_name](self._runs, data)
 

@@ -56,7 +56,7 @@ class Runs:
         self.client.log_batch(
             run_id,
             [Metric(key, float(v), now, int(step)) for key, step, v in values if math.isfinite(v)],
-            [Param(key, str(value)) for key, value in (params or {}).items() if value is not None],  # type: ignore[no-untyped-call]
+            [Param(key, str(value)) for key, value in (params or {}).items() if value is not None],
         )
 
     def log_report(self, page: str) -> None:

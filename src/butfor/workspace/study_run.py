@@ -104,7 +104,7 @@ def describe_stages(stages: list[str]) -> str:
 
 def flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
     """{"a": {"b": 1}} as {"a.b": 1}."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in nested.items():
         inner = flatten(value) if isinstance(value, Mapping) else None
         flat |= {key: value} if inner is None else {f"{key}.{k}": v for k, v in inner.items()}

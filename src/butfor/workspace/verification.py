@@ -50,7 +50,7 @@ def _with_headline_recomputed(stored: StoredReport) -> Findings:
     findings, load = stored.findings(), stored.catalog.load
     found, worlds, folds = prepare(load("study_table"), findings.settings, load("world_tables"))
     comparison = Comparison.of(worlds, folds, load("propensity"), findings.settings)
-    estimates = comparison.estimate_each(findings.training.predictions)
+    estimates = comparison.estimate_each(findings.training.predictions, comparison.targeted)
     attribution = replace(findings.attribution, headline=headline(estimates, comparison.is_warmer))
     return replace(
         findings, observations=found, worlds=worlds, folds=folds, attribution=attribution
