@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 from kedro.framework.session import KedroSession
 from kedro.framework.startup import bootstrap_project
+from kedro.runner import SequentialRunner
 from mlflow import MlflowClient
 
 import generated
@@ -47,7 +48,7 @@ class Workspace:
     def run(self, *pipelines, env="fires", **params):
         """A Kedro session in this process. A user's mistake raises `click.ClickException`."""
         with self.session(env, **params) as session:
-            session.run(pipeline_names=list(pipelines))
+            session.run(pipeline_names=list(pipelines), runner=SequentialRunner())
 
     def load(self, dataset, env="fires"):
         with self.session(env) as session:

@@ -84,10 +84,12 @@ def test_the_audit_lists_every_run_on_the_table_whatever_became_of_it(copied):
     copied.run("ingest", "features", "train", "attribute", env="disguised")
     with pytest.raises(ClickException):
         copied.run("ingest", "features", env="disguised", study={"block_years": 5})
+    copied.run("report")
+    assert copied.results()["history"]["variants"] == 2
     shutil.rmtree(copied.root / "mlruns")
 
     trail = butfor(copied.root, "audit", "--env", "fires").output
-    assert "3 runs of 2 variants" in trail
+    assert "4 runs of 2 variants" in trail
     assert "disguised  ingest, features  failed\n  reason: Too few blocks" in trail
     assert "study.worlds.past.warming was -3.0, is -1.5" in trail
     ratios = [
@@ -96,8 +98,6 @@ def test_the_audit_lists_every_run_on_the_table_whatever_became_of_it(copied):
     assert f"past: {ratios[0]:.3f} to {ratios[1]:.3f} in 2 variants" in trail
     assert "WARNING" not in trail
 
-    copied.run("report")
-    assert copied.results()["history"]["variants"] == 2
     edit(copied.root / "data/ledger.jsonl", '"disguised"', '"innocent"')
     assert "the ledger was altered" in butfor(copied.root, "audit", "--env", "fires").output
 

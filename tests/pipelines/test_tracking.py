@@ -106,6 +106,7 @@ def test_a_tracking_server_gets_everything(workspace, tmp_path, monkeypatch):
         assert len(load_model(workspace, "logistic").predict(generated.fires(5))) == 5
     assert not (workspace.root / "mlruns").exists()
 
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     with pytest.raises(ClickException, match="Check MLFLOW_TRACKING_URI"):
         workspace.run("ingest")
