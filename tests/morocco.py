@@ -46,14 +46,14 @@ def published_table(rows, *, seed=0):
     days = pd.date_range("2012-07-05", "2022-12-23")
     dates = days[rng.integers(len(days), size=rows)]
     latitude, longitude = rng.uniform(22, 36, rows), rng.uniform(-16, -2, rows)
-    heat = 12 * np.cos(2 * np.pi * (dates.dayofyear.to_numpy() - 205) / 365) + noise(6)
+    heat = 12 * np.cos(2 * np.pi * (dates.day_of_year.to_numpy() - 205) / 365) + noise(6)
     known = {
         "latitude": latitude,
         "longitude": longitude,
         "is_holiday": rng.random(rows) < 0.03,
-        "day_of_week": dates.dayofweek,
-        "day_of_year": dates.dayofyear,
-        "is_weekend": dates.dayofweek >= 5,
+        "day_of_week": dates.day_of_week,
+        "day_of_year": dates.day_of_year,
+        "is_weekend": dates.day_of_week >= 5,
         "is_fire": rng.random(rows) < expit(0.5 * (latitude - 29) + 0.08 * heat),
     }
 

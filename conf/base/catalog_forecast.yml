@@ -44,6 +44,12 @@ forecast_findings:
   copy_mode: assign
   metadata: {kedro-viz: {layer: findings}}
 
+forecast_provenance:
+  type: butfor.tracking.history.ProvenanceDataset
+  study: ${study:}
+  stages: [forecast]
+  metadata: {kedro-viz: {layer: findings}}
+
 "forecast_figure_{name}":
   type: butfor.workspace.datasets.Image
   filepath: ${globals:folder}/forecast/figures/{name}.png

@@ -69,7 +69,7 @@ def test_changing_the_test_rows_changes_no_fitted_model():
 def test_the_model_behind_the_sets_never_sees_the_calibration_years():
     only = settings(learners=["logistic"])
     flipped = FIRES.assign(
-        large=FIRES["large"].mask(FIRES["date"].dt.year == 2016, 1 - FIRES["large"])
+        large=FIRES["large"].mask(FIRES["date"].dt.year.isin([2015, 2016]), 1 - FIRES["large"])
     )
     (a,), (b,) = (analyse(table, only).forecasters for table in (FIRES, flipped))
     assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
@@ -93,6 +93,7 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
     assert forecasts["probability"].tolist() == tested.tolist()
     assert (forecasts["probability"] - generated.true_risk(new)).abs().mean() < 0.02
     assert (forecasts["decision"] == "event").equals(forecasts["probability"] >= 0.2)
+    assert findings.predict(new[:2].assign(wind=[3, None]))["predictors_missing"].tolist() == [0, 1]
     large = forecasts[FIRES["large"][IS_TEST] == 1]
     assert (large["prediction_set"] != "no event").mean() == pytest.approx(0.9, abs=0.07)
 
@@ -104,7 +105,7 @@ def test_noise_shows_no_skill():
 
 def test_a_balanced_table_gives_scores_even_when_the_study_is_silent(balanced):
     findings = analyse(balanced, settings())
-    assert list(findings.predict(FIRES)) == ["score", "decision", "prediction_set"]
+    assert list(findings.predict(FIRES))[:3] == ["score", "decision", "prediction_set"]
     assert "not real-world probabilities" in page_of(findings)
 
 
@@ -125,6 +126,16 @@ def test_too_few_calibration_events_are_explained():
     page = page_of(findings)
     assert "At 99% <b>every set is both classes</b>. That level needs 99 calibration rows" in page
     assert "<i>x" not in page
+
+
+def test_a_table_of_years_with_a_learner_of_the_users_own():
+    yearly = FIRES.assign(date=FIRES["date"].dt.year)
+    own = "sklearn.naive_bayes.GaussianNB"
+    findings = analyse(yearly, settings(study={"cluster": None}, learners=[own]))
+    results = results_of(findings, PROVENANCE)
+    assert results["learners"][own]["auc"] > 0.65
+    assert results["baselines"]["season"] == results["baselines"]["base_rate"]
+    assert "gives no months" in page_of(findings)
 
 
 def test_the_neural_network_joins_only_the_default_learners():

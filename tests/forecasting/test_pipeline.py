@@ -23,7 +23,8 @@ def predict(workspace, monkeypatch, rows, *options):
 
 
 def test_a_stored_model_scores_new_rows_by_command_and_from_mlflow(workspace, monkeypatch):
-    new = generated.fires(20, seed=1).drop(columns="large").assign(fire="=1+1")
+    new = generated.fires().query("date >= '2017'").drop(columns="large").assign(fire="=1+1")
+    new = new.reset_index(drop=True)
     workspace.add_fires(forecast={"cutoff": "2017-01-01"})
     assert "--pipeline forecast" in predict(workspace, monkeypatch, new, "--env", "fires").output
 
@@ -37,7 +38,8 @@ def test_a_stored_model_scores_new_rows_by_command_and_from_mlflow(workspace, mo
         io.StringIO(predict(workspace, monkeypatch, new, "--env", "fires").stdout)
     )
     assert set(printed["fire"]) == {"'=1+1"}
-    assert (printed["probability"] - generated.true_risk(new)).abs().mean() < 0.05
+    tested = pd.read_csv(workspace.root / "data/fires/forecast/tables/predictions.csv")
+    assert printed["probability"].equals(tested[f"probability_{results['chosen']}"])
 
     (parent,) = workspace.mlflow_runs(where="tags.kind = 'run'")
     assert parent.data.metrics["gain.auc"] == results["skill"]["auc"]["estimate"]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, fields
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats
@@ -101,7 +100,7 @@ def _coverage(forecaster: Forecaster, scores: Floats, events: Flags) -> pd.DataF
 def _errors(forecaster: Forecaster, scores: Floats, events: Flags) -> pd.DataFrame:
     """As sampled and, given its rate, in the population: the scores rescaled, the rows weighted."""
     options = forecaster.options
-    cases = {"none": (scores, np.ones(len(events)))}
+    cases: dict[str, tuple[Floats, Floats | None]] = {"none": (scores, None)}
     if rate := options.population_rate:
         weights = population_weights(events, population_rate=rate)
         cases["population"] = (forecaster.rescaled(scores), weights)

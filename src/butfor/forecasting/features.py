@@ -30,13 +30,13 @@ def describe(places: pd.DataFrame, surroundings: Surroundings) -> pd.DataFrame:
 
 
 def _calendar(dates: pd.Series) -> dict[str, Floats]:
-    angle = 2 * np.pi * dates.dt.dayofyear.to_numpy() / 365.25
+    angle = 2 * np.pi * dates.dt.day_of_year.to_numpy() / 365.25
     return {
-        "day_of_year": dates.dt.dayofyear.to_numpy(),
+        "day_of_year": dates.dt.day_of_year.to_numpy(),
         "season_sine": np.sin(angle),
         "season_cosine": np.cos(angle),
-        "day_of_week": dates.dt.dayofweek.to_numpy(),
-        "is_weekend": (dates.dt.dayofweek >= 5).to_numpy(float),
+        "day_of_week": dates.dt.day_of_week.to_numpy(),
+        "is_weekend": (dates.dt.day_of_week >= 5).to_numpy(float),
     }
 
 

@@ -62,6 +62,7 @@ class Forecaster:
             "score" if self.scale == "over-sampled" else "probability": value,
             "decision": np.where(is_alarm, CLASSES[1], CLASSES[0]),
             "prediction_set": set_names(sets),
+            "predictors_missing": predictors.isna().sum(axis=1).to_numpy(),
         }
         return pd.DataFrame(columns, index=table.index)
 

@@ -16,7 +16,8 @@ def in_space(places: pd.DataFrame) -> Floats:
     latitude, longitude = (np.radians(places[name]) for name in ("latitude", "longitude"))
     ring = np.cos(latitude)
     unit = [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
-    return EARTH_RADIUS_KM * np.column_stack(unit)
+    points: Floats = EARTH_RADIUS_KM * np.column_stack(unit)
+    return points
 
 
 def nearest_sites(
@@ -55,9 +56,10 @@ def points_inside(border: list[Floats], count: int, rng: np.random.Generator) ->
     """Uniform by area, for which the sine of the latitude must be uniform."""
     corners = np.concatenate(border)
     (west, south), (east, north) = corners.min(axis=0), corners.max(axis=0)
+    lowest, highest = np.sin(np.radians([south, north]))
     points = np.empty((0, 2))
     while len(points) < count:
-        sines = rng.uniform(*np.sin(np.radians([south, north])), size=4 * count)
+        sines = rng.uniform(lowest, highest, 4 * count)
         drawn = np.column_stack([rng.uniform(west, east, 4 * count), np.degrees(np.arcsin(sines))])
         points = np.concatenate([points, drawn[_is_inside(drawn, border)]])
     return pd.DataFrame({"latitude": points[:count, 1], "longitude": points[:count, 0]})

@@ -40,8 +40,9 @@ def roles(cases: pd.DataFrame, cutoff: date) -> pd.Series:
     """
     is_test = is_from(cutoff, cases)
     _refuse_unusable(cases, is_test, cutoff)
-    years = np.unique(cases["year"][~is_test])
-    *earlier, last = np.array_split(years, min(PERIODS, len(years)))
+    # From the latest year back, so that calibration gets one of the longer periods.
+    years = np.unique(cases["year"][~is_test])[::-1]
+    *earlier, last = reversed(np.array_split(years, min(PERIODS, len(years))))
     names = dict.fromkeys(last, "calibration")
     for number, period in enumerate(earlier[1:][-FOLDS:], start=1):
         names |= dict.fromkeys(period, f"validation {number}")

@@ -31,8 +31,8 @@ def permutation_importance(
     donors = donors.set_axis(repeated.index)
     records = []
     for family, names in families(predictors).items():
-        shuffled = score(repeated.assign(**{name: donors[name] for name in names}))
-        lost = [intact - roc_auc_score(y, each) for each in shuffled.reshape(REPEATS, -1)]
+        mixed = pd.concat([repeated.drop(columns=names), donors[names]], axis=1)
+        lost = [intact - roc_auc_score(y, each) for each in score(mixed).reshape(REPEATS, -1)]
         records.append((family, np.mean(lost), np.std(lost, ddof=1)))
     table = pd.DataFrame(records, columns=["predictor", "auc_lost", "spread"])
     return table.sort_values("auc_lost", ascending=False, kind="stable", ignore_index=True)

@@ -13,7 +13,7 @@ def population_weights(events: Flags, *, population_rate: float) -> Floats:
 
     Q is the population's event rate and H the sample's. The weights average 1.
     """
-    rate = events.mean()
+    rate = float(events.mean())
     return np.where(events, population_rate / rate, (1 - population_rate) / (1 - rate))
 
 
@@ -22,7 +22,9 @@ def at_population_rate(
 ) -> Floats:
     """Multiply the odds by the ratio of the two weights: what a weighted fit estimates."""
     event = probabilities * population_rate / sample_rate
-    return event / (event + (1 - probabilities) * (1 - population_rate) / (1 - sample_rate))
+    calm = (1 - probabilities) * (1 - population_rate) / (1 - sample_rate)
+    rescaled: Floats = event / (event + calm)
+    return rescaled
 
 
 def decision_threshold(cost_ratio: float) -> float:

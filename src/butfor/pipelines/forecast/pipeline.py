@@ -20,7 +20,7 @@ def create_pipeline() -> Pipeline:
     rows = ["forecast_rows", "forecast_predictors"]
     found = ["forecast_rows", "forecast_validation", "forecast_models", "forecast_evidence"]
     figures = {name: f"forecast_figure_{name}" for name in FIGURES}
-    reported = {"findings": "forecast_findings", "provenance": "provenance"}
+    reported = {"findings": "forecast_findings", "provenance": "forecast_provenance"}
     return Pipeline(
         [
             Node(tables_of, ["forecast_source", SETTINGS], "forecast_designs", name="build_tables"),

@@ -25,7 +25,9 @@ def skill(views: list[View]) -> Figure:
     metrics = ["auc", "auc_pr"]
     models = list(views[0].predictions)
     titles = [_titled(METRIC_LABELS[metric], view, views) for view in views for metric in metrics]
-    figure, grid = panels(titles, height=0.21 * len(models) + 0.3, columns=2, sharey=True)
+    figure, grid = panels(
+        titles, height=0.21 * len(models) + 0.3, columns=2, sharex="col", sharey=True
+    )
     for axes, (view, metric) in zip(grid, [(v, m) for v in views for m in metrics], strict=True):
         axes.axvline(0.5 if metric == "auc" else view.event_rate, color=GREY, linewidth=0.8)
         for place, model in enumerate(models):
@@ -34,12 +36,13 @@ def skill(views: list[View]) -> Figure:
             axes.plot(score["estimate"], place, "D" if model == view.learner else "o", color=colour)
         axes.set_yticks(range(len(models)), [wrapped(model_label(m), 30) for m in models])
         axes.set_ylim(len(models) - 0.5, -0.5)
+        axes.locator_params(axis="x", nbins=6)
         axes.grid(axis="x")
     return figure
 
 
 def curves(views: list[View]) -> Figure:
-    kinds = ["ROC", "Precision", "Reliability"]
+    kinds = ["ROC", "PR curve", "Reliability"]
     figure, grid = panels([_titled(k, view, views) for view in views for k in kinds], height=2.55)
     for number, view in enumerate(views):
         roc, precision, reliability = grid[3 * number : 3 * number + 3]
@@ -94,7 +97,7 @@ def places(views: list[View]) -> Figure:
                 c=own["score"],
                 s=9,
                 linewidths=0,
-                vmin=0,
+                vmin=rows["score"].min(),
                 vmax=rows["score"].quantile(0.995),
             )
             axes.set_title(_titled("Events" if is_event else "Non-events", view, views))
@@ -127,7 +130,8 @@ def _reliability(axes: Axes, view: View) -> None:
         bins = pd.cut(scores.rank(pct=True), np.linspace(0, 1, RELIABILITY_BINS + 1), labels=False)
         table = calibration_by(bins, events, scores.to_numpy())
         axes.plot(table["mean_probability"], table["event_rate"], marker=".", **_line(learner))
-    axes.set(xlabel=f"Mean {view.unit}", ylabel="Share of events")
+    limits = (0, max(axes.get_xlim()[1], axes.get_ylim()[1]))
+    axes.set(xlabel=f"Mean {view.unit}", ylabel="Share of events", xlim=limits, ylim=limits)
 
 
 def _line(model: str) -> dict[str, Any]:

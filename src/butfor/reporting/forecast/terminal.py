@@ -27,8 +27,8 @@ def _skill(found: dict[str, Any]) -> str:
     limits = span(number(gain["lower"], "+.3f"), number(gain["upper"], "+.3f"))
     warning = " Events are over-sampled, so its scores are not probabilities."
     return (
-        f"{model_label(found['chosen'])}, chosen on the training years, gains "
-        f"{number(gain['estimate'], '+.3f')} in AUC ({limits}) over the best baseline, "
+        f"{model_label(found['chosen'])}, chosen on the training years, differs by "
+        f"{number(gain['estimate'], '+.3f')} in AUC ({limits}) from the best baseline, "
         f"{model_label(gain['baseline']).lower()}. {percent(found['event_rate'])} of the test rows "
         f"are events.{warning if found['scale'] == 'over-sampled' else ''}"
     )
