@@ -85,6 +85,15 @@ def test_a_moved_workspace_keeps_its_runs_artifacts_and_models(copied, tmp_path)
     assert not copied.root.exists()
 
 
+def test_users_names_that_mlflow_refuses_are_still_logged(workspace):
+    table = generated.fires().rename(columns={"wind": "wind [km/h]"})
+    study = {"predictors": ["temperature", "wind [km/h]"], "categorical": []}
+    workspace.add_fires(table=table, study=study | {"missing": {"wind [km/h]": -1, "*": -9999}})
+    workspace.run("ingest")
+    params = workspace.mlflow_runs()[0].data.params
+    assert sum(name.startswith("study.missing.") for name in params) == 2
+
+
 def test_a_failed_run_is_marked_and_a_deleted_experiment_comes_back(workspace):
     workspace.add_fires(study={"block_years": 5}).run("ingest")
     client = mlflow.MlflowClient(tracking_uri(workspace.root))

@@ -50,8 +50,9 @@ def _start_server(uri: str, port: int) -> subprocess.Popen[bytes]:
     command += ["--host", LOOPBACK, "--port", str(port), "--workers", "1"]
     command += ["--uvicorn-opts", "--log-level warning"]
     # MLflow's job runners serve features that butfor does not use, and take gigabytes.
-    quiet = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_LOGGING_LEVEL": "WARNING"}
-    return subprocess.Popen(command, env=os.environ | quiet)
+    settings = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    settings |= {"MLFLOW_LOGGING_LEVEL": "WARNING", "PYTHONWARNINGS": "ignore"}
+    return subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL)
 
 
 def _is_listening(port: int) -> bool:

@@ -11,6 +11,9 @@ from butfor.tracking.ledger import Entry, Ledger
 from butfor.workspace.datasets import Metadata
 from butfor.workspace.study_run import StudyRun, describe_stages, differences
 
+# A run is a variant tried once it starts one of these.
+FITS = {"train", "forecast", "heatwave"}
+
 
 def runs_on_table(run: StudyRun) -> list[Entry]:
     """Follows the table through edits and renames, as far as the ledger links them."""
@@ -36,7 +39,9 @@ def history_of(run: StudyRun) -> History:
     ranges = headlines.groupby("world", sort=False, as_index=False).agg(
         variants=("variant", "nunique"), smallest=("ratio", "min"), largest=("ratio", "max")
     )
-    variants = len({each.variant for each in entries if each.headline or "train" in each.pipelines})
+    variants = len(
+        {each.variant for each in entries if each.headline or FITS & set(each.pipelines)}
+    )
     return History(len(entries), variants, ranges, not Ledger(run.root).broken_lines())
 
 

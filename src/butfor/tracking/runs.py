@@ -1,6 +1,7 @@
 """One `kedro run` in MLflow: a parent run and its children, always by explicit id."""
 
 import math
+import re
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -55,8 +56,16 @@ class Runs:
         values = [*((key, 0, value) for key, value in (metrics or {}).items()), *steps]
         self.client.log_batch(
             run_id,
-            [Metric(key, float(v), now, int(step)) for key, step, v in values if math.isfinite(v)],
-            [Param(key, str(value)) for key, value in (params or {}).items() if value is not None],
+            [
+                Metric(_safe(key), float(v), now, int(step))
+                for key, step, v in values
+                if math.isfinite(v)
+            ],
+            [
+                Param(_safe(key), str(value))
+                for key, value in (params or {}).items()
+                if value is not None
+            ],
         )
 
     def log_report(self, page: str) -> None:
@@ -74,3 +83,8 @@ class Runs:
     def _create(self, name: str, tags: Mapping[str, str]) -> str:
         run = self.client.create_run(self._experiment, tags={**self._tags, **tags}, run_name=name)
         return str(run.info.run_id)
+
+
+def _safe(name: str) -> str:
+    """Names hold users' columns and labels. Characters that MLflow refuses go by their code."""
+    return re.sub(r"[^\w.\- ]", lambda found: f"_{ord(found[0]):x}_", name)[:250]

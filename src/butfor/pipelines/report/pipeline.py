@@ -31,7 +31,7 @@ def create_pipeline() -> Pipeline:
                 "findings",
                 name="gather_findings",
             ),
-            Node(draw_figures, "findings", figures, name="draw_figures"),
+            Node(draw_figures, "findings", figures, name="draw_figures", namespace="page"),
             Node(csv_tables, "findings", "tables", name="export_tables"),
             Node(results_of, ["findings", "provenance"], "results", name="collect_results"),
             Node(
@@ -39,6 +39,7 @@ def create_pipeline() -> Pipeline:
                 {"findings": "findings", "provenance": "provenance"} | figures,
                 "report",
                 name="write_report",
+                namespace="page",  # kedro-viz folds the figures away until it is opened
             ),
         ]
     )

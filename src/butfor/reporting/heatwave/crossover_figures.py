@@ -32,6 +32,7 @@ def timeline(findings: HeatwaveFindings) -> Figure:
         for text, day in dates.items():
             axes.text(day, row - 0.22, text, ha="center", size=7.5)
     axes.set_yticks(range(len(shifts)), [wrapped(name, 20) for name in design.periods])
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.use_sticky_edges = False
     axes.margins(x=0.1)
     axes.set(ylim=(len(shifts) - 0.6, -0.6))

@@ -47,7 +47,7 @@ def placebo(findings: HeatwaveFindings) -> Figure:
     largest = max(errors["error_rate"].max(), ranks["error_rate"].max(), 0.1)
     for axes, real in zip(grid, ranks.itertuples(), strict=True):
         rates = errors.loc[errors["predictors"] == real.predictors, "error_rate"]
-        axes.hist(rates, 15, (0, largest), color=PALE, edgecolor=GREY, linewidth=0.5)
+        axes.hist(rates, 15, range=(0, largest), color=PALE, edgecolor=GREY, linewidth=0.5)
         axes.axvline(real.error_rate, color=VERMILION, linewidth=2)
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
