@@ -84,6 +84,7 @@ heatwave_findings:
 heatwave_provenance:
   type: butfor.tracking.history.ProvenanceDataset
   study: ${study:}
+  stages: [heatwave]
   metadata: {kedro-viz: {layer: findings}}
 
 "heatwave_figure_{name}":

@@ -57,7 +57,9 @@ def test_it_agrees_with_a_plain_implementation_of_the_formula():
     share = expected_variance.groupby(sample.clusters).sum() / expected_variance.sum()
     sums = pd.Series(influence).groupby(sample.clusters).sum() / (1 - share)
     freedom = min(1 / (share**2).sum(), len(set(sample.clusters[sample.events]))) - 1
-    margin = stats.t.ppf(0.975, freedom) * np.sqrt((sums**2).sum()) / len(y)
+    biased = stats.nct(freedom, 0.5)
+    critical = optimize.brentq(lambda c: biased.cdf(c) - biased.cdf(-c) - 0.95, 1, 4)
+    margin = critical * np.sqrt((sums**2).sum()) / len(y)
 
     ours = estimates(comparison, p).loc["targeted"]
     expected = q1.mean() / q0.mean() * np.exp([-margin, 0, margin])
@@ -77,6 +79,19 @@ def test_it_undoes_shrinkage_and_its_intervals_cover():
     assert abs(np.mean(errors["targeted"])) < 0.03
     assert np.mean(errors["model"]) < -0.25
     assert np.mean(covered) >= 0.88
+
+
+def test_a_curved_effect_that_the_learner_missed_is_not_credited_to_temperature():
+    rng = np.random.default_rng(0)
+    position = rng.uniform(-2, 2, 20_000)
+    t = position**2 + rng.normal(size=20_000)  # has no effect of its own
+    events = rng.random(20_000) < expit(-3 + 0.6 * position**2)
+    worlds = {n: pd.DataFrame({"t": t + k, "x": position}) for n, k in [("observed", 0), ("w", 1)]}
+    sample = Sample(worlds, events, pd.Categorical(np.arange(20_000) % 3), np.arange(20_000))
+    comparison = Comparison(sample, {"w": True}, {"w": np.ones(20_000)}, ["t"], 0.95, 0)
+    blind = pd.DataFrame(events.mean(), index=range(20_000), columns=list(worlds))
+    found = comparison.targeted(blind, events).iloc[0]
+    assert 0.9 < found["risk_ratio_lower"] < 1 < found["risk_ratio_upper"] < 1.1
 
 
 def test_zero_warming_gives_exactly_one():

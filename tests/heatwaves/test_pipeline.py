@@ -34,6 +34,8 @@ def test_the_synthetic_study_ends_in_results_that_mlflow_has_too(synthetic):
         assert run.data.metrics[f"placebo.{name}"] == results["placebo"][name]
     assert run.data.metrics["error_rate"] == results["error_rate"]
     assert run.data.metrics["skill.persistence"] == results["unseen_years"]["skill"][-1]["skill"]
+    (learner,) = synthetic.mlflow_runs("synthetic", "params.learner = 'logistic'")
+    assert learner.data.params["penalty"] == "0.1"
 
 
 def test_synthetic_data_is_labelled_wherever_it_shows(synthetic):

@@ -49,7 +49,7 @@ def test_a_study_survives_json_and_pickle():
         ("worlds: {a: {warming: [1, 2]}}", "worlds.a.warming: needs one number, or twelve"),
         ("worlds: {a: {warming: .nan}}", "finite"),
         ("worlds: {a: {warming: yes}}", "must be a number"),
-        ("worlds: {a: {warming: 288}}", "less than or equal to 20"),
+        ("worlds: {a: {warming: 288}}", "less than or equal to 50"),
         ("worlds: {a: {table: a.csv}}", "is: warmer"),
         ("worlds: {a: {warming: 1, range: [1.2, 2]}}", "around 1"),
         ("weather: {temperature: {column: temp, units: R}}", "not one of 'degC', 'K', 'degF'"),

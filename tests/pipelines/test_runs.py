@@ -63,6 +63,15 @@ def test_results_made_from_another_table_are_refused(copied):
         copied.run("train")
 
 
+def test_results_of_a_learner_whose_code_was_edited_are_refused(workspace):
+    code = workspace.root / "my_learners.py"
+    code.write_text("import sklearn.naive_bayes as nb\ndef bayes(): return nb.GaussianNB()\n")
+    workspace.add_fires(learners=["my_learners.bayes"]).run("ingest", "features", "train")
+    code.write_text(code.read_text().replace("NB()", "NB(var_smoothing=0.1)"))
+    with pytest.raises(ClickException, match=r"made from another my_learners\.py"):
+        workspace.run("simulate")
+
+
 def test_skipping_nodes_whose_outputs_exist_cannot_mix_old_and_new(copied):
     (copied.root / "data/fires/report/report.html").unlink()
     with copied.session("fires", seed=1) as session, pytest.raises(ClickException, match="seed=0"):

@@ -83,5 +83,6 @@ def test_kedro_viz_shows_layers_named_nodes_and_previews(alberta, page, tmp_path
             page.locator(".pipeline-metadata").get_by_text("preindustrial").first
         ).to_be_visible()
         page.screenshot(path=tmp_path / "table.png")
+        page.goto(f"http://127.0.0.1:{port}/?expandAllPipelines=true")
         page.locator(".pipeline-node--data", has_text="figure_").first.dispatch_event("click")
         expect(page.locator(".pipeline-metadata img[src^='data:image/png']")).to_be_visible()

@@ -11,9 +11,12 @@ from scipy.interpolate import CubicSpline
 from butfor.arrays import Floats, Integers
 from butfor.climate.worlds import OBSERVED
 from butfor.learning.crossfit import Sample
-from butfor.learning.encoding import encode, fit_encoder
+from butfor.learning.encoding import encode, fit_encoder, numeric_columns
 
-KNOT_QUANTILES = np.linspace(0.05, 0.95, 7)
+# Close together in the tails, where events gather and into which a warming moves the rows.
+KNOT_QUANTILES = [0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99]
+# The step's cost grows with the square of its terms, so a wide table keeps only its main bends.
+MOST_BENDS = 60
 RIDGE = 1.0
 # Next to nothing: it only keeps the intercept of a block without events finite.
 BLOCK_RIDGE = 0.01
@@ -29,7 +32,8 @@ class Shift(NamedTuple):
 @dataclass(frozen=True)
 class Basis:
     observed: Floats
-    """An intercept, then the blocks, the standardised predictors and the splines."""
+    """An intercept, then the blocks, the standardised predictors, and the splines of those that a
+    world changes and of the rest."""
     penalty: Floats
     """The ridge on each column."""
     shifts: Mapping[str, Shift]
@@ -37,22 +41,31 @@ class Basis:
 
 
 def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:
-    """`warmed` names the numeric predictors that get splines."""
+    """`warmed` names the numeric predictors that any scenario changes.
+
+    The other numbers get splines too: a bend in the effect of position, say, that a learner only
+    partly caught would otherwise be credited to the temperature that goes with it.
+    """
     observed = sample.predictors[OBSERVED]
     encoder, curves = fit_encoder(observed), Curves(observed[warmed])
     blocks = pd.get_dummies(sample.blocks, dtype=float)
-    base = np.c_[np.ones(len(blocks)), blocks, encode(observed, encoder), curves.at(observed)]
-    first = 1 + blocks.shape[1]
-    penalty = np.full(base.shape[1], RIDGE)
-    penalty[0], penalty[1:first] = 0, BLOCK_RIDGE
+    moving = np.c_[encode(observed, encoder), curves.at(observed)]
+    others = [name for name in numeric_columns(observed) if name not in warmed]
+    fixed = Curves(observed[others]).at(observed)
+    # However many the fixed bends are, together they get the prior variance of one term.
+    ridges = [0, BLOCK_RIDGE, RIDGE, RIDGE * fixed.shape[1]]
+    parts = [np.ones((len(blocks), 1)), blocks, moving, fixed]
 
     def shift(table: pd.DataFrame) -> Shift:
-        change = np.c_[encode(table, encoder), curves.at(table)] - base[:, first:]
+        change = np.c_[encode(table, encoder), curves.at(table)] - moving
         moved = np.flatnonzero(change.any(axis=0))
-        return Shift(first + moved, change[:, moved])
+        return Shift(1 + blocks.shape[1] + moved, change[:, moved])
 
-    twins = {s: table for s, table in sample.predictors.items() if s != OBSERVED}
-    return Basis(base, penalty, {scenario: shift(table) for scenario, table in twins.items()})
+    return Basis(
+        observed=np.hstack(parts),
+        penalty=np.repeat(ridges, [part.shape[1] for part in parts]),
+        shifts={s: shift(table) for s, table in sample.predictors.items() if s != OBSERVED},
+    )
 
 
 class Curves:
@@ -69,7 +82,7 @@ class Curves:
         self._straight = np.linalg.lstsq(self._lines(x), self._splines(x))[0]
         bends = self._bends(x)
         variances, directions = np.linalg.eigh(bends.T @ bends / len(x))
-        real = variances > 1e-8
+        real = np.flatnonzero(variances > 1e-8)[-MOST_BENDS:]
         self._whiten = directions[:, real] / np.sqrt(variances[real])
 
     def at(self, table: pd.DataFrame) -> Floats:

@@ -72,8 +72,8 @@ CHECKS = {
     ),
     "agreement": Check(
         "Agreement of learners",
-        caution=1.10,
-        unsupported=1.50,
+        caution=1.05,
+        unsupported=1.20,
         number=".2f",
         finding="The largest of the learners' ratios is {} times the smallest.",
         consequence="The answer depends on the choice of model.",
@@ -88,8 +88,8 @@ CHECKS = {
     ),
     "range": Check(
         "Rows outside the observed range",
-        caution=0.02,
-        unsupported=0.15,
+        caution=0.015,
+        unsupported=0.10,
         number=".1%",
         finding="{} of this world's rows lie outside the central 99.8% of an observed predictor.",
         consequence="Their risks are extrapolated, and no observation can test them.",

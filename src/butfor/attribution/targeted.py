@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
-from scipy.stats import t as student
+from scipy.stats import ncf
 
 from butfor.arrays import Flags, Floats, Integers
 from butfor.attribution.basis import RIDGE, Basis
@@ -16,6 +16,9 @@ from butfor.attribution.estimate import Estimate, point_estimate
 from butfor.errors import ButforError
 from butfor.learning.learner import MARGIN
 from butfor.learning.metrics import clustered_standard_error
+
+# In standard errors. The step is smooth and additive, so a rough truth leaves about this much.
+ALLOWED_BIAS = 0.5
 
 
 @dataclass(frozen=True)
@@ -127,8 +130,8 @@ class _Spread:
             return cls(clusters, np.ones(len(clusters)), np.inf)
         shares = np.bincount(clusters, variances) / variances.sum()
         freedom = min(1 / (shares @ shares), len(np.unique(clusters[events]))) - 1
-        quantile = student.ppf((1 + level) / 2, freedom) if freedom >= 1 else np.inf
-        return cls(clusters, 1 / (1 - shares[clusters]).clip(MARGIN), float(quantile))
+        quantile = _critical_value(level, freedom) if freedom >= 1 else np.inf
+        return cls(clusters, 1 / (1 - shares[clusters]).clip(MARGIN), quantile)
 
     def standard_error(self, influence: Floats) -> float:
         return clustered_standard_error(influence * self.inflation, self.clusters)
@@ -136,6 +139,11 @@ class _Spread:
     def margin(self, influence: Floats) -> float:
         error = self.standard_error(influence)
         return self.quantile * error if error else 0
+
+
+def _critical_value(level: float, freedom: float) -> float:
+    """The quantile of |t| when the estimate is off by `ALLOWED_BIAS`. Its square is a shifted F."""
+    return float(np.sqrt(ncf.ppf(level, 1, freedom, ALLOWED_BIAS**2)))
 
 
 def _logit(probabilities: Floats) -> Floats:

@@ -31,7 +31,7 @@ def input_files(study: Study, root: Path) -> dict[str, Path]:
     files |= {written: _existing(written, root) for written in study.predictions.values()}
     for recipe in study.derived.values():
         if recipe.function:
-            files |= _source_file(recipe.function, root)
+            files |= source_file(recipe.function, root)
     return files
 
 
@@ -108,8 +108,8 @@ def _existing(written: str, root: Path, *, source: str | None = None) -> Path:
     return root / written
 
 
-def _source_file(import_path: str, root: Path) -> dict[str, Path]:
-    """The function's module; one that is installed elsewhere goes by its import path."""
+def source_file(import_path: str, root: Path) -> dict[str, Path]:
+    """A function's or class's module; one that is installed elsewhere goes by its import path."""
     module = sys.modules.get(
         getattr(inspect.unwrap(import_function(import_path)), "__module__", "")
     )

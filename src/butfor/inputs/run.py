@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
+from butfor.inputs.files import source_file
 from butfor.inputs.schema import Schema
 
 Effort = Literal["quick", "standard", "paper"]
@@ -42,6 +43,11 @@ class RunSettings(Schema):
     @abstractmethod
     def table_files(self, root: Path) -> dict[str, Path]:
         """Those that hold its observations."""
+
+    def learner_files(self, root: Path) -> dict[str, Path]:
+        """The code of the learners named by import path, since an edit to it changes results."""
+        sources = (source_file(name, root) for name in self.learners if not name.isidentifier())
+        return {written: path for source in sources for written, path in source.items()}
 
     @model_validator(mode="before")
     @classmethod

@@ -8,6 +8,7 @@ from butfor.errors import ButforError
 from butfor.heatwaves.unseen_years import FORECAST
 from butfor.inputs.heatwave import HeatwaveSettings
 from butfor.inputs.run import RunSettings
+from butfor.learning.registry import learner_named
 from butfor.reporting.heatwave.terminal import heatwave_summary
 from butfor.tracking.job import Job
 from butfor.tracking.runs import Runs
@@ -25,6 +26,8 @@ def log_skill(runs: Runs, skill: pd.DataFrame) -> None:
             for measure in ("skill", "lower", "upper")
         ]
         runs.log(runs.parent if name == FORECAST else runs.learner(name), steps=steps)
+        if name in runs.settings.learners:
+            runs.log(runs.learner(name), params=learner_named(name).default(runs.settings.trees))
 
 
 def log_results(runs: Runs, results: dict[str, Any]) -> None:

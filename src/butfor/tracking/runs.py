@@ -18,7 +18,7 @@ PARENT = "mlflow.parentRunId"
 
 class Runs:
     def __init__(self, run: StudyRun, *, name: str, ledger_id: str) -> None:
-        self.client = MlflowClient(tracking_uri(run.root))
+        self.client, self.settings = MlflowClient(tracking_uri(run.root)), run.settings
         self._experiment = experiment_id(self.client, run.root, run.name)
         self._tags = {
             "ledger_id": ledger_id,

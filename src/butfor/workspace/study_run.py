@@ -40,7 +40,7 @@ class StudyRun:
 
     @cached_property
     def input_hashes(self) -> dict[str, str]:
-        files = self.settings.input_files(self.root)
+        files = self.settings.input_files(self.root) | self.settings.learner_files(self.root)
         return {written: sha256(path) for written, path in files.items()}
 
     @property
