@@ -88,7 +88,7 @@ CHECKS = {
     ),
     "range": Check(
         "Rows outside the observed range",
-        caution=0.015,
+        caution=0.02,
         unsupported=0.10,
         number=".1%",
         finding="{} of this world's rows lie outside the central 99.8% of an observed predictor.",
