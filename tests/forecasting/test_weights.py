@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
-from butfor.learning.registry import learner_named
 from butfor.learning.weights import at_population_rate, error_table, population_weights
 
 
@@ -11,19 +11,15 @@ def test_weights_by_hand():
     assert weights == pytest.approx([0.26, 1.74, 0.26, 1.74])
 
 
-@pytest.mark.parametrize("name", ["logistic", "neural_network"])
-def test_rescaling_and_a_weighted_fit_both_recover_the_population_risk(name):
+def test_rescaling_and_a_weighted_fit_both_recover_the_population_risk():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(40_000, 1))
     risk = expit(x[:, 0] - 3)
     events = rng.random(len(x)) < risk
     kept = events | (rng.random(len(x)) < 0.07)
-    learner = learner_named(name)
 
     def fitted(weights):
-        sample = learner.prepare(x[kept])
-        model = learner.fit(sample, events[kept], learner.default(50), seed=0, weights=weights)
-        return learner.predict(model, x)
+        return LogisticRegression().fit(x[kept], events[kept], weights).predict_proba(x)[:, 1]
 
     plain, rate = fitted(None), {"population_rate": events.mean()}
     rescaled = at_population_rate(plain, sample_rate=events[kept].mean(), **rate)

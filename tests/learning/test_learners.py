@@ -16,9 +16,9 @@ RISK = expit(-2 + 1.5 * X[:, 0])
 Y, OTHER_Y = rng.random((2, 1500)) < RISK
 
 
-def predictions(name, prepared, y, **options):
+def predictions(name, prepared, y):
     learner = learner_named(name)
-    return learner.predict(learner.fit(prepared, y, learner.default(30), seed=1, **options), X)
+    return learner.predict(learner.fit(prepared, y, learner.default(30), seed=1), X)
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -32,8 +32,7 @@ def test_probabilities_follow_the_true_risk_without_rebalancing(name):
 def test_reused_bins_keep_nothing_of_an_earlier_fit(name):
     learner = learner_named(name)
     reused = learner.prepare(X)
-    weighted = predictions(name, reused, OTHER_Y, weights=np.where(OTHER_Y, 0.2, 1.0))
-    assert weighted.mean() < OTHER_Y.mean() / 2
+    predictions(name, reused, OTHER_Y)
     assert_array_equal(predictions(name, reused, Y), predictions(name, learner.prepare(X), Y))
 
 

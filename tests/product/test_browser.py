@@ -59,8 +59,11 @@ def test_mlflow_opens_on_the_runs_and_compares_the_candidates(alberta, page, tmp
         for axis, metric in enumerate(["auc", "risk_ratio.ssp585_2090.paper"]):
             page.get_by_role("tabpanel").get_by_role("combobox").nth(axis).click()
             page.get_by_role("option", name=metric, exact=True).click()
-        expect(page.locator(".scatterlayer .point")).to_have_count(10)
         expect(page.locator(".xtitle")).to_have_text("auc")
+        expect(page.locator(".ytitle")).to_have_text(metric)
+        ratios = page.locator(".js-plotly-plot").last.evaluate("p => p.data.flatMap(t => t.y)")
+        assert len(ratios) == 10
+        assert 1 < min(ratios) < max(ratios) / 1.2
 
 
 def test_kedro_viz_shows_layers_named_nodes_and_previews(alberta, page, tmp_path):

@@ -70,23 +70,16 @@ class Split:
         self._prepared: dict[str, Any] = {}
 
     def fit(
-        self,
-        learner: str,
-        events: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
+        self, learner: str, events: Flags, hyperparameters: Hyperparameters, *, seed: int
     ) -> Any:
-        """`events` and `weights` cover all rows; only the training rows are read."""
+        """`events` covers all rows; only the training rows are read."""
         y = events[self.training]
         if y.all() or not y.any():
             raise ButforError("The training rows hold only events or only non-events.")
         method = learner_named(learner)
         if learner not in self._prepared:
             self._prepared[learner] = method.prepare(self._x)
-        kept = None if weights is None else weights[self.training]
-        return method.fit(self._prepared[learner], y, hyperparameters, seed=seed, weights=kept)
+        return method.fit(self._prepared[learner], y, hyperparameters, seed=seed)
 
     def score(self, learner: str, model: Any) -> Floats:
         """A row for each scored row, and a column for each scenario."""

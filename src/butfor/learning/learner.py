@@ -29,15 +29,7 @@ class Learner(ABC):
         return x
 
     @abstractmethod
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         """Fit on one thread: parallel work is across fits."""
 
     @abstractmethod

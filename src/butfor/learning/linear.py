@@ -23,15 +23,7 @@ class _Regression(Learner):
         parts = [DenseMatrix(x[:, ~is_sparse]), SparseMatrix(csc_matrix(x[:, is_sparse]))]
         return SplitMatrix(parts, [np.flatnonzero(~is_sparse), np.flatnonzero(is_sparse)])
 
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         """`penalty` weighs against the summed log loss, so it is scikit-learn's 1 / C."""
         return GeneralizedLinearRegressor(
             family="binomial",
@@ -39,7 +31,7 @@ class _Regression(Learner):
             solver="irls-cd" if prepared.dtype == np.float32 else "auto",
             alpha=hyperparameters["penalty"] / len(y),
             l1_ratio=hyperparameters.get("l1_ratio", 0),
-        ).fit(prepared, y.astype(prepared.dtype), sample_weight=weights)
+        ).fit(prepared, y.astype(prepared.dtype))
 
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict(x)

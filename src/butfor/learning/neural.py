@@ -31,15 +31,7 @@ class NeuralNetwork(Learner):
             "penalty": trial.suggest_float("penalty", 0.03, 3, log=True),
         }
 
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         batch, units = min(256, math.ceil(len(y) / 16)), hyperparameters["units"]
         network = MLPClassifier(
             (units, units // 2),
@@ -50,7 +42,7 @@ class NeuralNetwork(Learner):
             random_state=seed,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return network.fit(prepared, y, sample_weight=weights)
+            return network.fit(prepared, y)
 
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict_proba(x)[:, 1]

@@ -31,19 +31,10 @@ class Imported(Learner):
     def default(self, trees: int) -> Hyperparameters:
         return {}
 
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         classifier = self.make()
         seeds = {name: seed for name in classifier.get_params() if name.endswith("random_state")}
-        weighting = {} if weights is None else {"sample_weight": weights}
-        return classifier.set_params(**seeds).fit(prepared, y, **weighting)
+        return classifier.set_params(**seeds).fit(prepared, y)
 
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict_proba(x)[:, 1]

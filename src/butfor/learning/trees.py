@@ -38,11 +38,8 @@ class _LightGBMKernel(Learner):
     def prepare(self, x: Floats) -> lightgbm.Dataset:
         return lightgbm.Dataset(x, params=LIGHTGBM_FIXED).construct()
 
-    def _grow(
-        self, binned: lightgbm.Dataset, y: Flags, weights: Floats | None, settings: dict[str, Any]
-    ) -> Any:
+    def _grow(self, binned: lightgbm.Dataset, y: Flags, settings: dict[str, Any]) -> Any:
         binned.set_label(y.astype(float))
-        binned.set_field("weight", weights)
         rounds = settings.pop("n_estimators")
         # Keeping the booster skips a round trip through the model's text form.
         return lightgbm.train(LIGHTGBM_FIXED | settings, binned, rounds, keep_training_booster=True)
@@ -67,18 +64,8 @@ class LightGBM(_LightGBMKernel):
             "reg_lambda": trial.suggest_float("reg_lambda", 1, 50, log=True),
         }
 
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
-        return self._grow(
-            prepared, y, weights, hyperparameters | {"objective": "binary", "seed": seed}
-        )
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        return self._grow(prepared, y, hyperparameters | {"objective": "binary", "seed": seed})
 
 
 class RandomForest(_LightGBMKernel):
@@ -100,17 +87,9 @@ class RandomForest(_LightGBMKernel):
             "colsample_bynode": trial.suggest_float("colsample_bynode", 0.2, 0.6),
         }
 
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
-        return self._grow(prepared, y, weights, hyperparameters | forest | {"seed": seed})
+        return self._grow(prepared, y, hyperparameters | forest | {"seed": seed})
 
 
 class XGBoost(Learner):
@@ -132,17 +111,8 @@ class XGBoost(Learner):
         # Most entries are the zeros of one-hot columns, and XGBoost skips what it takes as missing.
         return xgboost.QuantileDMatrix(x, missing=0, max_bin=BINS, nthread=1)
 
-    def fit(
-        self,
-        prepared: Any,
-        y: Flags,
-        hyperparameters: Hyperparameters,
-        *,
-        seed: int,
-        weights: Floats | None = None,
-    ) -> Any:
+    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         prepared.set_label(y)
-        prepared.set_weight([] if weights is None else weights)
         fixed = {"objective": "binary:logistic", "max_bin": BINS, "nthread": 1, "seed": seed}
         settings = hyperparameters | fixed
         rounds = settings.pop("n_estimators")
