@@ -94,6 +94,9 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
     assert (forecasts["probability"] - generated.true_risk(new)).abs().mean() < 0.02
     assert (forecasts["decision"] == "event").equals(forecasts["probability"] >= 0.2)
     assert findings.predict(new[:2].assign(wind=[3, None]))["predictors_missing"].tolist() == [0, 1]
+    typed = findings.predict(new.iloc[[0, 0, 0]].assign(fuel=["pine", " PINE", "pien"]))
+    assert typed["labels_unfamiliar"].tolist() == [0, 0, 1]
+    assert typed["probability"].nunique() == 2
     large = forecasts[FIRES["large"][IS_TEST] == 1]
     assert (large["prediction_set"] != "no event").mean() == pytest.approx(0.9, abs=0.07)
 

@@ -13,7 +13,7 @@ from butfor.inputs.forecast import Forecast
 from butfor.inputs.schema import parse
 from butfor.inputs.study import Study
 from butfor.learning.conformal import CLASSES, prediction_sets, set_names
-from butfor.learning.encoding import Encoder, encode
+from butfor.learning.encoding import Encoder, encode, unfamiliar_levels
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
 from butfor.learning.weights import at_population_rate, decision_threshold
@@ -63,6 +63,7 @@ class Forecaster:
             "decision": np.where(is_alarm, CLASSES[1], CLASSES[0]),
             "prediction_set": set_names(sets),
             "predictors_missing": predictors.isna().sum(axis=1).to_numpy(),
+            "labels_unfamiliar": unfamiliar_levels(predictors, self.final["encoder"]),
         }
         return pd.DataFrame(columns, index=table.index)
 

@@ -146,7 +146,7 @@ def _measured(table: pd.DataFrame, name: str, study: Study) -> pd.Series:
 
 
 def _present(values: pd.Series) -> pd.Series:
-    refuse_cells(values, values.isna(), "is a gap, and this column can have none.")
+    refuse_cells(values, values.isna(), "cannot stand in this column.")
     return values
 
 

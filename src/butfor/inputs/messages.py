@@ -41,9 +41,9 @@ def refuse_cells(values: pd.Series, bad: pd.Series, why: str) -> None:
     rows = np.flatnonzero(bad)
     if len(rows):
         others = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
+        cell = "a blank" if values.isna().iloc[rows[0]] else shown(values.iloc[rows[0]])
         raise ButforError(
-            f"Column {shown(values.name)}, row {values.index[rows[0]] + 1}{others}: "
-            f"{shown(values.iloc[rows[0]])} {why}"
+            f"Column {shown(values.name)}, row {values.index[rows[0]] + 1}{others}: {cell} {why}"
         )
 
 

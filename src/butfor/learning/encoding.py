@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Flags, Floats, Integers
 
 GAP = ""  # no label is empty, so this level can stand for a missing one
 
@@ -60,6 +60,14 @@ def encode(predictors: pd.DataFrame, encoder: Encoder) -> Floats:
     for position, column in enumerate(_columns(predictors, encoder)):
         x[:, position] = column
     return x
+
+
+def unfamiliar_levels(predictors: pd.DataFrame, encoder: Encoder) -> Integers:
+    """For each row, how many of its labels the training rows held rarely or never."""
+    counts = np.zeros(len(predictors), dtype=int)
+    for name, category in encoder["categories"].items():
+        counts += ~_labels(predictors[name]).isin([GAP, *category["common"]]).to_numpy()
+    return counts
 
 
 def _columns(predictors: pd.DataFrame, encoder: Encoder) -> Iterator[Floats | Flags]:
