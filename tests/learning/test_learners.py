@@ -60,3 +60,12 @@ def test_any_scikit_learn_classifier_is_a_seeded_learner():
 def test_other_names_are_refused(name, message):
     with pytest.raises(ButforError, match=message):
         learner_named(name)
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost", "random_forest"])
+@pytest.mark.parametrize("warming", [-0.3, 0.3])
+def test_a_fraction_of_a_degree_does_not_count_as_a_whole_one(name, warming):
+    degrees, learner = (3 * X[:, :1]).round() + 20, learner_named(name)
+    model = learner.fit(learner.prepare(degrees), Y, learner.default(30), seed=1)
+    before, after = (learner.predict(model, degrees + change).mean() for change in (0, warming))
+    assert after == pytest.approx(before, rel=0.01)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import lightgbm
+import numpy as np
 import xgboost
 from optuna import Trial
 
@@ -108,8 +109,10 @@ class XGBoost(Learner):
         }
 
     def prepare(self, x: Floats) -> xgboost.QuantileDMatrix:
+        options: dict[str, Any] = {"max_bin": BINS, "nthread": 1}
+        edges = xgboost.QuantileDMatrix(_bin_edges(x), **options)
         # Most entries are the zeros of one-hot columns, and XGBoost skips what it takes as missing.
-        return xgboost.QuantileDMatrix(x, missing=0, max_bin=BINS, nthread=1)
+        return xgboost.QuantileDMatrix(x, missing=0, ref=edges, **options)
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         prepared.set_label(y)
@@ -121,3 +124,16 @@ class XGBoost(Learner):
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.inplace_predict(x, missing=0)
         return probabilities
+
+
+def _bin_edges(x: Floats) -> Floats:
+    """For each column, a floor and then the midpoints between its distinct quantiles.
+
+    XGBoost's own edges lie on recorded values. With readings in whole degrees, it would take any
+    cooling for a full degree, and a warming of under one degree for none.
+    """
+    edges = np.full((BINS, x.shape[1]), np.nan)
+    for column, values in enumerate(x.T):
+        marks = np.unique(np.quantile(values, np.linspace(0, 1, BINS), method="nearest"))
+        edges[: len(marks), column] = [marks[0] - 1, *(marks[:-1] + marks[1:]) / 2]
+    return edges
