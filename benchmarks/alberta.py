@@ -6,7 +6,7 @@ from butfor.attribution.analysis import prepare
 from butfor.attribution.estimators import Comparison
 from butfor.attribution.propensity import spline_propensity
 from butfor.attribution.simulation import Experiment
-from butfor.attribution.training import choose_candidates, try_candidates
+from butfor.attribution.training import train
 from butfor.inputs.files import read_study_table
 from butfor.inputs.settings import Settings
 from butfor.workspace.config import load_study
@@ -22,6 +22,4 @@ def trained(settings: Settings) -> Experiment:
     _, worlds, folds = prepare(read_study_table(settings.study, ROOT), settings, {})
     propensity = spline_propensity(worlds, folds, settings)
     comparison = Comparison.of(worlds, folds, propensity, settings).in_main_scenarios()
-    tried = try_candidates(comparison, settings)
-    training = choose_candidates(comparison.sample, tried, settings)
-    return Experiment.of(comparison, tried, training, settings)
+    return Experiment.of(comparison, *train(comparison, settings), settings)

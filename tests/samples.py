@@ -4,7 +4,7 @@ import generated
 from butfor.attribution.analysis import analyse, prepare
 from butfor.attribution.estimators import Comparison
 from butfor.attribution.propensity import spline_propensity
-from butfor.attribution.training import choose_candidates, try_candidates
+from butfor.attribution.training import train
 from butfor.inputs.schema import parse
 from butfor.inputs.settings import Settings
 
@@ -20,8 +20,7 @@ def comparison_for(table, settings):
 
 def trained(table, settings):
     comparison = comparison_for(table, settings)
-    tried = try_candidates(comparison, settings)
-    return comparison, tried, choose_candidates(comparison.sample, tried, settings)
+    return comparison, *train(comparison, settings)
 
 
 def findings_for(table, study=None, *, worlds=None, outside=None, **settings):

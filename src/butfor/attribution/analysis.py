@@ -13,7 +13,7 @@ from butfor.attribution.propensity import lightgbm_propensity, spline_propensity
 from butfor.attribution.sensitivity import leave_out
 from butfor.attribution.simulation import Experiment, replicates_wanted, run_replicates
 from butfor.attribution.simulation_summary import summarise
-from butfor.attribution.training import choose_candidates, fit_final_models, try_candidates
+from butfor.attribution.training import fit_final_models, train
 from butfor.attribution.verdict import judge
 from butfor.climate.worlds import OBSERVED, Worlds, build_worlds
 from butfor.inputs.observations import Observations, observe
@@ -45,8 +45,7 @@ def analyse(
     splines = spline_propensity(worlds, folds, settings)
     comparison = Comparison.of(worlds, folds, splines, settings)
 
-    tried = try_candidates(comparison, settings)
-    training = choose_candidates(comparison.sample, tried, settings)
+    tried, training = train(comparison, settings)
     _, full_fit = fit_final_models(comparison.sample, tried, settings)
     attribution = attribute(comparison, folds.cases, training, full_fit, outside)
 

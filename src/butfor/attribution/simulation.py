@@ -84,9 +84,10 @@ def run_replicates(
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """The name and the records of each replicate that is still to do, as it finishes."""
     to_do = [wanted for wanted in replicates_wanted(settings) if wanted.name not in finished]
-    stream = Compute.of(settings).stream(run_replicate, experiment, to_do, label="Simulating")
-    for replicate, records in stream:
+    compute = Compute.of(settings)
+    for replicate, records in compute.stream(run_replicate, experiment, to_do, label="Simulating"):
         yield replicate.name, records
+    compute.release()  # summarising thousands of replicates needs the room
 
 
 def draw_outcomes(experiment: Experiment, replicate: Replicate) -> tuple[Floats, Flags]:

@@ -18,6 +18,7 @@ from butfor.learning.parallel import Compute
 from butfor.learning.seeds import seed_for
 from butfor.learning.tuning import cross_fit_candidates, draw_candidates, tune
 
+Listed = dict[str, list[Hyperparameters]]
 Choices = dict[str, dict[str, Hyperparameters]]
 
 
@@ -30,8 +31,9 @@ class Candidates:
     candidate_ratios: pd.DataFrame
     """The risk ratio that each would have reported, by scenario and estimator."""
     candidate_predictions: pd.DataFrame
+    """In the observed world, and in each world's main scenario."""
 
-    def hyperparameters(self) -> dict[str, list[Hyperparameters]]:
+    def hyperparameters(self) -> Listed:
         by_learner = self.candidates.groupby("learner", sort=False)["hyperparameters"]
         return {learner: list(map(json.loads, listed)) for learner, listed in by_learner}
 
@@ -52,36 +54,40 @@ class Training:
         }
 
 
-def try_candidates(comparison: Comparison, settings: Settings) -> Candidates:
-    sample, seed = comparison.sample, settings.seed
-    listed = {
-        learner: draw_candidates(
-            learner, count=settings.candidates, trees=settings.trees, seed=seed
-        )
-        for learner in settings.learners
-    }
+def train(comparison: Comparison, settings: Settings) -> tuple[Candidates, Training]:
+    """Cross-fit every candidate, and predict each block with the one that the others favour."""
+    sample, seed, compute = comparison.sample, settings.seed, Compute.of(settings)
+    sizes = {"count": settings.candidates, "trees": settings.trees, "seed": seed}
+    listed = {learner: draw_candidates(learner, **sizes) for learner in settings.learners}
+    chosen = tune(sample, listed, seed=seed, compute=compute, label="Tuning")
     held_out = cross_fit_candidates(
-        sample, listed, seed=seed, compute=Compute.of(settings), label="Cross-fitting"
+        sample, listed, seed=seed, compute=compute, label="Cross-fitting"
     )
-    keys = [(learner, number) for learner in listed for number in range(len(listed[learner]))]
-    predictions = pd.concat(
-        {(name, n): prediction_table(held_out[name][:, n], sample) for name, n in keys},
-        names=["learner", "candidate"],
-    )
-    candidates = pd.DataFrame(
-        {"learner": name, "candidate": n, "hyperparameters": json.dumps(listed[name][n])}
-        | held_out_metrics(sample, held_out[name][:, n, 0])
-        for name, n in keys
-    )
-    ratios = comparison.estimate_each(predictions)
+    return _as_tried(comparison, listed, held_out), _as_chosen(sample, listed, held_out, chosen)
+
+
+def _as_tried(comparison: Comparison, listed: Listed, held_out: dict[str, Floats]) -> Candidates:
+    sample = comparison.sample
+    described, ratios, predictions = [], [], {}
+    for learner, candidates in listed.items():
+        for number, candidate in enumerate(candidates):
+            key = {"learner": learner, "candidate": number}
+            table = prediction_table(held_out[learner][:, number], sample)
+            metrics = held_out_metrics(sample, table[OBSERVED].to_numpy())
+            described.append(key | {"hyperparameters": json.dumps(candidate)} | metrics)
+            ratios.append(comparison.estimate(table, sample.events).assign(**key))
+            predictions[learner, number] = table[[OBSERVED, *comparison.worlds]]
     columns = ["learner", "candidate", "scenario", "estimator", "risk_ratio"]
-    return Candidates(candidates, ratios[columns], predictions)
+    return Candidates(
+        pd.DataFrame(described),
+        pd.concat(ratios, ignore_index=True)[columns],
+        pd.concat(predictions, names=["learner", "candidate"]),
+    )
 
 
-def choose_candidates(sample: Sample, tried: Candidates, settings: Settings) -> Training:
-    """Predict each block with the candidate that the other blocks favour."""
-    listed = tried.hyperparameters()
-    chosen = tune(sample, listed, seed=settings.seed, compute=Compute.of(settings), label="Tuning")
+def _as_chosen(
+    sample: Sample, listed: Listed, held_out: dict[str, Floats], chosen: dict[str, dict[str, int]]
+) -> Training:
     choices = pd.DataFrame(
         [
             (learner, block, number, json.dumps(listed[learner][number]))
@@ -90,13 +96,11 @@ def choose_candidates(sample: Sample, tried: Candidates, settings: Settings) -> 
         ],
         columns=["learner", "block", "candidate", "hyperparameters"],
     )
-    wanted = [
-        (learner, by_block[block], row)
-        for learner, by_block in chosen.items()
-        for row, block in enumerate(sample.blocks)
-    ]
-    predictions = tried.candidate_predictions.loc[wanted].droplevel("candidate")
-    predictions = predictions.rename_axis(["learner", "row"])
+    rows, tables = np.arange(len(sample.events)), {}
+    for learner, by_block in chosen.items():
+        numbers = [by_block[block] for block in sample.blocks]
+        tables[learner] = prediction_table(held_out[learner][rows, numbers], sample)
+    predictions = pd.concat(tables, names=["learner"])
     return Training(metrics_by_learner(sample, predictions), choices, predictions)
 
 
@@ -111,7 +115,7 @@ def fit_final_models(
     sample: Sample, tried: Candidates, settings: Settings
 ) -> tuple[list[FinalModel], pd.DataFrame]:
     """Each learner's best candidate fitted on all rows, and its predictions for those rows."""
-    listed = tried.hyperparameters()
+    sample, listed = sample.in_scenarios(list(settings.study.worlds)), tried.hyperparameters()
     losses = tried.candidates.set_index("candidate").groupby("learner", sort=False)["log_loss"]
     best = {learner: listed[learner][number] for learner, number in losses.idxmin().items()}
     fits = Compute.of(settings).map(

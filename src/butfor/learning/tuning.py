@@ -88,7 +88,7 @@ def cross_fit_candidates(
     scores = compute.map(_score_block, (sample, candidates, seed), blocks, label=label)
     scored = [sample.blocks == block for block in blocks]
     return {
-        learner: in_row_order([scores[block][learner] for block in blocks], scored)
+        learner: in_row_order([scores[block].pop(learner) for block in blocks], scored)
         for learner in candidates
     }
 

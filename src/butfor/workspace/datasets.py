@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow
 from kedro.io import AbstractDataset
 from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
 from kedro_datasets.pandas import ParquetDataset
@@ -162,7 +163,9 @@ class Replicates(AbstractDataset[Any, Any]):
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    return ParquetDataset(filepath=str(path)).load()
+    table = ParquetDataset(filepath=str(path)).load()
+    pyarrow.default_memory_pool().release_unused()  # it would keep its buffers, some 100 MB
+    return table
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

@@ -1,13 +1,7 @@
 import pandas as pd
 
 from butfor.attribution.estimators import Comparison
-from butfor.attribution.training import (
-    Candidates,
-    Training,
-    choose_candidates,
-    fit_final_models,
-    try_candidates,
-)
+from butfor.attribution.training import Candidates, Training, fit_final_models, train
 from butfor.climate.worlds import Worlds
 from butfor.inputs.settings import Settings
 from butfor.learning.blocks import Folds
@@ -15,14 +9,10 @@ from butfor.learning.crossfit import Sample
 from butfor.learning.final import FinalModel
 
 
-def cross_fit(
+def tune_and_cross_fit(
     worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
-) -> Candidates:
-    return try_candidates(Comparison.of(worlds, folds, propensity, settings), settings)
-
-
-def tune(worlds: Worlds, folds: Folds, candidates: Candidates, settings: Settings) -> Training:
-    return choose_candidates(Sample.of(worlds.predictors, folds.cases), candidates, settings)
+) -> tuple[Candidates, Training]:
+    return train(Comparison.of(worlds, folds, propensity, settings), settings)
 
 
 def fit_on_all_rows(

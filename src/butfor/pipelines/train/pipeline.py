@@ -2,23 +2,21 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from butfor.pipelines.train.nodes import cross_fit, fit_on_all_rows, tune
+from butfor.pipelines.train.nodes import fit_on_all_rows, tune_and_cross_fit
 
 
 def create_pipeline() -> Pipeline:
-    tried = ["worlds", "folds", "candidates", "params:settings"]
     return Pipeline(
         [
             Node(
-                cross_fit,
+                tune_and_cross_fit,
                 ["worlds", "folds", "propensity", "params:settings"],
-                "candidates",
-                name="cross_fit_candidates",
+                ["candidates", "training"],
+                name="tune_and_cross_fit",
             ),
-            Node(tune, tried, "training", name="choose_candidates"),
             Node(
                 fit_on_all_rows,
-                tried,
+                ["worlds", "folds", "candidates", "params:settings"],
                 ["final_models", "full_fit_predictions"],
                 name="fit_final_models",
             ),
