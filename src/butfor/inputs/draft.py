@@ -42,6 +42,7 @@ study:
   # missing: [-9999]  # codes that stand for a gap
 {id}
 {time}
+  # year: COLUMN  # overrides the year of `time`
   # cluster: COLUMN  # rows that share it (a day, a fire) are not independent
 
   # Which rows are events? Use above, at_least, below, at_most or equals. For a column of yes/no
@@ -67,6 +68,7 @@ study:
       # K from the table's years to this world, negative for a cooler one: one number, or
       # twelve (January to December) in brackets.
       warming: {mark}
+      # range: [LOW, HIGH]  # the climate models' ends, as multiples of that warming
 """
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from kedro.io import AbstractDataset, DatasetError
 
+from butfor.reporting.numbers import counted
 from butfor.reporting.provenance import History, Provenance, versions
 from butfor.tracking.ledger import Entry, Ledger
 from butfor.workspace.datasets import Metadata
@@ -48,13 +49,15 @@ def history_of(run: StudyRun) -> History:
 def audit_trail(run: StudyRun) -> str:
     """Every run on the table: when, how it differed from the study as it is now, and its result."""
     history, entries = history_of(run), runs_on_table(run)
-    lines = [f"{history.runs} runs of {history.variants} variants on the table of '{run.name}'."]
+    tried = f"{counted(history.runs, 'run')} of {counted(history.variants, 'variant')}"
+    lines = [f"{tried} on the table of '{run.name}'."]
     for entry in entries:
         lines += ["", *_describe(entry, run)]
     if len(history.ranges):
         lines += ["", "Headline risk ratios over all of them:"]
     lines += [
-        f"  {row.world}: {row.smallest:.3f} to {row.largest:.3f} in {row.variants} variants"
+        f"  {row.world}: {row.smallest:.3f} to {row.largest:.3f} "
+        f"in {counted(row.variants, 'variant')}"
         for row in history.ranges.itertuples()
     ]
     if broken := Ledger(run.root).broken_lines():
