@@ -28,7 +28,10 @@ class StoredReport:
         study_file(root, name)
         manifest = read_manifest(root / "data" / name / "report")
         if manifest is None or "report.html" not in manifest.files:
-            raise ButforError(f"'{name}' has no finished attribution. Run: kedro run --env {name}")
+            raise ButforError(
+                f"This command reads an attribution, and '{name}' has no finished one.\n"
+                f"Run: kedro run --env {name}"
+            )
         loader = StudyConfigLoader(str(root / "conf"), name, manifest.overrides)
         return cls(loader.run, manifest, DataCatalog.from_config(loader["catalog"]))
 
