@@ -1,7 +1,8 @@
-"""Wall time and peak memory of the Morocco forecasts, each in a new workspace.
+"""The figures of docs/morocco.md.
 
 python benchmarks/forecast.py morocco FOLDER    # FOLDER holds firms/, weather/, natural_earth/
 python benchmarks/forecast.py kaggle            # a generated table of the published one's size
+python benchmarks/forecast.py features KEPT     # KEPT is from `morocco FOLDER --keep KEPT`
 """
 
 import shutil
@@ -9,7 +10,12 @@ import sys
 from pathlib import Path
 
 import click
+import pandas as pd
+from sklearn.metrics import roc_auc_score
 
+from butfor.climate.worlds import OBSERVED
+from butfor.learning.crossfit import Split
+from butfor.learning.registry import learner_named
 from measure import KEDRO, measure, scratch_workspace
 
 ROOT = Path(__file__).parents[1]
@@ -40,6 +46,23 @@ def kaggle(keep: Path | None) -> None:
     with scratch_workspace() as root:
         published_table(PUBLISHED_ROWS).to_parquet(root / PUBLISHED_FILE)
         _run("morocco_kaggle", "quick", root, keep)
+
+
+@main.command()
+@click.argument("kept", type=click.Path(exists=True, path_type=Path))
+def features(kept: Path) -> None:
+    """What each kind of predictor adds to the strict design, within the training years."""
+    cases, x = (pd.read_parquet(kept / f"rows/{name}.parquet") for name in ("cases", "predictors"))
+    role = cases["role"].where(cases["design"] == "strict", "test")
+    scored, events = role.eq("calibration").to_numpy(), cases["event"].to_numpy()
+    training = role.ne("test").to_numpy() & ~scored
+    dryness = "vpd|anomaly|since_rain|nesterov"
+    dropped = {"all": "^$", "no dryness": dryness, "no weather": f"{dryness}|_lag_|_mean"}
+    for name, pattern in dropped.items():
+        used = x.loc[:, ~x.columns.str.contains(pattern)]
+        split = Split({OBSERVED: used}, training=training, scored=scored)
+        model = split.fit("lightgbm", events, learner_named("lightgbm").default(100), seed=0)
+        print(f"{name}: AUC {roc_auc_score(events[scored], split.score('lightgbm', model)):.3f}")
 
 
 def _run(study: str, effort: str, root: Path, keep: Path | None) -> None:
