@@ -20,9 +20,14 @@ def replicate_files(workspace):
     return {path: path.stat().st_mtime_ns for path in paths}
 
 
+def hear_ctrl_c():
+    """Where the tests run in a shell's background, their children would inherit ignoring it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def simulate_until_progress(workspace, params):
     before = len(replicate_files(workspace))
-    process = workspace.start(*SIMULATE, params, start_new_session=True)
+    process = workspace.start(*SIMULATE, params, start_new_session=True, preexec_fn=hear_ctrl_c)
     wait_until(lambda: len(replicate_files(workspace)) > before or process.poll() is not None)
     return process
 
