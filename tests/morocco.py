@@ -9,7 +9,6 @@ import yaml
 from scipy.special import expit
 
 ROOT = Path(__file__).parents[1]
-SHARED = ROOT.parent / "shared/data/morocco"
 PUBLISHED_FILE = "data/raw/Date_final_dataset_balanced_float32.parquet"
 PUBLISHED_ROWS = 934_586
 

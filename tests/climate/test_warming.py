@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 
 from butfor.errors import ButforError
 from butfor.inputs.files import input_files, read_world_tables
+from public import public_file
 from small_study import fires, study, with_cell, worlds_of
 
-ATLAS = Path(__file__).parents[3] / "shared" / "data" / "cmip6_atlas"
 START = pd.to_datetime(fires()["start"]).dt
 MONTHLY = pd.DataFrame({"month": range(1, 13), "warming": 1.8})
 
@@ -103,7 +103,6 @@ def test_a_future_period_needs_its_scenario_named():
         atlas_study(".", period=[2081, 2100])
 
 
-@pytest.mark.skipif(not ATLAS.is_dir(), reason="the IPCC Atlas files are not here")
 @pytest.mark.parametrize(
     ("changes", "july"),
     [
@@ -112,6 +111,7 @@ def test_a_future_period_needs_its_scenario_named():
     ],
 )
 def test_the_real_atlas(changes, july):
-    table = read_world_tables(atlas_study(ATLAS, **changes), Path())["a"].query("month == 7")
+    study = atlas_study(public_file("cmip6_atlas"), **changes)
+    table = read_world_tables(study, Path())["a"].query("month == 7")
     assert table["model"].tolist() == ["ACCESS-CM2", "GFDL-ESM4", "MIROC6"]
     assert table["warming"].tolist() == pytest.approx(july, abs=0.0006)

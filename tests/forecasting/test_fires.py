@@ -16,6 +16,7 @@ from butfor.forecasting.lagged import lagged_predictors
 from butfor.inputs.fires import read_border, read_detections, read_forecast_source, read_weather
 from butfor.inputs.schema import parse
 from butfor.inputs.settings import Settings
+from public import public_file
 
 SETTINGS = parse(Settings, morocco.records_study())
 WEATHER = SETTINGS.forecast.fires.weather
@@ -180,10 +181,9 @@ def test_a_country_of_islands_is_found_in_any_letter_case(tmp_path):
 
 
 def test_the_real_records_are_read_whole():
-    if not morocco.SHARED.exists():
-        pytest.skip("../shared/data is absent")
-    found = read_detections([morocco.SHARED / "firms/modis_2012_Morocco.csv"], SETTINGS.study)
+    folder = public_file("morocco")
+    found = read_detections([folder / "firms/modis_2012_Morocco.csv"], SETTINGS.study)
     assert found.iloc[0].tolist() == [33.8051, -4.0438, pd.Timestamp("2012-01-05"), 0]
-    agadir = read_weather([morocco.SHARED / "weather/export-agadir0.csv"], WEATHER, SETTINGS.study)
+    agadir = read_weather([folder / "weather/export-agadir0.csv"], WEATHER, SETTINGS.study)
     assert agadir.iloc[0].tolist() == [30.427755, -9.598107, pd.Timestamp("2009-01-01"), 20, 12, 0]
     assert agadir["date"].iloc[-1] == pd.Timestamp("2026-01-31")

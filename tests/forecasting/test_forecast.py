@@ -16,6 +16,7 @@ from butfor.reporting.forecast.figures import FIGURES
 from butfor.reporting.forecast.page import render_page
 from butfor.reporting.forecast.results import results_of
 from butfor.reporting.provenance import Provenance
+from public import public_file
 
 PROVENANCE = Provenance("fires", {}, "", {}, "", None)
 FIRES = generated.fires(4000)
@@ -154,7 +155,5 @@ def test_many_events_get_larger_trees_as_well():
 
 
 def test_the_published_columns_are_the_real_ones():
-    path = morocco.SHARED / "published_columns.txt"
-    if not path.exists():
-        pytest.skip("../shared/data is absent")
+    path = public_file("morocco/published_columns.txt")
     assert path.read_text().split() == morocco.PUBLISHED_COLUMNS

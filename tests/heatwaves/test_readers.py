@@ -14,6 +14,7 @@ from butfor.inputs.airs import LEVELS, LEVELS_ABOVE
 from butfor.inputs.heatwave import HeatwaveSettings, read_first_panel
 from butfor.inputs.schema import parse
 from panels import ONE_EVENT, settings, summer
+from public import public_file
 
 netcdf4, hdf4, xarray = map(pytest.importorskip, ["netCDF4", "pyhdf.SD", "xarray"])
 
@@ -93,10 +94,8 @@ def test_a_granule_gives_the_right_cells_levels_gaps_and_sea(folder):
     assert len(airs_study().input_files(folder)) == 1
 
 
-def test_the_generated_granule_matches_a_real_header(pytestconfig):
-    path = pytestconfig.rootpath / "../shared/data/airs/AIRS.2024.01.01.v7.grouped_nc4_header.cdl"
-    if not path.exists():
-        pytest.skip("The header of a real granule is not in ../shared/data/airs.")
+def test_the_generated_granule_matches_a_real_header():
+    path = public_file("airs/AIRS.2024.01.01.v7.grouped_nc4_header.cdl")
     header = path.read_text("utf-8")
     sizes = dict(re.findall(r"\t(\w+) = (\d+) ;", header))
     for name, values in granule_fields().items():
