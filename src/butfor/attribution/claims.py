@@ -8,7 +8,6 @@ import pandas as pd
 from butfor.attribution.attribution import Attribution
 from butfor.attribution.multiplicity import ratio_range, row_effects
 from butfor.attribution.training import Candidates
-from butfor.climate.worlds import OBSERVED
 from butfor.inputs.settings import Settings
 
 # A candidate predicts about as well as the best if its held-out log loss is within this factor.
@@ -100,7 +99,7 @@ def _extremes(ratios: pd.DataFrame) -> pd.DataFrame:
 def _row_claims(
     tried: Candidates, good: pd.DataFrame, is_warmer: dict[str, bool], cases: pd.DataFrame
 ) -> pd.DataFrame:
-    predictions = tried.candidate_predictions[[OBSERVED, *is_warmer]]
+    predictions = tried.candidate_predictions
     is_good = predictions.index.droplevel("row").isin(pd.MultiIndex.from_frame(good))
     ranges = pd.concat(
         ratio_range(

@@ -20,6 +20,7 @@ from butfor.learning.crossfit import Split, cross_fit, holding_out
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for, seed_for
+from butfor.learning.tuning import Candidates as Listed
 from butfor.learning.tuning import best_candidates, pairs_to_validate, validate_pair
 
 
@@ -39,7 +40,7 @@ class Experiment:
     comparison: Comparison
     truths: Truths
     choices: Choices
-    retune_among: dict[str, list[Hyperparameters]] | None
+    retune_among: Listed | None
 
     @classmethod
     def of(

@@ -16,9 +16,9 @@ from butfor.learning.learner import Hyperparameters
 from butfor.learning.metrics import held_out_metrics
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import seed_for
+from butfor.learning.tuning import Candidates as Listed
 from butfor.learning.tuning import cross_fit_candidates, draw_candidates, tune
 
-Listed = dict[str, list[Hyperparameters]]
 Choices = dict[str, dict[str, Hyperparameters]]
 
 
@@ -67,6 +67,7 @@ def train(comparison: Comparison, settings: Settings) -> tuple[Candidates, Train
 
 
 def _as_tried(comparison: Comparison, listed: Listed, held_out: dict[str, Floats]) -> Candidates:
+    """One candidate at a time: `estimate_each` would need a second copy of all predictions."""
     sample = comparison.sample
     described, ratios, predictions = [], [], {}
     for learner, candidates in listed.items():

@@ -87,6 +87,7 @@ def cross_fit_candidates(
     blocks = sample.block_names
     scores = compute.map(_score_block, (sample, candidates, seed), blocks, label=label)
     scored = [sample.blocks == block for block in blocks]
+    # Popped, so that only one learner's scores are ever held twice.
     return {
         learner: in_row_order([scores[block].pop(learner) for block in blocks], scored)
         for learner in candidates
