@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from butfor.attribution.analysis import prepare
-from butfor.attribution.estimators import Comparison
-from butfor.attribution.propensity import spline_propensity
-from butfor.attribution.simulation import Experiment
-from butfor.attribution.training import train
-from butfor.inputs.files import read_study_table
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.analysis import prepare
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.propensity import spline_propensity
+from butfor.kinds.impacts.simulation import Experiment
+from butfor.kinds.impacts.training import train
+from butfor.sources.study_files import read_study_table
+from butfor.study.settings import Settings
 from butfor.workspace.config import load_study
 
 ROOT = Path(__file__).parents[1]

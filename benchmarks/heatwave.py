@@ -15,15 +15,15 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from butfor.heatwaves.crossover import make_crossover
-from butfor.heatwaves.ideal_types import find_ideal_types
-from butfor.heatwaves.panel import first_panel
-from butfor.heatwaves.rule import find_heat_waves
-from butfor.heatwaves.skill import score_forecasts, skilful_leads
-from butfor.heatwaves.unseen_years import forecast_unseen_years
-from butfor.inputs.heatwave import HeatwaveSettings
-from butfor.inputs.schema import parse
 from butfor.inputs.synthetic import synthetic_panel
+from butfor.kinds.precursors.crossover import make_crossover
+from butfor.kinds.precursors.ideal_types import find_ideal_types
+from butfor.kinds.precursors.panel import first_panel
+from butfor.kinds.precursors.rule import find_heat_waves
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.kinds.precursors.skill import score_forecasts, skilful_leads
+from butfor.kinds.precursors.unseen_years import forecast_unseen_years
+from butfor.schema import parse
 from measure import KEDRO, measure, scratch_workspace
 
 DATA = click.argument("data", type=click.Path(exists=True, resolve_path=True, path_type=Path))

@@ -6,11 +6,11 @@ The verdict's limits are read from this table. It uses a seed that no reported f
 import pandas as pd
 
 from alberta import ROOT, alberta
-from butfor.attribution.analysis import analyse
-from butfor.attribution.findings import Findings
-from butfor.inputs.files import read_study_table
-from butfor.inputs.schema import parse
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.analysis import analyse
+from butfor.kinds.impacts.findings import Findings
+from butfor.schema import parse
+from butfor.sources.study_files import read_study_table
+from butfor.study.settings import Settings
 
 WARMINGS = [-6, -3, -1.5, 1.5, 3, 4.5, 6, 8, 10, 14]
 CHECKS = ["shift", "range", "agreement", "temperature_calibration", "simulated_error"]

@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 import plain
 from alberta import alberta, trained
-from butfor.attribution.simulation import Experiment, Replicate, draw_outcomes, run_replicate
+from butfor.kinds.impacts.simulation import Experiment, Replicate, draw_outcomes, run_replicate
 from butfor.learning.parallel import Compute
 
 WORKERS = 2

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from butfor.inputs.heatwave import HeatwaveSettings
-from butfor.inputs.schema import parse
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.schema import parse
 
 SMALL = {
     "trees": 30,

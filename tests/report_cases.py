@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from butfor.attribution.analysis import analyse
-from butfor.attribution.estimate import with_attributable_fraction
-from butfor.attribution.simulation_summary import summarise
-from butfor.inputs.settings import Settings
-from butfor.reporting.provenance import History, Provenance
+from butfor.kinds.impacts.analysis import analyse
+from butfor.kinds.impacts.estimate import with_attributable_fraction
+from butfor.kinds.impacts.simulation_summary import summarise
+from butfor.report.provenance import History, Provenance
+from butfor.study.settings import Settings
 from generated import SMALL, fires, study, true_risk
 
 SCRIPT = "<script>alert(1)</script>"

@@ -1,12 +1,12 @@
 """The library's objects for generated fires."""
 
 import generated
-from butfor.attribution.analysis import analyse, prepare
-from butfor.attribution.estimators import Comparison
-from butfor.attribution.propensity import spline_propensity
-from butfor.attribution.training import train
-from butfor.inputs.schema import parse
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.analysis import analyse, prepare
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.propensity import spline_propensity
+from butfor.kinds.impacts.training import train
+from butfor.schema import parse
+from butfor.study.settings import Settings
 
 
 def settings_for(study=None, **settings):

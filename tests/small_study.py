@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.worlds import build_worlds
-from butfor.inputs.observations import observe
-from butfor.inputs.schema import parse
-from butfor.inputs.study import Study
+from butfor.schema import parse
+from butfor.study.events import Study
+from butfor.study.observations import observe
 
 TEMPERATURE = {"column": "temp", "units": "degC"}
 WEATHER = {"temperature": TEMPERATURE, "relative_humidity": {"column": "rh", "units": "percent"}}

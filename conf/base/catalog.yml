@@ -4,25 +4,25 @@
 study_table:
   type: butfor.workspace.sources.SourceTable
   study: ${study:}
-  reader: butfor.inputs.files.read_study_table
+  reader: butfor.sources.study_files.read_study_table
   metadata: {kedro-viz: {layer: inputs}}
 
 world_tables:
   type: butfor.workspace.sources.Source
   study: ${study:}
-  reader: butfor.inputs.files.read_world_tables
+  reader: butfor.sources.study_files.read_world_tables
   metadata: {kedro-viz: {layer: inputs}}
 
 outside_predictions:
   type: butfor.workspace.sources.Source
   study: ${study:}
-  reader: butfor.inputs.files.read_outside_predictions
+  reader: butfor.sources.study_files.read_outside_predictions
   metadata: {kedro-viz: {layer: inputs}}
 
 observations:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/ingest
-  holds: butfor.inputs.observations.Observations
+  holds: butfor.study.observations.Observations
   metadata: {kedro-viz: {layer: observations}}
 
 worlds:
@@ -45,13 +45,13 @@ propensity:
 candidates:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/train
-  holds: butfor.attribution.training.Candidates
+  holds: butfor.kinds.impacts.training.Candidates
   metadata: {kedro-viz: {layer: models}}
 
 training:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/train
-  holds: butfor.attribution.training.Training
+  holds: butfor.kinds.impacts.training.Training
   metadata: {kedro-viz: {layer: models}}
 
 final_models:
@@ -68,13 +68,13 @@ full_fit_predictions:
 attribution:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/attribute
-  holds: butfor.attribution.attribution.Attribution
+  holds: butfor.kinds.impacts.attribution.Attribution
   metadata: {kedro-viz: {layer: evidence}}
 
 claims:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/attribute
-  holds: butfor.attribution.claims.Claims
+  holds: butfor.kinds.impacts.claims.Claims
   metadata: {kedro-viz: {layer: evidence}}
 
 sensitivity:
@@ -96,7 +96,7 @@ replicates:
 simulation:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/simulate
-  holds: butfor.attribution.simulation_summary.Simulation
+  holds: butfor.kinds.impacts.simulation_summary.Simulation
   metadata: {kedro-viz: {layer: evidence}}
 
 lightgbm_propensity:
@@ -107,13 +107,13 @@ lightgbm_propensity:
 diagnostics:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/diagnose
-  holds: butfor.attribution.diagnostics.Diagnostics
+  holds: butfor.kinds.impacts.diagnostics.Diagnostics
   metadata: {kedro-viz: {layer: evidence}}
 
 verdicts:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/report
-  holds: butfor.attribution.verdict.Verdicts
+  holds: butfor.kinds.impacts.verdict.Verdicts
   metadata: {kedro-viz: {layer: findings}}
 
 findings:
@@ -122,7 +122,7 @@ findings:
   metadata: {kedro-viz: {layer: findings}}
 
 provenance:
-  type: butfor.tracking.history.ProvenanceDataset
+  type: butfor.record.history.ProvenanceDataset
   study: ${study:}
   metadata: {kedro-viz: {layer: findings}}
 

@@ -3,7 +3,7 @@
 forecast_source:
   type: butfor.workspace.sources.SettingsSource
   study: ${study:}
-  reader: butfor.inputs.fires.read_forecast_source
+  reader: butfor.sources.fires.read_forecast_source
   metadata: {kedro-viz: {layer: inputs}}
 
 forecast_designs:
@@ -14,7 +14,7 @@ forecast_designs:
 forecast_rows:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/forecast/rows
-  holds: butfor.forecasting.rows.Rows
+  holds: butfor.kinds.forecast.rows.Rows
   metadata: {kedro-viz: {layer: features}}
 
 forecast_predictors:
@@ -30,13 +30,13 @@ forecast_validation:
 forecast_models:
   type: butfor.workspace.datasets.Models
   filepath: ${globals:folder}/forecast/models.pkl
-  holds: butfor.forecasting.forecaster.Forecaster
+  holds: butfor.kinds.forecast.forecaster.Forecaster
   metadata: {kedro-viz: {layer: models}}
 
 forecast_evidence:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/forecast/evidence
-  holds: butfor.forecasting.evaluation.Evidence
+  holds: butfor.kinds.forecast.evaluation.Evidence
   metadata: {kedro-viz: {layer: evidence}}
 
 forecast_findings:
@@ -45,7 +45,7 @@ forecast_findings:
   metadata: {kedro-viz: {layer: findings}}
 
 forecast_provenance:
-  type: butfor.tracking.history.ProvenanceDataset
+  type: butfor.record.history.ProvenanceDataset
   study: ${study:}
   stages: [forecast]
   metadata: {kedro-viz: {layer: findings}}

@@ -3,19 +3,19 @@
 heatwave_table:
   type: butfor.workspace.sources.SettingsSource
   study: ${study:}
-  reader: butfor.inputs.heatwave.read_first_panel
+  reader: butfor.kinds.precursors.settings.read_first_panel
   metadata: {kedro-viz: {layer: inputs}}
 
 heatwave_second_table:
   type: butfor.workspace.sources.SettingsSource
   study: ${study:}
-  reader: butfor.inputs.heatwave.read_second_panel
+  reader: butfor.kinds.precursors.settings.read_second_panel
   metadata: {kedro-viz: {layer: inputs}}
 
 heatwave_panel:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/panel
-  holds: butfor.heatwaves.panel.Panel
+  holds: butfor.kinds.precursors.panel.Panel
   metadata: {kedro-viz: {layer: observations}}
 
 heatwave_second_panel:
@@ -26,49 +26,49 @@ heatwave_second_panel:
 heatwave_waves:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/waves
-  holds: butfor.heatwaves.rule.HeatWaves
+  holds: butfor.kinds.precursors.rule.HeatWaves
   metadata: {kedro-viz: {layer: features}}
 
 heatwave_crossover:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/crossover
-  holds: butfor.heatwaves.crossover.Crossover
+  holds: butfor.kinds.precursors.crossover.Crossover
   metadata: {kedro-viz: {layer: features}}
 
 heatwave_gains:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/gains
-  holds: butfor.heatwaves.gains.Gains
+  holds: butfor.kinds.precursors.gains.Gains
   metadata: {kedro-viz: {layer: models}}
 
 heatwave_ideal_types:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/ideal_types
-  holds: butfor.heatwaves.ideal_types.IdealTypes
+  holds: butfor.kinds.precursors.ideal_types.IdealTypes
   metadata: {kedro-viz: {layer: models}}
 
 heatwave_classifier:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/classifier
-  holds: butfor.heatwaves.classifier.Classifier
+  holds: butfor.kinds.precursors.classifier.Classifier
   metadata: {kedro-viz: {layer: models}}
 
 heatwave_forecasts:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/forecasts
-  holds: butfor.heatwaves.unseen_years.Forecasts
+  holds: butfor.kinds.precursors.unseen_years.Forecasts
   metadata: {kedro-viz: {layer: models}}
 
 heatwave_replicated:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/replicated
-  holds: butfor.heatwaves.replication.Replicated
+  holds: butfor.kinds.precursors.replication.Replicated
   metadata: {kedro-viz: {layer: evidence}}
 
 heatwave_placebo:
   type: butfor.workspace.datasets.Tables
   filepath: ${globals:folder}/heatwave/placebo
-  holds: butfor.heatwaves.placebo.Placebo
+  holds: butfor.kinds.precursors.placebo.Placebo
   metadata: {kedro-viz: {layer: evidence}}
 
 heatwave_skill:
@@ -82,7 +82,7 @@ heatwave_findings:
   metadata: {kedro-viz: {layer: findings}}
 
 heatwave_provenance:
-  type: butfor.tracking.history.ProvenanceDataset
+  type: butfor.record.history.ProvenanceDataset
   study: ${study:}
   stages: [heatwave]
   metadata: {kedro-viz: {layer: findings}}

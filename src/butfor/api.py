@@ -8,17 +8,17 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from butfor.attribution.analysis import analyse
-from butfor.attribution.findings import Findings
-from butfor.forecasting import analysis as forecasting
-from butfor.heatwaves.findings import HeatwaveFindings, analyse_panel
-from butfor.inputs.files import read_outside_predictions, read_world_tables
-from butfor.inputs.heatwave import HeatwaveSettings
-from butfor.inputs.run import RunSettings
-from butfor.inputs.schema import parse
-from butfor.inputs.settings import Settings
-from butfor.reporting.jobs import ATTRIBUTION, FORECAST, HEATWAVE, Reporter
-from butfor.reporting.provenance import Provenance, hash_of, versions
+from butfor.kinds.forecast import analysis as forecasting
+from butfor.kinds.impacts.analysis import analyse
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.precursors.findings import HeatwaveFindings, analyse_panel
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.report.jobs import ATTRIBUTION, FORECAST, HEATWAVE, Reporter
+from butfor.report.provenance import Provenance, hash_of, versions
+from butfor.schema import parse
+from butfor.sources.study_files import read_outside_predictions, read_world_tables
+from butfor.study.run import RunSettings
+from butfor.study.settings import Settings
 
 Found = TypeVar("Found")
 
@@ -65,7 +65,7 @@ def attribute(
 
 def forecast(
     table: pd.DataFrame, study: Mapping[str, Any], **settings: Any
-) -> Result[forecasting.Findings]:
+) -> Result[forecasting.ForecastFindings]:
     """Train before the cut-off and test from it on. `findings.predict` then scores new rows."""
     parsed = parse(Settings, {"study": study, **settings})
     findings = forecasting.analyse(table, parsed)

@@ -6,7 +6,7 @@ from typing import Any
 from kedro import KedroDeprecationWarning
 from kedro.framework.context import KedroContext
 
-from butfor.tracking.hook import RunHook
+from butfor.record.hook import RunHook
 from butfor.workspace.config import StudyConfigLoader
 
 # Kedro deprecates `--pipeline` for `--pipelines`. We keep both, and cap Kedro's version.

@@ -5,11 +5,11 @@ import yaml
 
 from butfor.climate.worlds import build_worlds
 from butfor.errors import ButforError
-from butfor.inputs.files import read_study_table
-from butfor.inputs.observations import observe
-from butfor.inputs.schema import parse
-from butfor.inputs.scope import check_attributable
-from butfor.inputs.study import Study
+from butfor.kinds.impacts.scope import check_attributable
+from butfor.schema import parse
+from butfor.sources.study_files import read_study_table
+from butfor.study.events import Study
+from butfor.study.observations import observe
 from california import california_table
 
 ROOT = Path(__file__).parents[2]

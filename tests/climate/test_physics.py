@@ -6,7 +6,7 @@ from butfor.climate.fuel import equilibrium_moisture, shifted_moisture
 from butfor.climate.humidity import dew_point, saturation_pressure, warmed_vapour
 from butfor.climate.predictors import compass_point
 from butfor.climate.rounding import unround
-from butfor.inputs.weather import RelativeHumidity, Temperature
+from butfor.tables.units import RelativeHumidity, Temperature
 
 CELSIUS = Temperature(column="t", units="degC")
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from butfor.errors import ButforError
-from butfor.inputs.files import input_files, read_world_tables
+from butfor.sources.study_files import input_files, read_world_tables
 from public import public_file
 from small_study import fires, study, with_cell, worlds_of
 

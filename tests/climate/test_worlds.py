@@ -8,7 +8,7 @@ from butfor.climate.fuel import equilibrium_moisture
 from butfor.climate.predictors import predictors_of
 from butfor.climate.worlds import unrounded_worlds
 from butfor.errors import ButforError
-from butfor.inputs.observations import observe
+from butfor.study.observations import observe
 from small_study import TEMPERATURE, WEATHER, fires, study, with_cell, worlds_of
 
 T, RH, WIND = (fires()[name] for name in ("temp", "rh", "wind"))

@@ -3,10 +3,10 @@ import yaml
 from omegaconf import OmegaConf
 
 from butfor.errors import ButforError
-from butfor.inputs.draft import draft_study
-from butfor.inputs.observations import observe
-from butfor.inputs.schema import FILL_IN, parse
-from butfor.inputs.study import Study
+from butfor.schema import FILL_IN, parse
+from butfor.study.draft import draft_study
+from butfor.study.events import Study
+from butfor.study.observations import observe
 from california import california_table
 from small_study import fires
 

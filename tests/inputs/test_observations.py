@@ -4,8 +4,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from butfor.errors import ButforError
-from butfor.inputs.observations import observe
-from butfor.inputs.outside import align_predictions
+from butfor.kinds.impacts.outside import align_predictions
+from butfor.study.observations import observe
 from small_study import WEATHER, fires, study, with_cell
 
 LARGE = (np.arange(60) % 4 == 0).tolist()

@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from butfor.errors import ButforError
-from butfor.inputs.schema import parse
-from butfor.inputs.scope import check_attributable
-from butfor.inputs.study import Study
+from butfor.kinds.impacts.scope import check_attributable
+from butfor.schema import parse
+from butfor.study.events import Study
 from small_study import SETTINGS, TEMPERATURE, WEATHER, study
 
 SUPPLIED = {"future": {"table": "future.csv", "is": "warmer"}}
@@ -111,5 +111,5 @@ def test_only_the_weather_that_predictors_need_is_read():
 
 
 def test_the_schema_imports_no_heavy_library():
-    code = "import sys, butfor.inputs.study; print({'sklearn', 'scipy', 'kedro'} & {*sys.modules})"
+    code = "import sys, butfor.study.events; print({'sklearn', 'scipy', 'kedro'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

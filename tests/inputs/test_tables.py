@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from butfor.errors import ButforError
-from butfor.inputs import limits
-from butfor.inputs.files import input_files, read_study_table
-from butfor.inputs.tables import ReadOptions, read_table
-from butfor.inputs.values import numbers
+from butfor.sources.study_files import input_files, read_study_table
+from butfor.tables import limits
+from butfor.tables.reading import ReadOptions, read_table
+from butfor.tables.values import numbers
 from small_study import fires, study
 
 CLEAN = fires().to_csv(index=False)

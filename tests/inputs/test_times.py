@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from butfor.errors import ButforError
-from butfor.inputs.times import read_months, read_times
+from butfor.tables.times import read_months, read_times
 
 FORMATS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y"),

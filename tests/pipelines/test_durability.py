@@ -8,7 +8,7 @@ import psutil
 import pytest
 from click import ClickException
 
-from butfor.tracking.ledger import Ledger
+from butfor.record.ledger import Ledger
 from servers import wait_until
 
 TRUTHS = 6

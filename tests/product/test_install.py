@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from butfor.workspace.scaffold import TEMPLATES
+from butfor.workspace.templates import TEMPLATES
 
 pytestmark = pytest.mark.product
 ROOT = Path(__file__).parents[2]

@@ -6,9 +6,10 @@ from pandas.api.types import is_numeric_dtype
 
 from butfor.climate.humidity import relative_humidity, vapour_pressure_deficit
 from butfor.errors import ButforError
-from butfor.inputs.messages import shown
-from butfor.inputs.study import Study
-from butfor.inputs.weather import RelativeHumidity, Weather
+from butfor.messages import shown
+from butfor.study.events import Study
+from butfor.study.weather import Weather
+from butfor.tables.units import RelativeHumidity
 
 TRACKING_CORRELATION = 0.7
 _FEWEST_ROWS = 50

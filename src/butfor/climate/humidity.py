@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from butfor.inputs.weather import Weather
+from butfor.study.weather import Weather
 
 Assumption = Literal["vapour", "relative"]
 

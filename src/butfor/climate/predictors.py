@@ -6,12 +6,12 @@ import pandas as pd
 from butfor.climate.checks import refuse_impossible_humidity
 from butfor.climate.humidity import relative_humidity, vapour_pressure_deficit
 from butfor.errors import ButforError
-from butfor.inputs.columns import categories, clean_columns, clean_months
-from butfor.inputs.derived import Derived, import_function
-from butfor.inputs.formulas import evaluate
-from butfor.inputs.messages import about, shown
-from butfor.inputs.study import Study
-from butfor.inputs.values import numbers
+from butfor.messages import about, shown
+from butfor.study.columns import categories, clean_columns, clean_months
+from butfor.study.derived import Derived, import_function
+from butfor.study.events import Study
+from butfor.study.formulas import evaluate
+from butfor.tables.values import numbers
 
 _COMPASS = dict(enumerate(["north", "east", "south", "west"]))
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from butfor.inputs.weather import Reading, RelativeHumidity, Temperature
+from butfor.tables.units import Reading, RelativeHumidity, Temperature
 
 # Coarsest first. 5/9 and 1/18 are a whole degF and its tenth.
 _TEMPERATURE_STEPS = (1, 5 / 9, 0.5, 0.2, 0.1, 1 / 18, 0.01)

@@ -8,13 +8,13 @@ from pandas.api.types import is_numeric_dtype
 
 from butfor.climate.checks import refuse_impossible_humidity
 from butfor.errors import ButforError
-from butfor.inputs.columns import clean_columns, declared
-from butfor.inputs.counterfactuals import World
-from butfor.inputs.headers import has_column, header_key
-from butfor.inputs.ids import ids_in, row_ids, rows_for
-from butfor.inputs.messages import listed, refuse_cells, shown
-from butfor.inputs.study import Study
-from butfor.inputs.times import read_times
+from butfor.messages import listed, refuse_cells, shown
+from butfor.study.columns import clean_columns, declared
+from butfor.study.events import Study
+from butfor.study.ids import ids_in, row_ids, rows_for
+from butfor.study.worlds import World
+from butfor.tables.headers import has_column, header_key
+from butfor.tables.times import read_times
 
 _LARGEST_SHIFT = 15.0  # K
 _LARGEST_STRETCH = 1.6  # of a temperature's spread; degF stretches it by 1.8

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.inputs.counterfactuals import MAX_WARMING, WarmingTable, World
-from butfor.inputs.headers import column, has_column
-from butfor.inputs.messages import refuse_cells, shown
-from butfor.inputs.times import read_months, read_times
-from butfor.inputs.values import labels, numbers
+from butfor.messages import refuse_cells, shown
+from butfor.study.worlds import MAX_WARMING, WarmingTable, World
+from butfor.tables.headers import column, has_column
+from butfor.tables.times import read_months, read_times
+from butfor.tables.values import labels, numbers
 
 _QUANTILES = {"low": 0.05, "high": 0.95}
 

@@ -10,7 +10,7 @@ from butfor.climate.humidity import (
     vapour_pressure,
     warmed_vapour,
 )
-from butfor.inputs.weather import Weather
+from butfor.study.weather import Weather
 
 
 def warm(

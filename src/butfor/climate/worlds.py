@@ -14,9 +14,9 @@ from butfor.climate.supplied import supplied_columns
 from butfor.climate.warming import row_warmings
 from butfor.climate.weather import warm
 from butfor.errors import ButforError
-from butfor.inputs.messages import about
-from butfor.inputs.study import Study
-from butfor.inputs.weather import Weather
+from butfor.messages import about
+from butfor.study.events import Study
+from butfor.study.weather import Weather
 
 OBSERVED = "observed"
 

@@ -10,9 +10,9 @@ from butfor.commands.options import study_option
 @study_option
 def event(identifier: str, study: str) -> None:
     """Show the range of risk ratios that equally good models give one event."""
-    from butfor.reporting.event import describe_event
+    from butfor.kinds.impacts.report.event import describe_event
+    from butfor.record.stored import StoredReport
     from butfor.workspace.config import find_workspace
-    from butfor.workspace.stored import StoredReport
 
     findings = StoredReport.open(find_workspace(Path.cwd()), study).checked_findings()
     click.echo(describe_event(findings, identifier))

@@ -7,7 +7,7 @@ from butfor.commands.options import study_option
 from butfor.errors import ButforError
 
 if TYPE_CHECKING:
-    from butfor.forecasting.forecaster import Forecaster
+    from butfor.kinds.forecast.forecaster import Forecaster
 
 
 @click.command()
@@ -18,14 +18,14 @@ def predict(file: Path, study: str, design: str | None) -> None:
     """Print FILE's rows as CSV, each with a probability, a decision and a prediction set."""
     import pandas as pd
 
-    from butfor.forecasting.analysis import forecaster_of
-    from butfor.forecasting.building import describe_new
-    from butfor.inputs.fires import read_surroundings
-    from butfor.inputs.messages import about
-    from butfor.inputs.schema import parse
-    from butfor.inputs.study import Study
-    from butfor.inputs.tables import read_table
-    from butfor.reporting.spreadsheets import csv_text
+    from butfor.kinds.forecast.analysis import forecaster_of
+    from butfor.kinds.forecast.building import describe_new
+    from butfor.messages import about
+    from butfor.report.spreadsheets import csv_text
+    from butfor.schema import parse
+    from butfor.sources.fires import read_surroundings
+    from butfor.study.events import Study
+    from butfor.tables.reading import read_table
     from butfor.workspace.config import find_workspace
 
     root = find_workspace(Path.cwd())
@@ -48,10 +48,10 @@ def predict(file: Path, study: str, design: str | None) -> None:
 
 def _stored_forecasters(root: Path, study: str) -> "list[Forecaster]":
     """As the last run left them. They carry the settings that they were fitted with."""
+    from butfor.record.manifest import read_manifest
     from butfor.workspace.config import study_file
     from butfor.workspace.datasets import Models
     from butfor.workspace.files import sha256
-    from butfor.workspace.manifest import read_manifest
 
     study_file(root, study)
     path = root / "data" / study / "forecast" / "models.pkl"
@@ -61,4 +61,4 @@ def _stored_forecasters(root: Path, study: str) -> "list[Forecaster]":
             f"'{study}' has no stored forecast model, or it was changed.\n"
             f"Run: kedro run --env {study} --pipeline forecast"
         )
-    return Models(filepath=str(path), holds="butfor.forecasting.forecaster.Forecaster").load()
+    return Models(filepath=str(path), holds="butfor.kinds.forecast.forecaster.Forecaster").load()

@@ -11,8 +11,8 @@ from butfor.errors import ButforError
 @click.option("--refit", is_flag=True, help="Also fit and simulate everything again.")
 def verify(study: str, refit: bool) -> None:
     """Exit with 0 only if the attribution's results follow from its inputs."""
+    from butfor.record.verification import find_faults
     from butfor.workspace.config import find_workspace
-    from butfor.workspace.verification import find_faults
 
     if faults := find_faults(find_workspace(Path.cwd()), study, refit=refit):
         raise ButforError("\n  ".join([f"The results of '{study}' do not verify:", *faults]))

@@ -1,1 +1,1 @@
-"""The study file, and the readers that turn its tables into checked observations."""
+"""Generated inputs, for trying a study without files."""

@@ -7,11 +7,11 @@ import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.climate.predictors import predictors_of
-from butfor.inputs.schema import parse
-from butfor.inputs.study import Study
 from butfor.learning.encoding import Encoder, encode
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
+from butfor.schema import parse
+from butfor.study.events import Study
 
 
 @dataclass(frozen=True)

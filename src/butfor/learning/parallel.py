@@ -17,7 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import threadpool_limits
 
 from butfor.errors import ButforError
-from butfor.inputs.run import RunSettings
+from butfor.study.run import RunSettings
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

@@ -19,8 +19,8 @@ from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.seeds import seed_for
 
-Candidates = Mapping[str, list[Hyperparameters]]
-Search = tuple[Sample, Candidates, int]
+Shortlist = Mapping[str, list[Hyperparameters]]
+Search = tuple[Sample, Shortlist, int]
 Pair = tuple[str, str]
 
 
@@ -34,7 +34,7 @@ def draw_candidates(learner: str, *, count: int, trees: int, seed: int) -> list[
     return [default, *(candidate for candidate in drawn if candidate != default)]
 
 
-def pairs_to_validate(sample: Sample, candidates: Candidates) -> list[Pair]:
+def pairs_to_validate(sample: Sample, candidates: Shortlist) -> list[Pair]:
     if all(len(listed) == 1 for listed in candidates.values()):
         return []
     return list(combinations(sample.block_names, 2))
@@ -59,7 +59,7 @@ def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
 
 
 def best_candidates(
-    blocks: list[str], candidates: Candidates, losses: Mapping[Pair, Mapping[str, Floats]]
+    blocks: list[str], candidates: Shortlist, losses: Mapping[Pair, Mapping[str, Floats]]
 ) -> dict[str, dict[str, int]]:
     """By learner and block, the candidate with the least log loss on all the other blocks."""
     chosen = {}
@@ -73,7 +73,7 @@ def best_candidates(
 
 
 def tune(
-    sample: Sample, candidates: Candidates, *, seed: int, compute: Compute, label: str
+    sample: Sample, candidates: Shortlist, *, seed: int, compute: Compute, label: str
 ) -> dict[str, dict[str, int]]:
     search = (sample.in_scenarios([]), candidates, seed)
     losses = compute.map(validate_pair, search, pairs_to_validate(sample, candidates), label=label)
@@ -81,7 +81,7 @@ def tune(
 
 
 def cross_fit_candidates(
-    sample: Sample, candidates: Candidates, *, seed: int, compute: Compute, label: str
+    sample: Sample, candidates: Shortlist, *, seed: int, compute: Compute, label: str
 ) -> dict[str, Floats]:
     """By learner, held-out probabilities indexed by row, candidate and scenario."""
     blocks = sample.block_names

@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.forecasting.building import OWN_TABLE
-from butfor.forecasting.evaluation import Evidence
-from butfor.forecasting.forecaster import Forecaster
-from butfor.inputs.run import RunSettings
-from butfor.inputs.settings import Settings
-from butfor.reporting.forecast.terminal import forecast_summary
+from butfor.kinds.forecast.building import OWN_TABLE
+from butfor.kinds.forecast.evaluation import Evidence
+from butfor.kinds.forecast.forecaster import Forecaster
+from butfor.kinds.forecast.report.terminal import forecast_summary
+from butfor.study.run import RunSettings
+from butfor.study.settings import Settings
 from butfor.tracking.job import Job
 from butfor.tracking.model import log_model
 from butfor.tracking.runs import Runs

@@ -8,7 +8,6 @@ from typing import Any
 from rich.console import RenderableType
 
 from butfor.tracking.runs import Runs
-from butfor.workspace.study_run import ATTRIBUTION
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Job:
 
 def job_of(stage: str) -> Job:
     """Imported on demand, so that a run does not wait for the libraries of the other jobs."""
-    module = "attribution" if stage in ATTRIBUTION else stage
-    job: Job = import_module(f"butfor.tracking.{module}").JOB
+    module = {"forecast": "tracking.forecast", "heatwave": "kinds.precursors.tracking"}.get(
+        stage, "kinds.impacts.tracking"
+    )
+    job: Job = import_module(f"butfor.{module}").JOB
     return job

@@ -9,7 +9,7 @@ import mlflow.pyfunc
 from mlflow import MlflowClient
 
 from butfor.learning.final import FinalModel
-from butfor.reporting.provenance import versions
+from butfor.report.provenance import versions
 
 
 def log_model(client: MlflowClient, run_id: str, model: Any, *, loader: str = __name__) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 
-from butfor.reporting.provenance import versions
+from butfor.report.provenance import versions
 from butfor.tracking.store import experiment_id, tracking_uri
 from butfor.workspace.study_run import StudyRun, flatten
 

@@ -13,10 +13,10 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from butfor.errors import ButforError, plain_errors
-from butfor.inputs.heatwave import HeatwaveSettings
-from butfor.inputs.run import RunSettings
-from butfor.inputs.schema import parse
-from butfor.inputs.settings import Settings
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.schema import parse
+from butfor.study.run import RunSettings
+from butfor.study.settings import Settings
 from butfor.workspace import DEFAULT_STUDY
 from butfor.workspace.study_run import StudyRun
 

@@ -1,35 +1,13 @@
 """A new workspace: the example studies, and what Kedro needs to run them."""
 
 import re
-from importlib.resources import files
 from pathlib import Path
 
 from butfor.errors import ButforError
-from butfor.inputs.draft import draft_study
-from butfor.inputs.tables import read_table
+from butfor.study.draft import draft_study
+from butfor.tables.reading import read_table
 from butfor.workspace.config import RESERVED_NAMES, study_file
-
-# Listed one by one, so that nothing private in a checkout can reach a wheel or a workspace.
-# pyproject.toml packs the same files.
-TEMPLATES = [
-    ".telemetry",
-    "conf/logging.yml",
-    "conf/base/catalog.yml",
-    "conf/alberta/parameters.yml",
-    "conf/california/parameters.yml",
-    "conf/base/catalog_forecast.yml",
-    "conf/morocco/parameters.yml",
-    "conf/morocco_kaggle/parameters.yml",
-    "conf/base/catalog_heatwave.yml",
-    "conf/heatwave/parameters.yml",
-    "conf/synthetic/parameters.yml",
-    "conf/pacific_northwest/parameters.yml",
-    "conf/phoenix/parameters.yml",
-    "data/raw/README.md",
-    "data/raw/alberta_wildfires.csv",
-    "notebooks/attribute_a_data_frame.ipynb",
-    "notebooks/explore_results.ipynb",
-]
+from butfor.workspace.templates import TEMPLATES, template
 
 PROJECT = """\
 # Makes this folder a Kedro project whose pipelines are those of the installed butfor.
@@ -43,7 +21,7 @@ source_dir = "."
 
 def new_workspace(root: Path, table: Path | None = None) -> str | None:
     """Add whatever `root` lacks, and change nothing that it has. Returns a drafted study's name."""
-    wanted = {root / name: (_template_folder() / name).read_bytes() for name in TEMPLATES}
+    wanted = {root / name: template(name) for name in TEMPLATES}
     wanted[root / "pyproject.toml"] = PROJECT.encode()
     _refuse_other_project(root)
     name = None
@@ -58,12 +36,6 @@ def new_workspace(root: Path, table: Path | None = None) -> str | None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     return name
-
-
-def _template_folder() -> Path:
-    """A wheel carries the templates in the package. In a checkout they are the checkout's own."""
-    package = Path(str(files("butfor")))
-    return package / "templates" if (package / "templates").is_dir() else package.parents[1]
 
 
 def _refuse_other_project(root: Path) -> None:

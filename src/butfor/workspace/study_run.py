@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from butfor.inputs.run import RunSettings
-from butfor.reporting.provenance import hash_of, versions
+from butfor.report.provenance import hash_of, versions
+from butfor.study.run import RunSettings
 from butfor.workspace import DEFAULT_STUDY
 from butfor.workspace.files import sha256
 

@@ -1,13 +1,13 @@
 import pandas as pd
 
-from butfor.attribution.attribution import Attribution, attribute, outside_predictions
-from butfor.attribution.claims import Claims, possible_claims
-from butfor.attribution.estimators import Comparison
-from butfor.attribution.sensitivity import leave_out
-from butfor.attribution.training import Candidates, Training
 from butfor.climate.worlds import Worlds
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.attribution import Attribution, attribute, outside_predictions
+from butfor.kinds.impacts.claims import Claims, possible_claims
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.sensitivity import leave_out
+from butfor.kinds.impacts.training import Candidates, Training
 from butfor.learning.blocks import Folds
+from butfor.study.settings import Settings
 
 
 def estimate(

@@ -1,11 +1,11 @@
 import pandas as pd
 
-from butfor.attribution.attribution import outside_predictions
-from butfor.attribution.diagnostics import Diagnostics, diagnose
-from butfor.attribution.training import Training
 from butfor.climate.worlds import Worlds
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.attribution import outside_predictions
+from butfor.kinds.impacts.diagnostics import Diagnostics, diagnose
+from butfor.kinds.impacts.training import Training
 from butfor.learning.blocks import Folds
+from butfor.study.settings import Settings
 
 
 def diagnose_shift(

@@ -2,7 +2,7 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from butfor.attribution.propensity import lightgbm_propensity
+from butfor.kinds.impacts.propensity import lightgbm_propensity
 from butfor.pipelines.diagnose.nodes import diagnose_shift
 
 

@@ -1,9 +1,9 @@
 import pandas as pd
 
 from butfor.climate.worlds import OBSERVED, Worlds, build_worlds
-from butfor.inputs.observations import Observations
-from butfor.inputs.settings import Settings
 from butfor.learning.blocks import Folds, make_folds
+from butfor.study.observations import Observations
+from butfor.study.settings import Settings
 
 
 def worlds_of(found: Observations, tables: dict[str, pd.DataFrame], settings: Settings) -> Worlds:

@@ -2,7 +2,7 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from butfor.attribution.propensity import spline_propensity
+from butfor.kinds.impacts.propensity import spline_propensity
 from butfor.pipelines.features.nodes import folds_of, worlds_of
 
 

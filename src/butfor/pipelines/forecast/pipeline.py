@@ -2,16 +2,16 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from butfor.forecasting.analysis import Findings
-from butfor.forecasting.building import tables_of
-from butfor.forecasting.evaluation import evaluate
-from butfor.forecasting.fitting import fit_forecasters
-from butfor.forecasting.rows import prepare_rows
-from butfor.forecasting.validation import validate
-from butfor.reporting.forecast.figures import FIGURES, draw_figures
-from butfor.reporting.forecast.page import render_page
-from butfor.reporting.forecast.results import results_of
-from butfor.reporting.forecast.tables import csv_tables
+from butfor.kinds.forecast.analysis import ForecastFindings
+from butfor.kinds.forecast.building import tables_of
+from butfor.kinds.forecast.evaluation import evaluate
+from butfor.kinds.forecast.fitting import fit_forecasters
+from butfor.kinds.forecast.report.figures import FIGURES, draw_figures
+from butfor.kinds.forecast.report.page import render_page
+from butfor.kinds.forecast.report.results import results_of
+from butfor.kinds.forecast.report.tables import csv_tables
+from butfor.kinds.forecast.rows import prepare_rows
+from butfor.kinds.forecast.validation import validate
 
 SETTINGS = "params:settings"
 
@@ -38,7 +38,7 @@ def create_pipeline() -> Pipeline:
                 "forecast_evidence",
                 name="test_on_later_years",
             ),
-            Node(Findings, [SETTINGS, *found], "forecast_findings", name="gather_forecast"),
+            Node(ForecastFindings, [SETTINGS, *found], "forecast_findings", name="gather_forecast"),
             Node(draw_figures, "forecast_findings", figures, name="draw_forecast"),
             Node(csv_tables, "forecast_findings", "forecast_tables", name="export_forecast"),
             Node(results_of, reported, "forecast_results", name="collect_forecast"),

@@ -1,7 +1,7 @@
 from typing import Any
 
-from butfor.heatwaves.findings import HeatwaveFindings
-from butfor.inputs.heatwave import HeatwaveSettings
+from butfor.kinds.precursors.findings import HeatwaveFindings
+from butfor.kinds.precursors.settings import HeatwaveSettings
 
 
 def gather(settings: HeatwaveSettings, **parts: Any) -> HeatwaveFindings:

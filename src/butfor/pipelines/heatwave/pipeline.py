@@ -6,21 +6,21 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from butfor.heatwaves.classifier import classify
-from butfor.heatwaves.crossover import make_crossover
-from butfor.heatwaves.findings import HeatwaveFindings
-from butfor.heatwaves.gains import fit_gains
-from butfor.heatwaves.ideal_types import find_ideal_types
-from butfor.heatwaves.panel import first_panel, second_panel
-from butfor.heatwaves.placebo import run_placebo
-from butfor.heatwaves.replication import replicate
-from butfor.heatwaves.rule import find_heat_waves
-from butfor.heatwaves.skill import score_forecasts
-from butfor.heatwaves.unseen_years import forecast_unseen_years
+from butfor.kinds.precursors.classifier import classify
+from butfor.kinds.precursors.crossover import make_crossover
+from butfor.kinds.precursors.findings import HeatwaveFindings
+from butfor.kinds.precursors.gains import fit_gains
+from butfor.kinds.precursors.ideal_types import find_ideal_types
+from butfor.kinds.precursors.panel import first_panel, second_panel
+from butfor.kinds.precursors.placebo import run_placebo
+from butfor.kinds.precursors.replication import replicate
+from butfor.kinds.precursors.report.figures import FIGURES, draw_figures
+from butfor.kinds.precursors.report.page import render_page
+from butfor.kinds.precursors.report.results import csv_tables, results_of
+from butfor.kinds.precursors.rule import find_heat_waves
+from butfor.kinds.precursors.skill import score_forecasts
+from butfor.kinds.precursors.unseen_years import forecast_unseen_years
 from butfor.pipelines.heatwave.nodes import gather
-from butfor.reporting.heatwave.figures import FIGURES, draw_figures
-from butfor.reporting.heatwave.page import render_page
-from butfor.reporting.heatwave.results import csv_tables, results_of
 
 SETTINGS = "params:settings"
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
-from butfor.inputs.observations import Observations, observe
-from butfor.inputs.settings import Settings
+from butfor.study.observations import Observations, observe
+from butfor.study.settings import Settings
 
 
 def validate_table(table: pd.DataFrame, settings: Settings) -> Observations:

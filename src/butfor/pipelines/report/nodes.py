@@ -1,7 +1,7 @@
 from typing import Any
 
-from butfor.attribution.findings import Findings
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.findings import Findings
+from butfor.study.settings import Settings
 
 
 def gather(settings: Settings, **parts: Any) -> Findings:

@@ -2,12 +2,12 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from butfor.attribution.verdict import judge
+from butfor.kinds.impacts.report.figures import FIGURES, draw_figures
+from butfor.kinds.impacts.report.page import render_page
+from butfor.kinds.impacts.report.results import results_of
+from butfor.kinds.impacts.report.tables import csv_tables
+from butfor.kinds.impacts.verdict import judge
 from butfor.pipelines.report.nodes import gather
-from butfor.reporting.attribution.figures import FIGURES, draw_figures
-from butfor.reporting.attribution.page import render_page
-from butfor.reporting.attribution.results import results_of
-from butfor.reporting.attribution.tables import csv_tables
 
 PARTS = [
     *("observations", "worlds", "folds", "candidates", "training", "attribution", "claims"),

@@ -2,14 +2,14 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from butfor.attribution.estimators import Comparison
-from butfor.attribution.simulation import Experiment, replicates_wanted, run_replicates
-from butfor.attribution.simulation_summary import Simulation, summarise
-from butfor.attribution.training import Candidates, Training
 from butfor.climate.worlds import Worlds
 from butfor.errors import ButforError
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.simulation import Experiment, replicates_wanted, run_replicates
+from butfor.kinds.impacts.simulation_summary import Simulation, summarise
+from butfor.kinds.impacts.training import Candidates, Training
 from butfor.learning.blocks import Folds
+from butfor.study.settings import Settings
 
 Loaders = dict[str, Callable[[], pd.DataFrame]]
 

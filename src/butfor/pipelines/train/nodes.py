@@ -1,12 +1,12 @@
 import pandas as pd
 
-from butfor.attribution.estimators import Comparison
-from butfor.attribution.training import Candidates, Training, fit_final_models, train
 from butfor.climate.worlds import Worlds
-from butfor.inputs.settings import Settings
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.training import Candidates, Training, fit_final_models, train
 from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Sample
 from butfor.learning.final import FinalModel
+from butfor.study.settings import Settings
 
 
 def tune_and_cross_fit(

@@ -1,0 +1,45 @@
+"""The whole forecast in memory, step for step as the pipeline does it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.kinds.forecast.building import tables_of
+from butfor.kinds.forecast.evaluation import Evidence, evaluate
+from butfor.kinds.forecast.fitting import fit_forecasters
+from butfor.kinds.forecast.forecaster import Forecaster
+from butfor.kinds.forecast.rows import Rows, prepare_rows
+from butfor.kinds.forecast.validation import validate
+from butfor.messages import nearest, shown
+from butfor.sources.fires import FireRecords
+from butfor.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class ForecastFindings:
+    settings: Settings
+    rows: Rows
+    validation: pd.DataFrame
+    forecasters: list[Forecaster]
+    evidence: Evidence
+
+    def predict(self, table: pd.DataFrame, *, design: str | None = None) -> pd.DataFrame:
+        """A probability, a decision and a prediction set for each new row."""
+        return forecaster_of(self.forecasters, design).predict(table)
+
+
+def analyse(source: pd.DataFrame | FireRecords, settings: Settings) -> ForecastFindings:
+    rows, predictors = prepare_rows(tables_of(source, settings), settings)
+    validation = validate(rows, predictors, settings)
+    forecasters = fit_forecasters(rows, predictors, validation, settings)
+    evidence = evaluate(rows, predictors, forecasters, settings)
+    return ForecastFindings(settings, rows, validation, forecasters, evidence)
+
+
+def forecaster_of(forecasters: list[Forecaster], design: str | None) -> Forecaster:
+    """That of the named design, or of the first."""
+    by_design = {each.design: each for each in forecasters}
+    if design and design not in by_design:
+        raise ButforError(f"There is no design {shown(design)}. {nearest(design, by_design)}")
+    return by_design[design] if design else forecasters[0]

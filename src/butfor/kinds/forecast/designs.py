@@ -1,0 +1,98 @@
+"""Two ways to turn satellite detections into places and days with and without fire.
+
+`published` follows Jadouli and El Amrani (2024): every detection, against places and days drawn
+uniformly. It rewards knowing where fires occur. `strict` sets the start of each vegetation fire
+against the same place on another day, so that only knowing when is rewarded.
+"""
+
+from collections.abc import Callable
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from butfor.arrays import Floats
+from butfor.kinds.forecast.geography import close_pairs, nearest_sites, points_inside
+from butfor.learning.seeds import rng_for
+from butfor.sources.fires import PLACE_AND_DAY, POSITION
+from butfor.study.forecast import Sampling
+
+# Detections this close belong to one fire, and no negative lies this close to one.
+SAME_FIRE_KM, SAME_FIRE_DAYS = 2.0, 7
+VEGETATION, STATIC_SOURCE = 0, 2  # FIRMS's `type`
+_REDRAWS = 20
+
+
+def sample_design(
+    design: Sampling, detections: pd.DataFrame, border: list[Floats], *, cutoff: date, seed: int
+) -> pd.DataFrame:
+    """Places and days with `is_fire`, balanced within each year and on each side of the cut-off.
+
+    A period is sampled from the detections up to its end, so that later ones cannot change it.
+    """
+    days = pd.Series(pd.date_range(detections["date"].min(), detections["date"].max()))
+    parts = []
+    for (year, is_test), period in days.groupby([days.dt.year, days >= pd.Timestamp(cutoff)]):
+        known = detections[detections["date"] <= period.max()]
+        rng = rng_for(seed, design, int(year), bool(is_test))
+        if design == "published":
+            parts += _published(known, period, border, rng)
+        else:
+            parts += _strict(known, period, rng)
+    return pd.concat(parts).sort_values(["date", *POSITION], ignore_index=True)
+
+
+def onsets(detections: pd.DataFrame) -> pd.DataFrame:
+    """The first detection of each fire, where a fire is a chain of close detections."""
+    ordered = detections.sort_values("date", kind="stable")
+    pairs = close_pairs(ordered, ordered, km=SAME_FIRE_KM, days=SAME_FIRE_DAYS)
+    links = coo_array((np.ones(len(pairs[0])), pairs), shape=(len(ordered), len(ordered)))
+    _, fire = connected_components(links, directed=False)
+    return ordered[~pd.Index(fire).duplicated()]
+
+
+def vegetation_fires(detections: pd.DataFrame) -> pd.DataFrame:
+    """Without those beside a static heat source: FIRMS marks only some of a factory's own."""
+    fires = detections[detections["type"] == VEGETATION]
+    static = detections[detections["type"] == STATIC_SOURCE]
+    if static.empty:
+        return fires
+    return fires[nearest_sites(fires, static)[0][:, 0] > SAME_FIRE_KM]
+
+
+def _published(
+    known: pd.DataFrame, period: pd.Series, border: list[Floats], rng: np.random.Generator
+) -> list[pd.DataFrame]:
+    def anywhere(fires: pd.DataFrame) -> pd.DataFrame:
+        return points_inside(border, len(fires), rng).set_axis(fires.index)
+
+    return _with_negatives(known[known["date"] >= period.min()], anywhere, known, period, rng)
+
+
+def _strict(known: pd.DataFrame, period: pd.Series, rng: np.random.Generator) -> list[pd.DataFrame]:
+    fires = vegetation_fires(known)
+    started = onsets(fires[fires["date"] >= period.min() - pd.Timedelta(days=SAME_FIRE_DAYS)])
+    in_period = started[started["date"] >= period.min()]
+    return _with_negatives(in_period, lambda fires: fires[POSITION], known, period, rng)
+
+
+def _with_negatives(
+    fires: pd.DataFrame,
+    place: Callable[[pd.DataFrame], pd.DataFrame],
+    known: pd.DataFrame,
+    period: pd.Series,
+    rng: np.random.Generator,
+) -> list[pd.DataFrame]:
+    """A negative for each fire, on a uniform day. A fire for which none is found is left out."""
+    parts, waiting = [], fires[PLACE_AND_DAY]
+    for _ in range(_REDRAWS):
+        if waiting.empty:
+            break
+        drawn = place(waiting).assign(date=rng.choice(period, len(waiting)))
+        burning, _ = close_pairs(drawn, known, km=SAME_FIRE_KM, days=SAME_FIRE_DAYS)
+        is_clear = ~np.isin(np.arange(len(drawn)), burning)
+        parts += [waiting[is_clear].assign(is_fire=1), drawn[is_clear].assign(is_fire=0)]
+        waiting = waiting[~is_clear]
+    return parts

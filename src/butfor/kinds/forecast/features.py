@@ -1,0 +1,79 @@
+"""What is known about a place on the morning of a day."""
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Floats
+from butfor.errors import ButforError
+from butfor.kinds.forecast.geography import coast_points, nearest_sites
+from butfor.kinds.forecast.lagged import lagged_predictors
+from butfor.messages import shown
+from butfor.sources.fires import PLACE_AND_DAY, POSITION, Surroundings
+
+HAS_WEATHER = "has_weather"
+STATIONS_TRIED, FARTHEST_STATION_KM = 5, 500
+FARTHEST_CELL_KM, OLDEST_SURFACE_DAYS = 50, 45
+
+
+def describe(places: pd.DataFrame, surroundings: Surroundings) -> pd.DataFrame:
+    """`places`, which has a latitude, a longitude and a date, with every predictor added."""
+    sea_distance, _ = nearest_sites(places, coast_points(surroundings.coastline))
+    columns = _calendar(places["date"]) | {"sea_distance": sea_distance[:, 0]}
+    columns |= _weather(places, surroundings.weather)
+    for table in surroundings.surface:
+        for name in table.columns.drop(PLACE_AND_DAY):
+            if name in columns or name in places:
+                raise ButforError(f"A surface file's column {shown(name)} is taken. Rename it.")
+            columns[name] = _latest(places, table.dropna(subset=name), name)
+    described = pd.concat([places, pd.DataFrame(columns, index=places.index)], axis=1)
+    return described.rename(columns={"date": "acq_date"})
+
+
+def _calendar(dates: pd.Series) -> dict[str, Floats]:
+    angle = 2 * np.pi * dates.dt.day_of_year.to_numpy() / 365.25
+    return {
+        "day_of_year": dates.dt.day_of_year.to_numpy(),
+        "season_sine": np.sin(angle),
+        "season_cosine": np.cos(angle),
+        "day_of_week": dates.dt.day_of_week.to_numpy(),
+        "is_weekend": (dates.dt.day_of_week >= 5).to_numpy(float),
+    }
+
+
+def _weather(places: pd.DataFrame, weather: pd.DataFrame) -> dict[str, Floats]:
+    """From the nearest station that reported on the day before."""
+    days = pd.date_range(weather["date"].min(), weather["date"].max() + pd.Timedelta(days=1))
+    wide = weather.pivot(index="date", columns=POSITION).reindex(days)
+    daily = {name: wide[name] for name in weather.columns.drop(PLACE_AND_DAY)}
+    stations = next(iter(daily.values())).columns.to_frame()
+    reported = np.any([values.shift(1).notna() for values in daily.values()], axis=0)
+
+    day = days.get_indexer(places["date"])
+    km, nearest = nearest_sites(places, stations, count=STATIONS_TRIED)
+    usable = reported[day[:, None], nearest] & (day[:, None] >= 0) & (km <= FARTHEST_STATION_KM)
+    choice = np.arange(len(places)), usable.argmax(axis=1)
+    station, has_weather = nearest[choice], usable[choice]
+    columns = {HAS_WEATHER: has_weather, "station_distance": km[choice]}
+    for name, values in lagged_predictors(daily):
+        columns[name] = np.where(has_weather, values.to_numpy()[day, station], np.nan)
+    return columns
+
+
+def _latest(places: pd.DataFrame, readings: pd.DataFrame, name: str) -> Floats:
+    """The nearest cell's last value before the day."""
+    if readings.empty:
+        return np.full(len(places), np.nan)
+    cell, cells = pd.MultiIndex.from_frame(readings[POSITION]).factorize()
+    km, nearest = nearest_sites(places, cells.to_frame(name=POSITION))
+    wanted = pd.DataFrame({"date": places["date"].to_numpy(), "cell": nearest[:, 0]})
+    wanted = wanted.astype({"date": readings["date"].dtype}).sort_values("date")
+    found = pd.merge_asof(
+        wanted,
+        readings.assign(cell=cell).sort_values("date"),
+        on="date",
+        by="cell",
+        allow_exact_matches=False,
+        tolerance=pd.Timedelta(days=OLDEST_SURFACE_DAYS),
+    )
+    values = found[name].set_axis(wanted.index).sort_index()
+    return np.where(km[:, 0] <= FARTHEST_CELL_KM, values, np.nan)

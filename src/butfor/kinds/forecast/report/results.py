@@ -1,0 +1,62 @@
+"""results.json. Its top level is the first design, and `designs` holds them all."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from butfor.kinds.forecast.analysis import ForecastFindings
+from butfor.kinds.forecast.report.views import View, views_of
+from butfor.report.provenance import Provenance
+from butfor.report.strict import strict
+
+FORMAT = 1
+
+
+def results_of(findings: ForecastFindings, provenance: Provenance) -> dict[str, Any]:
+    settings = findings.settings
+    designs = {view.forecaster.design: _design(view) for view in views_of(findings)}
+    results: dict[str, Any] = strict(
+        {
+            "format": FORMAT,
+            "study": provenance.name,
+            "title": settings.study.title,
+            "cutoff": settings.forecast.cutoff.isoformat(),
+            "confidence": settings.confidence,
+            **next(iter(designs.values())),
+            "designs": designs,
+            "settings": settings.model_dump(mode="json", exclude={"workers", "scheduler"}),
+            "provenance": {k: v for k, v in asdict(provenance).items() if k != "history"},
+        }
+    )
+    return results
+
+
+def _design(view: View) -> dict[str, Any]:
+    evidence, used = view.evidence, len(view.cases)
+    by_kind = evidence.scores.groupby("kind")
+    return {
+        "rows": {
+            "read": used + view.left_out["rows"].sum(),
+            "used": used,
+            "events": view.cases["event"].sum(),
+            "training": used - len(view.test),
+            "test": len(view.test),
+            "test_events": view.test["event"].sum(),
+        },
+        "event_rate": view.event_rate,
+        "chosen": view.learner,
+        "scale": view.forecaster.scale,
+        "skill": evidence.gains.set_index("metric").to_dict("index"),
+        "learners": _scores(by_kind.get_group("learner")),
+        "baselines": _scores(by_kind.get_group("baseline")),
+        "prediction_sets": evidence.coverage.to_dict("records"),
+        "errors": evidence.errors.to_dict("records"),
+    }
+
+
+def _scores(scores: pd.DataFrame) -> dict[str, Any]:
+    return {
+        model: rows["estimate"].to_dict() | {"intervals": rows[["lower", "upper"]].to_dict("index")}
+        for model, rows in scores.set_index("metric").groupby("model", sort=False)
+    }

@@ -1,0 +1,137 @@
+"""What a motivated party could have reported, by choosing among defensible analyses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from butfor.kinds.impacts.attribution import Attribution
+from butfor.kinds.impacts.multiplicity import ratio_range, row_effects
+from butfor.kinds.impacts.training import Candidates
+from butfor.study.settings import Settings
+
+# A candidate predicts about as well as the best if its held-out log loss is within this factor.
+ABOUT_AS_GOOD = 1.05
+
+# The estimators that every candidate has in every scenario.
+CURVE_ESTIMATORS = ["targeted", "paper", "model", "ppi"]
+
+
+@dataclass(frozen=True)
+class Claims:
+    claims: pd.DataFrame
+    """Per world, the smallest and largest ratio of any good candidate by any estimator."""
+    row_claims: pd.DataFrame
+    """Per world and row, the smallest and largest of the row's own ratios by good candidates."""
+    specifications: pd.DataFrame
+    """The ratio by learner, good candidate, estimator, humidity assumption and warming."""
+    spread: pd.DataFrame
+    """The standard deviation of log RR that each of those choices causes, and sampling does."""
+    physical_range: pd.DataFrame
+    """Per world, the range of the headline and of its interval over the physical assumptions."""
+
+
+def possible_claims(
+    cases: pd.DataFrame,
+    scenarios: pd.DataFrame,
+    tried: Candidates,
+    attribution: Attribution,
+    settings: Settings,
+) -> Claims:
+    is_warmer = scenarios.loc[list(settings.study.worlds), "is_warmer"].to_dict()
+    good = good_candidates(tried.candidates)
+    assumptions = scenarios[["world", "humidity", "warming"]]
+    ratios = tried.candidate_ratios.merge(good).join(assumptions, on="scenario")
+    specifications = ratios[ratios["estimator"].isin(CURVE_ESTIMATORS)].reset_index(drop=True)
+    return Claims(
+        claims=_extremes(ratios[ratios["scenario"] == ratios["world"]]).assign(
+            good_candidates=len(good), candidates=len(tried.candidates)
+        ),
+        row_claims=_row_claims(tried, good, is_warmer, cases).assign(good_candidates=len(good)),
+        specifications=specifications,
+        spread=_spread(specifications, attribution.estimates),
+        physical_range=_physical_range(attribution.headline.join(assumptions, on="scenario")),
+    )
+
+
+def good_candidates(candidates: pd.DataFrame) -> pd.DataFrame:
+    good = candidates["log_loss"] <= ABOUT_AS_GOOD * candidates["log_loss"].min()
+    return candidates.loc[good, ["learner", "candidate"]]
+
+
+def spread_by_source(specifications: pd.DataFrame) -> dict[str, float]:
+    """Main effects on log RR: the SD, over specifications, of the mean that a choice leads to.
+
+    Candidates are nested in learners. `interactions` is the SD of what is left, so that the
+    squares add up to the variance of log RR. Ratios of zero or infinity have no place here.
+    """
+    ratio = specifications["risk_ratio"]
+    finite = specifications[ratio.between(0, np.inf, inclusive="neither")]
+    log_ratio = np.log(finite["risk_ratio"])
+
+    def effect(*sources: str) -> pd.Series:
+        groups = [finite[source] for source in sources]
+        return log_ratio.groupby(groups).transform("mean") - log_ratio.mean()
+
+    effects = {
+        "learner": effect("learner"),
+        "candidate": effect("learner", "candidate") - effect("learner"),
+        "estimator": effect("estimator"),
+        "humidity": effect("humidity"),
+        "warming": effect("warming"),
+    }
+    effects["interactions"] = log_ratio - log_ratio.mean() - sum(effects.values())
+    return {source: values.std(ddof=0) for source, values in effects.items()}
+
+
+def _extremes(ratios: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for world, of_world in ratios.groupby("world", sort=False):
+        row = {"world": world}
+        for end, at in [("smallest", "idxmin"), ("largest", "idxmax")]:
+            model = of_world.loc[of_world["risk_ratio"].agg(at)]
+            row[end] = model["risk_ratio"]
+            row |= {f"{end}_{key}": model[key] for key in ("learner", "candidate", "estimator")}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _row_claims(
+    tried: Candidates, good: pd.DataFrame, is_warmer: dict[str, bool], cases: pd.DataFrame
+) -> pd.DataFrame:
+    predictions = tried.candidate_predictions
+    is_good = predictions.index.droplevel("row").isin(pd.MultiIndex.from_frame(good))
+    ranges = pd.concat(
+        ratio_range(
+            row_effects(predictions[is_good], {world: warmer})["risk_ratio"], ["world", "row"]
+        )
+        for world, warmer in is_warmer.items()
+    )
+    if len(good) < 2:  # one model's number for one event is arbitrary, so there is none to give
+        ranges = ranges.assign(smallest=np.nan, largest=np.nan)
+    rows = ranges.reset_index().join(cases[["id", "event"]], on="row")
+    return rows[["id", "event", "world", "smallest", "largest"]]
+
+
+def _spread(specifications: pd.DataFrame, estimates: pd.DataFrame) -> pd.DataFrame:
+    """Sampling stands beside the choices as the mean standard error of the targeted log RR."""
+    targeted = estimates.query("estimator == 'targeted' and not outside").set_index("scenario")
+    sampling = targeted["log_standard_error"].groupby("scenario").mean()
+    rows = [
+        (world, source, deviation)
+        for world, of_world in specifications.groupby("world", sort=False)
+        for source, deviation in (
+            spread_by_source(of_world) | {"sampling": sampling[world]}
+        ).items()
+    ]
+    return pd.DataFrame(rows, columns=["world", "source", "log_deviation"])
+
+
+def _physical_range(headline: pd.DataFrame) -> pd.DataFrame:
+    return headline.groupby("world", sort=False, as_index=False).agg(
+        scenarios=("scenario", "size"),
+        smallest=("risk_ratio", "min"),
+        largest=("risk_ratio", "max"),
+        lower=("risk_ratio_lower", "min"),
+        upper=("risk_ratio_upper", "max"),
+    )

@@ -1,0 +1,69 @@
+"""The observed world against each scenario."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from butfor.arrays import Flags, Floats
+from butfor.climate.worlds import Worlds
+from butfor.kinds.impacts.basis import Basis, build_basis
+from butfor.kinds.impacts.propensity import importance_weights
+from butfor.kinds.impacts.resampled import Bootstrap
+from butfor.learning.blocks import Folds
+from butfor.learning.crossfit import Sample
+from butfor.learning.encoding import numeric_columns
+from butfor.learning.seeds import rng_for
+from butfor.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The observed world against each scenario: all that the estimators need but predictions."""
+
+    sample: Sample
+    is_warmer: Mapping[str, bool]
+    weights: Mapping[str, Floats]
+    """By world, the importance weights that carry observed rows to its main scenario."""
+    warmed: list[str]
+    """The numeric predictors that any scenario changes."""
+    confidence: float
+    seed: int
+
+    @classmethod
+    def of(
+        cls, worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
+    ) -> "Comparison":
+        sample = Sample.of(worlds.predictors, folds.cases)
+        return cls(
+            sample=sample,
+            is_warmer=worlds.scenarios["is_warmer"].to_dict(),
+            weights=importance_weights(propensity),
+            warmed=numeric_columns(worlds.predictors[sample.changed_predictors()]),
+            confidence=settings.confidence,
+            seed=settings.seed,
+        )
+
+    @property
+    def worlds(self) -> list[str]:
+        return list(self.weights)
+
+    @property
+    def world_is_warmer(self) -> dict[str, bool]:
+        return {world: self.is_warmer[world] for world in self.worlds}
+
+    def in_main_scenarios(self) -> "Comparison":
+        return replace(self, sample=self.sample.in_scenarios(self.worlds))
+
+    def subset(self, keep: Flags) -> "Comparison":
+        weights = {world: weight[keep] for world, weight in self.weights.items()}
+        return replace(self, sample=self.sample.subset(keep), weights=weights)
+
+    @cached_property
+    def basis(self) -> Basis:
+        return build_basis(self.sample, self.warmed)
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(len(self.sample.events), rng_for(self.seed, "bootstrap"))

@@ -1,0 +1,51 @@
+"""Everything that one attribution found."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from butfor.climate.worlds import Worlds
+from butfor.kinds.impacts.attribution import Attribution
+from butfor.kinds.impacts.claims import Claims
+from butfor.kinds.impacts.diagnostics import Diagnostics
+from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.training import Candidates, Training
+from butfor.kinds.impacts.verdict import Verdicts
+from butfor.learning.blocks import Folds
+from butfor.learning.crossfit import Sample
+from butfor.study.observations import Observations
+from butfor.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class Findings:
+    settings: Settings
+    observations: Observations
+    worlds: Worlds
+    folds: Folds
+    candidates: Candidates
+    training: Training
+    attribution: Attribution
+    claims: Claims
+    sensitivity: pd.DataFrame
+    simulation: Simulation
+    diagnostics: Diagnostics
+    verdicts: Verdicts
+
+    @cached_property
+    def headline(self) -> pd.DataFrame:
+        """A row per world: the two worlds compared, the verdict, and RR, FAR and ATE."""
+        study = self.settings.study
+        table = self.attribution.headline.set_index("scenario").loc[list(study.worlds)]
+        is_warmer = self.worlds.scenarios.loc[table.index, "is_warmer"]
+        names = table.index.to_series()
+        table.insert(0, "warmer", names.where(is_warmer, "observed"))
+        table.insert(1, "cooler", names.where(~is_warmer, "observed"))
+        table.insert(2, "verdict", names.map(self.verdicts.of))
+        return table.rename_axis("world")
+
+    def held_fixed(self, world: str) -> list[str]:
+        """The predictors that the world leaves as they were observed."""
+        sample = Sample.of(self.worlds.predictors, self.folds.cases).in_scenarios([world])
+        return [name for name in self.worlds.predictors if name not in sample.changed_predictors()]

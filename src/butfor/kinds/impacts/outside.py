@@ -1,0 +1,33 @@
+"""Predictions that someone else made for the study's rows and worlds."""
+
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.messages import about, listed, refuse_cells
+from butfor.study.events import Study
+from butfor.study.ids import ids_in, rows_for
+from butfor.tables.headers import column
+from butfor.tables.values import labels, numbers
+
+
+def align_predictions(
+    raw: pd.DataFrame, cases: pd.DataFrame, study: Study, name: str
+) -> pd.DataFrame:
+    """From rows of id, `world` and `probability` to one row a case and one column a world."""
+    table = raw.reset_index(drop=True)
+    names = ["observed", *study.worlds]
+    expected = labels(pd.Series(names))
+    with about(f"Predictions {name}"):
+        ids, worlds = ids_in(table, study), labels(column(table, "world"))
+        probability = numbers(column(table, "probability"), advice="").astype("float64")
+        refuse_cells(worlds.fillna(""), ~worlds.isin(expected), f"is not among {listed(names)}.")
+        refuse_cells(probability, (probability < 0) | (probability > 1), "is outside 0 to 1.")
+        aligned = {}
+        for world, label in zip(names, expected, strict=True):
+            with about(f"World {world}"):
+                if not (worlds == label).any():
+                    raise ButforError("The table has no rows for this world.")
+                values = probability[rows_for(cases, ids[worlds == label])]
+                refuse_cells(values, values.isna(), "is blank.")
+            aligned[world] = values.to_numpy()
+    return pd.DataFrame(aligned, index=cases.index)

@@ -1,0 +1,98 @@
+"""Cross-fitted models of which world a row belongs to (Chou et al. 2025, section 4.2.5).
+
+A score is the probability that a row is of the observed world. Score tables are indexed by world
+and row, and hold the scores of the `observed` row and of its `counterfactual` twin.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import SplineTransformer
+
+from butfor.arrays import Floats
+from butfor.climate.worlds import OBSERVED, Worlds, unrounded_worlds
+from butfor.learning.blocks import Folds
+from butfor.learning.crossfit import Sample, in_row_order
+from butfor.learning.encoding import encode, fit_encoder
+from butfor.learning.parallel import Compute
+from butfor.learning.registry import learner_named
+from butfor.learning.seeds import rng_for
+from butfor.learning.tuning import cross_fit_candidates, draw_candidates, tune
+from butfor.study.observations import Observations
+from butfor.study.settings import Settings
+
+SIDES = ["observed", "counterfactual"]
+
+# A diagnostic needs less tuning than the outcome models do, and has twice their rows.
+MOST_CANDIDATES = 3
+
+
+def spline_propensity(worlds: Worlds, folds: Folds, settings: Settings) -> pd.DataFrame:
+    """Logistic regression on splines: too smooth to tell the worlds apart by their decimals."""
+    names = list(worlds.scenarios["world"].unique())
+    sample = Sample.of(worlds.predictors, folds.cases).in_scenarios(names)
+    tasks = [(world, block) for world in names for block in sample.block_names]
+    scores = Compute.of(settings).map(_spline_scores, sample, tasks, label="Comparing worlds")
+    scored = [sample.blocks == block for block in sample.block_names]
+    return _score_table(
+        {w: in_row_order([scores[w, block] for block in sample.block_names], scored) for w in names}
+    )
+
+
+def _spline_scores(sample: Sample, task: tuple[str, str]) -> Floats:
+    world, block = task
+    both = _stacked(sample, world)
+    training, table = both.blocks != block, both.predictors[OBSERVED]
+    x = encode(table, fit_encoder(table[training]))
+    continuous = [j for j in range(x.shape[1]) if len(pd.unique(x[training, j])) > 5]
+    if continuous:
+        splines = SplineTransformer(n_knots=6).fit(x[training][:, continuous])
+        x = np.c_[x, splines.transform(x[:, continuous])]
+    logistic = learner_named("logistic")
+    model = logistic.fit(
+        logistic.prepare(x[training]), both.events[training], {"penalty": 1.0}, seed=0
+    )
+    return logistic.predict(model, x[~training]).reshape(2, -1).T
+
+
+def lightgbm_propensity(
+    found: Observations, tables: Mapping[str, pd.DataFrame], folds: Folds, settings: Settings
+) -> pd.DataFrame:
+    """The paper's tuned LightGBM, on readings spread over their rounding intervals.
+
+    On readings as recorded it would separate the worlds by their decimals, at any warming.
+    """
+    rng = rng_for(settings.seed, "rounding")
+    unrounded = unrounded_worlds(found.cases, found.columns, settings.study, tables, rng)
+    sample, compute = Sample.of(unrounded, folds.cases), Compute.of(settings)
+    count, seed = min(settings.candidates, MOST_CANDIDATES), settings.seed
+    listed = {"lightgbm": draw_candidates("lightgbm", count=count, trees=settings.trees, seed=seed)}
+    scores = {}
+    for world in [scenario for scenario in sample.predictors if scenario != OBSERVED]:
+        both, label = _stacked(sample, world), f"Shift: {world}"
+        chosen = tune(both, listed, seed=seed, compute=compute, label=f"{label}, tuning")
+        every = cross_fit_candidates(both, listed, seed=seed, compute=compute, label=label)
+        candidate = np.asarray(both.blocks.map(chosen["lightgbm"]), dtype=int)
+        scores[world] = every["lightgbm"][np.arange(len(candidate)), candidate, 0].reshape(2, -1).T
+    return _score_table(scores)
+
+
+def importance_weights(propensity: pd.DataFrame) -> dict[str, Floats]:
+    """By world, each observed row's odds of belonging to it: (1 - score) / score."""
+    odds = 1 / propensity["observed"] - 1
+    return {world: odds.loc[world].to_numpy() for world in odds.index.unique("world")}
+
+
+def _stacked(sample: Sample, world: str) -> Sample:
+    """Both worlds as one sample, whose event is to be observed. Twins share a block."""
+    table = pd.concat([sample.predictors[OBSERVED], sample.predictors[world]], ignore_index=True)
+    twice = np.tile(np.arange(len(sample.events)), 2)
+    is_observed = np.arange(len(twice)) < len(sample.events)
+    return Sample({OBSERVED: table}, is_observed, sample.blocks[twice], sample.clusters[twice])
+
+
+def _score_table(scores: dict[str, Floats]) -> pd.DataFrame:
+    rows = [(world, row) for world, pairs in scores.items() for row in range(len(pairs))]
+    index = pd.MultiIndex.from_tuples(rows, names=["world", "row"])
+    return pd.DataFrame(np.concatenate([np.empty((0, 2)), *scores.values()]), index, SIDES)

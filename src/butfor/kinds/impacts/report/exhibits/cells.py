@@ -1,0 +1,36 @@
+"""Cells that several of the page's tables share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from butfor.report.numbers import UNDEFINED, number, percent, points, ratio, span, with_error
+
+FORMATS: dict[str, Callable[[float], str]] = {"risk_ratio": ratio, "far": percent, "ate": points}
+
+
+def stacked(main: str, below: str) -> str:
+    """The page sets a cell's second line small."""
+    return f"{main}\n{below}"
+
+
+def with_interval(row: Mapping[str, Any], measure: str = "risk_ratio") -> str:
+    """The estimate, above its interval if it has one."""
+    value, lower, upper = (FORMATS[measure](row[measure + end]) for end in ("", "_lower", "_upper"))
+    return value if span(lower, upper) == UNDEFINED else stacked(value, span(lower, upper))
+
+
+def ratio_span(row: Mapping[str, Any], lower: str = "smallest", upper: str = "largest") -> str:
+    return span(ratio(row[lower]), ratio(row[upper]))
+
+
+def simulated(row: Mapping[str, Any], column: str, spec: str = ".3f") -> str:
+    """A value and its Monte Carlo error. Replicates that all agree give no measure of that."""
+    return with_error(number(row[column], spec), number(row[f"{column}_se"] or None, spec))
+
+
+def in_world_order(table: pd.DataFrame, titles: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Records in the study's order of worlds, each with its world's `sides`."""
+    ordered = table.sort_values("world", key=lambda w: w.map(list(titles).index), kind="stable")
+    return list(ordered.assign(sides=ordered["world"].map(titles)).to_dict("records"))

@@ -1,0 +1,101 @@
+"""Tables that account for the data and the worlds."""
+
+import pandas as pd
+
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.exhibits.cells import stacked
+from butfor.kinds.impacts.report.labels import world_titles
+from butfor.kinds.impacts.report.selections import row_counts
+from butfor.report.numbers import count, number, percent, share, span
+from butfor.study.worlds import AtlasWarming, WarmingTable, World
+
+
+def rows(findings: Findings) -> pd.DataFrame:
+    left_out, totals = findings.observations.left_out, row_counts(findings)
+    account = [
+        ("Read", totals["read"], totals["events"] + left_out["events"].sum()),
+        *((f"Left out: {row.reason}", row.rows, row.events) for row in left_out.itertuples()),
+        ("Used", totals["used"], totals["events"]),
+    ]
+    return pd.DataFrame(
+        {"Rows": name, "Number": count(size), "Events among them": count(events)}
+        for name, size, events in account
+    )
+
+
+def gaps(findings: Findings) -> pd.DataFrame:
+    totals = row_counts(findings)
+
+    def among(missing: int, size: int) -> str:
+        return f"{count(missing)} ({share(missing / size)})"
+
+    return pd.DataFrame(
+        {
+            "Predictor": row.column,
+            "Missing among events": among(row.events_missing, totals["events"]),
+            "Among non-events": among(row.non_events_missing, totals["used"] - totals["events"]),
+        }
+        for row in findings.observations.gaps.itertuples()
+    )
+
+
+def blocks(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Block": row.block,
+            "Rows": count(row.rows),
+            "Events": count(row.events),
+            "Event rate": share(row.events / row.rows),
+        }
+        for row in findings.folds.blocks.itertuples()
+    )
+
+
+def concentrated_levels(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Predictor": row.column,
+            "Level": row.level,
+            "Block": row.block,
+            "Rows": count(row.rows),
+            "Share in that block": percent(row.share, 0),
+        }
+        for row in findings.folds.concentrated_levels.itertuples()
+    )
+
+
+def worlds(findings: Findings) -> pd.DataFrame:
+    titles = world_titles(findings)
+    return pd.DataFrame(
+        {
+            "World": stacked(titles[name], "" if titles[name] == name else name),
+            "Definition": _definition(world),
+        }
+        for name, world in findings.settings.study.worlds.items()
+    )
+
+
+def _definition(world: World) -> str:
+    if not world.range:
+        return _source(world)
+    low, high = (number(end, "g") for end in world.range)
+    return f"{_source(world)} Low and high: {low} and {high} times that."
+
+
+def _source(world: World) -> str:
+    match world.warming:
+        case None:
+            return f"Rows supplied in {world.table or 'a table'}, declared {world.direction}."
+        case AtlasWarming(region=region, period=period, baseline=baseline, scenario=scenario):
+            return (
+                f"Warming by month from the IPCC Atlas's CMIP6 series for {region}: "
+                f"{span(*map(str, period))} ({scenario or 'historical'}) minus "
+                f"{span(*map(str, baseline))}."
+            )
+        case WarmingTable(table=table, by=by):
+            return f"Warming by {', '.join(by)}, from {table}."
+        case list(months):
+            changes = ", ".join(number(change, "+g") for change in months)
+            return f"Warming in K, January to December: {changes}."
+        case change:
+            return f"Warming of {number(change, '+g')} K."

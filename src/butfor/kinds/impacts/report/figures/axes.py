@@ -1,0 +1,132 @@
+"""Axes and marks that several figures share."""
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, StrMethodFormatter
+from numpy.typing import ArrayLike
+
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.labels import comparisons
+from butfor.report.drawing import panels, wrapped
+from butfor.report.names import GREY
+
+RATIO_LABEL = "Risk ratio, warmer world over cooler (log scale)"
+LARGEST_RATIO = 1000  # what lies beyond gets an arrow
+ROW = 0.2  # inches
+BAND = "#e9ecef"
+HOLLOW: dict[str, Any] = {"markerfacecolor": "white"}
+
+
+def world_panels(findings: Findings, *, height: float) -> tuple[Figure, dict[str, Axes]]:
+    titles = comparisons(findings)
+    figure, grid = panels(map(two_lines, titles.values()), height=height)
+    return figure, dict(zip(titles, grid, strict=True))
+
+
+def two_lines(comparison: str) -> str:
+    """A line for each world, unless both fit on one."""
+    if len(comparison) <= 26:
+        return comparison
+    return comparison.replace("Observed vs ", "Observed vs\n").replace(
+        " vs observed", "\nvs observed"
+    )
+
+
+def label_rows(
+    axes: Axes, labels: Sequence[str], *, headings: Container[str] = (), always: bool = False
+) -> None:
+    """Rows 0, 1, ... from the top down. Only the leftmost panel names them, unless `always`."""
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    place = axes.get_subplotspec()
+    if place and not (always or place.is_first_col()):
+        axes.set_yticks([])
+        return
+    axes.set_yticks(range(len(labels)), [_shortened(label) for label in labels])
+    for label, text in zip(labels, axes.get_yticklabels(), strict=True):
+        if label in headings:
+            text.set_fontweight("bold")
+
+
+def _shortened(label: str) -> str:
+    """The end of an import path says more than its start."""
+    return label if len(label) <= 26 else f"\N{HORIZONTAL ELLIPSIS}{label[-25:]}"
+
+
+def label_worlds(axes: Axes, titles: Sequence[str]) -> None:
+    label_rows(axes, titles)
+    axes.set_yticks(range(len(titles)), [wrapped(two_lines(title), 32) for title in titles])
+
+
+def ratio_axis(axes: Axes, values: ArrayLike, *, along: str = "x", most: int = 5) -> None:
+    """A log scale that holds the values and 1, with a line at 1 and about `most` ticks."""
+    ratios = np.append(np.asarray(values, dtype=float), 1)
+    logs = np.log(ratios[(ratios > 0) & np.isfinite(ratios)].clip(1 / LARGEST_RATIO, LARGEST_RATIO))
+    margin = max(0.07 * np.ptp(logs), 0.015)
+    low, high = np.exp([logs.min() - margin, logs.max() + margin])
+    axes.set(**{f"{along}scale": "log", f"{along}lim": (low, high)})
+    axis = axes.xaxis if along == "x" else axes.yaxis
+    axis.set_major_locator(FixedLocator(_ratio_ticks(low, high, most)))
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_minor_locator(NullLocator())
+    axis.grid()
+    (axes.axvline if along == "x" else axes.axhline)(1, color=GREY, linewidth=0.8)
+
+
+def _ratio_ticks(low: float, high: float, most: int) -> list[float]:
+    if high / low < 8:
+        ticks = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))
+    elif high / low < 100:
+        ticks = np.outer(10.0 ** np.arange(-2, 3), [1, 2, 5]).ravel()
+    else:
+        ticks = 10.0 ** np.arange(-4, 5, 1 if high / low < 1e4 else 2)
+    return [tick for tick in ticks if low <= tick <= high]
+
+
+def few_ticks(axis: Axis, count: int = 4) -> None:
+    axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(
+        lambda value, _: f"{round(value, 12):g}".replace("-", "\N{MINUS SIGN}")
+    )
+
+
+def ranges(
+    axes: Axes, rows: ArrayLike, lower: ArrayLike, upper: ArrayLike, *, colour: Any, width: float
+) -> None:
+    """Horizontal lines, with an arrow where one leaves the frame. Set the frame first."""
+    rows, lower, upper = (np.asarray(values, dtype=float) for values in (rows, lower, upper))
+    left, right = axes.get_xlim()
+    ends = lower.clip(left, right), upper.clip(left, right)
+    axes.hlines(rows, *ends, colors=colour, linewidth=width, capstyle="butt")
+    for edge, beyond, arrow in [(left, lower < left, "<"), (right, upper > right, ">")]:
+        if beyond.any():
+            x = np.full(beyond.sum(), edge)
+            size = min(7, 2 + 2 * width)
+            axes.plot(x, rows[beyond], arrow, color=colour, ms=size, mew=0, clip_on=False)
+
+
+def dots(axes: Axes, rows: ArrayLike, values: ArrayLike, *, colour: str, **style: Any) -> None:
+    """Points on rows. One beyond the frame is left to the arrow of its range."""
+    axes.plot(values, rows, **{"marker": "o", "linestyle": "", "color": colour, **style})
+
+
+def remark(axes: Axes, row: float, text: str) -> None:
+    """Words in place of a row's marks."""
+    across = axes.get_yaxis_transform()
+    axes.text(
+        0.5, row, text, transform=across, ha="center", va="center", color=GREY, style="italic"
+    )
+
+
+def largest_shown(values: ArrayLike, share: float = 1.0) -> float:
+    """The top of an axis from zero that holds this share of the finite values."""
+    numbers = np.asarray(values, dtype=float)
+    finite = numbers[np.isfinite(numbers)]
+    top = np.quantile(finite, share, method="higher") if finite.size else 0
+    return 1.06 * float(top) if top > 1e-9 else 1.0

@@ -1,0 +1,86 @@
+"""Single events, each as a range over learners (Chou et al. 2025, Figures 1b and 2a)."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from butfor.arrays import Floats
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.figures.axes import (
+    RATIO_LABEL,
+    dots,
+    few_ticks,
+    label_worlds,
+    largest_shown,
+    ranges,
+    ratio_axis,
+    world_panels,
+)
+from butfor.kinds.impacts.report.labels import comparisons
+from butfor.kinds.impacts.report.selections import event_ranges, where
+from butfor.report.drawing import key, learner_keys, legend, new_figure, wrapped
+from butfor.report.names import GREY, INK, PALE, colour_of
+
+AGREE = "#b9c1ca"
+
+
+def event_fractions(findings: Findings) -> Figure:
+    return _every_event(findings, "far", "Fraction of attributable risk of one event (%)")
+
+
+def event_differences(findings: Findings) -> Figure:
+    return _every_event(findings, "ate", "Risk difference of one event (percentage points)")
+
+
+def _every_event(findings: Findings, measure: str, label: str) -> Figure:
+    figure, grid = world_panels(findings, height=2.9)
+    table = event_ranges(findings)
+    for world, axes in grid.items():
+        ends = 100 * where(table, world=world)[[f"{measure}_smallest", f"{measure}_largest"]]
+        ends = ends.to_numpy(float)
+        reach = 100 if measure == "far" else largest_shown(abs(ends), 0.98)
+        axes.set_xlim(-reach, reach)
+        _stacked_ranges(axes, ends[np.argsort(ends.clip(-reach, reach).sum(axis=1), kind="stable")])
+    line = {"marker": "", "linestyle": "-", "linewidth": 2}
+    keys = {"Learners disagree in sign": key(INK, **line), "They agree": key(AGREE, **line)}
+    legend(figure, keys)
+    figure.supxlabel(label)
+    figure.supylabel("Events, in order")
+    return figure
+
+
+def _stacked_ranges(axes: Axes, ends: Floats) -> None:
+    rows = np.arange(len(ends))
+    conflict = (ends[:, 0] < 0) & (ends[:, 1] > 0)
+    # Where the learners give one value, the line still needs a length to be seen.
+    ends = ends + 0.002 * np.array(axes.get_xlim())
+    width = float(np.clip(190 / len(ends), 0.3, 2))
+    for chosen, colour in [(~conflict, AGREE), (conflict, INK)]:
+        ranges(axes, rows[chosen], ends[chosen, 0], ends[chosen, 1], colour=colour, width=width)
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.set(yticks=[], ylim=(-1, len(ends)))
+    axes.spines["left"].set_visible(False)
+    few_ticks(axes.xaxis)
+
+
+def one_event(findings: Findings) -> Figure:
+    """The event of median disagreement in the first world, so that nobody picked it."""
+    titles, table = comparisons(findings), event_ranges(findings)
+    first = where(table, world=next(iter(titles)))
+    factors = (first["risk_ratio_largest"] / first["risk_ratio_smallest"]).to_numpy()
+    event = first["id"].iloc[np.argsort(factors, kind="stable")[len(first) // 2]]
+    ends = where(table, id=event).set_index("world").loc[list(titles)]
+    effects = where(findings.attribution.event_effects, id=event)
+
+    figure = new_figure(1.15 + 0.42 * len(titles))
+    axes = figure.subplots()
+    ratio_axis(axes, effects["risk_ratio"], most=10)
+    label_worlds(axes, list(titles.values()))
+    limits = ends["risk_ratio_smallest"], ends["risk_ratio_largest"]
+    ranges(axes, range(len(titles)), *limits, colour=PALE, width=11)
+    for learner, rows in effects.groupby("learner", sort=False):
+        y = rows["world"].map(list(titles).index)
+        dots(axes, y, rows["risk_ratio"], colour=colour_of(learner), markersize=6, mec="white")
+    axes.set(title=wrapped(f"Event {event}", 60), xlabel=RATIO_LABEL)
+    legend(figure, learner_keys(findings.settings.learners))
+    return figure

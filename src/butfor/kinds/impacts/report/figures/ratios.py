@@ -1,0 +1,119 @@
+"""Risk ratios with their intervals."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.figures.axes import (
+    BAND,
+    HOLLOW,
+    RATIO_LABEL,
+    ROW,
+    dots,
+    label_rows,
+    label_worlds,
+    ranges,
+    ratio_axis,
+    remark,
+    world_panels,
+)
+from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, model_label
+from butfor.kinds.impacts.report.selections import (
+    RATIO,
+    main_estimates,
+    scenario_headlines,
+    where,
+)
+from butfor.report.drawing import key, legend, new_figure
+from butfor.report.names import GREY, INK, PALE, colour_of
+from butfor.report.numbers import level
+
+
+def headline(findings: Findings) -> Figure:
+    """It stands in the opening, so an unsupported world has no mark and no say in the scale."""
+    titles = comparisons(findings, flagged=False)
+    worlds = findings.headline.assign(row=range(len(titles)))
+    shown = worlds[worlds["verdict"] != "unsupported"]
+    physical = findings.claims.physical_range.join(shown["row"], on="world", how="inner")
+    physical = physical[physical["scenarios"] > 1]
+    relative = where(scenario_headlines(findings), humidity="relative", warming="central")
+    relative = relative.join(shown["row"], on="world", how="inner")
+
+    figure = new_figure(1.15 + 0.55 * len(titles))
+    axes = figure.subplots()
+    ratio_axis(
+        axes, [2, *shown[RATIO].to_numpy().flat, *physical["lower"], *physical["upper"]], most=10
+    )
+    axes.axvline(2, color=GREY, linewidth=0.8, linestyle="--")
+    for mark in (1, 2):
+        axes.text(mark, 1.01, f"RR = {mark}", transform=axes.get_xaxis_transform(), ha="center")
+    label_worlds(axes, list(titles.values()))
+    axes.set_xlabel(RATIO_LABEL)
+
+    interval = level(findings.settings.confidence)
+    keys = {f"Headline, {interval} interval": key(INK, linestyle="-")}
+    offset = 0.12 if len(relative) else 0
+    if len(physical):
+        left, right = axes.get_xlim()
+        lower, upper = physical["lower"].clip(left, right), physical["upper"].clip(left, right)
+        axes.barh(physical["row"], upper - lower, 0.6, left=lower, color=PALE, zorder=0.6)
+    for rows, shift, colour, style in [(shown, -offset, INK, {}), (relative, offset, GREY, HOLLOW)]:
+        estimate, lower, upper = rows[RATIO].to_numpy(float).T
+        ranges(axes, rows["row"] + shift, lower, upper, colour=colour, width=1.8)
+        dots(axes, rows["row"] + shift, estimate, colour=colour, markersize=5.5, **style)
+    for row in worlds["row"].drop(shown.index):
+        remark(axes, row, "unsupported: not shown")
+    if len(relative):
+        keys[HUMIDITY["relative"]] = key(GREY, linestyle="-", **HOLLOW)
+    band = {"Intervals under all assumptions": Patch(color=PALE)} if len(physical) else {}
+    legend(figure, keys | band)
+    return figure
+
+
+def learners(findings: Findings) -> Figure:
+    """Each learner by our estimator and by the paper's, over the headline's interval."""
+    names, estimates = findings.settings.learners, main_estimates(findings, outside=False)
+    figure, grid = world_panels(findings, height=0.8 + 1.6 * ROW * len(names))
+    styles = {"targeted": (-0.16, 1.8, {}), "paper": (0.16, 0.8, HOLLOW)}
+    headlines = findings.headline
+    for world, axes in grid.items():
+        drawn = where(estimates[estimates["estimator"].isin(styles)], world=world)
+        ratio_axis(axes, drawn[RATIO])
+        label_rows(axes, [model_label(name) for name in names])
+        band = headlines.loc[world, RATIO[1:]].to_numpy(float).clip(*axes.get_xlim())
+        axes.axvspan(*band, color=BAND, zorder=0)
+        for row in drawn.itertuples():
+            shift, width, style = styles[row.estimator]
+            y, colour = [names.index(row.learner) + shift], colour_of(row.learner)
+            ends = [row.risk_ratio_lower], [row.risk_ratio_upper]
+            ranges(axes, y, *ends, colour=colour, width=width)
+            dots(axes, y, [row.risk_ratio], colour=colour, **style)
+    keys = {
+        "Targeted estimator": key(INK, linestyle="-", linewidth=1.8),
+        "The paper's estimator": key(INK, linestyle="-", linewidth=0.8, **HOLLOW),
+        "Headline interval": Patch(color=BAND),
+    }
+    legend(figure, keys)
+    figure.supxlabel(RATIO_LABEL)
+    return figure
+
+
+def leave_out(findings: Findings) -> Figure:
+    parts = findings.sensitivity.drop_duplicates(["kind", "left_out"])
+    labels = ["All rows", *(f"Without {name}" for name in parts["left_out"])]
+    figure, grid = world_panels(findings, height=0.7 + ROW * len(labels))
+    headlines = findings.headline
+    for world, axes in grid.items():
+        whole = headlines.loc[world, RATIO].to_numpy(float)
+        ratios = np.vstack([whole, where(findings.sensitivity, world=world)[RATIO].to_numpy(float)])
+        rows = np.arange(len(ratios))
+        ratio_axis(axes, ratios)
+        label_rows(axes, labels, headings=labels[:1])
+        axes.axvspan(*whole[1:].clip(*axes.get_xlim()), color=BAND, zorder=0)
+        ranges(axes, rows, ratios[:, 1], ratios[:, 2], colour=INK, width=1.2)
+        dots(axes, rows, ratios[:, 0], colour=INK)
+        for row in rows[np.isnan(ratios[:, 0])]:
+            remark(axes, row, "cannot be fitted")
+    figure.supxlabel(RATIO_LABEL)
+    return figure

@@ -1,0 +1,77 @@
+"""What the report calls worlds, assumptions, truths and metrics."""
+
+from collections import Counter
+
+from butfor.climate.worlds import OBSERVED
+from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.selections import where
+from butfor.kinds.impacts.simulation_summary import ALL
+from butfor.report.names import label_of
+
+HUMIDITY = {"vapour": "Water vapour fixed", "relative": "Relative humidity fixed"}
+WARMING = {"low": "Low warming", "central": "Central warming", "high": "High warming"}
+FAMILIES = {"learners": "Learners' truths", "independent": "Independent truths"}
+
+SOURCES = {
+    "learner": "Learner",
+    "candidate": "Tuning candidate",
+    "estimator": "Estimator",
+    "humidity": "Humidity assumption",
+    "warming": "Size of the warming",
+    "interactions": "Interactions",
+    "sampling": "Sampling error",
+}
+
+METRICS = {
+    "auc": "AUC",
+    "brier_skill": "Brier skill",
+    "brier_score": "Brier score",
+    "calibration_error": "Mean calibration error",
+    "true_calibration_error": "Calibration error against the truth",
+    "weighted_calibration_error": "Weighted calibration error",
+}
+
+_OTHERS = {
+    HEADLINE: "Headline",
+    ALL: "All",
+    "threshold": "Threshold",
+    "saturating": "Saturating",
+    "cluster_effect": "Cluster effect",
+    "block_effect": "Block effect",
+}
+
+
+def model_label(name: str) -> str:
+    """For a learner, a simulated truth or the headline."""
+    return _OTHERS.get(name) or label_of(name)
+
+
+def world_titles(findings: Findings) -> dict[str, str]:
+    """By name, `observed` first. A title that two worlds share gets the name as well."""
+    worlds = findings.settings.study.worlds
+    titles = {OBSERVED: OBSERVED} | {
+        name: " ".join((world.title or name).split()) for name, world in worlds.items()
+    }
+    uses = Counter(titles.values())
+    return {
+        name: title if uses[title] == 1 or title == name else f"{title} [{name}]"
+        for name, title in titles.items()
+    }
+
+
+def comparisons(findings: Findings, *, flagged: bool = True) -> dict[str, str]:
+    """By world, both sides of its ratio, the warmer first.
+
+    The flag keeps a panel or table that is shown on its own from passing for a finding.
+    """
+    titles, is_warmer = world_titles(findings), findings.worlds.scenarios["is_warmer"]
+    verdicts = where(findings.verdicts.verdicts, subject=HEADLINE).set_index("world")["verdict"]
+    sides = {}
+    for world in findings.settings.study.worlds:
+        pair = (
+            f"{titles[world]} vs observed" if is_warmer[world] else f"Observed vs {titles[world]}"
+        )
+        is_flagged = flagged and verdicts[world] == "unsupported"
+        sides[world] = f"{pair} (unsupported)" if is_flagged else pair
+    return sides

@@ -1,0 +1,182 @@
+"""results.json. docs/report.md describes the format."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.selections import (
+    main_estimates,
+    pooled_errors,
+    row_counts,
+    scenario_headlines,
+    where,
+)
+from butfor.kinds.impacts.simulation_summary import ALL
+from butfor.report.provenance import History, Provenance
+from butfor.report.strict import strict
+
+FORMAT = 1
+
+# Those that can change a number; `workers` and `scheduler` cannot.
+SETTINGS = {
+    "effort",
+    "trees",
+    "candidates",
+    "replicates",
+    "learners",
+    "retune",
+    "confidence",
+    "seed",
+}
+
+Record = dict[str, Any]
+
+
+def results_of(findings: Findings, provenance: Provenance) -> Record:
+    """Only `provenance` and `history` can differ between two runs of one study on one table."""
+    study, simulation = findings.settings.study, findings.simulation
+    results = {
+        "format": FORMAT,
+        "study": provenance.name,
+        "title": study.title,
+        "hazard": study.hazard,
+        "event": str(study.event),
+        "settings": findings.settings.model_dump(include=SETTINGS),
+        "rows": row_counts(findings),
+        "left_out": findings.observations.left_out.to_dict("records"),
+        "gaps": findings.observations.gaps.to_dict("records"),
+        "worlds": {world: _world(findings, world) for world in study.worlds},
+        "skill": _by(findings.training.metrics, "learner"),
+        "simulation": {
+            "replicates": simulation.replicates,
+            "conclusive": simulation.is_conclusive,
+            "failed_fits": len(simulation.failures),
+        },
+        "provenance": {
+            key: value
+            for key, value in asdict(provenance).items()
+            if key not in ("name", "history")
+        },
+        "history": provenance.history and _history(provenance.history),
+    }
+    return dict(strict(_marking_unbounded(results)))
+
+
+def read_number(record: Mapping[str, Any], key: str) -> float:
+    """A number of the results as it was, be it undefined or unbounded."""
+    if side := record.get("unbounded", {}).get(key):
+        return math.inf if side == "above" else -math.inf
+    return math.nan if record[key] is None else float(record[key])
+
+
+def _marking_unbounded(value: Any) -> Any:
+    """JSON has only null for both, so an object names those of its nulls that are unbounded."""
+    if isinstance(value, list):
+        return [_marking_unbounded(inner) for inner in value]
+    if not isinstance(value, Mapping):
+        return value
+    sides = {
+        key: "above" if inner > 0 else "below"
+        for key, inner in value.items()
+        if inner in (math.inf, -math.inf)
+    }
+    marked = {key: _marking_unbounded(inner) for key, inner in value.items()}
+    return marked | {"unbounded": sides} if sides else marked
+
+
+def _world(findings: Findings, world: str) -> Record:
+    headline, claims = findings.headline.loc[world], findings.claims
+
+    def only(table: pd.DataFrame) -> Record:
+        return _by(table, "world")[world]
+
+    def of_world(table: pd.DataFrame) -> pd.DataFrame:
+        return where(table, world=world).drop(columns="world")
+
+    shift = only(findings.diagnostics.shift)
+    return {
+        "title": findings.settings.study.worlds[world].title,
+        **headline[["warmer", "cooler", "verdict"]],
+        "reasons": findings.verdicts.reasons(world),
+        **_effects(headline),
+        "mean_warming": findings.worlds.scenarios.loc[world, "mean_warming"],
+        "held_fixed": findings.held_fixed(world),
+        "proxy_a_distance": shift["proxy_a_distance"],
+        "shift": shift,
+        "checks": _checks(findings, world, HEADLINE),
+        "scenarios": [
+            {key: row[key] for key in ("humidity", "warming", "mean_warming")} | _effects(row)
+            for row in of_world(scenario_headlines(findings)).to_dict("records")
+        ],
+        "physical_range": only(claims.physical_range),
+        "learners": _estimates(of_world(main_estimates(findings, outside=False))),
+        "outside": {
+            name: {
+                "verdict": findings.verdicts.of(world, name),
+                "checks": _checks(findings, world, name),
+                "estimators": estimates,
+            }
+            for name, estimates in _estimates(
+                of_world(main_estimates(findings, outside=True))
+            ).items()
+        },
+        "claims": only(claims.claims),
+        "spread": dict(of_world(claims.spread)[["source", "log_deviation"]].to_numpy()),
+        "leave_out": of_world(findings.sensitivity).to_dict("records"),
+        "multiplicity": {
+            "single_rows": _by(of_world(findings.attribution.disagreement), "among"),
+            "aggregate": _by(of_world(findings.attribution.aggregate_range), "estimator"),
+        },
+        "simulation": _simulated(of_world(pooled_errors(findings))),
+    }
+
+
+def _effects(row: Mapping[str, Any]) -> Record:
+    measures = {
+        measure: {
+            "estimate": row[measure],
+            "lower": row[f"{measure}_lower"],
+            "upper": row[f"{measure}_upper"],
+        }
+        for measure in ("risk_ratio", "far", "ate")
+    }
+    return measures | {risk: row[risk] for risk in ("observed_risk", "counterfactual_risk")}
+
+
+def _estimates(estimates: pd.DataFrame) -> Record:
+    return {
+        learner: {row["estimator"]: _effects(row) for row in rows.to_dict("records")}
+        for learner, rows in estimates.groupby("learner", sort=False)
+    }
+
+
+def _checks(findings: Findings, world: str, subject: str) -> Record:
+    checks = where(findings.verdicts.checks, world=world, subject=subject)
+    kept = ["check", "title", "status", "value", "caution_limit", "unsupported_limit", "reason"]
+    return _by(checks[kept], "check")
+
+
+def _simulated(errors: pd.DataFrame) -> Record:
+    """By method and family of truths."""
+    measures = ["log_error", "paper_error", "ate_error", "coverage", "width"]
+    kept = ["family", "fits", *(f"{name}{end}" for name in measures for end in ("", "_se"))]
+    by_method = where(errors, truth=ALL).groupby("method", sort=False)
+    return {method: _by(rows[kept], "family") for method, rows in by_method}
+
+
+def _history(history: History) -> Record:
+    return {
+        "runs": history.runs,
+        "variants": history.variants,
+        "intact": history.is_intact,
+        "worlds": _by(history.ranges, "world"),
+    }
+
+
+def _by(table: pd.DataFrame, key: str) -> dict[str, Record]:
+    return dict(table.set_index(key).to_dict("index"))

@@ -1,0 +1,51 @@
+"""The findings in a few lines of a terminal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from butfor.kinds.impacts.report.results import read_number
+from butfor.report.console import new_table, plain, verdict_text
+from butfor.report.numbers import counted, level, percent, ratio, span
+
+
+def findings_summary(results: Mapping[str, Any]) -> RenderableType:
+    """From results.json. An unsupported world gets its reasons in place of numbers."""
+    rows, worlds = results["rows"], results["worlds"].values()
+    table = new_table(
+        "Warmer vs cooler world",
+        f"Risk ratio\n({level(results['settings']['confidence'])} interval)",
+        "FAR",
+        "Physical\nrange",
+        "Verdict",
+        title=f"{results['title']}: {counted(rows['events'], 'event')} in {rows['used']:,} rows",
+    )
+    for world in worlds:
+        numbers = ["see below", "", ""] if world["verdict"] == "unsupported" else _numbers(world)
+        table.add_row(*map(plain, [_sides(world), *numbers]), verdict_text(world["verdict"]))
+    return Group(table, *(_reasons(world) for world in worlds if world["reasons"]))
+
+
+def _sides(world: Mapping[str, Any]) -> str:
+    return f"{world['warmer']} vs {world['cooler']}"
+
+
+def _numbers(world: Mapping[str, Any]) -> list[str]:
+    estimate, lower, upper = (
+        ratio(read_number(world["risk_ratio"], key)) for key in ("estimate", "lower", "upper")
+    )
+    physical = world["physical_range"]
+    ends = span(*(ratio(read_number(physical, key)) for key in ("smallest", "largest")))
+    return [
+        f"{estimate} ({span(lower, upper)})",
+        percent(read_number(world["far"], "estimate"), 0),
+        ends if physical["scenarios"] > 1 else "",
+    ]
+
+
+def _reasons(world: Mapping[str, Any]) -> RenderableType:
+    heading = Text.assemble(plain(f"{_sides(world)}: "), verdict_text(world["verdict"]))
+    return Group(heading, *(Padding.indent(plain(reason), 2) for reason in world["reasons"]))

@@ -1,0 +1,81 @@
+"""The estimators of Chou et al. (2025, section 4.2.2), with their bootstrap over rows."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Flags, Floats
+from butfor.climate.worlds import OBSERVED
+from butfor.kinds.impacts.estimate import Estimate, point_estimate, warmer_and_cooler
+
+RESAMPLES = 1000
+
+
+class Bootstrap:
+    """Resamples of rows, kept as counts so that any number of means is one matrix product."""
+
+    def __init__(self, rows: int, rng: np.random.Generator) -> None:
+        self._counts = np.empty((RESAMPLES, rows), dtype=np.uint8)
+        for counts in self._counts:
+            counts[:] = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+
+    def means(self, columns: Mapping[Hashable, Floats]) -> dict[Hashable, Floats]:
+        """For each column, its mean over all rows, followed by its mean in each resample."""
+        values = np.array(list(columns.values()), dtype=float)
+        single = values.astype(np.float32).T
+        # In pieces, since the product first converts the counts to floats.
+        sums = np.concatenate([piece @ single for piece in np.array_split(self._counts, 50)])
+        return dict(zip(columns, np.c_[values.mean(axis=1), sums.T / len(single)], strict=True))
+
+
+def resampled_risks(
+    events: Flags, predictions: pd.DataFrame, weights: Mapping[str, Floats], bootstrap: Bootstrap
+) -> tuple[Floats, dict[tuple[str, str], Floats]]:
+    """The observed event rate, and the counterfactual risk by scenario and estimator.
+
+    paper         mean(p1)
+    ppi           mean(p1) + mean(y - p0)            (Angelopoulos et al. 2023)
+    ppi_weighted  mean(p1) + sum(w (y - p0)) / sum(w), where w is the odds of the scenario
+
+    A correction can overshoot, so risks are kept between 0 and 1.
+    """
+    scenarios = predictions.columns.drop(OBSERVED)
+    residual = events - predictions[OBSERVED].to_numpy()
+    columns: dict[Hashable, Floats] = {"event": events.astype(float), "residual": residual}
+    columns |= {("risk", s): predictions[s].to_numpy() for s in scenarios}
+    columns |= {("weight", s): weight for s, weight in weights.items()}
+    columns |= {("weighted", s): weight * residual for s, weight in weights.items()}
+    mean = bootstrap.means(columns)
+
+    risks = {(s, "paper"): mean["risk", s] for s in scenarios}
+    risks |= {(s, "ppi"): mean["risk", s] + mean["residual"] for s in scenarios}
+    risks |= {
+        (s, "ppi_weighted"): mean["risk", s] + mean["weighted", s] / mean["weight", s]
+        for s in weights
+    }
+    return mean["event"], {key: risk.clip(0, 1) for key, risk in risks.items()}
+
+
+def percentile_estimate(
+    observed: Floats, counterfactual: Floats, *, is_warmer: bool, confidence: float
+) -> Estimate:
+    """From risks as `Bootstrap.means` gives them: all rows first, then the resamples."""
+    warmer, cooler = warmer_and_cooler(observed[1:], counterfactual[1:], is_warmer=is_warmer)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratios = warmer / cooler
+    tail = (1 - confidence) / 2
+    # A resample with no risk in either world rules no ratio out, so it counts against both limits.
+    return replace(
+        point_estimate(observed[0], counterfactual[0], is_warmer=is_warmer),
+        risk_ratio_lower=_percentile(np.where(np.isnan(ratios), 0, ratios), tail),
+        risk_ratio_upper=_percentile(np.where(np.isnan(ratios), np.inf, ratios), 1 - tail),
+        ate_lower=_percentile(warmer - cooler, tail),
+        ate_upper=_percentile(warmer - cooler, 1 - tail),
+    )
+
+
+def _percentile(values: Floats, share: float) -> float:
+    """Without interpolation, which cannot cope with an unbounded ratio."""
+    return float(np.quantile(values, share, method="inverted_cdf"))

@@ -1,0 +1,51 @@
+"""The checks that are a matter of yes or no."""
+
+import pandas as pd
+
+from butfor.learning.crossfit import Sample
+from butfor.study.checks import Ruling
+
+# Predictions whose log loss is below this share of our best learner's have surely seen outcomes.
+TOO_GOOD = 0.75
+
+
+def in_scope(hazard: str) -> Ruling:
+    about = ("hazard", "Hazard in scope", hazard, "caution for any hazard but wildfire")
+    if hazard == "wildfire":
+        return Ruling(*about, "supported", "Wildfire is the hazard that the method was tested on.")
+    reason = (
+        "The method holds only where temperature drives the event, and was tested on wildfires."
+    )
+    return Ruling(*about, "caution", reason)
+
+
+def several_learners(learners: list[str]) -> Ruling:
+    """Or a party could improve the verdict by dropping the learners that disagree."""
+    about = ("learners", "Several learners", str(len(learners)), "caution below 2")
+    if len(learners) > 1:
+        return Ruling(*about, "supported", "The headline does not rest on one kind of model.")
+    return Ruling(*about, "caution", "With one learner, nothing shows how much the model matters.")
+
+
+def world_differs(sample: Sample, world: str, scenario: pd.Series) -> Ruling:
+    changed = sample.in_scenarios([world]).changed_predictors()
+    limits = "unsupported if none, unless the warming is zero"
+    about = ("world_differs", "Predictors that the world changes", str(len(changed)), limits)
+    if changed:
+        return Ruling(*about, "supported", f"The world changes {', '.join(changed)}.")
+    if scenario["mean_warming"] == 0 and scenario["humidity"] != "supplied":
+        return Ruling(*about, "supported", "The warming is zero, so nothing should change.")
+    reason = "The world changes no predictor, so it says nothing about warming."
+    return Ruling(*about, "unsupported", reason)
+
+
+def held_out(name: str, skill: pd.DataFrame) -> Ruling:
+    """Predictions that have seen their outcomes pass every other check, with a tiny interval."""
+    losses = skill.set_index("learner")
+    share = losses.loc[name, "log_loss"] / losses.loc[~losses["outside"], "log_loss"].min()
+    limits = f"always caution; unsupported below {TOO_GOOD:.0%}"
+    about = ("held_out", "Log loss against our best learner's", f"{share:.0%}", limits)
+    if share < TOO_GOOD:
+        return Ruling(*about, "unsupported", "These predictions seem to have seen the outcomes.")
+    reason = "Nothing here can show that these predictions were held out, or simulate their error."
+    return Ruling(*about, "caution", reason)

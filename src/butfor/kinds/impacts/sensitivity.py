@@ -1,0 +1,62 @@
+"""The headline without each block of years, and without the cluster that has most events."""
+
+import pandas as pd
+
+from butfor.arrays import Flags
+from butfor.errors import ButforError
+from butfor.kinds.impacts import estimators
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.estimators import headline
+from butfor.kinds.impacts.training import Choices, Training, prediction_table
+from butfor.learning.crossfit import cross_fit, holding_out
+from butfor.learning.parallel import Compute
+from butfor.study.settings import Settings
+
+Part = tuple[str, str]
+
+
+def leave_out(
+    comparison: Comparison, cases: pd.DataFrame, training: Training, settings: Settings
+) -> pd.DataFrame:
+    """A row per part and world. Every learner is refitted, with the hyperparameters it had.
+
+    The ratio is NaN where the remaining rows cannot be fitted.
+    """
+    parts = {("block", b): comparison.sample.blocks == b for b in comparison.sample.block_names}
+    if settings.study.cluster:
+        busiest = cases["cluster"] == cases.groupby("cluster")["event"].sum().idxmax()
+        parts["cluster", cases.loc[busiest, "cluster_label"].iloc[0]] = busiest.to_numpy()
+    shared = (comparison.in_main_scenarios(), training.hyperparameters(), parts)
+    headlines = Compute.of(settings).map(_without, shared, list(parts), label="Leaving parts out")
+    tables = [
+        table.assign(
+            kind=kind,
+            left_out=name,
+            rows=parts[kind, name].sum(),
+            events=cases["event"][parts[kind, name]].sum(),
+        )
+        for (kind, name), table in headlines.items()
+    ]
+    columns = ["world", "kind", "left_out", "rows", "events"]
+    ratio = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]
+    return pd.concat(tables, ignore_index=True).reindex(columns=[*columns, *ratio])
+
+
+def _without(shared: tuple[Comparison, Choices, dict[Part, Flags]], part: Part) -> pd.DataFrame:
+    whole, choices, parts = shared
+    comparison = whole.subset(~parts[part])
+    sample = comparison.sample
+    splits = {block: holding_out(sample, block) for block in sample.block_names}
+    try:
+        predictions = {
+            learner: prediction_table(
+                cross_fit(splits, learner, sample.events, by_block, seed=whole.seed), sample
+            )
+            for learner, by_block in choices.items()
+        }
+    except ButforError:
+        return pd.DataFrame({"world": whole.worlds})
+    estimates = estimators.estimate_each(
+        comparison, pd.concat(predictions, names=["learner"]), estimators.targeted
+    )
+    return headline(estimates, whole.is_warmer).rename(columns={"scenario": "world"})

@@ -1,0 +1,84 @@
+"""Each place as its own control: its gain score and predictors in every condition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from butfor.arrays import Flags
+from butfor.errors import ButforError
+from butfor.kinds.precursors.design import REAL, Design
+from butfor.kinds.precursors.panel import Panel
+from butfor.kinds.precursors.rule import HeatWaves, most_of
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.messages import shown
+
+FEWEST_PLACES = 8
+
+
+@dataclass(frozen=True)
+class Crossover:
+    conditions: pd.DataFrame
+    """Each condition's dates, mean temperatures, and whether the rule calls it a heat wave."""
+    scores: pd.DataFrame
+    """`pre_test`, `post_test` and `gain`, by condition and place."""
+    predictors: pd.DataFrame
+    """Their values on the predictors' day, in the same rows."""
+
+
+def make_crossover(panel: Panel, waves: HeatWaves, settings: HeatwaveSettings) -> Crossover:
+    design = settings.study.design
+    scores = gain_scores(panel, design)
+    predictors = predictors_of(panel, design, design.periods)
+    by_condition = scores["gain"].groupby("condition")
+    means = scores.groupby("condition").mean()
+    conditions = pd.DataFrame(
+        {
+            "condition": name,
+            "predictor_day": period.predictor_day,
+            "pre_test_starts": period.pre_test[0],
+            "starts": period.starts,
+            "ends": period.ends,
+            "stacked": name in design.stacked,
+            "is_hot": waves.covers(period.post_test),
+            "places": by_condition.count()[name],
+            "negative_gains": (by_condition.get_group(name) < 0).sum(),
+            **means.loc[name],
+        }
+        for name, period in design.periods.items()
+    )
+    for row in conditions[conditions["places"] < FEWEST_PLACES].itertuples():
+        raise ButforError(
+            f"The heat wave {shown(row.condition)} needs temperatures from "
+            f"{row.pre_test_starts.date()} to {row.ends.date()}. {row.places} of {panel.places} "
+            f"places have them, and it takes {FEWEST_PLACES}."
+        )
+    return Crossover(conditions, scores, predictors)
+
+
+def gain_scores(panel: Panel, design: Design) -> pd.DataFrame:
+    """gain = post-test mean - pre-test mean (section 5). A mean needs most of its days."""
+
+    def mean(days: pd.DatetimeIndex) -> pd.Series:
+        values = panel.temperatures.reindex(days)
+        return values.mean().where(values.count() >= most_of(len(days)))
+
+    tests = {
+        name: pd.DataFrame({"pre_test": mean(period.pre_test), "post_test": mean(period.post_test)})
+        for name, period in design.periods.items()
+    }
+    scores = pd.concat(tests, names=["condition", "place"])
+    return scores.assign(gain=scores["post_test"] - scores["pre_test"])
+
+
+def predictors_of(panel: Panel, design: Design, conditions: Iterable[str]) -> pd.DataFrame:
+    """By condition and place, with their gaps."""
+    periods, names = design.periods, panel.having("predictor", "static")
+    days = {name: periods[name].predictor_day for name in conditions}
+    values = panel.wide.reindex(list(days.values())).set_axis(pd.Index(days, name="condition"))
+    return values[names].stack("place")
+
+
+def is_real(rows: pd.DataFrame) -> Flags:
+    flags: Flags = rows.index.get_level_values("condition") == REAL
+    return flags

@@ -1,0 +1,139 @@
+"""A checked panel: one row for each place and day, without places that copy another."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.kinds.precursors.settings import HeatwaveSettings, HeatwaveStudy
+from butfor.messages import about, listed, refuse_cells, shown
+from butfor.sources.gridded import Needed
+from butfor.sources.panel_source import PanelSource
+from butfor.study.columns import standardised
+from butfor.tables.headers import column
+from butfor.tables.times import read_times
+from butfor.tables.values import blank_out, labels, numbers, refuse_fill_values
+
+# A place copies another if on more than this share of its days every value is the same.
+COPIED_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Panel:
+    days: pd.DataFrame
+    """`date`, `place` and the variables. Temperature is in degC."""
+    variables: pd.DataFrame
+    """Each `variable`, its `role` (temperature, predictor or static), `cells` and `missing`."""
+    copies: pd.DataFrame
+    """Each `place` that was left out, the one that it is `same_as`, and the `share` of its days."""
+
+    @cached_property
+    def wide(self) -> pd.DataFrame:
+        """A row for each date, and a column for each variable and place."""
+        return self.days.pivot(index="date", columns="place")
+
+    @property
+    def temperatures(self) -> pd.DataFrame:
+        return self.wide[self.having("temperature")[0]]
+
+    @property
+    def places(self) -> int:
+        return int(self.temperatures.shape[1])
+
+    def having(self, *roles: str) -> list[str]:
+        return list(self.variables.loc[self.variables["role"].isin(roles), "variable"])
+
+
+def first_panel(table: pd.DataFrame, settings: HeatwaveSettings) -> Panel:
+    panel = make_panel(table, settings.study.panel, settings.study, settings.needed_days)
+    if static := [name for name in settings.study.named if name in panel.having("static")]:
+        raise ButforError(f"`select` names {listed(static)}, which never changes at any place.")
+    return panel
+
+
+def second_panel(table: pd.DataFrame | None, first: Panel, settings: HeatwaveSettings) -> Panel:
+    """The panel of the replication: its own, or else the first."""
+    source = settings.study.second_panel
+    if (table is None) != (source is None):
+        raise ButforError("A second table and `replication.panel` go together. Give both.")
+    if table is None or source is None:
+        return first
+    with about("The replication's panel"):
+        return make_panel(table, source, settings.study, settings.second_days)
+
+
+def make_panel(
+    table: pd.DataFrame, source: PanelSource, study: HeatwaveStudy, needed: Needed
+) -> Panel:
+    """Only the `needed` days are kept, so that a panel gives one result in any format."""
+    table = table.reset_index(drop=not any(table.index.names))
+    dates = _dates(column(table, source.date), source)
+    kept = dates.isin(needed(pd.DatetimeIndex(dates.unique())))
+    if not kept.any():
+        raise ButforError(
+            f"The panel runs from {dates.min().date()} to {dates.max().date()}, and holds none "
+            "of the days that the study needs."
+        )
+    table = table[kept]
+    values = {name: _measurements(column(table, name), source) for name in study.variables}
+    temperature = study.temperature
+    values[temperature.column] = standardised(values[temperature.column], temperature)
+    days = _once_each(pd.DataFrame({"date": dates[kept], "place": _places(table, source)} | values))
+    copies = find_copies(days, temperature=temperature.column)
+    days = days[~days["place"].isin(copies["place"])].reset_index(drop=True)
+    return Panel(days, _describe(days, study), copies)
+
+
+def _dates(values: pd.Series, source: PanelSource) -> pd.Series:
+    dates = read_times(values, order=source.dates)["date"]
+    refuse_cells(values, dates.isna(), "is not a day. Every row of a panel needs one.")
+    return dates.dt.normalize()
+
+
+def _places(table: pd.DataFrame, source: PanelSource) -> pd.Series:
+    first, *others = parts = [labels(column(table, name)) for name in source.place]
+    for part in parts:
+        refuse_cells(part, part.isna(), "is not a place. Every row of a panel needs one.")
+    return first.str.cat(others, sep=" ") if others else first
+
+
+def _measurements(values: pd.Series, source: PanelSource) -> pd.Series:
+    found = numbers(blank_out(values, source.missing)).astype(float)
+    refuse_fill_values(found)
+    return found
+
+
+def _once_each(days: pd.DataFrame) -> pd.DataFrame:
+    days = days.drop_duplicates()
+    clashes = days[days.duplicated(["date", "place"])]
+    if len(clashes):
+        date, place = clashes.iloc[0][["date", "place"]]
+        raise ButforError(
+            f"{shown(place)} has different rows for {date.date()}, one of them row "
+            f"{clashes.index[0] + 1}. A panel has one row for each place and day."
+        )
+    return days.sort_values(["date", "place"])
+
+
+def find_copies(days: pd.DataFrame, *, temperature: str) -> pd.DataFrame:
+    """Places that repeat an earlier one, as towns do that share a weather model's grid cell."""
+    days = days.dropna(subset=temperature)
+    values = pd.util.hash_pandas_object(days.drop(columns="place"), index=False)
+    first = days["place"].groupby(values).transform("first").rename("same_as")
+    shares = first.groupby(days["place"]).value_counts(normalize=True).reset_index(name="share")
+    is_copy = (shares["place"] != shares["same_as"]) & (shares["share"] > COPIED_SHARE)
+    return shares[is_copy].reset_index(drop=True)
+
+
+def _describe(days: pd.DataFrame, study: HeatwaveStudy) -> pd.DataFrame:
+    """A place that has no row on one of the panel's days counts as missing too."""
+    present = days[study.variables].count()
+    if (present == 0).any():
+        raise ButforError(f"{shown(present.idxmin())} has no value on any day that is needed.")
+    cells = days["date"].nunique() * days["place"].nunique()
+    is_static = (days.groupby("place")[study.predictors].nunique() <= 1).all()
+    roles = ["temperature", *np.where(is_static, "static", "predictor").tolist()]
+    counts = {"cells": cells, "missing": cells - present.to_numpy()}
+    return pd.DataFrame({"variable": study.variables, "role": roles} | counts)

@@ -1,0 +1,79 @@
+"""results.json and the CSV tables. docs/heat-waves.md describes them."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+import pandas as pd
+
+from butfor.kinds.precursors.findings import HeatwaveFindings
+from butfor.kinds.precursors.placebo import SELECTED
+from butfor.kinds.precursors.unseen_years import FORECAST
+from butfor.report.provenance import Provenance
+from butfor.report.spreadsheets import csv_text
+from butfor.report.strict import strict
+
+FORMAT = 1
+EXPORTED = ("crossover", "gains", "ideal_types", "classifier", "replicated", "placebo", "forecasts")
+
+
+def results_of(findings: HeatwaveFindings, provenance: Provenance) -> dict[str, Any]:
+    study, verdict, skill = findings.settings.study, findings.verdict, findings.skill
+    fits, ranks = _by(findings.classifier.errors, "fit"), _by(findings.placebo.ranks, "predictors")
+    history = provenance.history
+    results = {
+        "format": FORMAT,
+        "study": provenance.name,
+        "title": study.labelled_title,
+        "synthetic": study.is_synthetic,
+        "settings": findings.settings.model_dump(mode="json", exclude={"workers", "scheduler"}),
+        "verdict": verdict.word,
+        "reason": verdict.reason,
+        "places": findings.panel.places,
+        "copies": _by(findings.panel.copies, "place"),
+        "variables": _by(findings.panel.variables, "variable"),
+        "rows": _by(findings.classifier.rows, "condition"),
+        "selected": findings.ideal_types.selected,
+        "error_rate": fits["stacked"]["error_rate"],
+        "placebo": {
+            "dates": ranks[SELECTED]["dates"],
+            "median_error_rate": ranks[SELECTED]["median_error_rate"],
+            "p_value": findings.placebo.p_value,
+            "by_predictors": ranks,
+        },
+        "unseen_years": {
+            "years": verdict.years,
+            "heat_waves": verdict.heat_waves,
+            "skilful_leads": verdict.skilful_leads,
+            "skill": skill[skill["forecaster"] == FORECAST].to_dict("records"),
+        },
+        "gains": _by(findings.gains.fits, "condition"),
+        "ideal_types": _by(findings.ideal_types.differences, "predictor"),
+        "fits": fits,
+        "conformal": findings.classifier.coverage.to_dict("records"),
+        "replication": _by(findings.replicated.errors, "fit"),
+        "provenance": {k: v for k, v in asdict(provenance).items() if k not in ("name", "history")},
+        "history": history
+        and {"runs": history.runs, "variants": history.variants, "intact": history.is_intact},
+    }
+    return dict(strict(results))
+
+
+def csv_tables(findings: HeatwaveFindings) -> dict[str, str]:
+    tables = {
+        "variables": findings.panel.variables,
+        "heat_waves": findings.waves.episodes,
+        "skill": findings.skill,
+    }
+    for name in EXPORTED:
+        part = getattr(findings, name)
+        tables |= {f"{name}_{field.name}": getattr(part, field.name) for field in fields(part)}
+    label = {"data": "synthetic"} if findings.settings.study.is_synthetic else {}
+    return {
+        name: csv_text(table.reset_index(drop=not any(table.index.names)).assign(**label))
+        for name, table in tables.items()
+        if len(table)
+    }
+
+
+def _by(table: pd.DataFrame, key: str) -> dict[str, dict[str, Any]]:
+    return dict(table.set_index(key).to_dict("index")) if len(table) else {}

@@ -1,0 +1,208 @@
+"""A study file for a daily panel of places. docs/heat-waves.md describes every key."""
+
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pandas as pd
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from butfor.kinds.precursors.design import Design, Season, Shift, placebo_dates
+from butfor.messages import nearest, shown
+from butfor.schema import Name, Number, Schema, Text, Texts, as_list
+from butfor.sources.panel_source import PanelSource
+from butfor.sources.panels import panel_files, read_panel
+from butfor.study.run import Effort, RunSettings
+from butfor.tables.headers import header_key
+from butfor.tables.units import Temperature
+
+SIZES: dict[Effort, dict[str, Any]] = {
+    "quick": {"trees": 50, "generations": 20, "seeds": 2, "placebos": 19, "leads": (1, 7, 14)},
+    "standard": {"trees": 200, "generations": 200, "seeds": 5, "placebos": 99},
+    "paper": {"trees": 500, "generations": 5000, "seeds": 5, "placebos": 199},
+}
+
+TRY_SYNTHETIC = "To try synthetic data instead: kedro run --env synthetic --pipeline heatwave"
+
+Month = Annotated[int, Field(ge=1, le=12)]
+Lead = Annotated[int, Field(ge=1, le=60)]
+Share = Annotated[Number, Field(gt=0, lt=1)]
+
+
+class Replication(Schema):
+    """A second heat wave. Whatever it leaves out is as for the first."""
+
+    ends: date
+    faux: dict[Name, Shift] | None = None
+    panel: PanelSource | None = None
+
+
+class HeatwaveStudy(Schema):
+    """A panel, the heat wave in it, and what may have announced it."""
+
+    title: Text = "Untitled study"
+    source: Text | None = None
+    panel: PanelSource
+    temperature: Temperature
+    predictors: Annotated[Texts, Field(min_length=1)]
+    design: Design
+    select: Annotated[int, Field(ge=1)] | Annotated[Texts, Field(min_length=1)] = 3
+    """How many predictors the ideal types choose, or their names."""
+    season: Annotated[list[Month], BeforeValidator(as_list), Field(max_length=6)] = []
+    percentile: Number = Field(default=95, ge=50, lt=100)
+    population_rate: Share | None = None
+    replication: Replication | None = None
+
+    @field_validator("season")
+    @classmethod
+    def _consecutive(cls, months: list[int]) -> list[int]:
+        if any(later != month % 12 + 1 for month, later in pairwise(months)):
+            raise ValueError("must be consecutive months in order, as [6, 7, 8] or [12, 1, 2].")
+        return months
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        keys = [header_key(name) for name in self.variables]
+        if keys[0] in keys[1:]:
+            raise ValueError(
+                f"{shown(self.temperature.column)} defines the heat wave, so it cannot be among "
+                "the `predictors`."
+            )
+        if len(set(keys)) < len(keys) or {"place", "date"} & set(keys):
+            raise ValueError("`predictors` names a column twice, or names `place` or `date`.")
+        for name in self.named:
+            if name not in self.predictors:
+                raise ValueError(f"`select` names {shown(name)}. {nearest(name, self.predictors)}")
+        if self.design.ends.month not in self.hot_season.months:
+            raise ValueError(f"the heat wave ends on {self.design.ends}, outside `season`.")
+        second = self.second_design
+        if second and not self.second_panel:
+            apart = abs((second.ends - self.design.ends).days)
+            if apart < second.days:
+                raise ValueError("`replication` needs another heat wave or another `panel`.")
+        return self
+
+    @property
+    def variables(self) -> list[str]:
+        return [self.temperature.column, *self.predictors]
+
+    @property
+    def named(self) -> list[str]:
+        """The predictors that are selected by name."""
+        return [] if isinstance(self.select, int) else list(dict.fromkeys(self.select))
+
+    @property
+    def hot_season(self) -> Season:
+        """Unless told, the heat wave's month and those on either side."""
+        around = [(self.design.ends.month + step - 1) % 12 + 1 for step in (-1, 0, 1)]
+        return Season(tuple(self.season or around))
+
+    @property
+    def heat_wave_share(self) -> float:
+        """Unless told, the heat wave's share of its month's days, as in the paper's section 10."""
+        month = int(pd.Timestamp(self.design.ends).days_in_month)
+        return self.population_rate or min(self.design.days / month, 0.5)
+
+    @property
+    def second_design(self) -> Design | None:
+        if not self.replication:
+            return None
+        faux = {"faux": self.replication.faux, "stack": []} if self.replication.faux else {}
+        return Design(**dict(self.design) | {"ends": self.replication.ends} | faux)
+
+    @property
+    def second_panel(self) -> PanelSource | None:
+        return self.replication.panel if self.replication else None
+
+    @property
+    def designs(self) -> list[Design]:
+        """Those of the heat waves that the study names in its own panel."""
+        second = self.second_design
+        return [self.design, second] if second and not self.second_panel else [self.design]
+
+    @property
+    def advice(self) -> str | None:
+        """For a user who lacks the files."""
+        return self.source and f"{self.source}\n{TRY_SYNTHETIC}"
+
+    @property
+    def is_synthetic(self) -> bool:
+        return any(source and source.synthetic for source in (self.panel, self.second_panel))
+
+    @property
+    def labelled_title(self) -> str:
+        return f"{self.title} (synthetic data)" if self.is_synthetic else self.title
+
+
+class HeatwaveSettings(RunSettings):
+    study: HeatwaveStudy
+    trees: int = Field(default=SIZES["standard"]["trees"], ge=30)
+    population: int = Field(default=100, ge=4)
+    generations: int = Field(default=SIZES["standard"]["generations"], ge=1)
+    seeds: int = Field(default=SIZES["standard"]["seeds"], ge=1)
+    placebos: int = Field(default=SIZES["standard"]["placebos"], ge=0)
+    leads: Annotated[tuple[Lead, ...], BeforeValidator(as_list)] = tuple(range(1, 15))
+    coverages: Annotated[tuple[Share, ...], BeforeValidator(as_list), Field(min_length=1)] = (
+        0.75,
+        0.90,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sizes_from_effort(cls, given: Any) -> Any:
+        effort = given.get("effort") if isinstance(given, dict) else None
+        return SIZES[effort] | given if effort in tuple(SIZES) else given
+
+    @property
+    def tested_leads(self) -> list[int]:
+        """The design's own lead is always among them, since the verdict is about that one."""
+        return sorted({*self.leads, self.study.design.lead}) if self.leads else []
+
+    def input_files(self, root: Path) -> dict[str, Path]:
+        files, study = self.table_files(root), self.study
+        if study.second_panel:
+            files |= panel_files(study.second_panel, root, self.second_days, advice=study.advice)
+        return files
+
+    def table_files(self, root: Path) -> dict[str, Path]:
+        return panel_files(self.study.panel, root, self.needed_days, advice=self.study.advice)
+
+    def needed_days(self, available: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        """Those of the panel's days that any part of the analysis reads."""
+        design, season = self.study.design, self.study.hot_season
+        days = {day for each in self.study.designs for day in _days_of(each)}
+        years = season.years_among(available) if self.placebos or self.leads else []
+        before = pd.Timedelta(days=max(self.tested_leads, default=0) + design.days - 1)
+        for year in years:
+            first, *_, last = season.days_in(year)
+            days.update(pd.date_range(first - before, last + pd.Timedelta(days=design.days - 1)))
+        for day in placebo_dates(design, season, years if self.placebos else []):
+            periods = design.ending(day).periods
+            for name in design.stacked:
+                days.update([periods[name].predictor_day, *periods[name].post_test])
+        return available[available.isin(days)]
+
+    def second_days(self, available: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        """The same for the replication's own panel."""
+        design = self.study.second_design
+        return available[available.isin(_days_of(design) if design else [])]
+
+
+def _days_of(design: Design) -> list[pd.Timestamp]:
+    return [day for period in design.periods.values() for day in period.all_days]
+
+
+def read_first_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame:
+    study = settings.study
+    return read_panel(study.panel, root, settings.needed_days, variables=study.variables)
+
+
+def read_second_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame | None:
+    """The replication's own panel, where it has one."""
+    study = settings.study
+    if not study.second_panel:
+        return None
+    return read_panel(study.second_panel, root, settings.second_days, variables=study.variables)

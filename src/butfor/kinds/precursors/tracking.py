@@ -1,0 +1,59 @@
+"""What MLflow gets from the heat-wave pipeline."""
+
+from typing import Any
+
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.kinds.precursors.report.terminal import heatwave_summary
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.kinds.precursors.unseen_years import FORECAST
+from butfor.learning.registry import learner_named
+from butfor.study.run import RunSettings
+from butfor.tracking.job import Job
+from butfor.tracking.runs import Runs
+from butfor.workspace.study_run import flatten
+
+MEASURED = ("error_rate", "placebo", "fits", "replication", "gains")
+
+
+def log_skill(runs: Runs, skill: pd.DataFrame) -> None:
+    """A step is a lead in days. The mean forecast goes to the parent, and the rest to children."""
+    for name, rows in skill.groupby("forecaster", sort=False):
+        steps = [
+            (f"{measure}.{row['against']}", row["lead"], row[measure])
+            for row in rows.to_dict("records")
+            for measure in ("skill", "lower", "upper")
+        ]
+        runs.log(runs.parent if name == FORECAST else runs.learner(name), steps=steps)
+        if name in runs.settings.learners:
+            runs.log(runs.learner(name), params=learner_named(name).default(runs.settings.trees))
+
+
+def log_results(runs: Runs, results: dict[str, Any]) -> None:
+    values = flatten({key: results[key] for key in MEASURED})
+    numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
+    runs.log(runs.parent, params={"selected": results["selected"]}, metrics=numbers)
+    for tag in ("verdict", "synthetic"):
+        runs.client.set_tag(runs.parent, tag, results[tag])
+    runs.log_results(results)
+
+
+def check_study(settings: RunSettings) -> None:
+    if not isinstance(settings, HeatwaveSettings):
+        raise ButforError(
+            "The heatwave pipeline needs a study with a `panel`, and this one has none.\n"
+            "Try: kedro run --env heatwave --pipeline heatwave"
+        )
+
+
+JOB = Job(
+    check=check_study,
+    loggers={
+        "heatwave_skill": log_skill,
+        "heatwave_results": log_results,
+        "heatwave_report": Runs.log_report,
+    },
+    results="heatwave_results",
+    summary=heatwave_summary,
+)

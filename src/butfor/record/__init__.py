@@ -1,0 +1,1 @@
+"""What a run leaves as evidence: manifests, the ledger and their verification."""

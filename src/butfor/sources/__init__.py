@@ -1,0 +1,1 @@
+"""One reader for each outside product: Atlas, FIRMS, AIRS, stations and grids."""

@@ -1,0 +1,72 @@
+"""The `panel` section of a heat-wave study: where its daily values come from."""
+
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from butfor.arrays import Floats, Integers
+from butfor.errors import ButforError
+from butfor.schema import Number, Schema, Text, Texts, as_list
+from butfor.tables.reading import ReadOptions
+from butfor.tables.times import DateOrder
+from butfor.tables.values import Code
+
+FORMATS = ("table", "per_place", "netcdf", "airs", "synthetic")
+
+
+class Box(Schema):
+    """In degrees north and east. It runs eastward from `west`, so it can span 180 degrees."""
+
+    south: Number = Field(ge=-90, le=90)
+    north: Number = Field(ge=-90, le=90)
+    west: Number = Field(ge=-180, le=360)
+    east: Number = Field(ge=-180, le=360)
+
+    def cut(self, latitudes: Floats, longitudes: Floats) -> tuple[Integers, Integers]:
+        """The positions of the grid's rows and columns whose centres lie inside."""
+        width = self.east - self.west if self.east >= self.west else self.east - self.west + 360
+        # A centre on the edge is inside, in whichever precision the file stores it.
+        north, east = latitudes.astype(float).round(4), longitudes.astype(float).round(4)
+        rows = np.flatnonzero((north >= self.south) & (north <= self.north))
+        columns = np.flatnonzero((east - self.west).round(4) % 360 <= round(width, 4))
+        if not len(rows) or not len(columns):
+            raise ButforError(
+                f"No cell's centre lies in `box`. The grid spans {north.min():g} to "
+                f"{north.max():g} north and {east.min():g} to {east.max():g} east."
+            )
+        return rows, columns
+
+
+class PanelSource(Schema):
+    """One of the formats, or none where the table is handed over in Python."""
+
+    table: Texts = []
+    per_place: Texts = []
+    """Tables that each hold one place, which takes the file's name."""
+    netcdf: Texts = []
+    airs: Text | None = None
+    synthetic: Literal["planted", "noise"] | None = None
+    box: Box | None = None
+    place: Annotated[Texts, Field(min_length=1)] = ["place"]
+    date: Text = "date"
+    dates: DateOrder | None = None
+    read: ReadOptions = ReadOptions()
+    missing: Annotated[list[Code], BeforeValidator(as_list)] = []
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = [name for name in FORMATS if getattr(self, name)]
+        if len(given) > 1:
+            raise ValueError(f"give one of {', '.join(FORMATS)}, not {' and '.join(given)}.")
+        if self.airs and not self.box:
+            raise ValueError("AIRS granules cover the globe. Cut them to a `box`.")
+        if self.box and not (self.airs or self.netcdf):
+            raise ValueError("`box` applies only to `netcdf` and `airs`.")
+        if given and not self.table and self.place != ["place"]:
+            raise ValueError("`place` applies only to `table`.")
+        if given and not (self.table or self.per_place) and self.date != "date":
+            raise ValueError("`date` applies only to `table` and `per_place`.")
+        return self

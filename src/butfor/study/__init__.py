@@ -1,0 +1,1 @@
+"""The settings, rows and checks that the kinds share."""

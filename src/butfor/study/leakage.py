@@ -1,0 +1,61 @@
+"""Refusing predictors that give the outcome away."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from butfor.errors import ButforError
+from butfor.messages import shown
+from butfor.study.events import Study
+from butfor.tables.headers import header_key
+
+LEAKING_AUC = 0.99
+_FEWEST_OF_A_CLASS = 5
+_MOST_OF_A_CLASS = 20_000
+
+
+def refuse_event_as_predictor(study: Study) -> None:
+    if header_key(study.event.column) in map(header_key, study.predictor_columns):
+        raise ButforError(
+            f"Leakage: {shown(study.event.column)} defines the event, so it cannot be a "
+            "predictor or go into one."
+        )
+
+
+def refuse_separating(columns: pd.DataFrame, event: pd.Series) -> None:
+    """Refuse a column whose values, or whose gaps, alone tell events from non-events."""
+    classes = (np.flatnonzero(event), np.flatnonzero(~event))
+    rows = np.concatenate([each[:: 1 + len(each) // _MOST_OF_A_CLASS] for each in classes])
+    event = event.iloc[rows]
+    for name in columns:
+        values = columns[name].iloc[rows]
+        score = values if is_numeric_dtype(values) else _level_rates(values, event)
+        separation = _separation(score, event)
+        if values.hasnans:
+            separation = max(separation, _separation(values.isna(), event))
+        if separation >= LEAKING_AUC:
+            raise ButforError(
+                f"Leakage: {shown(name)} alone separates events from non-events almost perfectly "
+                f"(AUC {separation:.3f}), so it was probably recorded after the outcome. Take it "
+                "out of `predictors`."
+            )
+
+
+def _separation(score: pd.Series, event: pd.Series) -> float:
+    """The AUC by the Mann-Whitney rank sum, in whichever direction is larger."""
+    ranks, event = score.dropna().rank(), event[score.notna()]
+    events, others = int(event.sum()), int((~event).sum())
+    if min(events, others) < _FEWEST_OF_A_CLASS:
+        return 0.5
+    auc = float(ranks[event].mean() - (events + 1) / 2) / others
+    return max(auc, 1 - auc)
+
+
+def _level_rates(levels: pd.Series, event: pd.Series) -> pd.Series:
+    """Each level's event rate in the other half of the rows, so that rare levels cannot cheat."""
+    is_even = np.arange(len(levels)) % 2 == 0
+    levels = levels.fillna("")
+    from_even, from_odd = (
+        levels.map(event[half].groupby(levels[half]).mean()) for half in (is_even, ~is_even)
+    )
+    return from_odd.where(is_even, from_even).fillna(event.mean())

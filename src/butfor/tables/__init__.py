@@ -1,0 +1,1 @@
+"""Files to frames: layout, dates, numbers, gaps and units."""

@@ -1,0 +1,115 @@
+"""Cells as numbers, labels or yes and no, however they were typed."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from butfor.messages import refuse_cells
+
+Code = float | str
+
+NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+BLANKS = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "\\n", "missing"}
+    | {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "?"}
+)
+TRUTHS = {
+    **dict.fromkeys(["1", "yes", "y", "true", "t"], 1.0),
+    **dict.fromkeys(["0", "no", "n", "false", "f"], 0.0),
+}
+DECLARE_MISSING = "If it marks a gap, list it under `missing`."
+
+_FILL_VALUES = (-99999, -32768, -32767, -9999.9, -9999, -999.99, -999.9, -999, 999.9, 9999.9, 99999)
+_EVERYDAY_FILL_VALUES = (-99.99, -99.9, -99, 99.99, 999, 9999, 32767)  # could well be real
+_HUGE = 1e19  # 1e20 in CMIP, 9.97e36 in netCDF
+_NEIGHBOURS = 20
+
+
+def per_distinct(values: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Convert each distinct value once. Gaps stay gaps."""
+    codes, distinct = pd.factorize(values)
+    converted = convert(pd.Series(distinct)).reindex(codes)
+    return converted.set_axis(values.index).rename(values.name)
+
+
+def texts(values: pd.Series) -> pd.Series:
+    """Cells as text without stray spaces, with 3.0 written as 3 and any blank as NaN."""
+
+    def tidy(distinct: pd.Series) -> pd.Series:
+        text = distinct.astype("str").map(lambda cell: " ".join(cell.split())).astype("str")
+        text = text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+        return text.mask(text.str.lower().isin(BLANKS))
+
+    return per_distinct(values, tidy)
+
+
+def labels(values: pd.Series) -> pd.Series:
+    """Categories, the same whatever their letter case or spacing."""
+    text = texts(values).str.casefold()
+    return text.str.replace(r"^0+(\d+)$", r"\1", regex=True)
+
+
+def numbers(values: pd.Series, *, advice: str = DECLARE_MISSING) -> pd.Series:
+    """Floats, from numbers, their text, or yes and no. A float32 column stays one."""
+    if is_numeric_dtype(values):
+        return values if values.dtype == np.float32 else values.astype("float64")
+    text = texts(values)
+    text = text.mask(text.str.lower() == "none")
+    if text.dropna().str.lower().isin(TRUTHS).all():
+        return text.str.lower().map(TRUTHS).astype("float64")
+    refuse_cells(
+        values,
+        text.str.fullmatch(r"[+-]?[\d.]*\d,[\d,.]+"),
+        'could have a decimal comma or a thousands comma. Set `read: {decimal: ","}` or ".".',
+    )
+    refuse_cells(values, text.notna() & ~text.str.fullmatch(NUMBER), f"is not a number. {advice}")
+    return text.astype("float64")
+
+
+def truths(values: pd.Series) -> pd.Series:
+    """1.0 for yes, true or 1, and 0.0 for their opposites."""
+    text = labels(values)
+    refuse_cells(
+        values,
+        text.notna() & ~text.isin(TRUTHS),
+        "is not yes/no, true/false or 1/0. Say what counts with `above`, `at_least`, `below`, "
+        f"`at_most` or `equals`. {DECLARE_MISSING}",
+    )
+    return text.map(TRUTHS).astype("float64")
+
+
+def blank_out(values: pd.Series, codes: Sequence[Code]) -> pd.Series:
+    """Turn the study's declared missing-value codes into gaps."""
+    if not codes:
+        return values
+    declared = pd.Series(codes, dtype=object)
+    if is_numeric_dtype(values):
+        is_code, number = np.zeros(len(values), dtype=bool), numbers(values)
+    else:
+        is_code = labels(values).isin(labels(declared)).to_numpy(copy=True)
+        number = pd.to_numeric(texts(values), errors="coerce")
+    for code in pd.to_numeric(declared, errors="coerce").dropna():
+        # netCDF's 9.969209968386869e36 is usually quoted as 9.97e36.
+        is_code |= np.isclose(number, code, rtol=1e-3 if abs(code) >= _HUGE else 1e-7, atol=0)
+    return values.mask(is_code) if is_code.any() else values
+
+
+def refuse_fill_values(values: pd.Series) -> None:
+    """Refuse the codes that archives write for a gap, such as -9999 and 9.97e36."""
+    why = f"looks like a fill value, not a measurement. {DECLARE_MISSING}"
+    refuse_cells(values, values.abs() >= _HUGE, why)
+    candidates = _FILL_VALUES + (_EVERYDAY_FILL_VALUES if values.count() > _NEIGHBOURS else ())
+    # float32 finds 999.9 whichever precision stored it.
+    single = values.to_numpy(dtype=np.float32)
+    present = [code for code in np.array(candidates, dtype=np.float32) if (single == code).any()]
+    if present:
+        others = single[~np.isin(single, present) & ~np.isnan(single)]
+        levels, counts = np.unique(others, return_counts=True)
+        for code in present:
+            is_code = single == code
+            # A real 999.9 m has company, and is no more common than the heights around it.
+            is_alone = not (levels / code > 0.5).any()
+            usual = counts[np.argsort(np.abs(levels - code))[:_NEIGHBOURS]].max(initial=1)
+            refuse_cells(values, is_code & (is_alone or is_code.sum() >= 5 * usual), why)

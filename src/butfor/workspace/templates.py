@@ -1,0 +1,33 @@
+"""The files of a new workspace."""
+
+from importlib.resources import files
+from pathlib import Path
+
+# Listed one by one, so that nothing private in a checkout can reach a wheel or a workspace.
+# pyproject.toml packs the same files.
+TEMPLATES = [
+    ".telemetry",
+    "conf/logging.yml",
+    "conf/base/catalog.yml",
+    "conf/alberta/parameters.yml",
+    "conf/california/parameters.yml",
+    "conf/base/catalog_forecast.yml",
+    "conf/morocco/parameters.yml",
+    "conf/morocco_kaggle/parameters.yml",
+    "conf/base/catalog_heatwave.yml",
+    "conf/heatwave/parameters.yml",
+    "conf/synthetic/parameters.yml",
+    "conf/pacific_northwest/parameters.yml",
+    "conf/phoenix/parameters.yml",
+    "data/raw/README.md",
+    "data/raw/alberta_wildfires.csv",
+    "notebooks/attribute_a_data_frame.ipynb",
+    "notebooks/explore_results.ipynb",
+]
+
+
+def template(name: str) -> bytes:
+    """A wheel carries the templates in the package. In a checkout they are the checkout's own."""
+    package = Path(str(files("butfor")))
+    folder = package / "templates" if (package / "templates").is_dir() else package.parents[1]
+    return (folder / name).read_bytes()

@@ -1,0 +1,159 @@
+"""Whole forecasts in memory, on generated fires whose true risk is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import generated
+import morocco
+from butfor.kinds.forecast.analysis import analyse
+from butfor.kinds.forecast.forecaster import scores_of
+from butfor.kinds.forecast.report.figures import FIGURES
+from butfor.kinds.forecast.report.page import render_page
+from butfor.kinds.forecast.report.results import results_of
+from butfor.kinds.forecast.rows import prepare_rows
+from butfor.kinds.forecast.validation import candidates_for, learners_of
+from butfor.report.provenance import Provenance
+from butfor.schema import parse
+from butfor.study.settings import Settings
+from public import public_file
+
+PROVENANCE = Provenance("fires", {}, "", {}, "", None)
+FIRES = generated.fires(4000)
+IS_TEST = FIRES["date"].dt.year >= 2017
+
+
+def settings(*, study=None, forecast=None, **given):
+    written = {
+        "study": generated.study(**study or {}),
+        "forecast": {"cutoff": 2017} | (forecast or {}),
+    }
+    return parse(Settings, generated.SMALL | written | given)
+
+
+def page_of(findings):
+    return " ".join(render_page(findings, PROVENANCE, **dict.fromkeys(FIGURES, b"")).split())
+
+
+@pytest.fixture(scope="module")
+def balanced():
+    is_kept = np.random.default_rng(0).random(len(FIRES)) < 0.15
+    return FIRES[(FIRES["large"] == 1) | is_kept]
+
+
+def test_changing_the_test_rows_changes_no_fitted_model():
+    everyone = settings(
+        learners=learners_of(parse(Settings, {"study": generated.study()})), candidates=2
+    )
+    small = FIRES[:1200]
+    later = generated.fires(300, seed=1).assign(
+        fire=lambda rows: "A" + rows["fire"],
+        date=pd.date_range("2017-01-01", periods=300, freq="3D"),
+        wind=lambda rows: (rows["wind"] * 9).mask(rows.index < 50),
+        fuel="peat",
+    )
+    one = analyse(small, everyone)
+    other = analyse(pd.concat([later, small[~IS_TEST[:1200]]]), everyone)
+    pd.testing.assert_frame_equal(one.validation, other.validation, check_exact=True)
+    (a,), (b,) = one.forecasters, other.forecasters
+    assert a.final["encoder"] == b.final["encoder"]
+    assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
+    _, predictors = prepare_rows({"table": small}, everyone)
+    assert len(a.final["models"]) == 6
+    for learner in a.final["models"]:
+        assert (
+            scores_of(a.final, learner, predictors) == scores_of(b.final, learner, predictors)
+        ).all()
+    assert not one.evidence.scores.equals(other.evidence.scores)
+
+
+def test_the_model_behind_the_sets_never_sees_the_calibration_years():
+    only = settings(learners=["logistic"])
+    flipped = FIRES.assign(
+        large=FIRES["large"].mask(FIRES["date"].dt.year.isin([2015, 2016]), 1 - FIRES["large"])
+    )
+    (a,), (b,) = (analyse(table, only).forecasters for table in (FIRES, flipped))
+    assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
+    assert (a.calibration_events != b.calibration_events).all()
+
+
+def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
+    findings = analyse(FIRES, settings(forecast={"cost_ratio": 4}))
+    results = results_of(findings, PROVENANCE)
+    assert results["chosen"] == "logistic"
+    assert list(results["baselines"]) == ["base_rate", "season"]
+    assert results["baselines"]["base_rate"]["auc_pr"] == pytest.approx(
+        FIRES["large"][IS_TEST].mean()
+    )
+    assert results["skill"]["auc"]["lower"] > 0.1
+    assert "more than chance" in page_of(findings)
+
+    new = FIRES[IS_TEST].drop(columns="large")
+    forecasts = findings.predict(new[new.columns[::-1]])
+    tested = findings.evidence.predictions.query("model == 'logistic'")["score"]
+    assert forecasts["probability"].tolist() == tested.tolist()
+    assert (forecasts["probability"] - generated.true_risk(new)).abs().mean() < 0.02
+    assert (forecasts["decision"] == "event").equals(forecasts["probability"] >= 0.2)
+    assert findings.predict(new[:2].assign(wind=[3, None]))["predictors_missing"].tolist() == [0, 1]
+    typed = findings.predict(new.iloc[[0, 0, 0]].assign(fuel=["pine", " PINE", "pien"]))
+    assert typed["labels_unfamiliar"].tolist() == [0, 0, 1]
+    assert typed["probability"].nunique() == 2
+    large = forecasts[FIRES["large"][IS_TEST] == 1]
+    assert (large["prediction_set"] != "no event").mean() == pytest.approx(0.9, abs=0.07)
+
+
+def test_noise_shows_no_skill():
+    noise = FIRES.assign(large=np.random.default_rng(0).permutation(FIRES["large"]))
+    assert "no skill beyond the baseline is shown" in page_of(analyse(noise, settings()))
+
+
+def test_a_balanced_table_gives_scores_even_when_the_study_is_silent(balanced):
+    findings = analyse(balanced, settings())
+    assert list(findings.predict(FIRES))[:3] == ["score", "decision", "prediction_set"]
+    assert "not real-world probabilities" in page_of(findings)
+
+
+def test_a_stated_population_rate_gives_real_probabilities(balanced):
+    rate = generated.true_risk(FIRES).mean()
+    findings = analyse(balanced, settings(forecast={"population_rate": rate}))
+    assert (
+        findings.predict(FIRES)["probability"] - generated.true_risk(FIRES)
+    ).abs().mean() < 0.025
+    errors = findings.evidence.errors.query("cost_ratio == 1").set_index("weighting")
+    assert errors["miss_rate"]["population"] > 2 * errors["miss_rate"]["none"]
+    assert "Manski-Lerman" in page_of(findings)
+
+
+def test_too_few_calibration_events_are_explained():
+    findings = analyse(FIRES[:600], settings(forecast={"coverage": 0.99}, study={"title": "<i>x"}))
+    assert set(findings.predict(FIRES)["prediction_set"]) == {"both"}
+    page = page_of(findings)
+    assert "At 99% <b>every set is both classes</b>. That level needs 99 calibration rows" in page
+    assert "<i>x" not in page
+
+
+def test_a_table_of_years_with_a_learner_of_the_users_own():
+    yearly = FIRES.assign(date=FIRES["date"].dt.year)
+    own = "sklearn.naive_bayes.GaussianNB"
+    findings = analyse(yearly, settings(study={"cluster": None}, learners=[own]))
+    results = results_of(findings, PROVENANCE)
+    assert results["learners"][own]["auc"] > 0.65
+    assert results["baselines"]["season"] == results["baselines"]["base_rate"]
+    assert "gives no months" in page_of(findings)
+
+
+def test_the_neural_network_joins_only_the_default_learners():
+    default = parse(Settings, {"study": generated.study()})
+    assert learners_of(default) == (*default.learners, "neural_network")
+    assert learners_of(settings()) == ("lightgbm", "logistic")
+
+
+def test_many_events_get_larger_trees_as_well():
+    few, many = (candidates_for(n, settings(candidates=2))["lightgbm"] for n in (300, 8000))
+    assert many[0]["num_leaves"] == 4 * few[0]["num_leaves"]
+    assert many[1] == few[1]
+
+
+def test_the_published_columns_are_the_real_ones():
+    path = public_file("morocco/published_columns.txt")
+    assert path.read_text().split() == morocco.PUBLISHED_COLUMNS

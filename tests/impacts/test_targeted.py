@@ -1,0 +1,185 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import optimize, stats
+from scipy.special import expit, logit
+
+from butfor.kinds.impacts import estimators
+from butfor.kinds.impacts.basis import build_basis, natural_splines
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.estimators import headline
+from butfor.learning.crossfit import Sample
+
+
+def world(rows=2000, *, warming=1.0, level=-2.5, seed=0):
+    """A comparison, predictions that shrink the true slope of 0.8 by half, and the true ratio."""
+    rng = np.random.default_rng(seed)
+    t = rng.normal(size=rows)
+    worlds = {"observed": pd.DataFrame({"t": t}), "w": pd.DataFrame({"t": t + warming})}
+    events = rng.random(rows) < expit(level + 0.8 * t)
+    sample = Sample(worlds, events, pd.Categorical(np.arange(rows) % 3), np.arange(rows) // 4)
+    comparison = Comparison(sample, {"w": warming >= 0}, {"w": np.ones(rows)}, ["t"], 0.95, 0)
+    noise = rng.normal(0, 0.1, rows)
+    shrunk = {name: expit(level + 0.4 * table["t"] + noise) for name, table in worlds.items()}
+    ratio = expit(level + 0.8 * (t + warming)).mean() / expit(level + 0.8 * t).mean()
+    return comparison, pd.DataFrame(shrunk), ratio
+
+
+def estimates(comparison, predictions):
+    return estimators.estimate(comparison, predictions, comparison.sample.events).set_index(
+        "estimator"
+    )
+
+
+def width(estimate):
+    return np.log(estimate["risk_ratio_upper"] / estimate["risk_ratio_lower"])
+
+
+def test_it_agrees_with_a_plain_implementation_of_the_formula():
+    comparison, p, _ = world()
+    sample, y = comparison.sample, comparison.sample.events.astype(float)
+    basis = build_basis(sample, ["t"])
+    shifted = basis.observed.copy()
+    shifted[:, basis.shifts["w"].columns] += basis.shifts["w"].values
+    b0, b1 = np.c_[basis.observed, logit(p["observed"])], np.c_[shifted, logit(p["w"])]
+    penalty = np.diag([0, 0.01, 0.01, 0.01] + [1] * (b0.shape[1] - 4))
+
+    def score(beta):
+        return b0.T @ (y - expit(b0[:, -1] + b0 @ beta)) - penalty @ beta
+
+    beta = optimize.root(score, np.zeros(b0.shape[1]), tol=1e-12).x
+    q0, q1 = expit(b0[:, -1] + b0 @ beta), expit(b1[:, -1] + b1 @ beta)
+    hessian = b0.T @ (b0 * (q0 * (1 - q0))[:, None]) + penalty
+    a = b0 @ np.linalg.inv(hessian) @ (b1.T @ (q1 * (1 - q1)))
+    influence = (a * (y - q0) + q1 - q1.mean()) / q1.mean() - (y - y.mean()) / y.mean()
+    expected_variance = pd.Series((a - q1.mean() / q0.mean()) ** 2 * q0 * (1 - q0))
+    share = expected_variance.groupby(sample.clusters).sum() / expected_variance.sum()
+    sums = pd.Series(influence).groupby(sample.clusters).sum() / (1 - share)
+    freedom = min(1 / (share**2).sum(), len(set(sample.clusters[sample.events]))) - 1
+    biased = stats.nct(freedom, 0.5)
+    critical = optimize.brentq(lambda c: biased.cdf(c) - biased.cdf(-c) - 0.95, 1, 4)
+    margin = critical * np.sqrt((sums**2).sum()) / len(y)
+
+    ours = estimates(comparison, p).loc["targeted"]
+    expected = q1.mean() / q0.mean() * np.exp([-margin, 0, margin])
+    found = ours[["risk_ratio_lower", "risk_ratio", "risk_ratio_upper"]].astype(float)
+    assert_allclose(found, expected, rtol=1e-5)
+
+
+def test_it_undoes_shrinkage_and_its_intervals_cover():
+    errors, covered = {"targeted": [], "model": []}, []
+    for seed in range(60):
+        comparison, predictions, true = world(seed=seed)
+        found = estimates(comparison, predictions)
+        for name, listed in errors.items():
+            listed.append(np.log(found.loc[name, "risk_ratio"] / true))
+        targeted = found.loc["targeted"]
+        covered.append(targeted["risk_ratio_lower"] <= true <= targeted["risk_ratio_upper"])
+    assert abs(np.mean(errors["targeted"])) < 0.03
+    assert np.mean(errors["model"]) < -0.25
+    assert np.mean(covered) >= 0.88
+
+
+def test_a_curved_effect_that_the_learner_missed_is_not_credited_to_temperature():
+    rng = np.random.default_rng(0)
+    position = rng.uniform(-2, 2, 20_000)
+    t = position**2 + rng.normal(size=20_000)  # has no effect of its own
+    events = rng.random(20_000) < expit(-3 + 0.6 * position**2)
+    worlds = {n: pd.DataFrame({"t": t + k, "x": position}) for n, k in [("observed", 0), ("w", 1)]}
+    sample = Sample(worlds, events, pd.Categorical(np.arange(20_000) % 3), np.arange(20_000))
+    comparison = Comparison(sample, {"w": True}, {"w": np.ones(20_000)}, ["t"], 0.95, 0)
+    blind = pd.DataFrame(events.mean(), index=range(20_000), columns=list(worlds))
+    found = estimators.targeted(comparison, blind, events).iloc[0]
+    assert 0.9 < found["risk_ratio_lower"] < 1 < found["risk_ratio_upper"] < 1.1
+
+
+def test_zero_warming_gives_exactly_one():
+    comparison, predictions, _ = world(warming=0)
+    found = estimates(comparison, predictions)
+    assert found.loc["model", "risk_ratio"] == 1
+    combined = headline(found.reset_index(), comparison.is_warmer).iloc[0]
+    assert set(combined[["risk_ratio_lower", "risk_ratio", "risk_ratio_upper"]]) == {1}
+    assert set(combined[["ate_lower", "ate", "ate_upper", "far"]]) == {0}
+
+
+def test_copies_of_rows_in_one_cluster_add_no_precision():
+    comparison, predictions, _ = world()
+    sample, rows = comparison.sample, np.tile(np.arange(2000), 4)
+    tables = {name: table.iloc[rows] for name, table in sample.predictors.items()}
+
+    def width_with(clusters):
+        copies = Sample(tables, sample.events[rows], sample.blocks[rows], clusters)
+        copied = replace(comparison, sample=copies, weights={"w": np.ones(len(rows))})
+        return width(estimates(copied, predictions.iloc[rows]).loc["targeted"])
+
+    original = width(estimates(comparison, predictions).loc["targeted"])
+    assert width_with(sample.clusters[rows]) == pytest.approx(original, rel=0.05)
+    assert width_with(np.arange(len(rows))) == pytest.approx(original / 2, rel=0.15)
+
+
+def test_intervals_cover_when_a_few_huge_clusters_dominate():
+    covered = []
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        clusters = np.r_[np.repeat(np.arange(6), 200), 6 + np.arange(800)]
+        t, effect = rng.normal(size=(2, 806))[:, clusters]
+        worlds = {"observed": pd.DataFrame({"t": t}), "w": pd.DataFrame({"t": t + 0.3})}
+        risk = pd.DataFrame({name: expit(-2 + 0.6 * x["t"]) for name, x in worlds.items()})
+        events = rng.random(2000) < expit(logit(risk["observed"].to_numpy()) + 0.7 * effect)
+        sample = Sample(worlds, events, pd.Categorical(clusters % 3), clusters)
+        comparison = Comparison(sample, {"w": True}, {"w": np.ones(2000)}, ["t"], 0.95, 0)
+        true = expit(logit(risk).add(0.7 * effect, axis=0)).mean()
+        found = estimates(comparison, risk).loc["targeted"]
+        covered.append(
+            found["risk_ratio_lower"] <= true["w"] / true["observed"] <= found["risk_ratio_upper"]
+        )
+    assert np.mean(covered) >= 0.88
+
+
+def test_the_width_follows_the_confidence_level():
+    comparison, predictions, _ = world()
+    at_95, at_50 = (estimates(replace(comparison, confidence=c), predictions) for c in (0.95, 0.5))
+    for name in ("targeted", "paper"):
+        assert width(at_95.loc[name]) / width(at_50.loc[name]) == pytest.approx(2.9, rel=0.15)
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.integers(1, 6), st.floats(-6, 6), st.integers(0, 99))
+def test_intervals_stay_ordered_and_non_negative_with_a_handful_of_events(count, warming, seed):
+    comparison, predictions, _ = world(200, warming=warming, seed=seed)
+    events = np.isin(np.arange(200), np.random.default_rng(seed).choice(200, count))
+    found = estimators.estimate(comparison, predictions, events).query("estimator != 'model'")
+    assert (found["risk_ratio_lower"] >= 0).all()
+    assert found["risk_ratio"].between(found["risk_ratio_lower"], found["risk_ratio_upper"]).all()
+    assert found["ate"].between(found["ate_lower"], found["ate_upper"]).all()
+
+
+def test_the_headline_is_the_geometric_mean_within_the_envelope():
+    learners = pd.DataFrame(
+        {
+            "scenario": "past",
+            "estimator": "targeted",
+            "observed_risk": 0.08,
+            "counterfactual_risk": [0.04, 0.01],
+            "risk_ratio_lower": [1.5, 4],
+            "risk_ratio_upper": [3, 10],
+            "ate_lower": [0.02, 0.05],
+            "ate_upper": [0.05, 0.075],
+        }
+    )
+    found = headline(learners, {"past": False}).iloc[0]
+    columns = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper", "far", "ate", "ate_upper"]
+    assert list(found[columns]) == pytest.approx([4, 1.5, 10, 0.75, 0.06, 0.075])
+
+
+def test_natural_splines_are_straight_beyond_their_knots():
+    knots = np.array([0.0, 1, 2, 4])
+    assert_allclose(natural_splines(knots, knots), np.eye(4), atol=1e-12)
+    beyond = natural_splines(np.array([4.0, 6, 8]), knots)
+    assert_allclose(np.diff(beyond, 2, axis=0), 0, atol=1e-12)
+    assert_allclose(natural_splines(np.array([-3.0, 9]), knots) @ knots, [-3, 9])

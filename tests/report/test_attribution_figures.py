@@ -1,0 +1,64 @@
+import re
+from math import inf, nan
+
+import pytest
+
+from butfor.kinds.impacts.report.figures import FIGURES, draw_figures, not_applicable
+from butfor.report.drawing import png
+from report_cases import bare, usual, with_ratio, with_replicates
+
+# Matplotlib only warns of a layout that collapsed, or of a value that a log scale cannot hold.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+@pytest.mark.parametrize(
+    ("findings", "absent"),
+    [
+        (lambda: with_replicates(usual(), 25), set()),
+        (
+            bare,
+            {"headline", "coverage", "components", "temperatures", "temperature_calibration"}
+            | {"event_fractions", "event_differences", "one_event"},
+        ),
+    ],
+)
+def test_every_name_gets_an_image(findings, absent):
+    findings = findings()
+    figures = draw_figures(findings)
+    assert list(figures) == list(FIGURES)
+    assert all(image.startswith(b"\x89PNG") for image in figures.values())
+    assert all(re.fullmatch("[a-z_]+", name) for name in figures)
+    assert set(not_applicable(findings)) == absent
+
+
+def test_the_opening_figure_does_not_depend_on_an_unsupported_ratio():
+    def drawn(verdict):
+        return {
+            png(FIGURES["headline"], with_ratio(usual(), "furnace", *ratio, verdict=verdict))
+            for ratio in [(1.5, 1.2, 1.9), (40, 20, 80)]
+        }
+
+    assert (len(drawn("unsupported")), len(drawn("caution"))) == (1, 2)
+
+
+def test_the_learners_figure_puts_each_estimate_in_its_row():
+    figure = FIGURES["learners"](usual())
+    past = figure.axes[0]
+    rows = [label.get_text() for label in past.get_yticklabels()]
+    points = [line.get_xydata()[0] for line in past.lines if line.get_marker() == "o"]
+    estimates = usual().attribution.estimates.query("scenario == 'past' and learner == 'logistic'")
+    wanted = estimates.set_index("estimator").loc[["targeted", "paper"], "risk_ratio"]
+    assert [x for x, y in points if rows[round(y)] == "Logistic regression"] == list(wanted)
+
+
+@pytest.mark.parametrize(("ratio", "arrows"), [((inf, 0, inf), {"<", ">"}), ((nan,) * 3, set())])
+def test_an_interval_without_bounds_ends_in_arrows(ratio, arrows):
+    findings = with_ratio(usual(), "past", *ratio)
+    for name in ("headline", "learners", "leave_out"):
+        markers = {line.get_marker() for line in FIGURES[name](findings).axes[0].lines}
+        assert markers & {"<", ">"} == arrows
+
+
+def test_a_simulation_figure_says_when_replicates_are_too_few():
+    assert "too few" in FIGURES["errors"](usual()).get_supxlabel()
+    assert "too few" not in FIGURES["errors"](with_replicates(usual(), 20)).get_supxlabel()
