@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from butfor.messages import listed, nearest, shown
-from butfor.schema import Name, Text, Texts
+from butfor.schema import Name, Number, Text, Texts
 from butfor.study.conditions import Condition
 from butfor.study.derived import Derived
 from butfor.study.table import EVERY_OTHER, TableStudy
@@ -29,6 +29,10 @@ class Study(TableStudy):
     """What happened, what may have caused it, and the worlds to compare it with."""
 
     hazard: Annotated[str, AfterValidator(lambda hazard: hazard.strip().casefold())] = ""
+    temperature_drives: bool = False
+    region: Text | None = None
+    population_rate: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    complete: bool = False
     cluster: Text | None = None
     block_years: int = Field(default=3, ge=1)
     event: Condition
@@ -56,7 +60,7 @@ class Study(TableStudy):
     @classmethod
     def _titled(cls, worlds: dict[str, World]) -> dict[str, World]:
         return {
-            name: world.model_copy(update={"title": world.title or name})
+            name: world.model_copy(update={"title": world.title or world.usual_title or name})
             for name, world in worlds.items()
         }
 
@@ -66,6 +70,9 @@ class Study(TableStudy):
         _refuse_repeats(self.worlds, "`worlds`")
         _refuse_repeats(self.predictions, "`predictions`")
         self._check_derived()
+        self._check_region()
+        if self.population_rate and self.complete:
+            raise ValueError("takes either `population_rate` or `complete: true`, not both.")
         # Otherwise a world could warm `Temp` while the learners read an unchanged `temp`.
         names = {*self.columns, *self.weather_columns, *self.ingredients, *self.derived}
         _refuse_repeats(names, "the study")
@@ -84,6 +91,14 @@ class Study(TableStudy):
                 "`held_fixed`."
             )
         return self
+
+    def _check_region(self) -> None:
+        for name, world in self.worlds.items():
+            if world.is_built_in and not self.region:
+                raise ValueError(
+                    f"worlds.{name}: needs `warming`, or `table` with `is: warmer` or "
+                    "`is: cooler`. For the built-in warming, give the study a `region`."
+                )
 
     def _check_derived(self) -> None:
         pending = set(self.derived)

@@ -1,17 +1,19 @@
-"""The study's `worlds` section: a warming in one of four forms, or the user's own rows."""
+"""The study's `worlds` section: the built-in warming, one's own, or one's own rows."""
 
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pandas.api.types import is_list_like
-from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from butfor.schema import Number, Schema, Text, Texts
 
 MAX_WARMING = 50.0  # K
 LAST_HISTORICAL_YEAR = 2014  # in CMIP6
+# How far vapour pressure follows saturation: not at all, or so that relative humidity is fixed.
+HUMIDITY_SHARES = {"vapour": 0.0, "vapor": 0.0, "relative": 1.0}
 
 
 def _twelve(values: list[float]) -> list[float]:
@@ -72,18 +74,40 @@ Warming = Annotated[
 ]
 
 
+def _share(value: object) -> object:
+    if isinstance(value, str) and value not in HUMIDITY_SHARES:
+        raise ValueError("is `vapour`, `relative`, or a share from 0 (vapour) to 1 (relative).")
+    return HUMIDITY_SHARES[value] if isinstance(value, str) else value
+
+
+Humidity = Annotated[Number, Field(ge=0, le=1), BeforeValidator(_share)]
+
+
 class World(Schema):
     """One counterfactual world. A study gives an untitled world its name as `title`."""
 
     title: Text | None = None
     warming: Warming | None = None
+    global_warming: Annotated[Number, Field(ge=0, le=6)] | None = None
+    humidity: Humidity | None = None
+    source: Text | None = None
     range: tuple[Number, Number] | None = None
     table: Text | None = None
     direction: Literal["warmer", "cooler"] | None = Field(default=None, alias="is")
     same_units: Texts = []
 
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, given: Any) -> Any:
+        """YAML reads a name with nothing after it as null."""
+        return {} if given is None else given
+
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
+        if self.global_warming is not None and (self.warming is not None or self.table):
+            raise ValueError("takes `global_warming` in place of `warming` or `table`.")
+        if self.humidity is not None and self.is_supplied:
+            raise ValueError("`humidity` goes with a warming. A supplied world brings its own.")
         if self.warming is not None and self.table:
             raise ValueError("takes either `warming` or `table`, not both.")
         if self.is_supplied and not self.direction:
@@ -96,11 +120,25 @@ class World(Schema):
 
     @property
     def is_supplied(self) -> bool:
-        return self.warming is None
+        has_warming = self.warming is not None or self.global_warming is not None
+        return not has_warming and bool(self.table or self.direction)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.warming is None and not self.is_supplied
+
+    @property
+    def usual_title(self) -> str | None:
+        if not self.is_built_in:
+            return None
+        level = self.global_warming
+        return f"{level:g} °C of global warming" if level else "pre-industrial (1850-1900)"
 
     @property
     def keys(self) -> list[str]:
         """What a row's warming depends on: `month`, `year`, or columns of the table."""
+        if self.is_built_in:
+            return ["year", "month"]
         if isinstance(self.warming, WarmingTable):
             return self.warming.by
         return ["month"] if isinstance(self.warming, list | AtlasWarming) else []
