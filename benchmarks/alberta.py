@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from butfor.kinds.impacts.analysis import prepare
+from butfor.graph.running import InMemory
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.propensity import spline_propensity
+from butfor.kinds.impacts.kind import KIND
 from butfor.kinds.impacts.simulation import Experiment
 from butfor.kinds.impacts.training import train
 from butfor.sources.study_files import read_study_table
@@ -18,8 +18,14 @@ def alberta(**overrides: object) -> Settings:
     return load_study(ROOT, "alberta", overrides).settings
 
 
+def made(settings: Settings, *datasets: str) -> list:
+    sources = {"world_tables": {}, "outside_predictions": {}}
+    run = InMemory(KIND, settings, sources | {KIND.table: read_study_table(settings.study, ROOT)})
+    run.make(*datasets)
+    return [run.values[name] for name in datasets]
+
+
 def trained(settings: Settings) -> Experiment:
-    _, worlds, folds = prepare(read_study_table(settings.study, ROOT), settings, {})
-    propensity = spline_propensity(worlds, folds, settings)
+    worlds, folds, propensity = made(settings, "worlds", "folds", "propensity")
     comparison = Comparison.of(worlds, folds, propensity, settings).in_main_scenarios()
     return Experiment.of(comparison, *train(comparison, settings), settings)

@@ -5,11 +5,9 @@ The verdict's limits are read from this table. It uses a seed that no reported f
 
 import pandas as pd
 
-from alberta import ROOT, alberta
-from butfor.kinds.impacts.analysis import analyse
+from alberta import alberta, made
 from butfor.kinds.impacts.findings import Findings
 from butfor.schema import parse
-from butfor.sources.study_files import read_study_table
 from butfor.study.settings import Settings
 
 WARMINGS = [-6, -3, -1.5, 1.5, 3, 4.5, 6, 8, 10, 14]
@@ -20,7 +18,7 @@ def climb() -> Findings:
     written = alberta(seed=1, candidates=1, replicates=20).model_dump(mode="json")
     written["study"]["worlds"] = {f"rung{n}": {"warming": k} for n, k in enumerate(WARMINGS)}
     settings = parse(Settings, written)
-    return analyse(read_study_table(settings.study, ROOT), settings, {}, {})
+    return made(settings, "findings")[0]
 
 
 def rungs(findings: Findings) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.schema import parse
+from samples import made
 
 SMALL = {
     "trees": 30,
@@ -38,3 +39,7 @@ def summer(places=12):
     )
     values = np.random.default_rng(0).normal(20, 2, (len(index), 3)).round(2)
     return pd.DataFrame(values, index, ["temperature", "a", "b"]).reset_index()
+
+
+def analyse_panel(table, chosen, *, second_table=None):
+    return made("precursors", table, chosen, heatwave_second_table=second_table)

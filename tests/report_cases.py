@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from butfor.kinds.impacts.analysis import analyse
 from butfor.kinds.impacts.estimate import with_attributable_fraction
 from butfor.kinds.impacts.simulation_summary import summarise
 from butfor.report.provenance import History, Provenance
 from butfor.study.settings import Settings
 from generated import SMALL, fires, study, true_risk
+from samples import made
 
 SCRIPT = "<script>alert(1)</script>"
 MATH = r"$\nosuchcommand{$ [/red]"
@@ -32,7 +32,9 @@ PROVENANCE = Provenance(
 
 def findings_of(table, study, *, worlds=None, outside=None, **settings):
     parsed = Settings.model_validate({"study": study, **SMALL, **settings})
-    return analyse(table, parsed, worlds or {}, outside or {})
+    return made(
+        "impacts", table, parsed, world_tables=worlds or {}, outside_predictions=outside or {}
+    )
 
 
 @cache

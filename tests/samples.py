@@ -1,9 +1,9 @@
 """The library's objects for generated fires."""
 
 import generated
-from butfor.kinds.impacts.analysis import analyse, prepare
+from butfor.graph.running import InMemory
+from butfor.kinds import kind_named
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.propensity import spline_propensity
 from butfor.kinds.impacts.training import train
 from butfor.schema import parse
 from butfor.study.settings import Settings
@@ -13,9 +13,20 @@ def settings_for(study=None, **settings):
     return parse(Settings, {"study": generated.study(**(study or {}))} | generated.SMALL | settings)
 
 
+def made(kind, table, settings, *datasets, **sources):
+    """These datasets of a kind's pipeline, or else its findings."""
+    declared = kind_named(kind)
+    declared.check(settings)
+    absent = {"world_tables": {}, "outside_predictions": {}, "heatwave_second_table": None}
+    run = InMemory(declared, settings, absent | sources | {declared.table: table})
+    run.make(*datasets or [declared.named("findings")])
+    return [run.values[name] for name in datasets] or run.values[declared.named("findings")]
+
+
 def comparison_for(table, settings):
-    _, worlds, folds = prepare(table, settings, {})
-    return Comparison.of(worlds, folds, spline_propensity(worlds, folds, settings), settings)
+    return Comparison.of(
+        *made("impacts", table, settings, "worlds", "folds", "propensity"), settings
+    )
 
 
 def trained(table, settings):
@@ -24,4 +35,5 @@ def trained(table, settings):
 
 
 def findings_for(table, study=None, *, worlds=None, outside=None, **settings):
-    return analyse(table, settings_for(study, **settings), worlds or {}, outside or {})
+    sources = {"world_tables": worlds or {}, "outside_predictions": outside or {}}
+    return made("impacts", table, settings_for(study, **settings), **sources)

@@ -15,6 +15,6 @@ def test_a_data_frame_gives_the_pipelines_numbers_and_a_report(finished, tmp_pat
     pd.testing.assert_frame_equal(table, generated.fires())
 
 
-def test_the_library_needs_neither_kedro_nor_mlflow():
-    code = "import sys, butfor.api; sys.exit(bool({'kedro', 'mlflow'} & set(sys.modules)))"
+def test_importing_it_leaves_the_callers_logging_alone():
+    code = "import logging, butfor.api; exit(bool(logging.getLogger().handlers))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

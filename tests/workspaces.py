@@ -3,16 +3,19 @@
 import json
 import subprocess
 import sys
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from click.testing import CliRunner
 from kedro.framework.session import KedroSession
 from kedro.framework.startup import bootstrap_project
 from kedro.runner import SequentialRunner
 from mlflow import MlflowClient
 
 import generated
+from butfor.commands import main
 from butfor.tracking.store import tracking_uri
 from butfor.workspace.scaffold import new_workspace
 
@@ -61,6 +64,11 @@ class Workspace:
         """`kedro` or `butfor` in a process of its own."""
         piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen([BIN / program, *arguments], cwd=self.root, **piped | options)
+
+    def butfor(self, *arguments):
+        """The command, in this process."""
+        with chdir(self.root):
+            return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
     def mlflow_runs(self, env="fires", where=""):
         client = MlflowClient(tracking_uri(self.root))

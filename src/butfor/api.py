@@ -1,75 +1,98 @@
-"""butfor on data frames, without Kedro or MLflow. These runs leave no entry in any ledger."""
+"""butfor on data frames: the same pipelines, in memory. These runs enter no ledger."""
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.forecast import analysis as forecasting
-from butfor.kinds.impacts.analysis import analyse
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.precursors.findings import HeatwaveFindings, analyse_panel
-from butfor.kinds.precursors.settings import HeatwaveSettings
-from butfor.report.jobs import ATTRIBUTION, FORECAST, HEATWAVE, Reporter
+from butfor.graph.running import InMemory
+from butfor.graph.stores import Source, Stored
+from butfor.nested import flatten
 from butfor.report.provenance import Provenance, hash_of, versions
-from butfor.schema import parse
-from butfor.sources.study_files import read_outside_predictions, read_world_tables
-from butfor.study.run import RunSettings
-from butfor.study.settings import Settings
+from butfor.workspace.asking import check_answerable, parse_settings
 
-Found = TypeVar("Found")
+Frames = Mapping[str, pd.DataFrame]
 
 
-@dataclass(frozen=True)
-class Result(Generic[Found]):
-    findings: Found
-    """Every table behind the report."""
-    provenance: Provenance
-    _reporter: Reporter
+class Result:
+    def __init__(self, run: InMemory) -> None:
+        self._run = run
+        self.findings: Any = self._made("findings")
+        """Every table behind the report."""
+        self.provenance: Provenance = self._made("provenance")
 
     @property
     def results(self) -> dict[str, Any]:
         """What results.json holds."""
-        return self._reporter.results(self.findings, self.provenance)
+        return dict(self._made("results"))
 
     def write_report(self, folder: str | Path) -> Path:
         """Write report.html, results.json, tables and figures, and return the page's path."""
-        return self._reporter.write(self.findings, self.provenance, Path(folder))
+        report = self._run.kind.report
+        stores = report.layers()["report"]
+        self._run.make(*stores)
+        for name, store in stores.items():
+            assert isinstance(store, Stored)
+            store.save(folder / Path(store.path).relative_to(report.folder), self._run.values[name])
+        return Path(folder, "report.html")
+
+    def _made(self, part: str) -> Any:
+        self._run.make(name := self._run.kind.named(part))
+        return self._run.values[name]
+
+
+def run(
+    kind: str,
+    table: pd.DataFrame,
+    study: Mapping[str, Any],
+    *,
+    sources: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Result:
+    """A study of any kind, on `table`.
+
+    `study` is the `study:` section of a study file, and `settings` are the keys beside it, such as
+    `effort` and `seed`. Other files that it names are read from the working folder, unless
+    `sources` has their dataset.
+    """
+    declared, parsed = parse_settings({"study": study, **settings}, kind)
+    check_answerable([declared], parsed, written=settings)
+    given = {declared.table: table, **(sources or {})}
+    for name, store in declared.stores.items():
+        if isinstance(store, Source) and (name not in given or isinstance(given[name], dict)):
+            read = store.read(parsed, Path.cwd())
+            given[name] = read | given[name] if name in given else read
+    hashes = {
+        name: hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest()
+        for name, frame in flatten(given).items()
+        if isinstance(frame, pd.DataFrame)
+    }
+    call = f"butfor.api.run({kind!r}, table, study, **settings)"
+    cited = Provenance("study", hashes, hash_of(parsed.stored()["study"]), versions(), call, None)
+    return Result(InMemory(declared, parsed, given | {declared.named("provenance"): cited}))
 
 
 def attribute(
     table: pd.DataFrame,
     study: Mapping[str, Any],
     *,
-    worlds: Mapping[str, pd.DataFrame] | None = None,
-    predictions: Mapping[str, pd.DataFrame] | None = None,
+    worlds: Frames | None = None,
+    predictions: Frames | None = None,
     **settings: Any,
-) -> Result[Findings]:
+) -> Result:
     """How much warming changed the risk of the events in `table`.
 
-    `study` is the `study:` section of a study file, and `settings` are the keys beside it, such as
-    `effort` and `seed`. `worlds` holds the rows of supplied worlds, and `predictions` other
-    people's predictions, each by name. Files that `study` names are read from the working folder.
+    `worlds` holds the rows of supplied worlds, and `predictions` other people's, each by name.
     """
-    parsed = parse(Settings, {"study": study, **settings})
-    world_tables = read_world_tables(parsed.study, Path.cwd()) | dict(worlds or {})
-    outside = read_outside_predictions(parsed.study, Path.cwd()) | dict(predictions or {})
-    frames = {"table": table} | {f"world {name}": rows for name, rows in world_tables.items()}
-    frames |= {f"predictions {name}": rows for name, rows in outside.items()}
-    findings = analyse(table, parsed, world_tables, outside)
-    return Result(findings, _provenance(frames, parsed, "attribute"), ATTRIBUTION)
+    sources = {"world_tables": dict(worlds or {}), "outside_predictions": dict(predictions or {})}
+    return run("impacts", table, study, sources=sources, **settings)
 
 
-def forecast(
-    table: pd.DataFrame, study: Mapping[str, Any], **settings: Any
-) -> Result[forecasting.ForecastFindings]:
+def forecast(table: pd.DataFrame, study: Mapping[str, Any], **settings: Any) -> Result:
     """Train before the cut-off and test from it on. `findings.predict` then scores new rows."""
-    parsed = parse(Settings, {"study": study, **settings})
-    findings = forecasting.analyse(table, parsed)
-    return Result(findings, _provenance({"table": table}, parsed, "forecast"), FORECAST)
+    return run("forecast", table, study, **settings)
 
 
 def heatwave(
@@ -78,19 +101,8 @@ def heatwave(
     *,
     second_table: pd.DataFrame | None = None,
     **settings: Any,
-) -> Result[HeatwaveFindings]:
+) -> Result:
     """The crossover analysis of a daily panel. `second_table` is a region to replicate it on."""
-    parsed = parse(HeatwaveSettings, {"study": study, **settings})
-    frames = {"table": table} | ({} if second_table is None else {"second table": second_table})
-    findings = analyse_panel(table, parsed, second_table=second_table)
-    return Result(findings, _provenance(frames, parsed, "heatwave"), HEATWAVE)
-
-
-def _provenance(frames: Mapping[str, pd.DataFrame], settings: RunSettings, job: str) -> Provenance:
-    hashes = {
-        name: hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest()
-        for name, frame in frames.items()
-    }
-    study_hash = hash_of(settings.study.model_dump(mode="json"))
-    call = f"butfor.api.{job}(table, study, **settings)"
-    return Provenance("study", hashes, study_hash, versions(), call, history=None)
+    return run(
+        "precursors", table, study, sources={"heatwave_second_table": second_table}, **settings
+    )

@@ -17,3 +17,5 @@ def plain_errors() -> Iterator[None]:
         yield
     except ButforError as error:
         raise click.ClickException(str(error)) from None
+    except OSError as error:  # such as a folder that is read-only, or a disk that is full
+        raise click.ClickException(f"{error.strerror or error}: {error.filename}") from None

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from butfor.errors import ButforError
-from butfor.sources.study_files import input_files, read_world_tables
+from butfor.sources.study_files import read_world_tables, world_files
 from public import public_file
 from small_study import fires, study, with_cell, worlds_of
 
@@ -79,7 +79,7 @@ def test_atlas_warming_spans_the_historical_run_and_the_scenario(atlas):
     settings = atlas_study(".", period=[2026, 2030], scenario="ssp245")  # the runs end a year early
     tables = read_world_tables(settings, atlas)
     assert_allclose(tables["a"]["warming"], [0.16] * 12 + [0.32] * 12)
-    assert len(input_files(settings, atlas)) == 4
+    assert len(world_files(settings, atlas)) == 4
     worlds = worlds_of(fires(), tables, worlds=settings.worlds)
     assert worlds.scenarios["mean_warming"][:3].tolist() == pytest.approx([0.24, 0.168, 0.312])
 

@@ -6,17 +6,17 @@ import pytest
 
 import generated
 import morocco
-from butfor.kinds.forecast.analysis import analyse
 from butfor.kinds.forecast.forecaster import scores_of
+from butfor.kinds.forecast.kind import KIND
 from butfor.kinds.forecast.report.figures import FIGURES
 from butfor.kinds.forecast.report.page import render_page
-from butfor.kinds.forecast.report.results import results_of
 from butfor.kinds.forecast.rows import prepare_rows
 from butfor.kinds.forecast.validation import candidates_for, learners_of
 from butfor.report.provenance import Provenance
 from butfor.schema import parse
 from butfor.study.settings import Settings
 from public import public_file
+from samples import made
 
 PROVENANCE = Provenance("fires", {}, "", {}, "", None)
 FIRES = generated.fires(4000)
@@ -52,8 +52,8 @@ def test_changing_the_test_rows_changes_no_fitted_model():
         wind=lambda rows: (rows["wind"] * 9).mask(rows.index < 50),
         fuel="peat",
     )
-    one = analyse(small, everyone)
-    other = analyse(pd.concat([later, small[~IS_TEST[:1200]]]), everyone)
+    one = made("forecast", small, everyone)
+    other = made("forecast", pd.concat([later, small[~IS_TEST[:1200]]]), everyone)
     pd.testing.assert_frame_equal(one.validation, other.validation, check_exact=True)
     (a,), (b,) = one.forecasters, other.forecasters
     assert a.final["encoder"] == b.final["encoder"]
@@ -72,14 +72,14 @@ def test_the_model_behind_the_sets_never_sees_the_calibration_years():
     flipped = FIRES.assign(
         large=FIRES["large"].mask(FIRES["date"].dt.year.isin([2015, 2016]), 1 - FIRES["large"])
     )
-    (a,), (b,) = (analyse(table, only).forecasters for table in (FIRES, flipped))
+    (a,), (b,) = (made("forecast", table, only).forecasters for table in (FIRES, flipped))
     assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
     assert (a.calibration_events != b.calibration_events).all()
 
 
 def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
-    findings = analyse(FIRES, settings(forecast={"cost_ratio": 4}))
-    results = results_of(findings, PROVENANCE)
+    findings = made("forecast", FIRES, settings(forecast={"cost_ratio": 4}))
+    results = KIND.results_of(findings, PROVENANCE)
     assert results["chosen"] == "logistic"
     assert list(results["baselines"]) == ["base_rate", "season"]
     assert results["baselines"]["base_rate"]["auc_pr"] == pytest.approx(
@@ -104,18 +104,18 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
 
 def test_noise_shows_no_skill():
     noise = FIRES.assign(large=np.random.default_rng(0).permutation(FIRES["large"]))
-    assert "no skill beyond the baseline is shown" in page_of(analyse(noise, settings()))
+    assert "no skill beyond the baseline is shown" in page_of(made("forecast", noise, settings()))
 
 
 def test_a_balanced_table_gives_scores_even_when_the_study_is_silent(balanced):
-    findings = analyse(balanced, settings())
+    findings = made("forecast", balanced, settings())
     assert list(findings.predict(FIRES))[:3] == ["score", "decision", "prediction_set"]
     assert "not real-world probabilities" in page_of(findings)
 
 
 def test_a_stated_population_rate_gives_real_probabilities(balanced):
     rate = generated.true_risk(FIRES).mean()
-    findings = analyse(balanced, settings(forecast={"population_rate": rate}))
+    findings = made("forecast", balanced, settings(forecast={"population_rate": rate}))
     assert (
         findings.predict(FIRES)["probability"] - generated.true_risk(FIRES)
     ).abs().mean() < 0.025
@@ -125,7 +125,9 @@ def test_a_stated_population_rate_gives_real_probabilities(balanced):
 
 
 def test_too_few_calibration_events_are_explained():
-    findings = analyse(FIRES[:600], settings(forecast={"coverage": 0.99}, study={"title": "<i>x"}))
+    findings = made(
+        "forecast", FIRES[:600], settings(forecast={"coverage": 0.99}, study={"title": "<i>x"})
+    )
     assert set(findings.predict(FIRES)["prediction_set"]) == {"both"}
     page = page_of(findings)
     assert "At 99% <b>every set is both classes</b>. That level needs 99 calibration rows" in page
@@ -135,8 +137,8 @@ def test_too_few_calibration_events_are_explained():
 def test_a_table_of_years_with_a_learner_of_the_users_own():
     yearly = FIRES.assign(date=FIRES["date"].dt.year)
     own = "sklearn.naive_bayes.GaussianNB"
-    findings = analyse(yearly, settings(study={"cluster": None}, learners=[own]))
-    results = results_of(findings, PROVENANCE)
+    findings = made("forecast", yearly, settings(study={"cluster": None}, learners=[own]))
+    results = KIND.results_of(findings, PROVENANCE)
     assert results["learners"][own]["auc"] > 0.65
     assert results["baselines"]["season"] == results["baselines"]["base_rate"]
     assert "gives no months" in page_of(findings)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from butfor.kinds.impacts import shift
-from butfor.kinds.impacts.analysis import prepare
 from butfor.kinds.impacts.propensity import (
     importance_weights,
     lightgbm_propensity,
@@ -14,6 +13,7 @@ from butfor.kinds.impacts.propensity import (
 from butfor.learning.crossfit import Sample
 from butfor.sources.study_files import read_study_table
 from butfor.workspace.config import load_study
+from samples import made
 
 ROOT = Path(__file__).parents[2]
 
@@ -31,7 +31,9 @@ def test_rounded_readings_do_not_fool_either_model_on_alberta():
     worlds = {"tiny": settings.study.worlds["preindustrial"].model_copy(update={"warming": 0.1})}
     study = settings.study.model_copy(update={"worlds": worlds})
     settings = settings.model_copy(update={"study": study})
-    found, built, folds = prepare(read_study_table(study, ROOT), settings, {})
+    found, built, folds = made(
+        "impacts", read_study_table(study, ROOT), settings, "observations", "worlds", "folds"
+    )
     assert shift.proxy_a_distance(spline_propensity(built, folds, settings)) < 0.2
     assert shift.proxy_a_distance(lightgbm_propensity(found, {}, folds, settings)) < 0.2
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from butfor.errors import ButforError
-from butfor.sources.study_files import input_files, read_study_table
+from butfor.sources.study_files import read_study_table, table_files
 from butfor.tables import limits
 from butfor.tables.reading import ReadOptions, read_table
 from butfor.tables.values import numbers
@@ -152,7 +152,7 @@ def test_several_files_are_stacked_by_name_and_read_once(tmp_path):
     fires()[20:].iloc[:, ::-1].rename(columns=str.upper).to_csv(tmp_path / "b.csv", index=False)
     settings = study(table=["*.csv", "./a.csv"])
     assert_frame_equal(read_study_table(settings, tmp_path), fires())
-    assert list(input_files(settings, tmp_path)) == ["a.csv", "b.csv"]
+    assert list(table_files(settings, tmp_path)) == ["a.csv", "b.csv"]
 
     fires()[20:].drop(columns="wind").to_csv(tmp_path / "b.csv", index=False)
     with pytest.raises(ButforError, match=r"b\.csv has no column 'wind'"):
@@ -173,7 +173,7 @@ def test_every_file_that_a_study_reads_is_listed(tmp_path, monkeypatch):
         predictions={"theirs": "theirs.csv"},
         derived={"index": {"function": "listed_index.index", "columns": ["temp"]}},
     )
-    assert input_files(settings, tmp_path) == {name: tmp_path / name for name in names}
+    assert table_files(settings, tmp_path) == {name: tmp_path / name for name in names}
     (tmp_path / "warming.csv").unlink()
     with pytest.raises(ButforError, match=r"no file warming\.csv"):
-        input_files(settings, tmp_path)
+        table_files(settings, tmp_path)

@@ -1,4 +1,3 @@
-import json
 import shutil
 from contextlib import chdir
 
@@ -9,7 +8,7 @@ from click.testing import CliRunner
 
 import generated
 from butfor.commands import main
-from butfor.workspace.files import sha256
+from forging import edit, mend_manifests
 
 
 def butfor(folder, *arguments):
@@ -19,18 +18,6 @@ def butfor(folder, *arguments):
 
 def verify(workspace, *options):
     return butfor(workspace.root, "verify", "--env", "fires", *options)
-
-
-def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new, 1), encoding="utf-8")
-
-
-def forge_manifest(path):
-    """As someone would who hides an edit."""
-    manifest = path.with_name("manifest.json")
-    edit(manifest, json.loads(manifest.read_text())["files"][path.name], sha256(path))
 
 
 def test_honest_results_verify_without_mlflow(copied):
@@ -66,15 +53,15 @@ def test_edited_predictions_fail_even_behind_a_forged_hash(copied):
     predictions = pd.read_parquet(path)
     predictions.assign(past=predictions["past"] * 0.9).to_parquet(path)
     assert "train/predictions.parquet was changed" in verify(copied).output
-    forge_manifest(path)
+    mend_manifests(copied.root)
     result = verify(copied)
     assert result.exit_code == 1
-    assert "worlds.past.risk_ratio.estimate" in result.output
+    assert "data/fires/attribute has headline." in result.output
 
 
 def test_a_report_whose_models_were_since_replaced_fails(copied):
     copied.run("train", seed=1)
-    assert "data/fires/train and the report differ in seed" in verify(copied).output
+    assert "was not made from the `training` that data/fires/train holds" in verify(copied).output
 
 
 def test_the_audit_lists_every_run_on_the_table_whatever_became_of_it(copied):

@@ -6,7 +6,7 @@ import pytest
 from click import ClickException
 
 import generated
-from butfor.workspace.study_run import ATTRIBUTION
+from butfor.kinds.impacts.pipeline import STAGES
 
 
 def numbers(results):
@@ -17,7 +17,7 @@ def test_a_run_leaves_a_report_with_strict_results(finished):
     folder = finished.root / "data/fires/report"
     results = json.loads((folder / "results.json").read_text(), parse_constant=pytest.fail)
     events = generated.fires()["large"].sum()
-    assert (results["format"], results["study"]) == (1, "fires")
+    assert (results["format"], results["study"]) == (2, "fires")
     assert results["rows"].items() >= {"read": 1500, "used": 1500, "events": events}.items()
     past = results["worlds"]["past"]
     assert (past["warmer"], past["cooler"]) == ("observed", "past")
@@ -32,7 +32,7 @@ def test_a_run_leaves_a_report_with_strict_results(finished):
 
 def test_pipelines_run_one_by_one_give_the_numbers_of_a_whole_run(workspace, finished):
     workspace.add_fires(candidates=3, replicates=2)
-    for pipeline in ATTRIBUTION:
+    for pipeline in STAGES:
         workspace.run(pipeline)
     assert numbers(workspace.results()) == numbers(finished.results())
 
@@ -101,3 +101,33 @@ def test_new_titles_and_outside_predictions_need_no_refit(copied):
     assert copied.load("verdicts").of("past", "theirs") == "caution"
     page = (copied.root / "data/fires/report/report.html").read_text(encoding="utf-8")
     assert "${oops} &lt;script&gt;" in page
+
+
+@pytest.mark.parametrize(
+    ("danger", "edited", "old", "new"),
+    [
+        ("from helpers import POWER", "helpers.py", "POWER = 1", "POWER = 2.0"),
+        # No import shows this one, so only the hashes of the features can.
+        ("POWER = float(open('power.txt').read())", "power.txt", "1", "2"),
+    ],
+)
+def test_new_features_never_meet_old_predictions_or_replicates(workspace, danger, edited, old, new):
+    files = {"helpers.py": "POWER = 1", "power.txt": "1"}
+    files["indices.py"] = f"{danger}\ndef danger(wind): return wind ** POWER\n"
+    for name, text in files.items():
+        (workspace.root / name).write_text(text)
+    derived = {"danger": {"function": "indices.danger", "columns": ["wind"]}}
+    study = {"derived": derived, "predictors": ["temperature", "danger", "fuel"]}
+    workspace.add_fires(study=study, learners=["logistic"])
+
+    def run(pipelines):
+        process = workspace.start("kedro", "run", "--env", "fires", "--pipelines", pipelines)
+        return process.communicate()[0]
+
+    assert "Results:" in run("ingest,features,train,simulate")
+    before = workspace.load("simulation").records
+    (workspace.root / edited).write_text(files[edited].replace(old, new))
+    assert "`train` were made from" in run("ingest,features,attribute")
+    assert "Results:" in run("ingest,features,train,simulate")
+    assert len(list(workspace.root.glob("data/fires/simulate/replicates/*"))) == 2
+    assert not workspace.load("simulation").records["auc"].equals(before["auc"])

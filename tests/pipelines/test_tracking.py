@@ -7,8 +7,8 @@ from click import ClickException
 from numpy.testing import assert_allclose
 
 import generated
+from butfor.graph.files import sha256
 from butfor.tracking.store import tracking_uri
-from butfor.workspace.files import sha256
 from servers import free_port, serving
 from workspaces import Workspace
 

@@ -6,9 +6,8 @@ from butfor.errors import ButforError
 from butfor.kinds.precursors.classifier import count_rows, stacked_rows
 from butfor.kinds.precursors.crossover import gain_scores, predictors_of
 from butfor.kinds.precursors.design import Design, Season, placebo_dates
-from butfor.kinds.precursors.findings import analyse_panel
 from butfor.kinds.precursors.panel import first_panel
-from panels import ONE_EVENT, settings, summer
+from panels import ONE_EVENT, analyse_panel, settings, summer
 
 DAY = pd.Timestamp
 

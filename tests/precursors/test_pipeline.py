@@ -5,12 +5,12 @@ import click
 import pandas as pd
 import pytest
 
-from butfor.kinds.precursors.findings import analyse_panel
+from butfor.kinds.precursors.kind import KIND
 from butfor.kinds.precursors.report.figures import draw_figures
 from butfor.kinds.precursors.report.page import render_page
-from butfor.kinds.precursors.report.results import csv_tables, results_of
+from butfor.kinds.precursors.report.results import csv_tables
 from butfor.report.provenance import Provenance
-from panels import ONE_EVENT, SMALL, settings, summer
+from panels import ONE_EVENT, SMALL, analyse_panel, settings, summer
 from workspaces import Workspace
 
 
@@ -48,7 +48,10 @@ def test_synthetic_data_is_labelled_wherever_it_shows(synthetic):
 
 @pytest.mark.parametrize(
     ("study", "message"),
-    [("heatwave", r"(?s)historique-meteo.*--env synthetic"), ("alberta", "study with a `panel`")],
+    [
+        ("heatwave", r"(?s)historique-meteo.*--env synthetic"),
+        ("alberta", "is for the kind `precursors`"),
+    ],
 )
 def test_a_study_that_cannot_run_says_what_to_do(workspace, study, message):
     with pytest.raises(click.ClickException, match=message):
@@ -70,6 +73,6 @@ def test_one_event_with_a_second_region_and_awkward_names():
     assert "<script>" not in page and "<b>$a$" not in page
     assert "No ordinary date was tried" in page
     assert "'=b" in csv_tables(found)["variables"]
-    results = results_of(found, provenance)
+    results = KIND.results_of(found, provenance)
     assert results["placebo"]["p_value"] is results["placebo"]["median_error_rate"] is None
     assert results["replication"]["transferred"]["rows"] == 40

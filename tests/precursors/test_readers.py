@@ -91,7 +91,7 @@ def test_a_granule_gives_the_right_cells_levels_gaps_and_sea(folder):
     assert list(table.loc["47.5N 123.5W"])[1:] == [297.5, 747.5, 7, 10_876.5, 0]
     assert list(table["TropHeight_A"].isna()) == [False, False, True, True]
     assert list(table["LandSeaMask"]) == [0, 1, 0, 1]
-    assert len(airs_study().input_files(folder)) == 1
+    assert len(airs_study().table_files(folder)) == 1
 
 
 def test_the_generated_granule_matches_a_real_header():
@@ -138,7 +138,7 @@ def test_a_broken_or_doubled_granule_is_named(tmp_path, suffix):
         read_first_panel(airs_study(), tmp_path)
     (tmp_path / "AIRS.2020.07.03.L3.RetStd_IR001.v7.0.7.0.G2.hdf").touch()
     with pytest.raises(ButforError, match="two granules"):
-        airs_study().input_files(tmp_path)
+        airs_study().table_files(tmp_path)
 
 
 def test_without_the_extra_the_message_names_it(folder, monkeypatch):
@@ -155,7 +155,7 @@ def test_the_papers_cases_have_its_cells(name, cells, tmp_path, pytestconfig):
     rows, columns = chosen.study.panel.box.cut(NORTH[:, 0], EAST[0])
     assert len(rows) * len(columns) == cells
     with pytest.raises(ButforError, match="Earthdata"):
-        chosen.input_files(tmp_path)
+        chosen.table_files(tmp_path)
 
 
 def grid():

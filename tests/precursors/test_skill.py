@@ -4,14 +4,13 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from butfor.inputs.synthetic import synthetic_panel
-from butfor.kinds.precursors.findings import analyse_panel
 from butfor.kinds.precursors.panel import first_panel
 from butfor.kinds.precursors.placebo import rank_among
 from butfor.kinds.precursors.rule import episodes_of, regional_mean, run_means
 from butfor.kinds.precursors.skill import score_forecasts, skilful_leads, skill
 from butfor.kinds.precursors.unseen_years import forecast_unseen_years
 from butfor.kinds.precursors.verdict import decide
-from panels import ONE_EVENT, SYNTHETIC, settings
+from panels import ONE_EVENT, SYNTHETIC, analyse_panel, settings
 
 STUDY = {"predictors": SYNTHETIC, "select": 2}
 

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
-from butfor.kinds.impacts.report.results import read_number, results_of
+from butfor.kinds.impacts.kind import KIND
 from butfor.kinds.impacts.report.tables import csv_tables
 from butfor.kinds.impacts.report.terminal import findings_summary
+from butfor.report.results import read_number
 from report_cases import FORMULA, MATH, PROVENANCE, bare, usual, with_ratio
 
 DOCS = (Path(__file__).parents[2] / "docs/report.md").read_text()
@@ -19,7 +20,7 @@ DOCS = (Path(__file__).parents[2] / "docs/report.md").read_text()
 
 @pytest.fixture(scope="module")
 def results():
-    return results_of(usual(), PROVENANCE)
+    return KIND.results_of(usual(), PROVENANCE)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def printed(results):
 
 @pytest.mark.parametrize("findings", [usual, bare])
 def test_results_survive_strict_json(findings):
-    results = results_of(findings(), PROVENANCE)
+    results = KIND.results_of(findings(), PROVENANCE)
     assert json.loads(json.dumps(results, allow_nan=False)) == results
 
 
@@ -76,7 +77,7 @@ def test_an_unsupported_world_keeps_its_numbers(results, tables):
 
 
 def test_unbounded_is_told_from_undefined():
-    past = results_of(with_ratio(usual(), "past", nan, 0, inf), PROVENANCE)["worlds"]["past"]
+    past = KIND.results_of(with_ratio(usual(), "past", nan, 0, inf), PROVENANCE)["worlds"]["past"]
     assert past["risk_ratio"] == {
         "estimate": None,
         "lower": 0,
@@ -90,7 +91,7 @@ def test_unbounded_is_told_from_undefined():
 def test_only_provenance_and_history_depend_on_the_circumstances(results):
     settings = usual().settings.model_copy(update={"workers": 2, "scheduler": "elsewhere"})
     provenance = replace(PROVENANCE, versions={}, command="another", history=None)
-    again = results_of(replace(usual(), settings=settings), provenance)
+    again = KIND.results_of(replace(usual(), settings=settings), provenance)
     assert {key for key in results if results[key] != again[key]} == {"provenance", "history"}
 
 
@@ -114,7 +115,7 @@ def test_the_docs_name_every_key_and_table(results, tables):
 def test_the_terminal_gives_reasons_in_place_of_an_unsupported_number():
     findings = with_ratio(usual(), "past", 1.25, 1.11, 1.43)
     findings = with_ratio(findings, "furnace", 7.77, 6.66, 8.88, verdict="unsupported")
-    text = printed(results_of(findings, PROVENANCE))
+    text = printed(KIND.results_of(findings, PROVENANCE))
     assert re.search(r"observed vs past +1.25 \(1.11 to 1.43\) +20%", text)
     assert not re.search(r"7\.77|6\.66|8\.88|87%", text)
     assert all(reason in " ".join(text.split()) for reason in findings.verdicts.reasons("furnace"))
@@ -122,6 +123,6 @@ def test_the_terminal_gives_reasons_in_place_of_an_unsupported_number():
 
 
 def test_the_terminal_says_unbounded_in_words():
-    text = printed(results_of(with_ratio(usual(), "past", 3, 1.5, inf), PROVENANCE))
+    text = printed(KIND.results_of(with_ratio(usual(), "past", 3, 1.5, inf), PROVENANCE))
     assert "unbounded" in text
     assert "undefined" not in text

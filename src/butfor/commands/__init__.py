@@ -10,6 +10,7 @@ from butfor.commands.event import event
 from butfor.commands.new import new
 from butfor.commands.predict import predict
 from butfor.commands.ui import ui
+from butfor.commands.upgrade import upgrade
 from butfor.commands.verify import verify
 from butfor.errors import plain_errors
 
@@ -20,7 +21,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
 
-@click.group(cls=_Commands, commands=[new, ui, event, predict, audit, verify])
+@click.group(cls=_Commands, commands=[new, ui, event, predict, audit, verify, upgrade])
 @click.version_option(__version__)
 def main() -> None:
     """But for climate change, how likely was this? Run a study with `kedro run`."""

@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import click
 
-from butfor.commands.options import study_option
+from butfor.commands.options import current_workspace, study_option
 
 
 @click.command()
@@ -10,6 +8,8 @@ from butfor.commands.options import study_option
 def audit(study: str) -> None:
     """List every run ever made on the study's table, under any study name."""
     from butfor.record.history import audit_trail
-    from butfor.workspace.config import find_workspace, load_study
+    from butfor.record.lineage import Lineage
+    from butfor.workspace.config import load_study
 
-    click.echo(audit_trail(load_study(find_workspace(Path.cwd()), study, {})))
+    run = load_study(current_workspace(), study, {})
+    click.echo(audit_trail(Lineage(run, run.kind)))

@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import click
 
-from butfor.commands.options import study_option
+from butfor.commands.options import current_workspace, study_option
 
 
 @click.command()
@@ -10,9 +8,11 @@ from butfor.commands.options import study_option
 @study_option
 def event(identifier: str, study: str) -> None:
     """Show the range of risk ratios that equally good models give one event."""
+    from butfor.kinds import kind_named
     from butfor.kinds.impacts.report.event import describe_event
-    from butfor.record.stored import StoredReport
-    from butfor.workspace.config import find_workspace
+    from butfor.record.stored import StoredRun
 
-    findings = StoredReport.open(find_workspace(Path.cwd()), study).checked_findings()
-    click.echo(describe_event(findings, identifier))
+    stored = StoredRun(current_workspace(), study, kind_named("impacts"), "results")
+    stored.require(stored.input_faults() or stored.output_faults(["claims", "results"]))
+    claims, results = map(stored.lineage.load, ("claims", "results"))
+    click.echo(describe_event(claims.row_claims, results["worlds"], identifier))

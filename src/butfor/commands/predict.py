@@ -1,13 +1,9 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from butfor.commands.options import study_option
+from butfor.commands.options import current_workspace, study_option
 from butfor.errors import ButforError
-
-if TYPE_CHECKING:
-    from butfor.kinds.forecast.forecaster import Forecaster
 
 
 @click.command()
@@ -18,18 +14,21 @@ def predict(file: Path, study: str, design: str | None) -> None:
     """Print FILE's rows as CSV, each with a probability, a decision and a prediction set."""
     import pandas as pd
 
-    from butfor.kinds.forecast.analysis import forecaster_of
+    from butfor.kinds import kind_named
     from butfor.kinds.forecast.building import describe_new
+    from butfor.kinds.forecast.findings import forecaster_of
     from butfor.messages import about
+    from butfor.record.stored import StoredRun
     from butfor.report.spreadsheets import csv_text
     from butfor.schema import parse
     from butfor.sources.fires import read_surroundings
     from butfor.study.events import Study
     from butfor.tables.reading import read_table
-    from butfor.workspace.config import find_workspace
 
-    root = find_workspace(Path.cwd())
-    forecaster = forecaster_of(_stored_forecasters(root, study), design)
+    root = current_workspace()
+    stored = StoredRun(root, study, kind_named("forecast"), "forecast_models")
+    stored.require(stored.output_faults(["forecast_models"]))
+    forecaster = forecaster_of(stored.lineage.load("forecast_models"), design)
     trained_on = parse(Study, forecaster.study)
     table = read_table(file, options=trained_on.read.model_copy(update={"sheet": None}))
     fires = forecaster.options.fires
@@ -44,21 +43,3 @@ def predict(file: Path, study: str, design: str | None) -> None:
         click.echo(
             "Events were over-sampled, so `score` is not a real-world probability.", err=True
         )
-
-
-def _stored_forecasters(root: Path, study: str) -> "list[Forecaster]":
-    """As the last run left them. They carry the settings that they were fitted with."""
-    from butfor.record.manifest import read_manifest
-    from butfor.workspace.config import study_file
-    from butfor.workspace.datasets import Models
-    from butfor.workspace.files import sha256
-
-    study_file(root, study)
-    path = root / "data" / study / "forecast" / "models.pkl"
-    manifest = read_manifest(path.parent)
-    if not (manifest and path.exists() and manifest.files.get(path.name) == sha256(path)):
-        raise ButforError(
-            f"'{study}' has no stored forecast model, or it was changed.\n"
-            f"Run: kedro run --env {study} --pipeline forecast"
-        )
-    return Models(filepath=str(path), holds="butfor.kinds.forecast.forecaster.Forecaster").load()

@@ -5,11 +5,10 @@ import subprocess
 import sys
 import time
 import webbrowser
-from pathlib import Path
 
 import click
 
-from butfor.commands.options import study_option
+from butfor.commands.options import current_workspace, study_option
 from butfor.errors import ButforError
 
 LOOPBACK = "127.0.0.1"
@@ -22,9 +21,8 @@ def ui(study: str, port: int) -> None:
     """Open MLflow on the study's runs."""
     from butfor.tracking.links import pages
     from butfor.tracking.store import server_uri, tracking_uri
-    from butfor.workspace.config import find_workspace
 
-    uri = tracking_uri(find_workspace(Path.cwd()))
+    uri = tracking_uri(current_workspace())
     links = pages(uri, study)
     if server_uri() and uri.startswith("http"):
         _show(uri.rstrip("/"), links)

@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import click
 
-from butfor.commands.options import study_option
+from butfor.commands.options import current_workspace, study_option
 from butfor.errors import ButforError
 
 
@@ -11,10 +9,12 @@ from butfor.errors import ButforError
 @click.option("--refit", is_flag=True, help="Also fit and simulate everything again.")
 def verify(study: str, refit: bool) -> None:
     """Exit with 0 only if the attribution's results follow from its inputs."""
+    from butfor.record.stored import StoredRun
     from butfor.record.verification import find_faults
-    from butfor.workspace.config import find_workspace
+    from butfor.workspace.config import load_study
 
-    if faults := find_faults(find_workspace(Path.cwd()), study, refit=refit):
+    kind = load_study(root := current_workspace(), study, {}).kind
+    if faults := find_faults(StoredRun(root, study, kind, kind.named("report")), refit=refit):
         raise ButforError("\n  ".join([f"The results of '{study}' do not verify:", *faults]))
     click.echo("The inputs, the study and the outputs match their hashes.")
     click.echo("The headline follows from the inputs and the stored predictions.")

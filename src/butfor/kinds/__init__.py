@@ -1,1 +1,29 @@
-"""The kinds of study."""
+"""The kinds of study. Each is a package whose `kind.py` declares a `KIND`."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from butfor.errors import ButforError
+from butfor.messages import nearest, shown
+
+if TYPE_CHECKING:
+    from butfor.graph.kind import Kind
+
+KINDS = {
+    "impacts": "butfor.kinds.impacts.kind",
+    "forecast": "butfor.kinds.forecast.kind",
+    "precursors": "butfor.kinds.precursors.kind",
+}
+
+
+def kind_named(name: str) -> "Kind":
+    """Imported on demand, so that a study does not wait for the libraries of other kinds."""
+    if name not in KINDS:
+        raise ButforError(f"There is no kind of study {shown(name)}. {nearest(name, KINDS)}")
+    kind: Kind = import_module(KINDS[name]).KIND
+    return kind
+
+
+def every_kind() -> Iterator["Kind"]:
+    return map(kind_named, KINDS)

@@ -1,24 +1,21 @@
 """What the ledger says about one table: for `butfor audit`, and for the report to disclose."""
 
-from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
 
 import pandas as pd
-from kedro.io import AbstractDataset, DatasetError
 
+from butfor.errors import ButforError
+from butfor.nested import differences
 from butfor.record.ledger import Entry, Ledger
+from butfor.record.lineage import Lineage
 from butfor.report.numbers import counted
 from butfor.report.provenance import History, Provenance, versions
-from butfor.workspace.datasets import Metadata
-from butfor.workspace.study_run import StudyRun, describe_stages, differences
-
-# A run is a variant tried once it starts one of these.
-FITS = {"train", "forecast", "heatwave"}
+from butfor.schema import parse
 
 
-def runs_on_table(run: StudyRun) -> list[Entry]:
+def runs_on_table(lineage: Lineage) -> list[Entry]:
     """Follows the table through edits and renames, as far as the ledger links them."""
-    entries, tables = Ledger(run.root).entries(), [run.table_hashes]
+    entries, tables = Ledger(lineage.run.root).entries(), [lineage.inputs_of(lineage.kind.table)]
     while True:
         found = [entry for entry in entries if any(entry.is_on(known) for known in tables)]
         more = [entry.tables for entry in found if entry.tables not in tables]
@@ -27,8 +24,8 @@ def runs_on_table(run: StudyRun) -> list[Entry]:
         tables += more
 
 
-def history_of(run: StudyRun) -> History:
-    entries = runs_on_table(run)
+def history_of(lineage: Lineage) -> History:
+    entries = runs_on_table(lineage)
     headlines = pd.DataFrame(
         [
             (world, entry.variant, ratio["estimate"])
@@ -40,19 +37,18 @@ def history_of(run: StudyRun) -> History:
     ranges = headlines.groupby("world", sort=False, as_index=False).agg(
         variants=("variant", "nunique"), smallest=("ratio", "min"), largest=("ratio", "max")
     )
-    variants = len(
-        {each.variant for each in entries if each.headline or FITS & set(each.pipelines)}
-    )
-    return History(len(entries), variants, ranges, not Ledger(run.root).broken_lines())
+    ours = [each for each in entries if each.kind == lineage.kind.name]
+    variants = len({each.variant for each in ours if each.trained or each.headline})
+    return History(len(entries), variants, ranges, not Ledger(lineage.run.root).broken_lines())
 
 
-def audit_trail(run: StudyRun) -> str:
+def audit_trail(lineage: Lineage) -> str:
     """Every run on the table: when, how it differed from the study as it is now, and its result."""
-    history, entries = history_of(run), runs_on_table(run)
+    history, entries = history_of(lineage), runs_on_table(lineage)
     tried = f"{counted(history.runs, 'run')} of {counted(history.variants, 'variant')}"
-    lines = [f"{tried} on the table of '{run.name}'."]
+    lines = [f"{tried} on the table of '{lineage.run.name}'."]
     for entry in entries:
-        lines += ["", *_describe(entry, run)]
+        lines += ["", *_describe(entry, lineage)]
     if len(history.ranges):
         lines += ["", "Headline risk ratios over all of them:"]
     lines += [
@@ -60,18 +56,21 @@ def audit_trail(run: StudyRun) -> str:
         f"in {counted(row.variants, 'variant')}"
         for row in history.ranges.itertuples()
     ]
-    if broken := Ledger(run.root).broken_lines():
+    if broken := Ledger(lineage.run.root).broken_lines():
         lines += ["", f"WARNING: the ledger was altered at or just before line {broken[0]}."]
     return "\n".join(lines)
 
 
-def _describe(entry: Entry, run: StudyRun) -> list[str]:
-    lines = [f"{entry.time}  {entry.study}  {describe_stages(entry.pipelines)}  {entry.status}"]
+def _describe(entry: Entry, lineage: Lineage) -> list[str]:
+    lines = [f"{entry.time}  {entry.study}  {', '.join(entry.pipelines)}  {entry.status}"]
     if entry.reason:
         lines.append(f"  reason: {entry.reason.splitlines()[0]}")
-    changed = differences(entry.settings, run.stored_settings)
+    settings = entry.settings
+    with suppress(ButforError):  # fills in the defaults of keys that are newer than the run
+        settings = parse(type(lineage.run.settings), settings).stored()
+    changed = differences(settings, lineage.run.settings.stored())
     lines += [f"  differs: {key} was {then}, is {now}" for key, (then, now) in changed.items()]
-    lines += [f"  differs: the file {path}" for path in differences(entry.inputs, run.input_hashes)]
+    lines += [f"  differs: the file {path}" for path in differences(entry.inputs, lineage.inputs)]
     lines += [
         "  {}: RR {estimate:.3f} ({lower:.3f} to {upper:.3f})".format(world, **ratio)
         for world, ratio in entry.headline.items()
@@ -79,28 +78,8 @@ def _describe(entry: Entry, run: StudyRun) -> list[str]:
     return lines
 
 
-class ProvenanceDataset(AbstractDataset[None, Provenance]):
-    """The hashes, versions and history that a report files."""
-
-    def __init__(
-        self, *, study: StudyRun, stages: Sequence[str] = (), metadata: Metadata = None
-    ) -> None:
-        """`stages` are those that the reproducing command names; none stands for attribution."""
-        self._run, self._stages, self.metadata = study, stages, metadata
-
-    def load(self) -> Provenance:
-        run = self._run
-        return Provenance(
-            run.name,
-            run.input_hashes,
-            run.study_hash,
-            versions(),
-            run.command(self._stages),
-            history_of(run),
-        )
-
-    def save(self, data: None) -> None:
-        raise DatasetError("Only the tracking hook writes to the ledger.")
-
-    def _describe(self) -> dict[str, Any]:
-        return {"filepath": Ledger(self._run.root).path.as_posix()}
+def provenance_of(lineage: Lineage) -> Provenance:
+    run, command = lineage.run, lineage.run.command(lineage.kind.stages)
+    return Provenance(
+        run.name, lineage.inputs, run.study_hash, versions(), command, history_of(lineage)
+    )

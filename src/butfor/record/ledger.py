@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -22,12 +22,14 @@ class Entry:
     run: str
     time: str
     study: str
+    kind: str
     pipelines: list[str]
     tables: dict[str, str]
     inputs: dict[str, str]
     settings: dict[str, Any]
     variant: str
     mlflow_run: str | None = None
+    trained: bool = False
     status: str = "unfinished"
     reason: str = ""
     headline: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -58,7 +60,7 @@ class Ledger:
             facts = {key: value for key, value in line.items() if key not in ("format", "previous")}
             earlier = runs.get(line["run"], {})
             runs[line["run"]] = earlier | facts | {"time": earlier.get("time", line["time"])}
-        return [Entry(**facts) for facts in runs.values() if "study" in facts]
+        return [Entry(**_from_format_1(facts)) for facts in runs.values() if "study" in facts]
 
     def broken_lines(self) -> list[int]:
         """The numbers of the lines that do not follow from the line before."""
@@ -68,6 +70,16 @@ class Ledger:
 
     def _lines(self) -> list[bytes]:
         return self.path.read_bytes().splitlines() if self.path.exists() else []
+
+
+def _from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
+    """The chain of hashes forbids rewriting a line, so old ones are completed as they are read."""
+    if "kind" in facts:
+        return facts
+    stages = facts["pipelines"]
+    kind = {"forecast": "forecast", "heatwave": "precursors"}.get(stages[0], "impacts")
+    fitted = facts.get("status") == "finished" and {"train", "forecast", "heatwave"} & set(stages)
+    return facts | {"kind": kind, "trained": bool(fitted or facts.get("headline"))}
 
 
 def _parse(line: bytes) -> dict[str, Any]:

@@ -1,80 +1,67 @@
-"""One run's hold on its study, and its entries in the ledger and in MLflow."""
+"""One run's entries in the ledger and in MLflow."""
 
+import json
 from typing import Any
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
-from mlflow import MlflowException
-
-from butfor.errors import ButforError
+from butfor.nested import flatten
 from butfor.record.ledger import Ledger
-from butfor.report.provenance import hash_of
-from butfor.tracking.job import Job
+from butfor.record.lineage import Lineage
+from butfor.report.provenance import hash_of, versions
 from butfor.tracking.runs import Runs
-from butfor.workspace.study_run import ATTRIBUTION, StudyRun, describe_stages
 
 
 class Recorder:
-    def __init__(self, run: StudyRun, stages: list[str]) -> None:
-        self._id, self._run, self._ledger = uuid4().hex, run, Ledger(run.root)
+    def __init__(self, lineage: Lineage, stages: list[str]) -> None:
+        run, kind = lineage.run, lineage.kind
+        self.lineage, self._ledger = lineage, Ledger(run.root)
+        self.results: dict[str, Any] | None = None
+        self._id = lineage.run_id = uuid4().hex
         facts = {
             "study": run.name,
+            "kind": kind.name,
             "pipelines": stages,
-            "tables": run.table_hashes,
-            "inputs": run.input_hashes,
-            "settings": run.stored_settings,
-            "variant": hash_of(run.made_from("train" if stages[0] in ATTRIBUTION else stages[0])),
+            "tables": lineage.inputs_of(kind.table),
+            "inputs": lineage.inputs,
+            "settings": run.settings.stored(),
+            "variant": hash_of(lineage.made_from(kind.fitted, deep=True)),
         }
-        self._lock = _lock_study(run)
-        try:
-            self._runs = Runs(run, name=describe_stages(stages), ledger_id=self._id)
-        except MlflowException as error:
-            self._lock.release()
-            raise ButforError(
-                "MLflow's store cannot be used. Check MLFLOW_TRACKING_URI, or unset it to track "
-                f"in mlruns/.\n{error.message.splitlines()[0][:200]}"
-            ) from error
+        tags = {
+            "ledger_id": self._id,
+            "data_hash": ",".join(lineage.inputs_of(kind.table).values()),
+            "study_hash": run.study_hash,
+            "seed": str(run.settings.seed),
+            "mlflow.source.name": run.command(stages),
+            **flatten({"version": versions()}),
+        }
+        name = "all pipelines" if len(stages) == len(kind.stages) > 1 else ", ".join(stages)
+        self._runs = Runs(run.root, run.name, run.settings, name=name, tags=tags)
+        self._runs.text(self._runs.parent, json.dumps(lineage.inputs), "input_hashes.json")
         self._close_leftovers()
-        self._ledger.append(self._id, mlflow_run=self._runs.parent, **facts)
+        self._ledger.append(self._id, mlflow_run=self._runs.parent.id, **facts)
 
-    def log(self, job: Job, dataset_name: str, data: Any) -> None:
-        if dataset_name == "attribution":
-            columns = {
-                "risk_ratio": "estimate",
-                "risk_ratio_lower": "lower",
-                "risk_ratio_upper": "upper",
-            }
-            main = ~data.headline["scenario"].str.contains("/")
-            headline = data.headline[main].set_index("scenario")
-            ratios = headline[list(columns)].rename(columns=columns).to_dict("index")
-            self._ledger.append(self._id, headline=ratios)
-        if dataset_name in job.loggers:
-            job.loggers[dataset_name](self._runs, data)
+    def log(self, dataset: str, data: Any) -> None:
+        kind, runs = self.lineage.kind, self._runs
+        if dataset == kind.fitted:
+            self._ledger.append(self._id, trained=True)
+        if dataset in kind.headlines:
+            self._ledger.append(self._id, headline=kind.headlines[dataset](data))
+        if dataset in kind.loggers:
+            kind.loggers[dataset](runs, data)
+        if dataset == kind.named("report"):
+            runs.text(runs.parent, data, "report.html")
+        if dataset == kind.named("results"):
+            self.results = data
+            runs.text(runs.parent, json.dumps(data, indent=2), "results.json")
 
     def end(self, status: str, reason: str) -> None:
         """`status` is finished, failed or killed."""
-        try:
-            self._ledger.append(self._id, status=status, reason=reason)
-            self._runs.end(self._id, status.upper())
-        finally:
-            self._lock.release()
+        self._ledger.append(self._id, status=status, reason=reason)
+        self._runs.end(self._id, status.upper())
 
     def _close_leftovers(self) -> None:
         """We hold the study's lock, so any run of it that has not ended was killed."""
         for entry in self._ledger.entries():
-            if entry.study == self._run.name and entry.status == "unfinished":
+            if entry.study == self.lineage.run.name and entry.status == "unfinished":
                 self._runs.end(entry.run, "KILLED")
                 self._ledger.append(entry.run, status="killed")
-
-
-def _lock_study(run: StudyRun) -> FileLock:
-    run.folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(run.folder / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise ButforError(
-            f"The study '{run.name}' is already running in this workspace.\n"
-            "Wait for that run, or stop it. Other studies can run meanwhile."
-        ) from None
-    return lock

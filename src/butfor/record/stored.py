@@ -1,79 +1,62 @@
-"""A finished attribution, opened with the settings that made it. It needs no MLflow store."""
+"""A finished run, opened with the settings that made it. It needs no catalog and no MLflow."""
 
-from dataclasses import dataclass, fields
+import os
 from pathlib import Path
 
-from kedro.io import DataCatalog
-
 from butfor.errors import ButforError
-from butfor.kinds.impacts.findings import Findings
-from butfor.record.manifest import Manifest, read_manifest, stage_of
+from butfor.graph.kind import Kind
+from butfor.graph.stores import Stored
+from butfor.nested import differences
+from butfor.record.lineage import Lineage
+from butfor.record.manifest import Making, Manifest
 from butfor.schema import parse
-from butfor.study.settings import Settings
-from butfor.workspace.config import StudyConfigLoader, study_file
-from butfor.workspace.datasets import Stored
-from butfor.workspace.files import sha256
-from butfor.workspace.study_run import ATTRIBUTION, StudyRun, differences
+from butfor.workspace.config import load_study
 
 
-@dataclass(frozen=True)
-class StoredReport:
-    run: StudyRun
-    """The study file as it is now, with the `--params` that the report was made with."""
-    manifest: Manifest
-    catalog: DataCatalog
-
-    @classmethod
-    def open(cls, root: Path, name: str) -> "StoredReport":
-        study_file(root, name)
-        manifest = read_manifest(root / "data" / name / "report")
-        if manifest is None or "report.html" not in manifest.files:
+class StoredRun:
+    def __init__(self, root: Path, study: str, kind: Kind, dataset: str) -> None:
+        """As the run that made `dataset` had it: the study file, with that run's `--params`."""
+        store, run = kind.stores[dataset], load_study(root, study, {})
+        assert isinstance(store, Stored)
+        manifest = Manifest.read(run.folder / Path(store.path).parts[0])
+        if dataset not in manifest.datasets:
             raise ButforError(
-                f"This command reads an attribution, and '{name}' has no finished one.\n"
-                f"Run: kedro run --env {name}"
+                f"'{study}' has no finished run of the kind `{kind.name}`.\n"
+                f"Run: {run.command(kind.stages)}"
             )
-        loader = StudyConfigLoader(str(root / "conf"), name, manifest.overrides)
-        return cls(loader.run, manifest, DataCatalog.from_config(loader["catalog"]))
+        self.making: Making = manifest.makings[manifest.datasets[dataset].by]
+        self.lineage = Lineage(load_study(root, study, self.making.overrides), kind)
 
-    @property
-    def settings(self) -> Settings:
-        return parse(Settings, self.manifest.settings)
+    def require(self, faults: list[str]) -> None:
+        if faults:
+            command = self.lineage.run.command(self.lineage.kind.stages)
+            raise ButforError(f"{faults[0]}\nRun: {command}")
 
-    def findings(self) -> Findings:
-        parts = [field.name for field in fields(Findings) if field.name != "settings"]
-        return Findings(self.settings, **{part: self.catalog.load(part) for part in parts})
-
-    def checked_findings(self) -> Findings:
-        if faults := self.output_faults():
-            raise ButforError(f"{faults[0]}\nRun: {self.run.command()}")
-        return self.findings()
-
-    def output_faults(self) -> list[str]:
-        """Outputs that are missing, edited, or left by a run with other settings."""
-        datasets = [self.catalog.get(name) for name in self.catalog.keys()]  # noqa: SIM118
-        expected = {path for each in datasets if isinstance(each, Stored) for path in each.files()}
+    def input_faults(self) -> list[str]:
+        run, kind = self.lineage.run, self.lineage.kind
+        then, now = parse(kind.settings, self.making.settings).stored(), run.settings.stored()
+        changed = [key for key in differences(then, now) if key.split(".")[0] in kind.keys]
+        if changed:
+            return [f"conf/{run.name}/parameters.yml was changed: {', '.join(changed)}."]
         return [
-            fault
-            for stage in ATTRIBUTION
-            for fault in self._faults_in(
-                stage, {p for p in expected if stage_of(self.run, p) == stage}
-            )
+            f"{path} was changed." for path in differences(self.making.inputs, self.lineage.inputs)
         ]
 
-    def _faults_in(self, stage: str, expected: set[Path]) -> list[str]:
-        folder = self.run.folder / stage
-        manifest = read_manifest(folder)
-        if manifest is None:
-            return [f"{self._shown(folder)}/manifest.json is missing."]
-        reported = {key: self.manifest.made_from.get(key) for key in manifest.made_from}
-        if changed := differences(manifest.made_from, reported):
-            return [f"{self._shown(folder)} and the report differ in {', '.join(changed)}."]
-        hashes = {folder / name: digest for name, digest in manifest.files.items()}
-        return [
-            f"{self._shown(path)} {'was changed or added' if path.exists() else 'is missing'}."
-            for path in sorted(expected | set(hashes))
-            if not path.exists() or hashes.get(path) != sha256(path)
-        ]
+    def output_faults(self, datasets: list[str]) -> list[str]:
+        """Those that are missing, edited, or made from others than are stored now."""
+        lineage, faults = self.lineage, []
+        for name in [each for each in datasets if isinstance(lineage.stores[each], Stored)]:
+            faults += [
+                f"{self.shown(path)} {'was changed or added' if path.exists() else 'is missing'}."
+                for path in lineage.spoilt(name)
+            ]
+            vouched = lineage.vouched(name)
+            for key, digest in vouched.made_from.items() if vouched else []:
+                source = key.removeprefix("results.")
+                if source in datasets and lineage.digest(source) != digest:
+                    here, there = (self.shown(lineage.home(each)) for each in (name, source))
+                    faults.append(f"{here} was not made from the `{source}` that {there} holds.")
+        return list(dict.fromkeys(faults))
 
-    def _shown(self, path: Path) -> str:
-        return path.relative_to(self.run.root).as_posix()
+    def shown(self, path: Path) -> str:
+        return os.path.relpath(path, self.lineage.run.root)

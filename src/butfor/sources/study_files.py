@@ -1,23 +1,23 @@
 """The files that a study names: finding them, and reading them as they are."""
 
-import inspect
-import sys
 from pathlib import Path
 
 import pandas as pd
 
 from butfor.errors import ButforError
 from butfor.sources.atlas import atlas_files, read_atlas_warming
-from butfor.study.derived import import_function
 from butfor.study.events import Study
 from butfor.study.worlds import AtlasWarming, WarmingTable, World
 from butfor.tables.files import existing, matching_files, read_tables
 from butfor.tables.reading import read_table
 
 
-def input_files(study: Study, root: Path) -> dict[str, Path]:
-    """Every file that the study reads, by its path as written relative to `root`."""
-    files = matching_files(study.table, root, source=study.source)
+def table_files(study: Study, root: Path) -> dict[str, Path]:
+    return matching_files(study.table, root, source=study.source)
+
+
+def world_files(study: Study, root: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
     for world in study.worlds.values():
         if isinstance(world.warming, AtlasWarming):
             folder = Path(world.warming.atlas)
@@ -25,16 +25,16 @@ def input_files(study: Study, root: Path) -> dict[str, Path]:
                 files |= {(folder / path.name).as_posix(): path for path in runs.values()}
         elif written := _world_file(world):
             files[written] = existing(written, root)
-    files |= {written: existing(written, root) for written in study.predictions.values()}
-    for recipe in study.derived.values():
-        if recipe.function:
-            files |= source_file(recipe.function, root)
     return files
+
+
+def prediction_files(study: Study, root: Path) -> dict[str, Path]:
+    return {written: existing(written, root) for written in study.predictions.values()}
 
 
 def read_study_table(study: Study, root: Path) -> pd.DataFrame:
     """The rows of the study's table, from one file or several."""
-    files = matching_files(study.table, root, source=study.source)
+    files = table_files(study, root)
     if not files:
         raise ButforError("The study names no `table`.")
     return read_tables(files, options=study.read, columns=study.named_columns)
@@ -65,15 +65,3 @@ def _read_companion(written: str, study: Study, root: Path) -> pd.DataFrame:
 
 def _world_file(world: World) -> str | None:
     return world.warming.table if isinstance(world.warming, WarmingTable) else world.table
-
-
-def source_file(import_path: str, root: Path) -> dict[str, Path]:
-    """A function's or class's module; one that is installed elsewhere goes by its import path."""
-    module = sys.modules.get(
-        getattr(inspect.unwrap(import_function(import_path)), "__module__", "")
-    )
-    if not (source := getattr(module, "__file__", None)):
-        return {}
-    path, root = Path(source).resolve(), root.resolve()
-    is_local = path.is_relative_to(root) and "site-packages" not in path.parts
-    return {path.relative_to(root).as_posix() if is_local else import_path: path}

@@ -1,20 +1,34 @@
 """A study file for a table of events, which attribution and forecasting share."""
 
-from pathlib import Path
+from typing import ClassVar
 
-from butfor.sources.study_files import input_files
+from pydantic import Field
+
 from butfor.study.events import Study
 from butfor.study.forecast import Forecast
-from butfor.study.run import RunSettings
+from butfor.study.run import DEFAULT_LEARNERS, Learners, RunSettings, Sizes
 
 
 class Settings(RunSettings):
+    sizes: ClassVar[Sizes] = {
+        "quick": {"trees": 20, "candidates": 1, "replicates": 1},
+        "paper": {"candidates": 24, "replicates": 300},
+    }
+
     study: Study
     forecast: Forecast = Forecast()
+    learners: Learners = DEFAULT_LEARNERS
+    trees: int = Field(default=100, ge=2)
+    candidates: int = Field(default=8, ge=1)
+    replicates: int = Field(default=2, ge=1)
+    retune: bool = False
 
-    def input_files(self, root: Path) -> dict[str, Path]:
-        return input_files(self.study, root) | self.forecast.input_files(root)
+    def unworded_study(self) -> Study:
+        """Nor its outside predictions, which arrive as a dataset of their own."""
+        worlds = {n: w.model_copy(update={"title": n}) for n, w in self.study.worlds.items()}
+        study: Study = super().unworded_study()
+        return study.model_copy(update={"source": None, "worlds": worlds, "predictions": {}})
 
-    def table_files(self, root: Path) -> dict[str, Path]:
-        bare = self.study.model_copy(update={"worlds": {}, "derived": {}, "predictions": {}})
-        return input_files(bare, root) or self.forecast.input_files(root)
+    def import_paths(self) -> dict[str, list[str]]:
+        functions = [recipe.function for recipe in self.study.derived.values() if recipe.function]
+        return super().import_paths() | {"study": functions}

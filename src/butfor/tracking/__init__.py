@@ -1,1 +1,1 @@
-"""The record of every run: MLflow for comparing, the ledger for disclosing."""
+"""MLflow: the store, its runs and its models."""

@@ -12,8 +12,9 @@ from butfor.learning.final import FinalModel
 from butfor.report.provenance import versions
 
 
-def log_model(client: MlflowClient, run_id: str, model: Any, *, loader: str = __name__) -> None:
-    """A dataclass as `runs:/<run_id>/model`. The module `loader` has its `_load_pyfunc`."""
+def log_model(client: MlflowClient, run_id: str, model: Any) -> None:
+    """A dataclass as `runs:/<run_id>/model`."""
+    loader = __name__ if isinstance(model, FinalModel) else "butfor.tracking.forecast"
     # Listing the requirements spares MLflow nine seconds of inferring them.
     pins = [f"{name}=={v}" for name, v in versions().items() if name not in ("butfor", "python")]
     with TemporaryDirectory() as scratch:

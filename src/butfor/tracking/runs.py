@@ -3,49 +3,73 @@
 import math
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from mlflow import MlflowClient
+import pandas as pd
+from mlflow import MlflowClient, MlflowException
 from mlflow.entities import Metric, Param
 
-from butfor.report.provenance import versions
+from butfor.errors import ButforError
+from butfor.nested import flatten
+from butfor.tracking.model import log_model
 from butfor.tracking.store import experiment_id, tracking_uri
-from butfor.workspace.study_run import StudyRun, flatten
 
 PARENT = "mlflow.parentRunId"
 
+Loggers = Mapping[str, Callable[["Runs", Any], None]]
+
+
+@dataclass
+class Run:
+    id: str
+
 
 class Runs:
-    def __init__(self, run: StudyRun, *, name: str, ledger_id: str) -> None:
-        self.client, self.settings = MlflowClient(tracking_uri(run.root)), run.settings
-        self._experiment = experiment_id(self.client, run.root, run.name)
-        self._tags = {
-            "ledger_id": ledger_id,
-            "data_hash": ",".join(run.table_hashes.values()),
-            "study_hash": run.study_hash,
-            "seed": str(run.settings.seed),
-            "mlflow.source.name": run.command(),
-            **flatten({"version": versions()}),
-        }
-        self._learners: dict[str, str] = {}
-        self.parent = self._create(name, {"kind": "run"})
-        self.log(self.parent, params=flatten(run.stored_settings))
-        self.client.log_dict(self.parent, run.input_hashes, "input_hashes.json")
+    def __init__(
+        self, root: Path, study: str, settings: Any, *, name: str, tags: Mapping[str, str]
+    ) -> None:
+        self.settings, self._tags = settings, tags
+        self._learners: dict[str, Run] = {}
+        try:
+            self._client = MlflowClient(tracking_uri(root))
+            self._experiment = experiment_id(self._client, root, study)
+            self.parent = self._create(name, {"kind": "run"})
+        except MlflowException as error:
+            raise ButforError(
+                "MLflow's store cannot be used. Check MLFLOW_TRACKING_URI, or unset it to track "
+                f"in mlruns/.\n{error.message.splitlines()[0][:200]}"
+            ) from error
+        self.log(self.parent, params=flatten(settings.stored()))
 
-    def child(self, name: str, *, kind: str, parent: str | None = None) -> str:
-        """A run that stays open until this `kedro run` ends."""
-        return self._create(name, {"kind": kind, PARENT: parent or self.parent})
+    def child(self, name: str, *, kind: str, parent: Run | None = None) -> Run:
+        """A run that stays open until it is closed, or this `kedro run` ends."""
+        return self._create(name, {"kind": kind, PARENT: (parent or self.parent).id})
 
-    def learner(self, name: str) -> str:
+    def learner(self, name: str) -> Run:
         if name not in self._learners:
             self._learners[name] = self.child(name, kind="learner")
             self.log(self._learners[name], params={"learner": name})
         return self._learners[name]
 
+    def candidate(
+        self,
+        parent: Run,
+        learner: str,
+        number: int,
+        shape: Mapping[str, Any],
+        metrics: Mapping[str, float],
+    ) -> Run:
+        run = self.child(f"{learner} {number}", kind="candidate", parent=parent)
+        self.log(run, params={"learner": learner, "candidate": number, **shape}, metrics=metrics)
+        self.close(run)
+        return run
+
     def log(
         self,
-        run_id: str,
+        run: Run,
         *,
         params: Mapping[str, Any] | None = None,
         metrics: Mapping[str, float] | None = None,
@@ -54,35 +78,39 @@ class Runs:
         """Values that are not finite are left out: MLflow would store infinity as 1.8e308."""
         now = int(time.time() * 1000)
         values = [*((key, 0, value) for key, value in (metrics or {}).items()), *steps]
-        self.client.log_batch(
-            run_id,
-            [
-                Metric(_safe(key), float(v), now, int(step))
-                for key, step, v in values
-                if math.isfinite(v)
-            ],
-            [
-                Param(_safe(key), str(value))
-                for key, value in (params or {}).items()
-                if value is not None
-            ],
-        )
+        measured = [
+            Metric(_safe(k), float(v), now, int(n)) for k, n, v in values if math.isfinite(v)
+        ]
+        given = [Param(_safe(k), str(v)) for k, v in (params or {}).items() if v is not None]
+        self._client.log_batch(run.id, measured, given)
 
-    def log_report(self, page: str) -> None:
-        self.client.log_text(self.parent, page, "report.html")
+    def tag(self, run: Run, key: str, value: object) -> None:
+        self._client.set_tag(run.id, key, value)
 
-    def log_results(self, results: dict[str, Any]) -> None:
-        self.client.log_dict(self.parent, results, "results.json")
+    def text(self, run: Run, text: str, file: str) -> None:
+        self._client.log_text(run.id, text, file)
+
+    def table(self, run: Run, table: pd.DataFrame, file: str) -> None:
+        self._client.log_table(run.id, table, file)
+
+    def model(self, run: Run, model: Any, shape: Mapping[str, Any], *, tag: str = "") -> None:
+        """The parent's `tag` gets its address."""
+        log_model(self._client, run.id, model)
+        if tag:
+            self.tag(self.parent, tag, f"runs:/{run.id}/model")
+
+    def close(self, run: Run) -> None:
+        self._client.set_terminated(run.id)
 
     def end(self, ledger_id: str, status: str) -> None:
         """Close whatever a `kedro run` left open, this one or an earlier one."""
         still_open = f"tags.ledger_id = '{ledger_id}' and attributes.status = 'RUNNING'"
-        for run in self.client.search_runs([self._experiment], still_open, max_results=50_000):
-            self.client.set_terminated(run.info.run_id, status)
+        for run in self._client.search_runs([self._experiment], still_open, max_results=50_000):
+            self._client.set_terminated(run.info.run_id, status)
 
-    def _create(self, name: str, tags: Mapping[str, str]) -> str:
-        run = self.client.create_run(self._experiment, tags={**self._tags, **tags}, run_name=name)
-        return str(run.info.run_id)
+    def _create(self, name: str, tags: Mapping[str, str]) -> Run:
+        run = self._client.create_run(self._experiment, tags={**self._tags, **tags}, run_name=name)
+        return Run(run.info.run_id)
 
 
 def _safe(name: str) -> str:

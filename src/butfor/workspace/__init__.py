@@ -1,3 +1,3 @@
-"""A folder of studies: their configuration, stored results, fingerprints and locks."""
+"""A folder of studies: their files, settings and locks."""
 
 DEFAULT_STUDY = "alberta"

@@ -4,23 +4,17 @@ import json
 
 import pandas as pd
 
-from butfor.errors import ButforError
+from butfor.graph.kind import Headline
 from butfor.kinds.impacts.attribution import Attribution
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.estimators import HEADLINE
-from butfor.kinds.impacts.report.terminal import findings_summary
-from butfor.kinds.impacts.scope import check_attributable
 from butfor.kinds.impacts.simulation_summary import SEEN, Simulation
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.final import FinalModel
+from butfor.nested import flatten
 from butfor.study.observations import Observations
-from butfor.study.run import RunSettings
-from butfor.study.settings import Settings
-from butfor.tracking.job import Job
-from butfor.tracking.model import log_model
-from butfor.tracking.runs import Runs
-from butfor.workspace.study_run import flatten
+from butfor.tracking.runs import Loggers, Runs
 
 
 def log_observations(runs: Runs, found: Observations) -> None:
@@ -33,11 +27,15 @@ def log_candidates(runs: Runs, tried: Candidates) -> None:
     """A run per candidate, so that the comparison view can plot any metric against any ratio."""
     ratios = tried.candidate_ratios.groupby(["learner", "candidate"])
     for row in tried.candidates.to_dict("records"):
-        learner, number = row.pop("learner"), row.pop("candidate")
-        params = {"learner": learner, "candidate": number} | json.loads(row.pop("hyperparameters"))
-        run_id = runs.child(f"{learner} {number}", kind="candidate", parent=runs.learner(learner))
-        runs.log(run_id, params=params, metrics=row | _ratios(ratios.get_group((learner, number))))
-        runs.client.set_terminated(run_id)
+        learner, number, shape = map(row.pop, ("learner", "candidate", "hyperparameters"))
+        metrics = row | _ratios(ratios.get_group((learner, number)))
+        runs.candidate(runs.learner(learner), learner, number, json.loads(shape), metrics)
+
+
+def log_models(runs: Runs, models: list[FinalModel]) -> None:
+    for model in models:
+        runs.log(runs.learner(model.learner), params=model.hyperparameters)
+        runs.model(runs.learner(model.learner), model, model.hyperparameters)
 
 
 def log_training(runs: Runs, training: Training) -> None:
@@ -46,12 +44,6 @@ def log_training(runs: Runs, training: Training) -> None:
         chosen = training.choices[training.choices["learner"] == learner]
         params = {"candidate": dict(zip(chosen["block"], chosen["candidate"], strict=True))}
         runs.log(runs.learner(learner), params=flatten(params), metrics=row)
-
-
-def log_models(runs: Runs, models: list[FinalModel]) -> None:
-    for model in models:
-        runs.log(runs.learner(model.learner), params=model.hyperparameters)
-        log_model(runs.client, runs.learner(model.learner), model)
 
 
 def log_attribution(runs: Runs, attribution: Attribution) -> None:
@@ -70,15 +62,15 @@ def log_simulation(runs: Runs, simulation: Simulation) -> None:
         if learner == HEADLINE:
             continue
         fits = records.get((truth, learner), simulation.records[:0])
-        run_id = runs.child(f"{learner} under {truth}", kind="simulation")
+        run = runs.child(f"{learner} under {truth}", kind="simulation")
         runs.log(
-            run_id,
+            run,
             params={"truth": truth, "learner": learner},
             metrics={"failed_replicates": failures.get((truth, learner), 0)},
             steps=_steps(fits),
         )
-        runs.client.log_table(run_id, fits, "replicates.json")
-        runs.client.set_terminated(run_id)
+        runs.table(run, fits, "replicates.json")
+        runs.close(run)
 
 
 def log_diagnostics(runs: Runs, diagnostics: Diagnostics) -> None:
@@ -87,32 +79,24 @@ def log_diagnostics(runs: Runs, diagnostics: Diagnostics) -> None:
 
 def log_verdicts(runs: Runs, found: Verdicts) -> None:
     for world in found.verdicts["world"].unique():
-        runs.client.set_tag(runs.parent, f"verdict.{world}", found.of(world))
+        runs.tag(runs.parent, f"verdict.{world}", found.of(world))
 
 
-def check_study(settings: RunSettings) -> None:
-    if not isinstance(settings, Settings):
-        raise ButforError("This study is a daily panel: run it with --pipeline heatwave.")
-    check_attributable(settings.study)
+def headline_of(attribution: Attribution) -> Headline:
+    ratios = _main(attribution.headline).set_index("scenario").filter(like="risk_ratio")
+    return dict(ratios.set_axis(["estimate", "lower", "upper"], axis=1).to_dict("index"))
 
 
-JOB = Job(
-    check=check_study,
-    loggers={
-        "observations": log_observations,
-        "candidates": log_candidates,
-        "training": log_training,
-        "final_models": log_models,
-        "attribution": log_attribution,
-        "simulation": log_simulation,
-        "diagnostics": log_diagnostics,
-        "verdicts": log_verdicts,
-        "report": Runs.log_report,
-        "results": Runs.log_results,
-    },
-    results="results",
-    summary=findings_summary,
-)
+LOGGERS: Loggers = {
+    "observations": log_observations,
+    "candidates": log_candidates,
+    "training": log_training,
+    "final_models": log_models,
+    "attribution": log_attribution,
+    "simulation": log_simulation,
+    "diagnostics": log_diagnostics,
+    "verdicts": log_verdicts,
+}
 
 
 def _main(table: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, ClassVar, Self
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -15,15 +15,9 @@ from butfor.messages import nearest, shown
 from butfor.schema import Name, Number, Schema, Text, Texts, as_list
 from butfor.sources.panel_source import PanelSource
 from butfor.sources.panels import panel_files, read_panel
-from butfor.study.run import Effort, RunSettings
+from butfor.study.run import DEFAULT_LEARNERS, Learners, RunSettings, Sizes
 from butfor.tables.headers import header_key
 from butfor.tables.units import Temperature
-
-SIZES: dict[Effort, dict[str, Any]] = {
-    "quick": {"trees": 50, "generations": 20, "seeds": 2, "placebos": 19, "leads": (1, 7, 14)},
-    "standard": {"trees": 200, "generations": 200, "seeds": 5, "placebos": 99},
-    "paper": {"trees": 500, "generations": 5000, "seeds": 5, "placebos": 199},
-}
 
 TRY_SYNTHETIC = "To try synthetic data instead: kedro run --env synthetic --pipeline heatwave"
 
@@ -138,34 +132,32 @@ class HeatwaveStudy(Schema):
 
 
 class HeatwaveSettings(RunSettings):
+    sizes: ClassVar[Sizes] = {
+        "quick": {"trees": 50, "generations": 20, "seeds": 2, "placebos": 19, "leads": (1, 7, 14)},
+        "paper": {"trees": 500, "generations": 5000, "placebos": 199},
+    }
+
     study: HeatwaveStudy
-    trees: int = Field(default=SIZES["standard"]["trees"], ge=30)
+    learners: Learners = DEFAULT_LEARNERS
+    trees: int = Field(default=200, ge=30)
     population: int = Field(default=100, ge=4)
-    generations: int = Field(default=SIZES["standard"]["generations"], ge=1)
-    seeds: int = Field(default=SIZES["standard"]["seeds"], ge=1)
-    placebos: int = Field(default=SIZES["standard"]["placebos"], ge=0)
+    generations: int = Field(default=200, ge=1)
+    seeds: int = Field(default=5, ge=1)
+    placebos: int = Field(default=99, ge=0)
     leads: Annotated[tuple[Lead, ...], BeforeValidator(as_list)] = tuple(range(1, 15))
     coverages: Annotated[tuple[Share, ...], BeforeValidator(as_list), Field(min_length=1)] = (
         0.75,
         0.90,
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _sizes_from_effort(cls, given: Any) -> Any:
-        effort = given.get("effort") if isinstance(given, dict) else None
-        return SIZES[effort] | given if effort in tuple(SIZES) else given
-
     @property
     def tested_leads(self) -> list[int]:
         """The design's own lead is always among them, since the verdict is about that one."""
         return sorted({*self.leads, self.study.design.lead}) if self.leads else []
 
-    def input_files(self, root: Path) -> dict[str, Path]:
-        files, study = self.table_files(root), self.study
-        if study.second_panel:
-            files |= panel_files(study.second_panel, root, self.second_days, advice=study.advice)
-        return files
+    def second_files(self, root: Path) -> dict[str, Path]:
+        panel = self.study.second_panel
+        return panel_files(panel, root, self.second_days, advice=self.study.advice) if panel else {}
 
     def table_files(self, root: Path) -> dict[str, Path]:
         return panel_files(self.study.panel, root, self.needed_days, advice=self.study.advice)

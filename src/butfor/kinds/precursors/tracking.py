@@ -4,15 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.errors import ButforError
-from butfor.kinds.precursors.report.terminal import heatwave_summary
-from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import FORECAST
 from butfor.learning.registry import learner_named
-from butfor.study.run import RunSettings
-from butfor.tracking.job import Job
-from butfor.tracking.runs import Runs
-from butfor.workspace.study_run import flatten
+from butfor.nested import flatten
+from butfor.tracking.runs import Loggers, Runs
 
 MEASURED = ("error_rate", "placebo", "fits", "replication", "gains")
 
@@ -35,25 +30,7 @@ def log_results(runs: Runs, results: dict[str, Any]) -> None:
     numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
     runs.log(runs.parent, params={"selected": results["selected"]}, metrics=numbers)
     for tag in ("verdict", "synthetic"):
-        runs.client.set_tag(runs.parent, tag, results[tag])
-    runs.log_results(results)
+        runs.tag(runs.parent, tag, results[tag])
 
 
-def check_study(settings: RunSettings) -> None:
-    if not isinstance(settings, HeatwaveSettings):
-        raise ButforError(
-            "The heatwave pipeline needs a study with a `panel`, and this one has none.\n"
-            "Try: kedro run --env heatwave --pipeline heatwave"
-        )
-
-
-JOB = Job(
-    check=check_study,
-    loggers={
-        "heatwave_skill": log_skill,
-        "heatwave_results": log_results,
-        "heatwave_report": Runs.log_report,
-    },
-    results="heatwave_results",
-    summary=heatwave_summary,
-)
+LOGGERS: Loggers = {"heatwave_skill": log_skill, "heatwave_results": log_results}

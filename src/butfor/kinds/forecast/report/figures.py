@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from butfor.kinds.forecast.analysis import ForecastFindings
+from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.report.views import METRIC_LABELS, View, model_label, views_of
 from butfor.learning.metrics import calibration_by
 from butfor.report.drawing import key, legend, new_figure, notice, panels, png, wrapped

@@ -1,6 +1,6 @@
 """report.html."""
 
-from butfor.kinds.forecast.analysis import ForecastFindings
+from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.report.tables import page_tables
 from butfor.kinds.forecast.report.views import model_label, views_of
 from butfor.kinds.forecast.scores import FEWEST_BLOCKS, RESAMPLES

@@ -1,35 +1,23 @@
 """results.json. Its top level is the first design, and `designs` holds them all."""
 
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.forecast.analysis import ForecastFindings
+from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.report.views import View, views_of
-from butfor.report.provenance import Provenance
-from butfor.report.strict import strict
-
-FORMAT = 1
 
 
-def results_of(findings: ForecastFindings, provenance: Provenance) -> dict[str, Any]:
+def results_of(findings: ForecastFindings) -> dict[str, Any]:
     settings = findings.settings
     designs = {view.forecaster.design: _design(view) for view in views_of(findings)}
-    results: dict[str, Any] = strict(
-        {
-            "format": FORMAT,
-            "study": provenance.name,
-            "title": settings.study.title,
-            "cutoff": settings.forecast.cutoff.isoformat(),
-            "confidence": settings.confidence,
-            **next(iter(designs.values())),
-            "designs": designs,
-            "settings": settings.model_dump(mode="json", exclude={"workers", "scheduler"}),
-            "provenance": {k: v for k, v in asdict(provenance).items() if k != "history"},
-        }
-    )
-    return results
+    return {
+        "cutoff": settings.forecast.cutoff.isoformat(),
+        "confidence": settings.confidence,
+        **next(iter(designs.values())),
+        "designs": designs,
+        "settings": settings.stored(),
+    }
 
 
 def _design(view: View) -> dict[str, Any]:

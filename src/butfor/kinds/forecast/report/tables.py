@@ -5,8 +5,8 @@ from dataclasses import fields
 
 import pandas as pd
 
-from butfor.kinds.forecast.analysis import ForecastFindings
 from butfor.kinds.forecast.evaluation import Evidence
+from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.report.views import METRIC_LABELS, View, model_label, views_of
 from butfor.kinds.forecast.scores import METRICS
 from butfor.kinds.forecast.validation import winners

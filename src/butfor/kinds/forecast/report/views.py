@@ -4,9 +4,9 @@ from dataclasses import dataclass, fields
 
 import pandas as pd
 
-from butfor.kinds.forecast.analysis import ForecastFindings
 from butfor.kinds.forecast.building import OWN_TABLE
 from butfor.kinds.forecast.evaluation import Evidence
+from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.forecaster import Forecaster
 from butfor.report.names import label_of
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import pandas as pd
+
 from butfor.errors import ButforError
-from butfor.kinds.impacts.findings import Findings
 from butfor.messages import nearest, shown
 
 
-def describe_event(findings: Findings, identifier: str) -> str:
-    claims = findings.claims.row_claims
+def describe_event(claims: pd.DataFrame, worlds: dict[str, Any], identifier: str) -> str:
+    """From `Claims.row_claims`, and the worlds of results.json."""
     rows = claims[claims["id"].str.casefold() == identifier.strip().casefold()]
     if rows.empty:
         ids = list(claims.loc[claims["event"], "id"].unique())
@@ -26,15 +27,14 @@ def describe_event(findings: Findings, identifier: str) -> str:
         f"{first['id']} ({'an event' if first['event'] else 'not an event'}): risk ratios by the "
         f"{first['good_candidates']} models that predict about as well as the best"
     )
-    lines = [f"  {_in_world(findings, row)}" for row in rows.itertuples()]
+    lines = [f"  {_in_world(worlds[row.world], row)}" for row in rows.itertuples()]
     caveat = "These ranges show the choice of model alone. They are not confidence intervals."
     return "\n".join([heading, *lines, caveat])
 
 
-def _in_world(findings: Findings, row: Any) -> str:
-    world = findings.headline.loc[row.world]
+def _in_world(world: dict[str, Any], row: Any) -> str:
     compared = f"{world['warmer']} over {world['cooler']}"
     if world["verdict"] == "unsupported":
-        return f"{compared}: unsupported. {' '.join(findings.verdicts.reasons(row.world))}"
+        return f"{compared}: unsupported. {' '.join(world['reasons'])}"
     conflict = ", so they disagree on the direction" if row.smallest < 1 < row.largest else ""
     return f"{compared} ({world['verdict']}): {row.smallest:.2f} to {row.largest:.2f}{conflict}"

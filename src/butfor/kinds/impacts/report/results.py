@@ -1,8 +1,6 @@
 """results.json. docs/report.md describes the format."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -17,36 +15,17 @@ from butfor.kinds.impacts.report.selections import (
     where,
 )
 from butfor.kinds.impacts.simulation_summary import ALL
-from butfor.report.provenance import History, Provenance
-from butfor.report.strict import strict
-
-FORMAT = 1
-
-# Those that can change a number; `workers` and `scheduler` cannot.
-SETTINGS = {
-    "effort",
-    "trees",
-    "candidates",
-    "replicates",
-    "learners",
-    "retune",
-    "confidence",
-    "seed",
-}
+from butfor.study.run import MACHINE
 
 Record = dict[str, Any]
 
 
-def results_of(findings: Findings, provenance: Provenance) -> Record:
-    """Only `provenance` and `history` can differ between two runs of one study on one table."""
+def results_of(findings: Findings) -> Record:
     study, simulation = findings.settings.study, findings.simulation
-    results = {
-        "format": FORMAT,
-        "study": provenance.name,
-        "title": study.title,
+    return {
         "hazard": study.hazard,
         "event": str(study.event),
-        "settings": findings.settings.model_dump(include=SETTINGS),
+        "settings": findings.settings.model_dump(exclude={"study", "forecast", *MACHINE}),
         "rows": row_counts(findings),
         "left_out": findings.observations.left_out.to_dict("records"),
         "gaps": findings.observations.gaps.to_dict("records"),
@@ -57,36 +36,7 @@ def results_of(findings: Findings, provenance: Provenance) -> Record:
             "conclusive": simulation.is_conclusive,
             "failed_fits": len(simulation.failures),
         },
-        "provenance": {
-            key: value
-            for key, value in asdict(provenance).items()
-            if key not in ("name", "history")
-        },
-        "history": provenance.history and _history(provenance.history),
     }
-    return dict(strict(_marking_unbounded(results)))
-
-
-def read_number(record: Mapping[str, Any], key: str) -> float:
-    """A number of the results as it was, be it undefined or unbounded."""
-    if side := record.get("unbounded", {}).get(key):
-        return math.inf if side == "above" else -math.inf
-    return math.nan if record[key] is None else float(record[key])
-
-
-def _marking_unbounded(value: Any) -> Any:
-    """JSON has only null for both, so an object names those of its nulls that are unbounded."""
-    if isinstance(value, list):
-        return [_marking_unbounded(inner) for inner in value]
-    if not isinstance(value, Mapping):
-        return value
-    sides = {
-        key: "above" if inner > 0 else "below"
-        for key, inner in value.items()
-        if inner in (math.inf, -math.inf)
-    }
-    marked = {key: _marking_unbounded(inner) for key, inner in value.items()}
-    return marked | {"unbounded": sides} if sides else marked
 
 
 def _world(findings: Findings, world: str) -> Record:
@@ -167,15 +117,6 @@ def _simulated(errors: pd.DataFrame) -> Record:
     kept = ["family", "fits", *(f"{name}{end}" for name in measures for end in ("", "_se"))]
     by_method = where(errors, truth=ALL).groupby("method", sort=False)
     return {method: _by(rows[kept], "family") for method, rows in by_method}
-
-
-def _history(history: History) -> Record:
-    return {
-        "runs": history.runs,
-        "variants": history.variants,
-        "intact": history.is_intact,
-        "worlds": _by(history.ranges, "world"),
-    }
 
 
 def _by(table: pd.DataFrame, key: str) -> dict[str, Record]:

@@ -7,9 +7,9 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from butfor.kinds.impacts.report.results import read_number
 from butfor.report.console import new_table, plain, verdict_text
 from butfor.report.numbers import counted, level, percent, ratio, span
+from butfor.report.results import read_number
 
 
 def findings_summary(results: Mapping[str, Any]) -> RenderableType:

@@ -1,6 +1,6 @@
 """results.json and the CSV tables. docs/heat-waves.md describes them."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
@@ -8,24 +8,18 @@ import pandas as pd
 from butfor.kinds.precursors.findings import HeatwaveFindings
 from butfor.kinds.precursors.placebo import SELECTED
 from butfor.kinds.precursors.unseen_years import FORECAST
-from butfor.report.provenance import Provenance
 from butfor.report.spreadsheets import csv_text
-from butfor.report.strict import strict
 
-FORMAT = 1
 EXPORTED = ("crossover", "gains", "ideal_types", "classifier", "replicated", "placebo", "forecasts")
 
 
-def results_of(findings: HeatwaveFindings, provenance: Provenance) -> dict[str, Any]:
+def results_of(findings: HeatwaveFindings) -> dict[str, Any]:
     study, verdict, skill = findings.settings.study, findings.verdict, findings.skill
     fits, ranks = _by(findings.classifier.errors, "fit"), _by(findings.placebo.ranks, "predictors")
-    history = provenance.history
-    results = {
-        "format": FORMAT,
-        "study": provenance.name,
+    return {
         "title": study.labelled_title,
         "synthetic": study.is_synthetic,
-        "settings": findings.settings.model_dump(mode="json", exclude={"workers", "scheduler"}),
+        "settings": findings.settings.stored(),
         "verdict": verdict.word,
         "reason": verdict.reason,
         "places": findings.panel.places,
@@ -51,11 +45,7 @@ def results_of(findings: HeatwaveFindings, provenance: Provenance) -> dict[str, 
         "fits": fits,
         "conformal": findings.classifier.coverage.to_dict("records"),
         "replication": _by(findings.replicated.errors, "fit"),
-        "provenance": {k: v for k, v in asdict(provenance).items() if k not in ("name", "history")},
-        "history": history
-        and {"runs": history.runs, "variants": history.variants, "intact": history.is_intact},
     }
-    return dict(strict(results))
 
 
 def csv_tables(findings: HeatwaveFindings) -> dict[str, str]:

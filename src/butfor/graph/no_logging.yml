@@ -1,0 +1,3 @@
+# Changes nothing.
+version: 1
+incremental: true

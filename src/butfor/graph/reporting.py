@@ -1,0 +1,58 @@
+"""The nodes that end every kind's pipeline: from its findings to page, tables and results."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from kedro.pipeline import Node
+from rich.console import RenderableType
+
+from butfor.graph.stores import CsvFolder, Image, Json, Memory, Origin, Store, Text
+
+
+@dataclass(frozen=True)
+class Report:
+    folder: str
+    prefix: str
+    """Of its nodes and datasets."""
+    findings: type
+    """A dataclass of `settings`, and of the datasets that are named `prefix` + field."""
+    results: Callable[[Any], dict[str, Any]]
+    """The kind's own part of results.json, with its `rows`."""
+    page: Callable[..., str]
+    """From the findings, the provenance and each figure by name."""
+    tables: Callable[[Any], dict[str, str]]
+    draw: Callable[[Any], dict[str, bytes]]
+    figures: Collection[str]
+    summary: Callable[[dict[str, Any]], RenderableType]
+    """results.json for the terminal."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """By field, the datasets that have another name."""
+
+    def nodes(self, results_of: Callable[..., dict[str, Any]]) -> list[Node]:
+        p = self.prefix
+        parts = {each.name: p + each.name for each in fields(self.findings)} | dict(self.renamed)
+        parts["settings"] = "params:settings"
+        figures = {name: f"{p}figure_{name}" for name in self.figures}
+        found, folded = f"{p}findings", f"{p}page"  # kedro-viz folds a namespace away
+        cited = {"findings": found, "provenance": f"{p}provenance"}
+        drawing = Node(self.draw, found, figures or f"{p}figures", name="draw", namespace=folded)
+        return [
+            Node(self.findings, parts, found, name=f"gather_{found}"),
+            *([drawing] if figures else []),
+            Node(self.tables, found, f"{p}tables", name=f"export_{p}tables"),
+            Node(results_of, cited, f"{p}results", name=f"collect_{p}results"),
+            Node(self.page, cited | figures, f"{p}report", name="write_report", namespace=folded),
+        ]
+
+    def layers(self) -> dict[str, dict[str, Store]]:
+        p, folder = self.prefix, self.folder
+        return {
+            "findings": {f"{p}findings": Memory(), f"{p}provenance": Origin()},
+            "report": {
+                **{f"{p}figure_{n}": Image(f"{folder}/figures/{n}.png") for n in self.figures},
+                f"{p}tables": CsvFolder(f"{folder}/tables"),
+                f"{p}results": Json(f"{folder}/results.json"),
+                f"{p}report": Text(f"{folder}/report.html"),
+            },
+        }

@@ -1,0 +1,67 @@
+"""A kind's pipeline on Kedro's runner, with no workspace and no catalog file."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from kedro.io import AbstractDataset, DataCatalog, DatasetError
+from kedro.pipeline import Node, Pipeline
+
+from butfor.graph.kind import Kind
+from butfor.graph.steps import PARAMS
+from butfor.graph.stores import Finished, Parts
+from butfor.study.run import RunSettings
+
+# On import, Kedro would replace the caller's logging by that of the working folder.
+with patch.dict(os.environ, KEDRO_LOGGING_CONFIG=str(Path(__file__).with_name("no_logging.yml"))):
+    from kedro.runner import SequentialRunner
+
+
+class InMemory:
+    """Holds every dataset in `values`, starting from those that are given."""
+
+    def __init__(self, kind: Kind, settings: RunSettings, given: dict[str, Any]) -> None:
+        self.kind = kind
+        self.values = {PARAMS + key: value for key, value in settings.parameters().items()} | given
+
+    def make(self, *datasets: str) -> None:
+        """Run the nodes that these need, and no others."""
+        self.run({self.kind.producers[n] for n in self.kind.upstream(datasets, known=self.values)})
+
+    def run(self, nodes: Iterable[Node]) -> None:
+        pipeline, logger = Pipeline(nodes), logging.getLogger("kedro")
+        datasets: dict[str, AbstractDataset[Any, Any]] = {
+            name: _Calls(partial(self.load, name), partial(self.save, name))
+            for name in pipeline.datasets()
+        }
+        try:
+            with patch.multiple(logger, handlers=[logging.NullHandler()], propagate=False):
+                SequentialRunner().run(pipeline, DataCatalog(datasets))
+        except DatasetError as error:
+            raise error.__cause__ or error from None
+
+    def load(self, name: str) -> Any:
+        return set() if isinstance(self.kind.stores.get(name), Finished) else self.values[name]
+
+    def save(self, name: str, data: Any) -> None:
+        if isinstance(self.kind.stores[name], Parts):
+            data = self.values.get(name, {}) | {part: table.copy for part, table in data.items()}
+        self.values[name] = data
+
+
+class _Calls(AbstractDataset[Any, Any]):
+    def __init__(self, load: Callable[[], Any], save: Callable[[Any], None]) -> None:
+        self._get, self._put = load, save
+
+    def load(self) -> Any:
+        return self._get()
+
+    def save(self, data: Any) -> None:
+        self._put(data)
+
+    def _describe(self) -> dict[str, Any]:
+        return {}

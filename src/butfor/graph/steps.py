@@ -1,0 +1,64 @@
+"""Nodes that get the settings which they name, and no others."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from kedro.pipeline import Node
+
+from butfor.study.run import MACHINE, RunSettings
+
+PARAMS = "params:"
+FIT = "fit"
+
+
+@dataclass(frozen=True)
+class Steps:
+    model: type[RunSettings]
+
+    def __call__(
+        self,
+        function: Callable[..., Any],
+        inputs: str,
+        outputs: str,
+        reads: str = "",
+        *,
+        name: str = "",
+        fits: bool = False,
+    ) -> Node:
+        """`function(*inputs, settings)`. Names are separated by spaces.
+
+        A setting that is not in `reads` cannot be read, so no dependency can be forgotten.
+        `fits` marks a slow node, whose outputs `verify` takes as stored unless it refits.
+        """
+        datasets, made = inputs.split(), outputs.split()
+        keys = [*reads.split(), *MACHINE] if reads else []
+
+        def call(*values: Any) -> Any:
+            settings = [self._only(keys, values[len(datasets) :])] if keys else []
+            return function(*values[: len(datasets)], *settings)
+
+        def stream(*values: Any) -> Iterator[Any]:
+            yield from call(*values)
+
+        run = stream if inspect.isgeneratorfunction(function) else call
+        run.__name__ = function.__name__
+        return Node(
+            run,
+            [*datasets, *(PARAMS + key for key in keys)],
+            made if len(made) > 1 else made[0],
+            name=name or function.__name__,
+            tags=[FIT] if fits else [],
+        )
+
+    def _only(self, keys: list[str], values: tuple[Any, ...]) -> RunSettings:
+        settings = self.model.model_construct(study=None)
+        vars(settings).clear()  # of the defaults
+        return settings.model_copy(update=dict(zip(keys, values, strict=True)))
+
+
+def settings_read(node: Node) -> list[str]:
+    """Those that can change the node's outputs."""
+    keys = (name.removeprefix(PARAMS) for name in node.inputs if name.startswith(PARAMS))
+    return [key for key in keys if key not in MACHINE]

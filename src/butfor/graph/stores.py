@@ -1,0 +1,170 @@
+"""Where a dataset comes from, or how it is kept. Every file is written whole."""
+
+import json
+import pickle
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow
+
+from butfor.errors import ButforError
+from butfor.graph.files import replacing, write_whole
+
+Reader = Callable[[Any, Path], Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files that a study names. Both functions take the settings and the workspace's folder."""
+
+    read: Reader
+    files: Callable[[Any, Path], dict[str, Path]]
+    """By their paths as written."""
+    reads: str = "study"
+    """The settings that it follows from. A dotted one is part of the study."""
+
+    @classmethod
+    def of_study(cls, read: Reader, files: Reader, reads: str = "study") -> "Source":
+        """From functions that take the study alone."""
+        return cls(lambda s, root: read(s.study, root), lambda s, root: files(s.study, root), reads)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Passed from node to node, and not kept."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The names that the `Parts` dataset `of` holds, for the node that adds to it."""
+
+    of: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The run's `Provenance`."""
+
+
+class Stored(ABC):
+    """`path` lies in the study's folder. Methods get it in full, as `at`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def files(self, at: Path) -> list[Path]:
+        return [at]
+
+    @abstractmethod
+    def load(self, at: Path) -> Any: ...
+
+    @abstractmethod
+    def save(self, at: Path, data: Any) -> None: ...
+
+
+Store = Source | Memory | Finished | Origin | Stored
+
+
+class Table(Stored):
+    """`columns` names those that it has in every study, index included."""
+
+    def __init__(self, path: str, columns: str) -> None:
+        self.path, self.columns = path, columns.split()
+
+    def load(self, at: Path) -> pd.DataFrame:
+        table = pd.read_parquet(at)
+        pyarrow.default_memory_pool().release_unused()  # it would keep its buffers, some 100 MB
+        absent = [name for name in self.columns if name not in [*table, *table.index.names]]
+        if absent and len(table):
+            raise ButforError(f"{at} has no column '{absent[0]}'. Run its pipeline again.")
+        return table
+
+    def save(self, at: Path, data: pd.DataFrame) -> None:
+        with replacing(at) as partial:
+            data.to_parquet(partial)
+
+
+class Tables(Stored):
+    """A dataclass of tables, as one Parquet file per field. Each field declares its columns."""
+
+    def __init__(self, path: str, holds: type, /, **columns: str) -> None:
+        self.path, self.holds = path, holds
+        self.tables = {name: Table(f"{name}.parquet", each) for name, each in columns.items()}
+
+    def files(self, at: Path) -> list[Path]:
+        return [at / table.path for table in self.tables.values()]
+
+    def load(self, at: Path) -> Any:
+        return self.holds(**{name: t.load(at / t.path) for name, t in self.tables.items()})
+
+    def save(self, at: Path, data: Any) -> None:
+        for name, table in self.tables.items():
+            table.save(at / table.path, getattr(data, name))
+
+
+class Parts(Table):
+    """Tables by name, each saved as its node yields it, so that an interrupted run loses none.
+
+    The setting `count` changes only how many are `wanted`. Loading gives a loader by name.
+    """
+
+    def __init__(
+        self, path: str, columns: str, *, count: str, wanted: Callable[[Any], list[str]]
+    ) -> None:
+        super().__init__(path, columns)
+        self.count, self.wanted = count, wanted
+
+
+class Models(Stored):
+    """A list of dataclasses, pickled as plain dictionaries so that it names no class of ours."""
+
+    def __init__(self, path: str, holds: type) -> None:
+        self.path, self.holds = path, holds
+
+    def load(self, at: Path) -> list[Any]:
+        return [self.holds(**parts) for parts in pickle.loads(at.read_bytes())]
+
+    def save(self, at: Path, data: list[Any]) -> None:
+        write_whole(at, pickle.dumps([vars(model) for model in data]))
+
+
+class Image(Stored):
+    def load(self, at: Path) -> bytes:
+        return at.read_bytes()
+
+    def save(self, at: Path, data: bytes) -> None:
+        write_whole(at, data)
+
+
+class Text(Stored):
+    def load(self, at: Path) -> str:
+        return at.read_bytes().decode()
+
+    def save(self, at: Path, data: str) -> None:
+        write_whole(at, data.encode())
+
+
+class Json(Stored):
+    def load(self, at: Path) -> Any:
+        return json.loads(at.read_bytes())
+
+    def save(self, at: Path, data: Any) -> None:
+        write_whole(at, json.dumps(data, indent=2, allow_nan=False).encode())
+
+
+class CsvFolder(Stored):
+    """CSV texts by name."""
+
+    def files(self, at: Path) -> list[Path]:
+        return sorted(at.glob("*.csv"))
+
+    def load(self, at: Path) -> dict[str, str]:
+        return {path.stem: path.read_bytes().decode() for path in self.files(at)}
+
+    def save(self, at: Path, data: dict[str, str]) -> None:
+        for name, text in data.items():
+            write_whole(at / f"{name}.csv", text.encode())

@@ -1,0 +1,49 @@
+"""What a forecast reads and stores, by layer, with the columns of each table."""
+
+from pathlib import Path
+
+from butfor.graph.stores import Memory, Models, Source, Store, Table, Tables
+from butfor.kinds.forecast.evaluation import Evidence
+from butfor.kinds.forecast.forecaster import Forecaster
+from butfor.kinds.forecast.rows import Rows
+from butfor.sources.fires import read_forecast_source
+from butfor.sources.study_files import table_files
+from butfor.study.settings import Settings
+
+
+def source_files(settings: Settings, root: Path) -> dict[str, Path]:
+    return table_files(settings.study, root) | settings.forecast.input_files(root)
+
+
+DATASETS: dict[str, dict[str, Store]] = {
+    "inputs": {"forecast_source": Source(read_forecast_source, source_files, "study forecast")},
+    "observations": {"forecast_designs": Memory()},
+    "features": {
+        "forecast_rows": Tables(
+            "forecast/rows",
+            Rows,
+            cases="id year month date cluster event design role",
+            left_out="design reason rows events",
+        ),
+        "forecast_predictors": Table("forecast/rows/predictors.parquet", ""),
+    },
+    "models": {
+        "forecast_validation": Table(
+            "forecast/validation.parquet", "design learner candidate hyperparameters log_loss"
+        ),
+        "forecast_models": Models("forecast/models.pkl", Forecaster),
+    },
+    "evidence": {
+        "forecast_evidence": Tables(
+            "forecast/evidence",
+            Evidence,
+            designs="design learner scale blocks",
+            scores="design kind model metric estimate lower upper",
+            gains="design metric learner_score baseline baseline_score estimate lower upper",
+            coverage="design outcome rows achieved mean_size level has_enough",
+            errors="design weighting cost_ratio threshold false_positives false_negatives",
+            importance="design predictor auc_lost spread",
+            predictions="design row model score",
+        ),
+    },
+}

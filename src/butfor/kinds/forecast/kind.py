@@ -1,0 +1,42 @@
+"""How well can events be predicted in unseen years?"""
+
+from butfor.errors import ButforError
+from butfor.graph.kind import Kind
+from butfor.graph.reporting import Report
+from butfor.kinds.forecast.datasets import DATASETS
+from butfor.kinds.forecast.findings import ForecastFindings
+from butfor.kinds.forecast.pipeline import STEPS
+from butfor.kinds.forecast.report import figures, page, results, tables, terminal
+from butfor.kinds.forecast.tracking import LOGGERS
+from butfor.study.settings import Settings
+
+
+def check(settings: Settings) -> None:
+    if settings.study.table and settings.forecast.fires:
+        raise ButforError(
+            "The study has both a `table` and `forecast.fires` to build one. Keep one."
+        )
+
+
+KIND = Kind(
+    name="forecast",
+    settings=Settings,
+    stages={"forecast": STEPS},
+    datasets=DATASETS,
+    report=Report(
+        folder="forecast",
+        prefix="forecast_",
+        findings=ForecastFindings,
+        renamed={"forecasters": "forecast_models"},
+        results=results.results_of,
+        page=page.render_page,
+        tables=tables.csv_tables,
+        draw=figures.draw_figures,
+        figures=figures.FIGURES,
+        summary=terminal.forecast_summary,
+    ),
+    table="forecast_source",
+    fitted="forecast_models",
+    check=check,
+    loggers=LOGGERS,
+)

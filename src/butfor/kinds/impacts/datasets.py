@@ -1,0 +1,136 @@
+"""What an attribution reads and stores, by layer, with the columns of each table."""
+
+from butfor.climate.worlds import Worlds
+from butfor.graph.stores import Finished, Models, Parts, Source, Store, Table, Tables
+from butfor.kinds.impacts.attribution import Attribution
+from butfor.kinds.impacts.claims import Claims
+from butfor.kinds.impacts.diagnostics import Diagnostics
+from butfor.kinds.impacts.simulation import replicates_wanted
+from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.training import Candidates, Training
+from butfor.kinds.impacts.verdict import Verdicts
+from butfor.learning.blocks import Folds
+from butfor.learning.final import FinalModel
+from butfor.sources import study_files as files
+from butfor.study.observations import Observations
+
+CASES = "id year month date cluster cluster_label event"
+SKILL = "learner auc auc_pr log_loss brier_score brier_skill calibration_error log_loss_skill_lower"
+RATIO = "risk_ratio risk_ratio_lower risk_ratio_upper"
+EFFECTS = f"observed_risk counterfactual_risk {RATIO} ate ate_lower ate_upper"
+ERRORS = "family world estimator log_error paper_error ate_error"
+CALIBRATION = "learner rows events event_rate mean_probability calibration_error"
+SCORES = "world row observed counterfactual"
+
+DATASETS: dict[str, dict[str, Store]] = {
+    "inputs": {
+        "study_table": Source.of_study(files.read_study_table, files.table_files),
+        "world_tables": Source.of_study(files.read_world_tables, files.world_files),
+        "outside_predictions": Source.of_study(
+            files.read_outside_predictions, files.prediction_files, "study study.predictions"
+        ),
+    },
+    "observations": {
+        "observations": Tables(
+            "ingest",
+            Observations,
+            cases=CASES,
+            columns="row",
+            left_out="reason rows events",
+            gaps="column events_missing non_events_missing",
+        ),
+    },
+    "features": {
+        "worlds": Tables(
+            "features",
+            Worlds,
+            predictors="scenario row",
+            scenarios="scenario world humidity warming is_warmer mean_warming",
+            temperature="",
+        ),
+        "folds": Tables(
+            "features",
+            Folds,
+            blocks="block rows events",
+            cases=f"{CASES} block",
+            concentrated_levels="column level block rows share",
+        ),
+        "propensity": Table("features/propensity.parquet", SCORES),
+    },
+    "models": {
+        "candidates": Tables(
+            "train",
+            Candidates,
+            candidates=f"{SKILL} candidate hyperparameters",
+            candidate_ratios="learner candidate scenario estimator risk_ratio",
+            candidate_predictions="learner candidate row observed",
+        ),
+        "training": Tables(
+            "train",
+            Training,
+            metrics=SKILL,
+            choices="learner block candidate hyperparameters",
+            predictions="learner row observed",
+        ),
+        "final_models": Models("train/final_models.pkl", FinalModel),
+        "full_fit_predictions": Table("train/full_fit_predictions.parquet", "learner row observed"),
+        "earlier_replicates": Finished("replicates"),
+    },
+    "evidence": {
+        "attribution": Tables(
+            "attribute",
+            Attribution,
+            headline=f"scenario {EFFECTS} far",
+            estimates=f"learner scenario estimator {EFFECTS} far log_standard_error outside",
+            skill=f"{SKILL} outside",
+            event_effects="id world learner risk_ratio far ate",
+            disagreement="world among rows sign_disagreement range_factor",
+            aggregate_range="world estimator smallest largest range_factor signs_conflict",
+        ),
+        "claims": Tables(
+            "attribute",
+            Claims,
+            claims="world smallest largest good_candidates candidates",
+            row_claims="id event world smallest largest good_candidates",
+            specifications="learner candidate scenario estimator world humidity warming risk_ratio",
+            spread="world source log_deviation",
+            physical_range="world scenarios smallest largest lower upper",
+        ),
+        "sensitivity": Table("attribute/sensitivity.parquet", f"world kind left_out rows {RATIO}"),
+        "replicates": Parts(
+            "simulate/replicates",
+            "truth replicate learner",
+            count="replicates",
+            wanted=lambda settings: [each.name for each in replicates_wanted(settings)],
+        ),
+        "simulation": Tables(
+            "simulate",
+            Simulation,
+            errors=f"{ERRORS} truth learner fits coverage width",
+            correlations=f"{ERRORS} metric",
+            regret=f"{ERRORS} metric",
+            records=f"{ERRORS} truth replicate learner {EFFECTS} true_risk_ratio covered width",
+            failures="truth replicate learner failure",
+        ),
+        "lightgbm_propensity": Table("diagnose/lightgbm_propensity.parquet", SCORES),
+        "diagnostics": Tables(
+            "diagnose",
+            Diagnostics,
+            shift="world proxy_a_distance overlap outside_range outside_bulk",
+            score_histograms="model world lower upper observed counterfactual",
+            block_calibration=f"block {CALIBRATION}",
+            temperature_calibration=f"bin lower upper {CALIBRATION}",
+            temperature_shares="bin world share",
+            component_scores="first second",
+            component_arrows="kind name first second",
+        ),
+    },
+    "findings": {
+        "verdicts": Tables(
+            "report",
+            Verdicts,
+            verdicts="subject world verdict",
+            checks="subject world check title value value_text limits status reason",
+        ),
+    },
+}

@@ -1,0 +1,45 @@
+"""How did warming change an outcome that weather drives?"""
+
+from butfor.errors import ButforError
+from butfor.graph.kind import Kind
+from butfor.graph.reporting import Report
+from butfor.kinds.impacts.datasets import DATASETS
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.pipeline import STAGES
+from butfor.kinds.impacts.report import figures, page, results, tables, terminal
+from butfor.kinds.impacts.scope import check_attributable
+from butfor.kinds.impacts.tracking import LOGGERS, headline_of
+from butfor.study.settings import Settings
+
+
+def check(settings: Settings) -> None:
+    check_attributable(settings.study)
+    if settings.forecast.population_rate or settings.forecast.oversampled:
+        raise ButforError(
+            "`forecast` says that the table over-samples events, which an attribution would "
+            "ignore.\nGive the real event rate as `population_rate` under `study` instead."
+        )
+
+
+KIND = Kind(
+    name="impacts",
+    settings=Settings,
+    stages=STAGES,
+    datasets=DATASETS,
+    report=Report(
+        folder="report",
+        prefix="",
+        findings=Findings,
+        results=results.results_of,
+        page=page.render_page,
+        tables=tables.csv_tables,
+        draw=figures.draw_figures,
+        figures=figures.FIGURES,
+        summary=terminal.findings_summary,
+    ),
+    table="study_table",
+    fitted="training",
+    check=check,
+    loggers=LOGGERS,
+    headlines={"attribution": headline_of},
+)

@@ -1,0 +1,98 @@
+"""The seven pipelines. A step names its function, inputs, outputs and settings."""
+
+from butfor.graph.steps import Steps
+from butfor.kinds.impacts import nodes
+from butfor.kinds.impacts.ingest import validate_table
+from butfor.kinds.impacts.propensity import lightgbm_propensity, spline_propensity
+from butfor.kinds.impacts.verdict import judge
+from butfor.study.settings import Settings
+
+step = Steps(Settings)
+
+COMPARED = "worlds folds propensity"
+
+STAGES = {
+    "ingest": [step(validate_table, "study_table", "observations", "study")],
+    "features": [
+        step(nodes.worlds_of, "observations world_tables", "worlds", "study", name="build_worlds"),
+        step(nodes.folds_of, "observations worlds", "folds", "study", name="make_folds"),
+        # Here, not in diagnose, because the estimators and the simulation weight by it.
+        step(spline_propensity, "worlds folds", "propensity", "study", name="score_propensity"),
+    ],
+    "train": [
+        step(
+            nodes.tune_and_cross_fit,
+            COMPARED,
+            "candidates training",
+            "learners trees candidates seed",
+            fits=True,
+        ),
+        step(
+            nodes.fit_on_all_rows,
+            "worlds folds candidates",
+            "final_models full_fit_predictions",
+            "study seed",
+            name="fit_final_models",
+            fits=True,
+        ),
+    ],
+    "attribute": [
+        step(
+            nodes.estimate,
+            f"{COMPARED} training full_fit_predictions outside_predictions",
+            "attribution",
+            "study learners confidence seed",
+            name="estimate_ratios",
+        ),
+        step(
+            nodes.find_claims,
+            "worlds folds candidates attribution",
+            "claims",
+            "study",
+            name="find_possible_claims",
+        ),
+        step(
+            nodes.leave_parts_out,
+            f"{COMPARED} training",
+            "sensitivity",
+            "study confidence seed",
+            fits=True,
+        ),
+    ],
+    "simulate": [
+        step(
+            nodes.simulate,
+            f"{COMPARED} candidates training earlier_replicates",
+            "replicates",
+            "learners replicates retune confidence seed",
+            name="run_replicates",
+            fits=True,
+        ),
+        step(nodes.summarise_replicates, "replicates", "simulation", "learners replicates"),
+    ],
+    "diagnose": [
+        step(
+            lightgbm_propensity,
+            "observations world_tables folds",
+            "lightgbm_propensity",
+            "study trees candidates seed",
+            name="score_lightgbm_propensity",
+            fits=True,
+        ),
+        step(
+            nodes.diagnose_shift,
+            "worlds folds training outside_predictions propensity lightgbm_propensity",
+            "diagnostics",
+            "study learners",
+        ),
+    ],
+    "report": [
+        step(
+            judge,
+            "worlds folds attribution diagnostics simulation",
+            "verdicts",
+            "study learners confidence",
+            name="judge_worlds",
+        ),
+    ],
+}

@@ -1,0 +1,31 @@
+"""What precedes a heat wave?"""
+
+from butfor.graph.kind import Kind
+from butfor.graph.reporting import Report
+from butfor.kinds.precursors.datasets import DATASETS
+from butfor.kinds.precursors.findings import HeatwaveFindings
+from butfor.kinds.precursors.pipeline import STEPS
+from butfor.kinds.precursors.report import figures, page, results, terminal
+from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.kinds.precursors.tracking import LOGGERS
+
+KIND = Kind(
+    name="precursors",
+    settings=HeatwaveSettings,
+    stages={"heatwave": STEPS},
+    datasets=DATASETS,
+    report=Report(
+        folder="heatwave",
+        prefix="heatwave_",
+        findings=HeatwaveFindings,
+        results=results.results_of,
+        page=page.render_page,
+        tables=results.csv_tables,
+        draw=figures.draw_figures,
+        figures=figures.FIGURES,
+        summary=terminal.heatwave_summary,
+    ),
+    table="heatwave_table",
+    fitted="heatwave_ideal_types",
+    loggers=LOGGERS,
+)

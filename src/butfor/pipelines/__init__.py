@@ -1,1 +1,0 @@
-"""Kedro wiring. The work itself is in the library."""

@@ -1,3 +1,0 @@
-from butfor.pipelines.simulate.pipeline import create_pipeline
-
-__all__ = ["create_pipeline"]

@@ -1,0 +1,172 @@
+"""A study's stored datasets, and what each follows from. All of that is read off the graph."""
+
+import os
+from functools import cache, partial
+from itertools import chain
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from butfor.graph.files import sha256
+from butfor.graph.kind import Kind
+from butfor.graph.steps import settings_read
+from butfor.graph.stores import CsvFolder, Finished, Parts, Source, Stored
+from butfor.kinds import every_kind
+from butfor.nested import flatten
+from butfor.record.code import code_files, source_hash
+from butfor.record.manifest import Making, Manifest, Vouched
+from butfor.report.provenance import hash_of, versions
+from butfor.workspace.study_run import StudyRun
+
+
+class Lineage:
+    def __init__(self, run: StudyRun, kind: Kind) -> None:
+        self.run, self.kind = run, kind
+        self.run_id: str | None = None
+        self.stores = dict(kind.stores)
+        self.inputs_of = cache(self._inputs_of)
+        self._code_of = cache(self._code_named_by)
+        self._hashes: dict[Path, str] = {}
+
+    def load(self, name: str) -> Any:
+        match self.stores[name]:
+            case Source(read):
+                return read(self.run.settings, self.run.root)
+            case Finished(of):
+                return set(self.load(of))
+            case Parts() as store:
+                kept = set(self.files(name)) - set(self.spoilt(name))
+                return {path.stem: partial(store.load, path) for path in kept}
+        return self._stored(name).load(self.place(name))
+
+    def save(self, name: str, data: Any) -> None:
+        store, at = self._stored(name), self.place(name)
+        if isinstance(store, Parts):
+            tables = {at / f"{part}.parquet": table for part, table in data.items()}
+            for path, table in tables.items():
+                store.save(path, table)
+            self._vouch(name, list(tables))
+        else:
+            for earlier in store.files(at) if isinstance(store, CsvFolder) else []:
+                earlier.unlink()
+            store.save(at, data)
+            self._vouch(name, store.files(at))
+
+    def _vouch(self, name: str, saved: list[Path]) -> None:
+        home, run = self.home(name), self.run
+        manifest = Manifest.read(home)
+        self._hashes |= {path: sha256(path) for path in saved}
+        files = {os.path.relpath(path, home): self._hashes[path] for path in saved}
+        if isinstance(self.stores[name], Parts) and name in manifest.datasets:
+            files = manifest.datasets[name].files | files
+        settings, overrides = run.settings.stored(), dict(run.overrides)
+        making = Making(run=self.run_id, settings=settings, overrides=overrides, inputs=self.inputs)
+        manifest.vouch(name, making, self.made_from(name), files)
+        manifest.write(home)
+
+    def place(self, name: str) -> Path:
+        """Parts lie in a folder named for what they follow from, so no run destroys another's."""
+        store = self._stored(name)
+        key = hash_of(self.made_from(name))[:16] if isinstance(store, Parts) else ""
+        return self.run.folder / store.path / key
+
+    def home(self, name: str) -> Path:
+        """The folder of its manifest."""
+        declared = self.kind.stores[name]
+        assert isinstance(declared, Stored)
+        is_parts = isinstance(declared, Parts)
+        return self.place(name) if is_parts else self.run.folder / Path(declared.path).parts[0]
+
+    def files(self, name: str) -> list[Path]:
+        store, at = self._stored(name), self.place(name)
+        if isinstance(store, Parts):
+            return [at / f"{part}.parquet" for part in store.wanted(self.run.settings)]
+        return store.files(at)
+
+    def vouched(self, name: str) -> Vouched | None:
+        return Manifest.read(self.home(name)).datasets.get(name)
+
+    def spoilt(self, name: str) -> list[Path]:
+        """Its files that are missing, or not as the manifest has them."""
+        home, vouched, paths = self.home(name), self.vouched(name), self.files(name)
+        known = vouched.files if vouched else {}
+        if isinstance(self.stores[name], CsvFolder):
+            paths = sorted({*paths, *(home / each for each in known)})
+        self._hashes |= {p: sha256(p) for p in paths if p not in self._hashes and p.is_file()}
+        return [p for p in paths if self._hashes.get(p, "") != known.get(os.path.relpath(p, home))]
+
+    def made_from(self, name: str, *, deep: bool = False) -> dict[str, Any]:
+        """All that a dataset follows from. It is current while this stays the same.
+
+        Stored inputs count by their hashes or, if `deep`, by what they follow from in turn.
+        """
+        store = self.stores[name]
+        if isinstance(store, Source):
+            hashes = flatten({"inputs": self.inputs_of(name)})
+            return hashes | self._settings(store.reads.split())
+        if not (node := self.kind.producers.get(name)):
+            return {}
+        keys = [key for key in settings_read(node) if key != getattr(store, "count", None)]
+        found = flatten({"versions": versions() | {"source": source_hash()}}) | self._settings(keys)
+        for each in filter(self.stores.__contains__, node.inputs):
+            if isinstance(self.stores[each], Stored) and not deep:
+                found[f"results.{each}"] = self.digest(each)
+            else:
+                found |= self.made_from(each, deep=deep)
+        return found
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The hash of every file that the kind reads, and of the user's code."""
+        sources = [self.inputs_of(n) for n, s in self.stores.items() if isinstance(s, Source)]
+        found = [*sources, *map(self._code_of, self.run.settings.import_paths())]
+        return {written: digest for hashes in found for written, digest in hashes.items()}
+
+    def _inputs_of(self, name: str) -> dict[str, str]:
+        source = self.stores[name]
+        assert isinstance(source, Source)
+        files = source.files(self.run.settings, self.run.root)
+        return {written: sha256(path) for written, path in files.items()}
+
+    def _code_named_by(self, key: str) -> dict[str, str]:
+        files = code_files(self.run.settings.import_paths().get(key, []), self.run.root)
+        return {written: sha256(path) for written, path in files.items()}
+
+    def _settings(self, keys: list[str]) -> dict[str, Any]:
+        """A section counts by its hash, and the code that it names with it."""
+        parameters, found = self.run.settings.parameters(), {}
+        for key in keys:
+            given = parameters[key] if key in parameters else attrgetter(key)(self.run.settings)
+            value = given.stored() if key == "settings" else to_jsonable_python(given)
+            found[f"settings.{key}"] = hash_of(value) if isinstance(value, dict) else value
+            found |= flatten({"inputs": self._code_of(key)})
+        return found
+
+    def digest(self, name: str) -> str | None:
+        if not (vouched := self.vouched(name)):
+            return None
+        if isinstance(self.stores[name], Parts):  # a longer run may have left more
+            vouched.files = {p.name: vouched.files.get(p.name, "") for p in self.files(name)}
+        return vouched.digest
+
+    def _stored(self, name: str) -> Stored:
+        store = self.stores[name]
+        assert isinstance(store, Stored)
+        return store
+
+
+class Lineages:
+    """Of one run, for whichever kinds its pipelines belong to."""
+
+    def __init__(self, run: StudyRun) -> None:
+        self.run, self.of = run, cache(partial(Lineage, run))
+
+    def __deepcopy__(self, memo: object) -> "Lineages":
+        """Kedro copies each dataset's configuration, but all datasets must share one record."""
+        return self
+
+    def holding(self, dataset: str) -> Lineage | None:
+        kinds = chain([self.run.kind], every_kind())
+        return next((self.of(kind) for kind in kinds if dataset in kind.stores), None)
