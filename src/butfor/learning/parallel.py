@@ -1,17 +1,20 @@
 """One function over many tasks: in this process, in local workers, or on a Dask cluster."""
 
+import logging
 import os
 import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import CancelledError, as_completed
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import threadpool_limits
@@ -25,10 +28,13 @@ Result = TypeVar("Result")
 Work = Callable[[Any, Any], Any]
 
 CONNECT_SECONDS = 5
-FIRST_WORKER_SECONDS = 60
+WORKER_SECONDS = 60  # how long a cluster may be without any, at the start or later
 
 # Per thread, because learners swap the outcomes in the matrices that the shared data caches.
 _unpacked = threading.local()
+
+# Dask's client logs a traceback for a lost connection, which we explain ourselves.
+logging.getLogger("distributed.client").addFilter(lambda record: not record.exc_info)
 
 
 @dataclass(frozen=True)
@@ -102,13 +108,19 @@ def _in_workers(
     work: Work, payload: bytes, tasks: Sequence[Any], workers: int
 ) -> Iterator[tuple[int, Any]]:
     pool = _pool(workers)
-    pending = {pool.submit(_unpack_and_run, work, payload, t): i for i, t in enumerate(tasks)}
     try:
+        pending = {pool.submit(_unpack_and_run, work, payload, t): i for i, t in enumerate(tasks)}
         for future in as_completed(pending):
             yield pending.pop(future), future.result()
-    except BaseException:
+    except BaseException as error:
         _pool.cache_clear()
         pool.shutdown(kill_workers=True)
+        if isinstance(error, TerminatedWorkerError | MemoryError):
+            raise ButforError(
+                f"One of the {workers} worker processes was killed or ran out of memory. Each "
+                "holds its own copy of the data, so run again with fewer: "
+                f"`--params workers={workers // 2}`."
+            ) from None
         raise
 
 
@@ -145,10 +157,6 @@ def _on_cluster(
             "Check the address (tcp://HOST:PORT), or leave `scheduler` out to run here."
         ) from error
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        try:
-            client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
-        except TimeoutError as error:
-            raise ButforError(f"The Dask scheduler at {scheduler} has no workers.") from error
         # A task, not a scatter: the scheduler can then send it again when its holders die.
         data = client.submit(bytes, payload, pure=False)
         pending = {
@@ -157,5 +165,29 @@ def _on_cluster(
             ): position
             for position, task in enumerate(tasks)
         }
-        for future in distributed.as_completed(pending, loop=client.loop):
-            yield pending.pop(future), future.result()
+        threading.Thread(target=_cancel_when_deserted, args=(client, data), daemon=True).start()
+        try:
+            for future in distributed.as_completed(pending, loop=client.loop):
+                yield pending.pop(future), future.result()
+        except distributed.KilledWorker:
+            raise ButforError(
+                f"The workers of the Dask scheduler at {scheduler} keep dying, most likely for "
+                "want of memory. Start them with a higher `--memory-limit` or fewer `--nthreads`."
+            ) from None
+        except (CancelledError, distributed.comm.CommClosedError):
+            raise ButforError(
+                f"The Dask scheduler at {scheduler} has stopped, or has had no workers running for "
+                f"{WORKER_SECONDS} s. Start one with `dask worker {scheduler}`, or leave "
+                "`scheduler` out to run here."
+            ) from None
+
+
+def _cancel_when_deserted(client: Any, data: Any) -> None:
+    """Dask would wait for a worker without end. Cancelling `data` cancels every task on it."""
+    with suppress(Exception):  # the client may close at any moment
+        while client.status == "running":
+            try:
+                client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            except TimeoutError:
+                data.cancel()
+            time.sleep(1)
