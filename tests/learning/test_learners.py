@@ -1,3 +1,4 @@
+import lightgbm
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -5,7 +6,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from butfor.errors import ButforError
-from butfor.learning.registry import learner_named
+from butfor.learning.registry import check_fittable, learner_named
+from butfor.learning.trees import LIGHTGBM_FIXED
 from butfor.learning.tuning import draw_candidates
 
 OURS = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
@@ -54,12 +56,13 @@ def test_any_scikit_learn_classifier_is_a_seeded_learner():
     [
         ("lightbgm", "Unknown learner"),
         ("no such", "Unknown"),
+        ("no.such.Thing", "Unknown"),
         ("sklearn.svm.LinearSVC", "no risks"),
     ],
 )
 def test_other_names_are_refused(name, message):
     with pytest.raises(ButforError, match=message):
-        learner_named(name)
+        check_fittable(name)
 
 
 @pytest.mark.parametrize("name", ["lightgbm", "xgboost", "random_forest"])
@@ -69,3 +72,31 @@ def test_a_fraction_of_a_degree_does_not_count_as_a_whole_one(name, warming):
     model = learner.fit(learner.prepare(degrees), Y, learner.default(30), seed=1)
     before, after = (learner.predict(model, degrees + change).mean() for change in (0, warming))
     assert after == pytest.approx(before, rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost", "random_forest"])
+@pytest.mark.parametrize("useless", [1, 3])
+def test_columns_that_cannot_be_split_leave_probabilities_calibrated(name, useless):
+    """A flag of three gaps is too rare for any leaf, and a tree may draw nothing else."""
+    x = np.c_[X[:, 0], np.arange(len(X))[:, None] // 3 == np.arange(useless)]
+    learner = learner_named(name)
+    for shape in draw_candidates(name, count=4, trees=60, seed=0):
+        p = learner.predict(learner.fit(learner.prepare(x), Y, shape, seed=1), x)
+        assert p.mean() == pytest.approx(Y.mean(), rel=0.05)
+        assert p[RISK > 0.4].mean() > 0.85 * Y[RISK > 0.4].mean()
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost", "random_forest"])
+def test_trees_that_never_split_give_the_event_rate(name):
+    x, learner = (np.arange(len(X)) < 3)[:, None].astype(float), learner_named(name)
+    model = learner.fit(learner.prepare(x), Y, learner.default(30), seed=1)
+    assert_allclose(learner.predict(model, x), Y.mean(), rtol=0.01)
+
+
+def test_a_forest_whose_trees_all_split_is_lightgbms_own():
+    forest, x = learner_named("random_forest"), X[:, :3]
+    bagged = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
+    settings = LIGHTGBM_FIXED | forest.default(30) | bagged | {"seed": 1}
+    theirs = lightgbm.train(settings, lightgbm.Dataset(x, Y), settings.pop("n_estimators"))
+    ours = forest.fit(forest.prepare(x), Y, forest.default(30), seed=1)
+    assert_array_equal(ours.predict(x), theirs.predict(x))

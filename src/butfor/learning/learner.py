@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+import numpy as np
 from optuna import Trial
 
 from butfor.arrays import Flags, Floats
@@ -37,3 +38,21 @@ class Learner(ABC):
 
     def predict(self, model: Any, x: Floats) -> Floats:
         return self._predict(model, x).astype(float).clip(MARGIN, 1 - MARGIN)
+
+    @abstractmethod
+    def dump(self, model: Any) -> bytes:
+        """The fitted model as data. The same model gives the same bytes."""
+
+    @abstractmethod
+    def load(self, content: bytes) -> Any:
+        """A model that predicts exactly what the dumped one did."""
+
+
+def listed(values: Any) -> dict[str, Any]:
+    """An array as plain values. JSON writes a float with all its digits, so nothing is lost."""
+    array = np.asarray(values)
+    return {"dtype": array.dtype.name, "values": array.tolist()}
+
+
+def unlisted(plain: dict[str, Any]) -> Any:
+    return np.array(plain["values"], plain["dtype"])

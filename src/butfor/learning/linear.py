@@ -1,5 +1,6 @@
 """The two regressions, both on glum's solver: scikit-learn's `saga` takes seconds a fit."""
 
+import json
 import warnings
 from typing import Any
 
@@ -10,7 +11,7 @@ from scipy.sparse import csc_matrix
 from tabmat import DenseMatrix, SparseMatrix, SplitMatrix
 
 from butfor.arrays import Flags, Floats
-from butfor.learning.learner import Hyperparameters, Learner
+from butfor.learning.learner import Hyperparameters, Learner, listed, unlisted
 
 # We keep probabilities off 0 and 1 ourselves.
 warnings.filterwarnings("ignore", "Sigmoid function too close to 0 or 1")
@@ -36,6 +37,17 @@ class _Regression(Learner):
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict(x)
         return probabilities
+
+    def dump(self, model: Any) -> bytes:
+        terms = {"intercept": listed(model.intercept_), "coefficients": listed(model.coef_)}
+        return json.dumps(terms).encode()
+
+    def load(self, content: bytes) -> Any:
+        terms, model = json.loads(content), GeneralizedLinearRegressor(family="binomial")
+        model.intercept_ = unlisted(terms["intercept"])[()]
+        model.coef_ = unlisted(terms["coefficients"])
+        model.n_features_in_ = len(model.coef_)
+        return model
 
 
 class Logistic(_Regression):

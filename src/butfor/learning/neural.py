@@ -1,5 +1,6 @@
 """A small neural network, which the Morocco benchmark covers beside the trees and regressions."""
 
+import json
 import math
 import warnings
 from typing import Any
@@ -9,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from butfor.arrays import Flags, Floats
-from butfor.learning.learner import Hyperparameters, Learner
+from butfor.learning.learner import Hyperparameters, Learner, listed, unlisted
 
 STEPS_PER_TREE = 20
 MOST_EPOCHS = 30
@@ -47,3 +48,18 @@ class NeuralNetwork(Learner):
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict_proba(x)[:, 1]
         return probabilities
+
+    def dump(self, model: Any) -> bytes:
+        layers = [
+            {"weights": listed(weights), "biases": listed(biases)}
+            for weights, biases in zip(model.coefs_, model.intercepts_, strict=True)
+        ]
+        return json.dumps(layers).encode()
+
+    def load(self, content: bytes) -> Any:
+        layers, network = json.loads(content), MLPClassifier()
+        network.coefs_ = [unlisted(layer["weights"]) for layer in layers]
+        network.intercepts_ = [unlisted(layer["biases"]) for layer in layers]
+        network.n_layers_, network.n_features_in_ = len(layers) + 1, len(network.coefs_[0])
+        network.n_outputs_, network.out_activation_ = 1, "logistic"
+        return network

@@ -1,12 +1,13 @@
 """Learners by name: ours, and any scikit-learn classifier by its import path."""
 
 import pkgutil
-from collections.abc import Callable
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from butfor.arrays import Flags, Floats
 from butfor.errors import ButforError
+from butfor.learning import archives
 from butfor.learning.learner import Hyperparameters, Learner
 from butfor.learning.linear import ElasticNet, Logistic
 from butfor.learning.neural import NeuralNetwork
@@ -20,13 +21,28 @@ LEARNERS: dict[str, Learner] = {
     "elastic_net": ElasticNet(),
     "neural_network": NeuralNetwork(),
 }
+_CHOICES = f"Choose from {', '.join(LEARNERS)}, or give a scikit-learn classifier's import path."
 
 
 @dataclass(frozen=True)
 class Imported(Learner):
-    """A user's classifier, as its class or function makes it when called with no arguments."""
+    """A user's classifier, as its class or function makes it when called with no arguments.
 
-    make: Callable[[], Any]
+    Only `make`, and so only a fit, imports the user's module.
+    """
+
+    path: str
+
+    def make(self) -> Any:
+        try:
+            classifier = pkgutil.resolve_name(self.path)()
+        except (ImportError, AttributeError, TypeError, ValueError) as error:
+            raise ButforError(f"Unknown learner '{self.path}' ({error}).\n{_CHOICES}") from error
+        if not hasattr(classifier, "predict_proba"):
+            raise ButforError(
+                f"The learner '{self.path}' has no predict_proba, so it gives no risks."
+            )
+        return classifier
 
     def default(self, trees: int) -> Hyperparameters:
         return {}
@@ -40,18 +56,28 @@ class Imported(Learner):
         probabilities: Floats = model.predict_proba(x)[:, 1]
         return probabilities
 
+    def dump(self, model: Any) -> bytes:
+        return archives.from_estimator(model)
+
+    def load(self, content: bytes) -> Any:
+        """This imports what the content names, so ask `runs_code` first."""
+        return archives.to_estimator(content)
+
+    def runs_code(self, content: bytes) -> bool:
+        """Whether loading could run more than the parts of scikit-learn that skops vouches for."""
+        return not self.path.startswith("sklearn.") or bool(archives.untrusted_types(content))
+
 
 def learner_named(name: str) -> Learner:
+    """This imports nothing, so it refuses only a name that is neither ours nor an import path."""
     if name in LEARNERS:
         return LEARNERS[name]
-    try:
-        make = pkgutil.resolve_name(name)
-        gives_probabilities = hasattr(make(), "predict_proba")
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
-        raise ButforError(
-            f"Unknown learner '{name}' ({error}).\n"
-            f"Choose from {', '.join(LEARNERS)}, or give a scikit-learn classifier's import path."
-        ) from error
-    if not gives_probabilities:
-        raise ButforError(f"The learner '{name}' has no predict_proba, so it gives no risks.")
-    return Imported(make)
+    if not re.fullmatch(r"\w+(\.\w+)*[.:]\w+(\.\w+)*", name):
+        raise ButforError(f"Unknown learner '{name}'.\n{_CHOICES}")
+    return Imported(name)
+
+
+def check_fittable(name: str) -> None:
+    """Refuse now what a fit would refuse later. This runs the module of a user's learner."""
+    if isinstance(learner := learner_named(name), Imported):
+        learner.make()

@@ -49,6 +49,14 @@ class _LightGBMKernel(Learner):
         probabilities: Floats = model.predict(x, num_threads=1)
         return probabilities
 
+    def dump(self, model: Any) -> bytes:
+        """Up to the end of the trees: the notes after them vary with where the fit ran."""
+        trees, end, _ = model.model_to_string().partition("end of trees\n")
+        return str(trees + end).encode()
+
+    def load(self, content: bytes) -> Any:
+        return lightgbm.Booster(model_str=content.decode())
+
 
 class LightGBM(_LightGBMKernel):
     """Gradient boosting, leaf by leaf (Ke et al. 2017)."""
@@ -90,7 +98,27 @@ class RandomForest(_LightGBMKernel):
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
-        return self._grow(prepared, y, hyperparameters | forest | {"seed": seed})
+        model = self._grow(prepared, y, hyperparameters | forest | {"seed": seed})
+        _discount_unsplit(model, float(y.mean()))
+        return model
+
+
+def _discount_unsplit(forest: lightgbm.Booster, event_rate: float) -> None:
+    """Make the forest the mean of the trees that split or, if none does, the event rate.
+
+    A tree whose root draws only columns that cannot be split, such as a rare flag, predicts 0, and
+    LightGBM counts it. Giving it the event rate instead would flatten the forest's response.
+    """
+    trees = range(forest.num_trees())
+    so_far = [forest.feature_importance(iteration=tree + 1).sum() for tree in trees]
+    splits = np.diff(so_far, prepend=0)
+    if splits.all():
+        return
+    for tree in trees:
+        for leaf in range(splits[tree] + 1):
+            rate = forest.get_leaf_output(tree, leaf)
+            output = rate / np.mean(splits > 0) if splits.any() else event_rate
+            forest.set_leaf_output(tree, leaf, output)
 
 
 class XGBoost(Learner):
@@ -124,6 +152,12 @@ class XGBoost(Learner):
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.inplace_predict(x, missing=0)
         return probabilities
+
+    def dump(self, model: Any) -> bytes:
+        return bytes(model.save_raw("json"))
+
+    def load(self, content: bytes) -> Any:
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(content))
 
 
 def _bin_edges(x: Floats) -> Floats:
