@@ -7,10 +7,13 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from butfor.climate.checks import refuse_impossible_humidity
+from butfor.climate.drivers import refuse_cooler_events
 from butfor.errors import ButforError
 from butfor.messages import listed, refuse_cells, shown
 from butfor.study.columns import clean_columns, declared
+from butfor.study.conditions import holds
 from butfor.study.events import Study
+from butfor.study.hazards import names_warmth, refuse_unwarmable
 from butfor.study.ids import ids_in, row_ids, rows_for
 from butfor.study.worlds import World
 from butfor.tables.headers import has_column, header_key
@@ -29,7 +32,9 @@ def supplied_columns(
     """The study's columns in a supplied world. Those that its table lacks stay as observed."""
     table = table.reset_index(drop=True)
     names = _supplied_names(table, study)
-    given = clean_columns(table.loc[_matching_rows(cases, table, study)], names, study)
+    table = table.loc[_matching_rows(cases, table, study)]
+    _refuse_changed_events(cases["event"], table, study)
+    given = clean_columns(table, names, study)
     supplied = columns.copy(deep=False)
     for name in names:
         observed = columns[name].set_axis(given.index)
@@ -44,7 +49,40 @@ def supplied_columns(
             _refuse_other_unit(values, observed, study)
         supplied[name] = values.set_axis(columns.index)
     refuse_impossible_humidity(supplied, study, rows=pd.Index("id " + cases["id"]))
+    _check_if_only_warmed(cases, columns, supplied, study)
     return supplied
+
+
+def _refuse_changed_events(observed: pd.Series, table: pd.DataFrame, study: Study) -> None:
+    """A model of the predictors would ignore what the world itself says of the event."""
+    name = study.event.column
+    if not has_column(table, name):
+        return
+    theirs = holds(declared(table, name, study), study.event).set_axis(observed.index).dropna()
+    ours = observed[theirs.index]
+    if changed := (theirs != ours).sum():
+        raise ButforError(
+            f"Its table changes the event's own column, {shown(name)}, in {changed:,} rows: it "
+            f"holds {theirs.sum():,} events where {ours.sum():,} were observed. A model of the "
+            "predictors would ignore that.\nCompare those counts, or use `kind: extremes` "
+            "(docs/extremes.md) for weather. If the column is not this world's outcome, remove it."
+        )
+
+
+def _check_if_only_warmed(
+    cases: pd.DataFrame, columns: pd.DataFrame, supplied: pd.DataFrame, study: Study
+) -> None:
+    """A table that changes only temperature and humidity is a warming, and has its limits."""
+    changed = [name for name in columns if not _is_same(supplied[name], columns[name])]
+    if changed and all(name in study.warmed_columns or names_warmth(name) for name in changed):
+        refuse_unwarmable(study)
+        refuse_cooler_events(cases, columns, study)
+
+
+def _is_same(values: pd.Series, observed: pd.Series) -> bool:
+    if is_numeric_dtype(observed):  # saving a table again can change its last digits
+        return bool(np.allclose(values.astype(float), observed.astype(float), equal_nan=True))
+    return bool(values.equals(observed))
 
 
 def _supplied_names(table: pd.DataFrame, study: Study) -> list[str]:

@@ -24,21 +24,27 @@ def refuse_event_as_predictor(study: Study) -> None:
 
 def refuse_separating(columns: pd.DataFrame, event: pd.Series) -> None:
     """Refuse a column whose values, or whose gaps, alone tell events from non-events."""
-    classes = (np.flatnonzero(event), np.flatnonzero(~event))
-    rows = np.concatenate([each[:: 1 + len(each) // _MOST_OF_A_CLASS] for each in classes])
-    event = event.iloc[rows]
-    for name in columns:
-        values = columns[name].iloc[rows]
-        score = values if is_numeric_dtype(values) else _level_rates(values, event)
-        separation = _separation(score, event)
-        if values.hasnans:
-            separation = max(separation, _separation(values.isna(), event))
+    for name, separation in separations(columns, event).items():
         if separation >= LEAKING_AUC:
             raise ButforError(
                 f"Leakage: {shown(name)} alone separates events from non-events almost perfectly "
                 f"(AUC {separation:.3f}), so it was probably recorded after the outcome. Take it "
                 "out of `predictors`."
             )
+
+
+def separations(columns: pd.DataFrame, event: pd.Series) -> dict[str, float]:
+    """By column, the AUC of its values or of its gaps, whichever is larger."""
+    classes = (np.flatnonzero(event), np.flatnonzero(~event))
+    rows = np.concatenate([each[:: 1 + len(each) // _MOST_OF_A_CLASS] for each in classes])
+    event, found = event.iloc[rows], {}
+    for name in columns:
+        values = columns[name].iloc[rows]
+        score = values if is_numeric_dtype(values) else _level_rates(values, event)
+        found[name] = _separation(score, event)
+        if values.hasnans:
+            found[name] = max(found[name], _separation(values.isna(), event))
+    return found
 
 
 def _separation(score: pd.Series, event: pd.Series) -> float:

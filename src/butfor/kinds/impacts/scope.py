@@ -1,10 +1,14 @@
 """Which studies the attribution method can answer."""
 
-import re
+import pandas as pd
 
+from butfor.climate.drivers import refuse_cooler_events, refuse_weather_as_event
 from butfor.errors import ButforError
 from butfor.messages import shown
+from butfor.study.duplicates import refuse_copies
 from butfor.study.events import Study
+from butfor.study.hazards import names_weather, refuse_unwarmable, weather_refusal
+from butfor.study.observations import Observations
 from butfor.tables.headers import header_key
 
 
@@ -19,23 +23,23 @@ def check_attributable(study: Study) -> None:
         raise ButforError(
             "Name the study's `hazard`, such as wildfire: the method suits only some."
         )
-    warmed = [reading.column for reading in study.weather.warmed] if study.weather else []
-    if header_key(study.event.column) in map(header_key, warmed):
-        raise ButforError(
-            f"The event is defined on {shown(study.event.column)}, which the worlds change "
-            "directly. That needs no classifier: count the rows past the threshold in each world."
-        )
+    column = study.event.column
+    if names_weather(column) or header_key(column) in map(header_key, study.weather_columns):
+        raise weather_refusal(f"The event is defined on {shown(column)}")
     if not all(world.is_supplied for world in study.worlds.values()):
         _check_warmable(study)
 
 
+def check_rows(table: pd.DataFrame, found: Observations, study: Study) -> None:
+    """Refuse what only the data can show. A supplied world is checked when it is built."""
+    refuse_copies(table, found.cases, study)
+    refuse_weather_as_event(table, study)
+    if not all(world.is_supplied for world in study.worlds.values()):
+        refuse_cooler_events(found.cases, found.columns, study)
+
+
 def _check_warmable(study: Study) -> None:
-    if re.search(r"precip|(?<![a-z])rain|downpour", study.hazard):
-        raise ButforError(
-            f"The hazard {shown(study.hazard)} is out of scope for worlds built from a warming. "
-            "Rainy days are cool, so a model would learn that warming makes heavy rain rarer. "
-            "Supply each world as a `table` from a physical model instead."
-        )
+    refuse_unwarmable(study)
     if not study.weather:
         raise ButforError("A world built from a `warming` needs `weather.temperature`.")
     if not set(study.warmed_columns) & set(study.predictor_columns):
