@@ -6,7 +6,8 @@ import pytest
 
 import generated
 import morocco
-from butfor.kinds.forecast.forecaster import scores_of
+from butfor.errors import ButforError
+from butfor.kinds.forecast.forecaster import Forecaster, scores_of
 from butfor.kinds.forecast.kind import KIND
 from butfor.kinds.forecast.report.figures import FIGURES
 from butfor.kinds.forecast.report.page import render_page
@@ -35,13 +36,21 @@ def page_of(findings):
     return " ".join(render_page(findings, PROVENANCE, **dict.fromkeys(FIGURES, b"")).split())
 
 
+def results_in(findings):
+    return KIND.results_of(findings, PROVENANCE)
+
+
+def statuses(findings):
+    return {check["check"]: check["status"] for check in results_in(findings)["checks"]}
+
+
 @pytest.fixture(scope="module")
 def balanced():
     is_kept = np.random.default_rng(0).random(len(FIRES)) < 0.15
     return FIRES[(FIRES["large"] == 1) | is_kept]
 
 
-def test_changing_the_test_rows_changes_no_fitted_model():
+def test_changing_the_test_rows_changes_no_tested_model_nor_its_alarm_level():
     everyone = settings(
         learners=learners_of(parse(Settings, {"study": generated.study()})), candidates=2
     )
@@ -56,6 +65,7 @@ def test_changing_the_test_rows_changes_no_fitted_model():
     other = made("forecast", pd.concat([later, small[~IS_TEST[:1200]]]), everyone)
     pd.testing.assert_frame_equal(one.validation, other.validation, check_exact=True)
     (a,), (b,) = one.forecasters, other.forecasters
+    assert a.cost_ratio == b.cost_ratio
     assert a.final["encoder"] == b.final["encoder"]
     assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
     _, predictors = prepare_rows({"table": small}, everyone)
@@ -79,7 +89,7 @@ def test_the_model_behind_the_sets_never_sees_the_calibration_years():
 
 def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
     findings = made("forecast", FIRES, settings(forecast={"cost_ratio": 4}))
-    results = KIND.results_of(findings, PROVENANCE)
+    results = results_in(findings)
     assert results["chosen"] == "logistic"
     assert list(results["baselines"]) == ["base_rate", "season"]
     assert results["baselines"]["base_rate"]["auc_pr"] == pytest.approx(
@@ -87,11 +97,14 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
     )
     assert results["skill"]["auc"]["lower"] > 0.1
     assert "more than chance" in page_of(findings)
+    assert (results["verdict"], results["reasons"], results["alarm_level"]) == (
+        "supported",
+        [],
+        0.2,
+    )
 
     new = FIRES[IS_TEST].drop(columns="large")
     forecasts = findings.predict(new[new.columns[::-1]])
-    tested = findings.evidence.predictions.query("model == 'logistic'")["score"]
-    assert forecasts["probability"].tolist() == tested.tolist()
     assert (forecasts["probability"] - generated.true_risk(new)).abs().mean() < 0.02
     assert (forecasts["decision"] == "event").equals(forecasts["probability"] >= 0.2)
     assert findings.predict(new[:2].assign(wind=[3, None]))["predictors_missing"].tolist() == [0, 1]
@@ -104,24 +117,95 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
 
 def test_noise_shows_no_skill():
     noise = FIRES.assign(large=np.random.default_rng(0).permutation(FIRES["large"]))
-    assert "no skill beyond the baseline is shown" in page_of(made("forecast", noise, settings()))
+    findings = made("forecast", noise, settings())
+    assert "no skill beyond the baseline is shown" in page_of(findings)
+    assert statuses(findings)["skill"] != "supported"
+
+
+def test_by_default_the_table_sets_the_cut_off_and_alarms_catch_most_events():
+    results = results_in(made("forecast", FIRES, settings(forecast={"cutoff": None})))
+    assert results["cutoff"] == "2018-01-01"
+    assert results["alarm_level"] == pytest.approx(FIRES["large"].mean(), rel=0.5)
+    recall = results["learners"][results["chosen"]]["recall"]
+    (errors,) = (row for row in results["errors"] if row["cost_ratio"] == results["cost_ratio"])
+    assert 1 - errors["miss_rate"] == pytest.approx(recall)
+    assert recall > 0.5
+
+
+def test_severe_test_years_fail_the_verdict_and_the_stored_model_learns_from_them():
+    severe = np.random.default_rng(1).random(len(FIRES)) < generated.true_risk(FIRES, 10)
+    table = FIRES.assign(large=FIRES["large"].mask(IS_TEST, severe.astype(int)))
+    findings = made("forecast", table, settings(learners=["logistic"]))
+    results = results_in(findings)
+    assert results["verdict"] == statuses(findings)["calibration"] == "unsupported"
+    counts = f"events where {results['rows']['test_events']} occur"
+    assert counts in results["reasons"][0]
+    assert counts in page_of(findings)
+    # A logistic regression's probabilities add up to the events of the rows that it was fitted on.
+    forecasts = findings.predict(table)
+    assert forecasts["probability"].sum() == pytest.approx(table["large"].sum(), rel=0.005)
+
+    added = ("refit", "refit_rate", "test_scores", "test_events")
+    stored = {k: v for k, v in vars(findings.forecasters[0]).items() if k not in added}
+    tested = findings.evidence.predictions.query("model == 'logistic'")["score"]
+    assert Forecaster(**stored).predict(table[IS_TEST])["probability"].tolist() == tested.tolist()
+
+
+def test_one_test_event_gets_no_interval_and_no_support():
+    only = FIRES.index == FIRES.index[IS_TEST & (FIRES["large"] == 1)][0]
+    findings = made(
+        "forecast", FIRES.assign(large=FIRES["large"].mask(IS_TEST, only * 1)), settings()
+    )
+    assert findings.evidence.scores[["lower", "upper"]].isna().all(axis=None)
+    assert statuses(findings)["events"] == "unsupported"
+    assert "too few for an interval" in page_of(findings)
+    assert "event" in set(findings.predict(FIRES)["prediction_set"])  # from the earlier years
+
+
+def test_copied_rows_are_refused():
+    with pytest.raises(ButforError, match="beyond what chance explains"):
+        made("forecast", pd.concat([FIRES, FIRES]), settings(study={"id": []}))
 
 
 def test_a_balanced_table_gives_scores_even_when_the_study_is_silent(balanced):
     findings = made("forecast", balanced, settings())
     assert list(findings.predict(FIRES))[:3] == ["score", "decision", "prediction_set"]
     assert "not real-world probabilities" in page_of(findings)
+    assert statuses(findings)["scale"] == "caution"
 
 
 def test_a_stated_population_rate_gives_real_probabilities(balanced):
     rate = generated.true_risk(FIRES).mean()
     findings = made("forecast", balanced, settings(forecast={"population_rate": rate}))
+    alike = made("forecast", balanced, settings(study={"population_rate": rate}))
+    pd.testing.assert_frame_equal(alike.predict(FIRES), findings.predict(FIRES))
+    assert results_in(findings)["alarm_level"] == pytest.approx(rate, rel=0.5)
     assert (
         findings.predict(FIRES)["probability"] - generated.true_risk(FIRES)
     ).abs().mean() < 0.025
     errors = findings.evidence.errors.query("cost_ratio == 1").set_index("weighting")
     assert errors["miss_rate"]["population"] > 2 * errors["miss_rate"]["none"]
-    assert "Manski-Lerman" in page_of(findings)
+    assert "Manski-Lerman" in page_of(alike)
+
+
+def test_a_complete_table_gives_probabilities(balanced):
+    assert "probability" in made("forecast", balanced, settings(study={"complete": True})).predict(
+        FIRES
+    )
+
+
+@pytest.mark.parametrize(
+    ("study", "forecast"),
+    [
+        ({"complete": True}, {"oversampled": True}),
+        ({"complete": True}, {"population_rate": 0.1}),
+        ({"population_rate": 0.1}, {"population_rate": 0.2}),
+        ({"population_rate": 0.1}, {"oversampled": False}),
+    ],
+)
+def test_the_study_and_its_forecast_cannot_disagree_on_the_sampling(study, forecast):
+    with pytest.raises(ButforError, match=rf"study\.{next(iter(study))}.*contradicts"):
+        made("forecast", FIRES, settings(study=study, forecast=forecast))
 
 
 def test_too_few_calibration_events_are_explained():
@@ -138,7 +222,7 @@ def test_a_table_of_years_with_a_learner_of_the_users_own():
     yearly = FIRES.assign(date=FIRES["date"].dt.year)
     own = "sklearn.naive_bayes.GaussianNB"
     findings = made("forecast", yearly, settings(study={"cluster": None}, learners=[own]))
-    results = KIND.results_of(findings, PROVENANCE)
+    results = results_in(findings)
     assert results["learners"][own]["auc"] > 0.65
     assert results["baselines"]["season"] == results["baselines"]["base_rate"]
     assert "gives no months" in page_of(findings)

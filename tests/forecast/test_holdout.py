@@ -4,7 +4,13 @@ import pandas as pd
 import pytest
 
 from butfor.errors import ButforError
-from butfor.kinds.forecast.holdout import forward_folds, is_from, resampling_blocks, roles
+from butfor.kinds.forecast.holdout import (
+    default_cutoff,
+    forward_folds,
+    is_from,
+    resampling_blocks,
+    roles,
+)
 from butfor.schema import parse
 from butfor.study.forecast import Forecast
 from butfor.tables.times import read_times
@@ -66,3 +72,27 @@ def test_a_cut_off_is_a_year_or_an_unambiguous_date():
     assert parse(Forecast, {"cutoff": 2019}).cutoff == date(2019, 1, 1)
     with pytest.raises(ButforError, match="written as 2022-01-01"):
         parse(Forecast, {"cutoff": "01/02/2019"})
+
+
+@pytest.mark.parametrize(
+    ("first", "rows", "events", "cutoff"),
+    [
+        (2006, [1000] * 19, [25] * 19, 2022),
+        (1961, [365] * 30, [20] * 30, 1985),
+        (2024, [500] * 4, [5] * 4, 2027),
+        (2000, [500] * 6 + [40], [50] * 6 + [0], 2005),  # a last year that has barely begun
+        (2000, [500] * 10, [10] * 10, 2007),  # back to 30 events
+        (2000, [500] * 10, [2] * 10, 2005),  # but not past half the rows
+    ],
+)
+def test_the_default_cut_off_follows_the_tables_years(first, rows, events, cutoff):
+    years = [
+        pd.DataFrame({"year": first + n, "event": pd.RangeIndex(size) < events[n]})
+        for n, size in enumerate(rows)
+    ]
+    assert default_cutoff(pd.concat(years)) == date(cutoff, 1, 1)
+
+
+def test_three_years_are_too_few_for_any_cut_off():
+    with pytest.raises(ButforError, match="needs four years"):
+        default_cutoff(cases(["2010", "2011", "2012"]))

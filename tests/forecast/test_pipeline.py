@@ -39,10 +39,11 @@ def test_a_stored_model_scores_new_rows_by_command_and_from_mlflow(workspace, mo
     )
     assert set(printed["fire"]) == {"'=1+1"}
     tested = pd.read_csv(workspace.root / "data/fires/forecast/tables/predictions.csv")
-    assert printed["probability"].equals(tested[f"probability_{results['chosen']}"])
+    assert 0.9 < printed["probability"].corr(tested[f"probability_{results['chosen']}"]) < 0.99999
 
     (parent,) = workspace.mlflow_runs(where="tags.kind = 'run'")
     assert parent.data.metrics["gain.auc"] == results["skill"]["auc"]["estimate"]
+    assert parent.data.tags["verdict"] == results["verdict"]
     monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking_uri(workspace.root))
     loaded = mlflow.pyfunc.load_model(parent.data.tags["model.table"]).predict(new)
     pd.testing.assert_frame_equal(loaded, printed[list(loaded)])

@@ -17,7 +17,6 @@ from butfor.learning import parallel
 from butfor.learning.parallel import Compute
 from servers import free_port, running, serving, wait_until
 
-
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 KILL = signal.SIGKILL  # what the kernel sends when memory runs out
 

@@ -25,6 +25,7 @@ _FEWEST_ROWS = 50
 
 def refuse_weather_as_event(table: pd.DataFrame, study: Study) -> None:
     """Look at the event's column, and at any other of which the event is just a threshold."""
+    table = table.reset_index(drop=True)
     is_warmed = not all(world.is_supplied for world in study.worlds.values())
     for name in _defining_columns(table, study):
         subject = f"The event is a threshold on {shown(name)}"

@@ -174,7 +174,7 @@ def _on_cluster(
                 f"The workers of the Dask scheduler at {scheduler} keep dying, most likely for "
                 "want of memory. Start them with a higher `--memory-limit` or fewer `--nthreads`."
             ) from None
-        except (CancelledError, distributed.comm.CommClosedError):
+        except (CancelledError, distributed.comm.core.CommClosedError):
             raise ButforError(
                 f"The Dask scheduler at {scheduler} has stopped, or has had no workers running for "
                 f"{WORKER_SECONDS} s. Start one with `dask worker {scheduler}`, or leave "

@@ -10,7 +10,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from butfor.errors import ButforError
-from butfor.schema import Name, Number, Schema, Text, Texts, as_list
+from butfor.messages import about
+from butfor.schema import Name, Number, Schema, Text, Texts, as_list, parse
+from butfor.study.events import Study
 from butfor.tables.files import matching_files
 
 Sampling = Literal["published", "strict"]
@@ -72,21 +74,21 @@ class Reference(Schema):
 
 
 class Forecast(Schema):
-    cutoff: date = date(2022, 1, 1)
+    stated_cutoff: date | None = Field(default=None, alias="cutoff")
     neural_network: bool | None = None
     coverage: Share = 0.9
     by_class: bool = True
-    cost_ratio: Annotated[Number, Field(gt=0)] = 1.0
+    cost_ratio: Annotated[Number, Field(gt=0)] | None = None
     oversampled: bool | None = None
     population_rate: Share | None = None
     reference: Reference | None = None
     fires: Fires | None = None
 
-    @field_validator("cutoff", mode="before")
+    @field_validator("stated_cutoff", mode="before")
     @classmethod
     def _year_or_iso_date(cls, given: Any) -> Any:
         """pydantic would read a bare number as seconds since 1970."""
-        if isinstance(given, date):
+        if given is None or isinstance(given, date):
             return given
         text = str(given).strip()
         try:
@@ -104,6 +106,22 @@ class Forecast(Schema):
                 "under `fires.designs`."
             )
         return self
+
+    @property
+    def cutoff(self) -> date:
+        """The first test day. There is none until the study or its rows have set one."""
+        return self.stated_cutoff or date.max
+
+    def given(self, study: Study) -> "Forecast":
+        """With what the study itself says of how its table was sampled."""
+        said: dict[str, Any] = {"oversampled": False} if study.complete else {}
+        if study.population_rate:
+            said["population_rate"] = study.population_rate
+        ours = self.model_dump(exclude_none=True)
+        with about(f"`study.{'complete' if study.complete else 'population_rate'}`"):
+            if clash := [key for key, value in said.items() if ours.get(key, value) != value]:
+                raise ButforError(f"It contradicts `forecast.{clash[0]}`. Keep one.")
+            return parse(Forecast, ours | said)
 
     def input_files(self, root: Path) -> dict[str, Path]:
         """The files that this section names, by their paths as written."""

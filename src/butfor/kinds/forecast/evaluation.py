@@ -60,7 +60,8 @@ def _evaluate(
     learners = {name: scores_of(forecaster.final, name, x) for name in forecaster.hyperparameters}
     baselines = baseline_scores(cases)
     everyone = learners | baselines
-    resampled = resampled_scores(events, everyone, blocks, rng_for(settings.seed, "resample"))
+    rng = rng_for(settings.seed, "resample")
+    resampled = resampled_scores(events, everyone, blocks, rng, alarm=forecaster.alarm_score)
     summary = {"learner": chosen, "scale": forecaster.scale, "blocks": blocks.max() + 1}
     return Evidence(
         designs=pd.DataFrame([summary]),
@@ -104,7 +105,7 @@ def _errors(forecaster: Forecaster, scores: Floats, events: Flags) -> pd.DataFra
     if rate := options.population_rate:
         weights = population_weights(events, population_rate=rate)
         cases["population"] = (forecaster.rescaled(scores), weights)
-    ratios = sorted({*COST_RATIOS, options.cost_ratio})
+    ratios = sorted({*COST_RATIOS, forecaster.cost_ratio})
     return pd.concat(
         error_table(events, values, cost_ratios=ratios, weights=weights).assign(weighting=name)
         for name, (values, weights) in cases.items()

@@ -1,6 +1,6 @@
 """The stored model: it gives new rows a probability, a decision and a prediction set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from butfor.arrays import Flags, Floats
 from butfor.climate.predictors import predictors_of
 from butfor.kinds.forecast.rows import single_precision
-from butfor.learning.conformal import CLASSES, prediction_sets, set_names
+from butfor.learning.conformal import CLASSES, has_enough, prediction_sets, set_names
 from butfor.learning.encoding import Encoder, encode, unfamiliar_levels
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
@@ -51,25 +51,65 @@ class Forecaster:
     """`learner` again, without the calibration years: the sets need rows that it never saw."""
     calibration_scores: Floats
     calibration_events: Flags
+    refit: Fit | None = None
+    """`learner` on every row, the test years included. 0.1.0 stored none, nor what follows."""
+    refit_rate: float = 0.0
+    test_scores: Floats = field(default_factory=lambda: np.empty(0))
+    test_events: Flags = field(default_factory=lambda: np.empty(0, dtype=bool))
 
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
         """For rows with the study's columns. An over-sampled table's model gives a `score`."""
         predictors = single_precision(predictors_of(table, parse(Study, self.study)))
-        value = self.rescaled(scores_of(self.final, self.learner, predictors))
-        is_alarm = value >= decision_threshold(self.options.cost_ratio)
-        sets = self.sets(scores_of(self.conformal, self.learner, predictors), self.options.coverage)
+        model = self._up_to_date()
+        value = model.rescaled(scores_of(model.final, self.learner, predictors))
+        is_alarm = value >= decision_threshold(self.cost_ratio)
+        held_out = scores_of(model.conformal, self.learner, predictors)
+        sets = model.sets(held_out, self.options.coverage)
         columns = {
             "score" if self.scale == "over-sampled" else "probability": value,
             "decision": np.where(is_alarm, CLASSES[1], CLASSES[0]),
             "prediction_set": set_names(sets),
             "predictors_missing": predictors.isna().sum(axis=1).to_numpy(),
-            "labels_unfamiliar": unfamiliar_levels(predictors, self.final["encoder"]),
+            "labels_unfamiliar": unfamiliar_levels(predictors, model.final["encoder"]),
         }
         return pd.DataFrame(columns, index=table.index)
+
+    def _up_to_date(self) -> "Forecaster":
+        """One period on: the test years train too and, if they hold enough, calibrate the sets."""
+        if not self.refit:
+            return self
+        model, options = (
+            replace(self, final=self.refit, training_rate=self.refit_rate),
+            self.options,
+        )
+        if not has_enough(self.test_events, coverage=options.coverage, by_class=options.by_class):
+            return model
+        return replace(
+            model,
+            conformal=self.final,
+            calibration_scores=self.test_scores,
+            calibration_events=self.test_events,
+        )
 
     @property
     def options(self) -> Forecast:
         return parse(Forecast, self.forecast)
+
+    @property
+    def cost_ratio(self) -> float:
+        """The study's, or else the one chosen on the validation years."""
+        return float(self.forecast["cost_ratio"])
+
+    @property
+    def alarm_score(self) -> float:
+        """The learner's own output from which the decision is `event`, before any rescaling."""
+        level = decision_threshold(self.cost_ratio)
+        if rate := self.options.population_rate:
+            levels = np.array([level])
+            level = at_population_rate(
+                levels, sample_rate=rate, population_rate=self.training_rate
+            )[0]
+        return level
 
     @property
     def scale(self) -> Scale:

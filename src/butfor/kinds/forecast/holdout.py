@@ -10,6 +10,7 @@ from butfor.arrays import Flags, Integers
 from butfor.errors import ButforError
 
 PERIODS, FOLDS = 6, 3
+FEWEST_YEARS, TEST_SHARE, TEST_EVENTS = 3, 0.1, 30
 LONGEST_EPISODE = pd.Timedelta(days=31)
 
 
@@ -17,6 +18,27 @@ LONGEST_EPISODE = pd.Timedelta(days=31)
 class Fold:
     training: Flags
     scored: Flags
+
+
+def default_cutoff(cases: pd.DataFrame) -> date:
+    """The start of the last fifth of the table's years, or earlier if those are too thin.
+
+    They must hold a tenth of the rows, and 30 of each outcome unless that takes over half the rows.
+    """
+    by_year = cases.groupby("year")["event"].agg(["size", "sum"])
+    if len(by_year) <= FEWEST_YEARS:
+        raise ButforError(
+            f"A forecast needs four years: to fit, to validate, to calibrate and to test. The "
+            f"table has {len(by_year)}."
+        )
+    # From the latest cut-off back, the rows and events that each would leave to test on.
+    later = by_year[::-1].cumsum().iloc[max(1, len(by_year) // 5) - 1 : -FEWEST_YEARS]
+    share, rarer = (
+        later["size"] / len(cases),
+        np.minimum(later["sum"], later["size"] - later["sum"]),
+    )
+    is_enough = (share >= TEST_SHARE) & ((rarer >= TEST_EVENTS) | (share.shift(-1).fillna(1) > 0.5))
+    return date(is_enough.idxmax() if is_enough.any() else later.index[-1], 1, 1)
 
 
 def is_from(cutoff: date, cases: pd.DataFrame) -> pd.Series:
@@ -87,7 +109,7 @@ def _refuse_unusable(cases: pd.DataFrame, is_test: pd.Series, cutoff: date) -> N
         raise ButforError(
             f"No row is from {cutoff} or later, so there is none to test on.\n{advice}"
         )
-    if cases["year"][~is_test].nunique() < 3:
+    if cases["year"][~is_test].nunique() < FEWEST_YEARS:
         raise ButforError(
             f"A forecast needs three years before {cutoff}: to fit, to validate and to "
             f"calibrate.\n{advice}"

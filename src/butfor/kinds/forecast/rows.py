@@ -9,9 +9,10 @@ from butfor.climate.checks import refuse_impossible_humidity
 from butfor.climate.predictors import derive_predictors
 from butfor.errors import ButforError
 from butfor.kinds.forecast.features import HAS_WEATHER
-from butfor.kinds.forecast.holdout import roles
+from butfor.kinds.forecast.holdout import default_cutoff, roles
 from butfor.study.columns import declared
 from butfor.study.conditions import Condition
+from butfor.study.duplicates import refuse_copies
 from butfor.study.events import Study
 from butfor.study.observations import Observations, observe
 from butfor.study.settings import Settings
@@ -35,15 +36,19 @@ def prepare_rows(
     tables: Mapping[str, pd.DataFrame], settings: Settings
 ) -> tuple[Rows, pd.DataFrame]:
     """The rows, and their predictors."""
-    study = settings.study
-    if settings.forecast.fires:
+    study, options = settings.study, settings.forecast.given(settings.study)
+    cutoff = options.stated_cutoff
+    if options.fires:
         study = study.model_copy(update={"where": [*study.where, Condition(column=HAS_WEATHER)]})
     study = with_predictors(study, _named_predictors(tables.values(), study))
     cases, left_out, predictors = [], [], []
     for design, table in tables.items():
         found = observe(table, study)
         refuse_impossible_humidity(found.columns, study, rows=pd.Index(found.cases["id"]))
-        role = roles(found.cases, settings.forecast.cutoff)
+        if not options.fires:  # a built table draws its own rows
+            refuse_copies(table, found.cases, study)
+        cutoff = cutoff or default_cutoff(found.cases)
+        role = roles(found.cases, cutoff)
         position = dict(zip(("latitude", "longitude"), study.position_columns, strict=False))
         placed = {name: found.columns[column] for name, column in position.items()}
         cases.append(found.cases.assign(design=design, role=role, **placed))

@@ -11,17 +11,17 @@ from butfor.learning.metrics import log_losses
 METRICS = ["accuracy", "auc", "precision", "recall", "auc_pr", "log_loss"]
 COMPARED = ["auc", "auc_pr", "accuracy"]
 RESAMPLES = 1000
-FEWEST_BLOCKS = 10  # with fewer, a bootstrap interval is far too narrow
+FEWEST_BLOCKS = 10  # that hold each outcome; with fewer, a bootstrap interval is far too narrow
 _EPSILON = 1e-8  # the recipe's, which makes the precision of no alarms 0
 
 
 class Scorer:
     """Scores one set of probabilities under any weights, having sorted it once."""
 
-    def __init__(self, events: Flags, probabilities: Floats) -> None:
+    def __init__(self, events: Flags, probabilities: Floats, alarm: float) -> None:
         negated, rank = np.unique(-probabilities, return_inverse=True)
         self._cell, self._cells = 2 * rank + events, 2 * len(negated)
-        self._is_alarm = -negated >= 0.5
+        self._is_alarm = -negated >= alarm
         self._losses = log_losses(events, probabilities)
 
     def __call__(self, weights: Floats) -> list[float]:
@@ -44,16 +44,22 @@ class Scorer:
 
 
 def resampled_scores(
-    events: Flags, probabilities: Mapping[str, Floats], blocks: Integers, rng: np.random.Generator
+    events: Flags,
+    probabilities: Mapping[str, Floats],
+    blocks: Integers,
+    rng: np.random.Generator,
+    *,
+    alarm: float,
 ) -> dict[str, pd.DataFrame]:
     """By model, the scores of the rows as they are, then of each resample of whole blocks.
 
     All models see the same resamples, so that their differences are paired.
     """
     count = blocks.max() + 1
-    drawn = rng.multinomial(count, np.full(count, 1 / count), RESAMPLES * (count >= FEWEST_BLOCKS))
+    is_enough = min(len(np.unique(blocks[rows])) for rows in (events, ~events)) >= FEWEST_BLOCKS
+    drawn = rng.multinomial(count, np.full(count, 1 / count), RESAMPLES * is_enough)
     times = np.vstack([np.ones(count), drawn])
-    scorers = {name: Scorer(events, values) for name, values in probabilities.items()}
+    scorers = {name: Scorer(events, values, alarm) for name, values in probabilities.items()}
     return {
         name: pd.DataFrame([score(each[blocks]) for each in times], columns=METRICS)
         for name, score in scorers.items()

@@ -77,6 +77,18 @@ def validate(rows: Rows, predictors: pd.DataFrame, settings: Settings) -> pd.Dat
     return pd.DataFrame(records, columns=columns)
 
 
+def forward_scores(
+    cases: pd.DataFrame, predictors: pd.DataFrame, learner: str, shape: Hyperparameters, seed: int
+) -> tuple[Flags, Floats]:
+    """The validation rows' outcomes, and one candidate's scores for them, as in `validate`."""
+    events, outcomes, scores = cases["event"].to_numpy(), [], []
+    for fold, split in enumerate(_splits(cases, predictors, seed)):
+        model = split.fit(learner, events, shape, seed=seed_for(seed, learner, fold))
+        outcomes.append(events[split.scored])
+        scores.append(split.score(learner, model)[:, 0])
+    return np.concatenate(outcomes), np.concatenate(scores)
+
+
 def winners(tried: pd.DataFrame) -> pd.DataFrame:
     """From one design's validation, each learner's best candidate, in the order of the learners."""
     return tried.loc[tried.groupby("learner", sort=False)["log_loss"].idxmin()].set_index("learner")

@@ -16,7 +16,7 @@ def render_page(findings: ForecastFindings, provenance: Provenance, **figures: b
         "forecast.html",
         title=findings.settings.study.title,
         settings=findings.settings,
-        options=findings.settings.forecast,
+        options=findings.settings.forecast.given(findings.settings.study),
         views=views,
         tables=page_tables(views),
         figures=figures,

@@ -25,12 +25,16 @@ def csv_tables(findings: ForecastFindings) -> dict[str, str]:
         .assign(design=view.forecaster.design)
         for view in views_of(findings)
     )
+    tables["checks"] = pd.concat(
+        view.checks.assign(design=view.forecaster.design) for view in views_of(findings)
+    )
     return {name: csv_text(table) for name, table in tables.items()}
 
 
 def page_tables(views: list[View]) -> dict[str, pd.DataFrame]:
     """With several designs, each table's first column names the design."""
     makers: dict[str, Callable[[View], list[Record]]] = {
+        "checks": _checks,
         "gains": _gains,
         "scores": _scores,
         "coverage": _coverage,
@@ -46,6 +50,13 @@ def page_tables(views: list[View]) -> dict[str, pd.DataFrame]:
         )
         for name, make in makers.items()
     }
+
+
+def _checks(view: View) -> list[Record]:
+    return [
+        {"Check": row.title, "Status": row.status, "Value": row.value_text, "Limits": row.limits}
+        for row in view.checks.itertuples()
+    ]
 
 
 def _gains(view: View) -> list[Record]:
@@ -97,7 +108,7 @@ def _errors(view: View) -> list[Record]:
         ({"Weighting": row.weighting} if options.population_rate else {})
         | {
             "Cost ratio": f"{row.cost_ratio:g}"
-            + " (chosen)" * (row.cost_ratio == options.cost_ratio),
+            + " (chosen)" * (row.cost_ratio == view.forecaster.cost_ratio),
             "Threshold": number(row.threshold, ".3g"),
             "False positives": _weighted_count(row.false_positives),
             "False negatives": _weighted_count(row.false_negatives),

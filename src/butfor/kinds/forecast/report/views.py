@@ -1,6 +1,7 @@
 """One design's share of the findings, and what the report calls things."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import pandas as pd
 
@@ -8,7 +9,9 @@ from butfor.kinds.forecast.building import OWN_TABLE
 from butfor.kinds.forecast.evaluation import Evidence
 from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.forecaster import Forecaster
+from butfor.kinds.forecast.verdict import checks_of
 from butfor.report.names import label_of
+from butfor.study.checks import worst
 
 METRIC_LABELS = {
     "accuracy": "Accuracy",
@@ -73,6 +76,21 @@ class View:
         """A row for each test row, and a column for each model."""
         long = self.evidence.predictions
         return long.pivot(index="row", columns="model", values="score")[long["model"].unique()]
+
+    @cached_property
+    def checks(self) -> pd.DataFrame:
+        scores = self.predictions[self.learner]
+        return checks_of(self.evidence, self.test["event"], scores, self.forecaster.scale)
+
+    @property
+    def verdict(self) -> str:
+        return worst(self.checks["status"])
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the verdict is not `supported`, the gravest first."""
+        reasons, status = self.checks["reason"], self.checks["status"]
+        return [*reasons[status == "unsupported"], *reasons[status == "caution"]]
 
     def gain(self, metric: str) -> pd.Series:
         return self.evidence.gains.set_index("metric").loc[metric]
