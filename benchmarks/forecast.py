@@ -1,5 +1,6 @@
-"""The figures of docs/morocco.md.
+"""The figures of docs/forecast.md and docs/morocco.md.
 
+python benchmarks/forecast.py alberta           # with default settings
 python benchmarks/forecast.py morocco FOLDER    # FOLDER holds firms/, weather/, natural_earth/
 python benchmarks/forecast.py kaggle            # a generated table of the published one's size
 python benchmarks/forecast.py features KEPT     # KEPT is from `morocco FOLDER --keep KEPT`
@@ -29,6 +30,13 @@ keep_option = click.option("--keep", type=click.Path(path_type=Path), help="Copy
 @click.group()
 def main() -> None:
     pass
+
+
+@main.command()
+@keep_option
+def alberta(keep: Path | None) -> None:
+    with scratch_workspace() as root:
+        _run("alberta", "standard", root, keep)
 
 
 @main.command()

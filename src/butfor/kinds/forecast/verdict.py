@@ -66,7 +66,7 @@ def miscalibration(observed: int, expected: float) -> float:
 
 
 def _skill(gain: pd.Series) -> Ruling:
-    limits = "caution unless its interval is above 0, unsupported unless it is itself"
+    limits = "caution unless its interval is above 0, unsupported at 0 or below"
     about = ("skill", "AUC gained on the best baseline", f"{gain['estimate']:+.3f}", limits)
     if gain["estimate"] <= 0:
         return Ruling(*about, "unsupported", "A baseline that knows no weather ranks as well.")
