@@ -128,7 +128,9 @@ def test_five_events_are_unsupported_even_with_a_block_that_has_none(table):
 
 
 def test_another_hazard_or_a_lone_learner_is_at_best_caution(table):
-    found = findings_for(table, ONE_WORLD | {"hazard": "avalanche"}, **FAST)
+    found = findings_for(
+        table, ONE_WORLD | {"hazard": "avalanche", "temperature_drives": True}, **FAST
+    )
     assert status(found, "future", "hazard") == status(found, "future", "learners") == "caution"
     assert found.verdicts.of("future") == "caution"
     assert found.claims.row_claims[["smallest", "largest"]].isna().all(axis=None)

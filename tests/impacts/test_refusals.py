@@ -9,12 +9,14 @@ import generated
 from butfor.climate.drivers import warmth_of_events
 from butfor.climate.worlds import build_worlds
 from butfor.errors import ButforError
-from butfor.kinds.impacts.scope import check_attributable, check_rows
+from butfor.kinds.impacts.ingest import validate_table
+from butfor.kinds.impacts.scope import check_attributable
 from butfor.schema import parse
 from butfor.study.duplicates import excess_count
 from butfor.study.events import Study
 from butfor.study.hazards import names_rain, names_weather
 from butfor.study.observations import observe
+from butfor.study.settings import Settings
 
 
 def daily(years=12):
@@ -50,8 +52,7 @@ def accepted(table, written, world=None):
     """The number of rows that an attribution would use."""
     study = parse(Study, written)
     check_attributable(study)
-    found = observe(table, study)
-    check_rows(table, found, study)
+    found = validate_table(table, Settings(study=study))
     if world is not None:
         build_worlds(found.cases, found.columns, study, {"past": world})
     return len(found.cases)

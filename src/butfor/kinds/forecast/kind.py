@@ -16,6 +16,7 @@ def check(settings: Settings) -> None:
         raise ButforError(
             "The study has both a `table` and `forecast.fires` to build one. Keep one."
         )
+    settings.forecast.given(settings.study)
 
 
 KIND = Kind(

@@ -1,6 +1,7 @@
 """What MLflow gets from the forecast pipeline."""
 
 import json
+from typing import Any
 
 import pandas as pd
 
@@ -37,10 +38,19 @@ def log_evidence(runs: Runs, evidence: Evidence) -> None:
         runs.log(runs.parent, metrics={name: row.learner_score, f"gain.{name}": row.estimate})
 
 
+def log_verdicts(runs: Runs, results: dict[str, Any]) -> None:
+    """As in results.json, `verdict` is the first design's."""
+    runs.tag(runs.parent, "verdict", results["verdict"])
+    for design, found in results["designs"].items():
+        if design != OWN_TABLE:
+            runs.tag(runs.parent, f"verdict.{design}", found["verdict"])
+
+
 LOGGERS: Loggers = {
     "forecast_validation": log_validation,
     "forecast_models": log_forecasters,
     "forecast_evidence": log_evidence,
+    "forecast_results": log_verdicts,
 }
 
 

@@ -2,9 +2,12 @@
 
 import pandas as pd
 
+from butfor.kinds.impacts.scope import check_rows
 from butfor.study.observations import Observations, observe
 from butfor.study.settings import Settings
 
 
 def validate_table(table: pd.DataFrame, settings: Settings) -> Observations:
-    return observe(table, settings.study)
+    found = observe(table, settings.study)
+    check_rows(table, found, settings.study)
+    return found
