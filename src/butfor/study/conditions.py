@@ -3,10 +3,13 @@
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 import operator
-from typing import Annotated, Self
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Generic, Self, TypeVar
 
 import pandas as pd
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Discriminator, Tag, model_validator
 
 from butfor.schema import Number, Schema, Text, as_list
 from butfor.tables.values import TRUTHS, labels, numbers, refuse_fill_values, truths
@@ -19,15 +22,23 @@ _BOUNDS = {
 }
 
 
-class Condition(Schema):
-    """Bounds on a column or the values that it may equal. With neither, it holds yes or no."""
+Bound = TypeVar("Bound")
 
+
+def _as_text(value: object) -> object:
+    return value.isoformat() if isinstance(value, date) else value
+
+
+class _Test(Schema, Generic[Bound]):
     column: Text
-    above: Number | None = None
-    at_least: Number | None = None
-    below: Number | None = None
-    at_most: Number | None = None
-    equals: Annotated[list[bool | int | float | str], BeforeValidator(as_list)] = []
+    above: Bound | None = None
+    at_least: Bound | None = None
+    below: Bound | None = None
+    at_most: Bound | None = None
+    equals: Annotated[
+        list[Annotated[bool | int | float | str, BeforeValidator(_as_text)]],
+        BeforeValidator(as_list),
+    ] = []
 
     @model_validator(mode="after")
     def _one_test(self) -> Self:
@@ -37,13 +48,46 @@ class Condition(Schema):
         return self
 
     @property
-    def bounds(self) -> dict[str, float]:
+    def bounds(self) -> dict[str, Bound]:
         return {name: bound for name in _BOUNDS if (bound := getattr(self, name)) is not None}
 
     def __str__(self) -> str:
-        tests = [f"{name.replace('_', ' ')} {bound:.10g}" for name, bound in self.bounds.items()]
+        tests = [
+            f"{name.replace('_', ' ')} {bound:{'' if isinstance(bound, date) else '.10g'}}"
+            for name, bound in self.bounds.items()
+        ]
         values = " or ".join(map(str, self.equals)) or "yes"
         return f"{self.column} {' and '.join(tests) or f'is {values}'}"
+
+
+class Condition(_Test[Number]):
+    """Bounds on a column or the values that it may equal. With neither, it holds yes or no."""
+
+
+class Period(_Test[date]):
+    """Bounds on a column of dates. Each stands for its whole day."""
+
+
+def is_day(value: object) -> bool:
+    return isinstance(value, date) or bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)))
+
+
+def _form(given: object) -> str:
+    keys = given if isinstance(given, Mapping) else getattr(given, "bounds", {})
+    return "[days]" if any(is_day(keys.get(name)) for name in _BOUNDS) else "[values]"
+
+
+Filter = Annotated[
+    Annotated[Condition, Tag("[values]")] | Annotated[Period, Tag("[days]")], Discriminator(_form)
+]
+
+
+def lies_in(dates: pd.Series, period: Period) -> pd.Series:
+    """As `holds`, for dates."""
+    met = pd.Series(True, index=dates.index)
+    for name, day in period.bounds.items():
+        met &= _BOUNDS[name](dates.dt.normalize(), pd.Timestamp(day))
+    return met.astype("boolean").mask(dates.isna())
 
 
 def holds(values: pd.Series, condition: Condition) -> pd.Series:

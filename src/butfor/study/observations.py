@@ -7,17 +7,17 @@ import pandas as pd
 
 from butfor.errors import ButforError
 from butfor.messages import shown
-from butfor.study.columns import clean_columns, clean_times, declared
-from butfor.study.conditions import Condition, holds
+from butfor.study.columns import clean_columns, clean_times, declared, local_times, meets
 from butfor.study.events import Study
 from butfor.study.ids import id_keys, refuse_bad_ids, row_ids
 from butfor.study.leakage import refuse_event_as_predictor, refuse_separating
+from butfor.study.plausibility import refuse_changed_unit, refuse_other_scale
+from butfor.tables.headers import column
 from butfor.tables.limits import MAX_LEVELS, check_size
-from butfor.tables.times import read_times
+from butfor.tables.reading import file_of_rows
 from butfor.tables.values import labels
 
 _TIMESTAMP = r".*\d[ t]\d\d?:\d\d|\d{4}-\d\d-\d\d$"
-_COLDEST_FIRE_WEATHER = 5.0  # degC, at the 95th percentile of a table of fires
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,15 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
     check_size(rows=len(raw), columns=raw.shape[1])
     refuse_event_as_predictor(study)
     table = raw.reset_index(drop=True)
-    event = _meets(table, study.event, study)
+    event = meets(table, study.event, study)
     reasons = pd.Series(index=table.index, dtype="str")
     for condition in study.where:
-        is_outside = ~_meets(table, condition, study).fillna(False)
+        is_outside = ~meets(table, condition, study).fillna(False)
         reasons[reasons.isna() & is_outside] = f"outside the filter: {condition}"
     table = _rows(table, reasons.index[reasons.isna()])
 
     times, columns = clean_times(table, study), clean_columns(table, study.columns, study)
+    _check_weather(table, columns, times, study)
     for name, values in _essentials(event, times, columns, study).items():
         reasons[reasons.isna() & values.isna().reindex(reasons.index, fill_value=False)] = name
     left_out = _left_out(reasons, event)
@@ -61,13 +62,6 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
     _check_columns(columns, study)
     refuse_separating(columns[study.predictor_columns], cases["event"])
     return Observations(cases, columns, left_out, _gaps(cases, columns, study))
-
-
-def _meets(table: pd.DataFrame, condition: Condition, study: Study) -> pd.Series:
-    values = declared(table, condition.column, study)
-    if condition.column == study.time and condition.bounds:
-        values = clean_times(table, study)["year"]
-    return holds(values, condition)
 
 
 def _rows(table: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
@@ -119,11 +113,14 @@ def _clusters(table: pd.DataFrame, ids: pd.Series, study: Study) -> dict[str, pd
     """Codes in order of first appearance. A row without a cluster is one of its own."""
     label = pd.Series(index=ids.index, dtype="str")
     if study.cluster:
-        values = declared(table, study.cluster, study)
-        label = labels(values)
-        if study.cluster == study.time or label.dropna().str.match(_TIMESTAMP).all():
-            days = read_times(values, order=study.dates)["date"].dt.strftime("%Y-%m-%d")
-            label = days if days.count() else label
+        label = labels(declared(table, study.cluster, study))
+        is_time = study.cluster == study.time_columns[-1]
+        if is_time or label.dropna().str.match(_TIMESTAMP).all():
+            times = local_times(table, study.time if is_time else study.cluster, study)
+            if times["date"].count():
+                label = times["date"].dt.strftime("%Y-%m-%d")
+            elif is_time and len(study.time_columns) > 1:
+                label = times["year"].astype("str") + "-" + times["month"].astype("str")
         label = label[ids.index]
     shared = pd.factorize(label)[0]
     codes = pd.factorize(np.where(shared < 0, -1 - np.arange(len(shared)), shared))[0]
@@ -138,14 +135,20 @@ def _check_columns(columns: pd.DataFrame, study: Study) -> None:
             raise ButforError(
                 f"Column {shown(name)} has {levels:,} levels, over the limit of {MAX_LEVELS:,}."
             )
-    # Any value in degC is also a possible one in degF, so only the whole column can tell.
-    if study.hazard == "wildfire" and study.weather and study.weather.temperature.units == "degF":
-        warm_day = columns[study.weather.temperature.column].quantile(0.95)
-        if warm_day < _COLDEST_FIRE_WEATHER:
-            raise ButforError(
-                f"Column {shown(study.weather.temperature.column)} is declared in degF, which "
-                f"would put 95% of the fires below {warm_day:.0f} degC. Check `units`."
-            )
+
+
+def _check_weather(
+    table: pd.DataFrame, columns: pd.DataFrame, times: pd.DataFrame, study: Study
+) -> None:
+    for reading in study.weather.readings if study.weather else []:
+        if reading.column in columns:
+            for name in reading.otherwise:
+                column(table, name)  # a misspelt one would pass as gaps
+            refuse_changed_unit(columns[reading.column], reading, times)
+    if study.weather and (reading := study.weather.temperature).column in columns:
+        blocks = {"year": times["year"], "file": file_of_rows(table)}
+        of_fires = study.hazard == "wildfire"
+        refuse_other_scale(columns[reading.column], reading, blocks, of_fires=of_fires)
 
 
 def _gaps(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -> pd.DataFrame:

@@ -2,16 +2,18 @@
 
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BaseModel, BeforeValidator, ValidationInfo, field_validator
 
 from butfor.schema import Schema, Text, Texts, as_list
-from butfor.study.conditions import Condition
+from butfor.study.conditions import Filter
 from butfor.tables.reading import ReadOptions
-from butfor.tables.times import DateOrder
+from butfor.tables.times import DateOrder, DateParts, Time, time_columns
+from butfor.tables.units import Reading
 from butfor.tables.values import Code
+from butfor.tables.zones import TimeZone
 
 EVERY_OTHER = "*"
 
@@ -35,17 +37,33 @@ class TableStudy(Schema):
     read: ReadOptions = ReadOptions()
     dates: DateOrder | None = None
     missing: Annotated[dict[Text, Codes], BeforeValidator(_by_column)] = {}
-    where: Annotated[list[Condition], BeforeValidator(as_list)] = []
+    where: Annotated[list[Filter], BeforeValidator(as_list)] = []
     id: Texts = []
-    time: Text
+    time: Time
+    time_zone: TimeZone | None = None
     year: Text | None = None
     month: Text | None = None
     coordinates: Coordinates | None = None
 
+    @field_validator("cluster", mode="before", check_fields=False)
+    @classmethod
+    def _parts_by_their_day(cls, cluster: Any, info: ValidationInfo) -> Any:
+        """A date in parts clusters by day, whether `cluster` repeats them or names the last."""
+        if isinstance(cluster, dict | list) and DateParts.model_validate(cluster) == info.data.get(
+            "time"
+        ):
+            return time_columns(info.data["time"])[-1]
+        return cluster
+
+    @property
+    def time_columns(self) -> list[str]:
+        """The one column of `time`, or its parts from the year down."""
+        return time_columns(self.time)
+
     @property
     def placing_columns(self) -> list[str]:
         """Those that identify a row, and give its time."""
-        return list(filter(None, (*self.id, self.time, self.year, self.month)))
+        return list(filter(None, (*self.id, *self.time_columns, self.year, self.month)))
 
     @property
     def position_columns(self) -> list[str]:
@@ -53,3 +71,15 @@ class TableStudy(Schema):
 
     def missing_codes(self, column: str) -> list[Code]:
         return [*self.missing.get(EVERY_OTHER, []), *self.missing.get(column, [])]
+
+    def fallbacks(self, column: str) -> list[str]:
+        """The columns that fill its gaps, where it is the first of a reading's several."""
+        return next((each.otherwise for each in _readings(self) if each.column == column), [])
+
+
+def _readings(setting: object) -> Iterator[Reading]:
+    if isinstance(setting, Reading):
+        yield setting
+    elif isinstance(setting, BaseModel | list):
+        for each in setting if isinstance(setting, list) else vars(setting).values():
+            yield from _readings(each)

@@ -1,13 +1,16 @@
 """Dates, months, years and seasons, as people write them."""
 
+from collections.abc import Callable
 from datetime import date
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
+from pydantic import Discriminator, Tag, model_validator
 
 from butfor.messages import refuse_cells
-from butfor.tables.values import labels, per_distinct, texts
+from butfor.schema import Schema, Text
+from butfor.tables.values import labels, numbers, per_distinct, texts
 
 DateOrder = Literal["day_first", "month_first", "year_first", "excel"]
 
@@ -24,6 +27,106 @@ _YEAR_LEADS = rf"{_YEAR}(?:[-/.]\d\d?[-/.]\d\d?(?:[ T].*)?|\d{{4}}(?:[ T]?\d\d:?
 _NAMES_MONTH = r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T|[+-]\d\d(?::?\d\d)?)$"
 _POSITIONS = {"day_first": (2, 1, 0), "month_first": (2, 0, 1), "year_first": (0, 1, 2)}
+_JULIAN_DATE = r"2[3-5]\d{5}(?:\.\d+)?"  # the years 1585 to 2406
+_YEAR_AND_DAY = rf"^({_YEAR})-?(\d{{3}})$"
+_LONGEST_PAUSE = 50  # years between one record and the next
+_FEWEST_YEARS_APART = 10  # so many are a period of their own, such as a model's future
+
+
+class DateParts(Schema):
+    """The columns of a date that is split over several. A list gives year, month and day."""
+
+    year: Text
+    month: Text | None = None
+    day: Text | None = None
+    day_of_year: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_list(cls, given: Any) -> Any:
+        is_full = isinstance(given, list) and len(given) == 3
+        return dict(zip(("year", "month", "day"), given, strict=True)) if is_full else given
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if bool(self.month) == bool(self.day_of_year) or (self.day and not self.month):
+            raise ValueError("takes `year` with `month` and perhaps `day`, or with `day_of_year`.")
+        return self
+
+    def __str__(self) -> str:
+        return ", ".join(time_columns(self))
+
+
+Time = Annotated[
+    Annotated[Text, Tag("[column]")] | Annotated[DateParts, Tag("[parts]")],
+    Discriminator(lambda v: "[parts]" if isinstance(v, dict | list | DateParts) else "[column]"),
+]
+
+
+def time_columns(time: str | DateParts) -> list[str]:
+    return [time] if isinstance(time, str) else list(filter(None, dict(time).values()))
+
+
+def times_of(
+    time: str | DateParts, column: Callable[[str], pd.Series], *, order: DateOrder | None = None
+) -> pd.DataFrame:
+    """`read_times` for a time in one column or in several. `column` fetches one by name."""
+    if isinstance(time, str):
+        return read_times(column(time), order=order)
+    years = _read_years(column(time.year))
+    months = read_months(column(time.month)) if time.month else None
+    name = time.day or time.day_of_year
+    if not name:
+        return _frame(pd.Series(pd.NaT, index=years.index), years, months)
+    days = numbers(column(name))
+    dates = _days_of_year(years, days) if months is None else days_of(years, months, days)
+    is_given = days.notna() & years.notna() & (months is None or months.notna())
+    refuse_cells(
+        days, is_given & dates.isna(), f"is no day of its {'month' if time.day else 'year'}."
+    )
+    return _frame(dates, years, dates.dt.month if months is None else months)
+
+
+def days_of(years: pd.Series, months: pd.Series, days: pd.Series | int) -> pd.Series:
+    """Dates from their parts. A gap where one is missing, or where there is no such day."""
+    parts = pd.DataFrame({"year": years, "month": months, "day": days}).astype(float)
+    parts = parts.where(parts["day"].between(1, 31) & (parts["day"] % 1 == 0))
+    return pd.to_datetime(parts, errors="coerce")
+
+
+def _days_of_year(years: pd.Series, days: pd.Series) -> pd.Series:
+    later = pd.to_timedelta(days.where(days.between(1, 367)) // 1 - 1, unit="D")
+    dates = days_of(years, pd.Series(1, index=years.index), 1) + later
+    return dates.where(dates.dt.year == years)
+
+
+def _read_years(values: pd.Series) -> pd.Series:
+    text = texts(values)
+    refuse_cells(values, text.notna() & ~text.str.fullmatch(rf"{_YEAR}|\d\d?"), "is not a year.")
+    return _with_century(text.astype(float))
+
+
+def _with_century(years: pd.Series) -> pd.Series:
+    """Observations lie in the past, so 68 is 1968."""
+    recent = (2000 + years).where(2000 + years <= date.today().year, 1900 + years)
+    return years.where(years >= 100, recent)
+
+
+def refuse_stray_years(years: pd.Series) -> None:
+    """Refuse a mistyped year or a placeholder: one in the future or long ago, apart from the rest."""
+    counts = years.value_counts().sort_index()
+    known = counts.index.to_series().astype(int)
+    pause = known.diff()
+    period = ((pause > _LONGEST_PAUSE) | ((pause > 1) & (known > date.today().year))).cumsum()
+    if period.any():
+        main = counts.groupby(period).sum().idxmax()
+        is_stray = (period != main) & (period.map(period.value_counts()) < _FEWEST_YEARS_APART)
+        refuse_cells(
+            years,
+            years.isin(known[is_stray]),
+            f"lies far from the table's other years, {known[~is_stray].min()} to "
+            f"{known[~is_stray].max()}. Correct it, or leave it out with `where`.",
+        )
 
 
 def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataFrame:
@@ -33,14 +136,23 @@ def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataF
     a fire's day and month are local ones.
     """
     if is_datetime64_any_dtype(values):
-        return _from_dates(values.dt.tz_localize(None))
+        return from_dates(values.dt.tz_localize(None))
     text = texts(values)
     if order == "excel":
         days = pd.to_numeric(text, errors="coerce")
         refuse_cells(text, text.notna() & ~days.between(61, 200_000), "is not an Excel day number.")
-        return _from_dates(pd.to_datetime(days, unit="D", origin="1899-12-30").dt.round("s"))
+        return from_dates(pd.to_datetime(days, unit="D", origin="1899-12-30").dt.round("s"))
+    if text.count() and text.dropna().str.fullmatch(_JULIAN_DATE).all():
+        return from_dates(
+            pd.to_datetime(text.astype(float), unit="D", origin="julian").dt.round("s")
+        )
+    if text.count() and text.dropna().str.fullmatch(_YEAR_AND_DAY).all():
+        parts = text.str.extract(_YEAR_AND_DAY).astype(float)
+        dates = _days_of_year(parts[0], parts[1])
+        refuse_cells(text, text.notna() & dates.isna(), "is not a year and one of its days.")
+        return from_dates(dates)
     periods = _periods(text)
-    return _from_dates(_dates(text, order)) if periods is None else periods
+    return from_dates(_dates(text, order)) if periods is None else periods
 
 
 def read_months(values: pd.Series) -> pd.Series:
@@ -55,7 +167,7 @@ def _frame(dates: pd.Series, years: pd.Series, months: pd.Series | None) -> pd.D
     return frame.astype({"date": "datetime64[us]", "year": "Int64", "month": "Int64"})
 
 
-def _from_dates(dates: pd.Series) -> pd.DataFrame:
+def from_dates(dates: pd.Series) -> pd.DataFrame:
     return _frame(dates, dates.dt.year, dates.dt.month)
 
 
@@ -65,13 +177,14 @@ def _periods(text: pd.Series) -> pd.DataFrame | None:
     is_year = text.str.fullmatch(_YEAR)
     if (is_year | text.isna()).all():
         return _frame(no_dates, text.astype(float), None)
-    if not (text.dropna().str.len() <= 11).all():
-        return None
     compact = text.str.replace(rf"^({_YEAR})(\d\d)$", r"\1-\2", regex=True)
-    parts = compact.str.extract(_YEAR_AND_NUMBER).astype(float)
+    compact = compact[compact.str.fullmatch(_YEAR_AND_NUMBER)]
+    parts = compact.str.extract(_YEAR_AND_NUMBER).astype(float).reindex(text.index)
     year, second = parts[0], parts[1]
-    if year.count() + is_year.sum() < text.count():
+    is_period = is_year | year.notna()
+    if 2 * is_period.sum() <= text.count():
         return None
+    refuse_cells(text, text.notna() & ~is_period, "is not a year or a season, as the others are.")
     is_season = (second == year + 1) | (second == (year + 1) % 100)
     if (is_season | second.isna()).all():
         return _frame(no_dates, year.fillna(text.where(is_year).astype(float)), None)
@@ -89,21 +202,36 @@ def _dates(text: pd.Series, order: DateOrder | None) -> pd.Series:
         text.str.fullmatch(r"\d{5}(?:\.\d+)?"),
         "is not a date. If it is a spreadsheet's day number, set `dates: excel`.",
     )
+    refuse_cells(
+        text,
+        text.str.lower().isin(_MONTH_NUMBERS) & text.str.isalpha(),
+        "is not a date but a month without a year. butfor tests itself on years that it has not "
+        "seen, so every row needs one.",
+    )
     spelled = text.str.replace(_ZONE, r"\1", regex=True)
     parts = spelled.dropna().drop_duplicates().str.extract(_THREE_NUMBERS).dropna(subset=[0])
     if len(parts):
         iso = _as_iso(parts, order or _evident_order(parts, text))
         spelled = spelled.map(dict(zip(spelled[parts.index], iso, strict=True))).fillna(spelled)
-    dates = per_distinct(spelled.astype("str"), _parse)
+    dates = per_distinct(spelled.astype("str"), lambda each: _parse(each, order))
     refuse_cells(text, text.notna() & dates.isna(), "is not a date, a year or a season.")
     return dates
 
 
-def _parse(text: pd.Series) -> pd.Series:
+def _parse(text: pd.Series, order: DateOrder | None) -> pd.Series:
     # The parser would make up what a value lacks, so it sees only those with a year and a month.
     has_year = text.str.contains(r"\d{4}|\d\d?[a-z]*[-/ ,.]+(?:[A-Za-z]+[-/ ,.]+)?\d\d(?: |$)")
     complete = text.str.fullmatch(_YEAR_LEADS) | (text.str.contains(_NAMES_MONTH) & has_year)
-    dates = pd.to_datetime(text.where(complete), format="mixed", errors="coerce", utc=True)
+    dates = pd.to_datetime(
+        text.where(complete),
+        format="mixed",
+        errors="coerce",
+        utc=True,
+        yearfirst=order == "year_first",
+    )
+    # It would read 75 as 2075.
+    is_ahead = ~text.str.contains(r"\d{4}") & (dates.dt.year > date.today().year)
+    dates = dates.mask(is_ahead, dates - pd.DateOffset(years=100))
     # It would also read 2020-13-01 as 13 January.
     month = text.str.extract(rf"^{_YEAR}[-/.]?(\d\d?)", expand=False).astype(float)
     return dates.dt.tz_localize(None).mask(month > 12)
@@ -111,9 +239,7 @@ def _parse(text: pd.Series) -> pd.Series:
 
 def _as_iso(parts: pd.DataFrame, order: str) -> pd.Series:
     year, month, day = (parts[position].astype(int) for position in _POSITIONS[order])
-    # Observations lie in the past, so 68 is 1968.
-    recent = (2000 + year).where(2000 + year <= date.today().year, 1900 + year)
-    year = year.where(year >= 100, recent)
+    year = _with_century(year)
     days = year.map("{:04}".format) + month.map("-{:02}".format) + day.map("-{:02}".format)
     return (days + " " + parts[3].fillna("")).str.strip()
 

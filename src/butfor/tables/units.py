@@ -2,13 +2,20 @@
 
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cache
+from typing import Any, ClassVar
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from butfor.messages import listed, shown
-from butfor.schema import Schema, Text
+from butfor.schema import Schema, Text, Texts
+
+_FACTOR = re.compile(r"(\d*\.?\d+(?:e[-+]?\d+)?)[ *]*([^\d.].*)")
+# What weather services mean by these is not what pint does.
+_SPELLINGS = {"c": "degc", "f": "degf", "mb": "hpa", "1": "fraction", "kgkg-1": "kg/kg"}
 
 
 @dataclass(frozen=True)
@@ -23,27 +30,70 @@ class Reading(Schema):
     """A column and its unit. The first of `known_units` is the standard one, used by `bounds`."""
 
     known_units: ClassVar[dict[str, Unit]]
+    """The usual ones, which spare a study the second that pint takes to start."""
+    equivalents: ClassVar[tuple[str, ...]] = ()
+    """The standard unit as pint writes it, in each dimension that can stand for it."""
     bounds: ClassVar[tuple[float, float]]
 
     column: Text
     units: Text
+    otherwise: Texts = []
+    """The rest of `column: [first, ...]`. Each fills the gaps of those before it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _first_column_names_it(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and isinstance(given.get("column"), list) and given["column"]:
+            return {**given, "column": given["column"][0], "otherwise": given["column"][1:]}
+        return given
 
     @field_validator("units")
     @classmethod
     def _known(cls, units: str) -> str:
-        spelled = units.casefold().replace("°", "deg").replace("%", "percent").replace(" ", "")
-        for known in cls.known_units:
-            if known.casefold() == spelled:
-                return known
-        raise ValueError(f"{shown(units)} is not one of {listed(cls.known_units)}.")
+        factor, name = cls._split(units)
+        if not factor or not cls._named(name):
+            raise ValueError(
+                f"{shown(units)} is not one of {listed(cls.known_units)}, or another unit of that "
+                f"kind. A factor may stand before it, as in `0.1 {next(iter(cls.known_units))}`."
+            )
+        return name if factor == 1 else f"{factor:.12g} {name}"
 
     @property
     def unit(self) -> Unit:
-        return self.known_units[self.units]
+        factor, name = self._split(self.units)
+        named = self._named(name) or Unit()
+        return Unit(named.size * factor, named.zero / factor)
+
+    @classmethod
+    def _split(cls, units: str) -> tuple[float, str]:
+        match = _FACTOR.fullmatch(units.strip())
+        factor, name = (float(match[1]), match[2]) if match else (1.0, units.strip())
+        key = re.sub(r"°|º|degrees?_?", "deg", name.casefold()).replace("%", "percent")
+        key = _SPELLINGS.get(key := key.replace(" ", ""), key)
+        return factor, next((known for known in cls.known_units if known.casefold() == key), name)
+
+    @classmethod
+    def _named(cls, name: str) -> Unit | None:
+        found = (_by_pint(name, standard) for standard in cls.equivalents)
+        return cls.known_units.get(name) or next(filter(None, found), None)
+
+
+@cache
+def _by_pint(name: str, standard: str) -> Unit | None:
+    import pint
+
+    spelled = re.sub(r"(?<=[A-Za-z])(-?\d)\b", r"**\1", name)  # netCDF writes m-2
+    quantity = pint.get_application_registry().Quantity
+    try:
+        zero, one = (float(quantity(x, spelled).to(standard).magnitude) for x in (0, 1))
+    except Exception:  # pint's parser fails in many ways
+        return None
+    return Unit(one - zero, -zero / (one - zero))
 
 
 class Temperature(Reading):
     known_units = {"degC": Unit(), "K": Unit(zero=273.15), "degF": Unit(5 / 9, 32)}
+    equivalents = ("degC",)
     bounds = (-90, 65)
 
 
@@ -59,6 +109,7 @@ class VapourRatio(Reading):
 
 class Deficit(Reading):
     known_units = {"kPa": Unit(), "hPa": Unit(0.1), "Pa": Unit(0.001)}
+    equivalents = ("kPa",)
     bounds = (-0.2, 20)
 
 
@@ -68,3 +119,12 @@ class Pressure(Deficit):
 
 class FuelMoisture(RelativeHumidity):
     bounds = (0, 250)
+
+
+class Precipitation(Reading):
+    """In mm. A rate becomes mm a day, and a kilogram of water on a square metre is 1 mm."""
+
+    known_units = {"mm": Unit(), "inches": Unit(25.4), "mm/day": Unit(), "kg m-2 s-1": Unit(86400)}
+    equivalents = ("mm", "mm/day", "kg/m**2", "kg/m**2/day")
+    # KNMI writes a trace as -0.1 mm, and models dip just below 0. The wettest year had 26,470 mm.
+    bounds = (-0.1, 30_000)

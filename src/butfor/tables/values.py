@@ -20,7 +20,9 @@ TRUTHS = {
     **dict.fromkeys(["0", "no", "n", "false", "f"], 0.0),
 }
 DECLARE_MISSING = "If it marks a gap, list it under `missing`."
+UNCALCULATED = "=(a formula without a stored value)"
 
+_ERROR_CELLS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _FILL_VALUES = (-99999, -32768, -32767, -9999.9, -9999, -999.99, -999.9, -999, 999.9, 9999.9, 99999)
 _EVERYDAY_FILL_VALUES = (-99.99, -99.9, -99, 99.99, 999, 9999, 32767)  # could well be real
 _HUGE = 1e19  # 1e20 in CMIP, 9.97e36 in netCDF
@@ -82,8 +84,12 @@ def truths(values: pd.Series) -> pd.Series:
 
 def blank_out(values: pd.Series, codes: Sequence[Code]) -> pd.Series:
     """Turn the study's declared missing-value codes into gaps."""
-    if not codes:
-        return values
+    values = _without_codes(values, codes) if codes else values
+    _refuse_error_cells(values)
+    return values
+
+
+def _without_codes(values: pd.Series, codes: Sequence[Code]) -> pd.Series:
     declared = pd.Series(codes, dtype=object)
     if is_numeric_dtype(values):
         is_code, number = np.zeros(len(values), dtype=bool), numbers(values)
@@ -96,13 +102,31 @@ def blank_out(values: pd.Series, codes: Sequence[Code]) -> pd.Series:
     return values.mask(is_code) if is_code.any() else values
 
 
+def _refuse_error_cells(values: pd.Series) -> None:
+    """Refuse what a spreadsheet failed to compute, which could pass as a gap or a category."""
+    if not is_numeric_dtype(values):
+        refuse_cells(
+            values,
+            values.isin([UNCALCULATED]),
+            "cannot be read. Open the workbook in a spreadsheet program, and save it again.",
+        )
+        refuse_cells(values, values.isin(_ERROR_CELLS), f"is a formula's error. {DECLARE_MISSING}")
+
+
 def refuse_fill_values(values: pd.Series) -> None:
-    """Refuse the codes that archives write for a gap, such as -9999 and 9.97e36."""
-    why = f"looks like a fill value, not a measurement. {DECLARE_MISSING}"
-    refuse_cells(values, values.abs() >= _HUGE, why)
+    refuse_cells(
+        values,
+        is_fill_value(values),
+        f"looks like a fill value, not a measurement. {DECLARE_MISSING}",
+    )
+
+
+def is_fill_value(values: pd.Series) -> pd.Series:
+    """Where the numbers are codes that archives write for a gap, such as -9999 and 9.97e36."""
+    found = values.abs() >= _HUGE
     candidates = _FILL_VALUES + (_EVERYDAY_FILL_VALUES if values.count() > _NEIGHBOURS else ())
     # float32 finds 999.9 whichever precision stored it.
-    single = values.to_numpy(dtype=np.float32)
+    single = values.mask(found).to_numpy(dtype=np.float32)
     present = [code for code in np.array(candidates, dtype=np.float32) if (single == code).any()]
     if present:
         others = single[~np.isin(single, present) & ~np.isnan(single)]
@@ -112,4 +136,5 @@ def refuse_fill_values(values: pd.Series) -> None:
             # A real 999.9 m has company, and is no more common than the heights around it.
             is_alone = not (levels / code > 0.5).any()
             usual = counts[np.argsort(np.abs(levels - code))[:_NEIGHBOURS]].max(initial=1)
-            refuse_cells(values, is_code & (is_alone or is_code.sum() >= 5 * usual), why)
+            found |= is_code & (is_alone or is_code.sum() >= 5 * usual)
+    return found

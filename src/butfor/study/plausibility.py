@@ -1,0 +1,60 @@
+"""Wrong units that no single value gives away. Values come in their standard unit."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.messages import shown
+from butfor.tables.units import Reading, Temperature
+
+_FEWEST_ROWS = 10
+# In degC: for the top tenth of any table, the median of fires, and the top twentieth of fires.
+_HOTTEST_WEATHER, _HOTTEST_FIRE_WEATHER, _COLDEST_FIRE_WEATHER = 53.0, 42.0, 5.0
+_LARGEST_STEP = 20.0  # K; years of real weather differ by less
+_LARGEST_FACTOR = 6.0  # units differ by ten or more
+
+
+def refuse_other_scale(
+    values: pd.Series, reading: Reading, blocks: Mapping[str, pd.Series], *, of_fires: bool
+) -> None:
+    """Cold degF are possible degC, and any degC are possible degF, but not row after row."""
+    parts = {"": values.dropna()} | {
+        f" in the {kind} {name}": part
+        for kind, block in blocks.items()
+        for name, part in values.dropna().groupby(block)
+        if len(part) >= _FEWEST_ROWS
+    }
+    for where, part in parts.items():
+        median, warm, warmest = part.quantile([0.5, 0.9, 0.95])
+        if of_fires and median > _HOTTEST_FIRE_WEATHER:
+            effect = f"half of the fires{where} above {median:.0f}"
+        elif warm > _HOTTEST_WEATHER:
+            effect = f"a tenth of the rows{where} above {warm:.0f}"
+        elif of_fires and reading.unit.size < 1 and warmest < _COLDEST_FIRE_WEATHER:
+            effect = f"95% of the fires{where} below {warmest:.0f}"
+        else:
+            continue
+        raise ButforError(
+            f"Column {shown(values.name)} is declared in {reading.units}, which would put {effect} "
+            "degC. Check `units`."
+        )
+
+
+def refuse_changed_unit(values: pd.Series, reading: Reading, times: pd.DataFrame) -> None:
+    """Refuse a year that lies further from the others, month for month, than weather can."""
+    is_temperature = isinstance(reading, Temperature)
+    level = values if is_temperature else np.log(values.where(values > 0))
+    departure = level - level.groupby(times["month"].fillna(0)).transform("median")
+    by_year = departure.groupby(times["year"])
+    steps = by_year.median()[by_year.count() >= _FEWEST_ROWS]
+    if steps.max() - steps.min() > (_LARGEST_STEP if is_temperature else np.log(_LARGEST_FACTOR)):
+        low, high = (
+            f"{values[times['year'].isin([year])].median():.3g} in {year}"
+            for year in (steps.idxmin(), steps.idxmax())
+        )
+        raise ButforError(
+            f"Column {shown(values.name)} seems to change its unit: read as {reading.units}, its "
+            f"median is {low} and {high}. Give the whole column in one unit."
+        )
