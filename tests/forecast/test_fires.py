@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 import morocco
 from butfor.errors import ButforError
@@ -14,7 +15,8 @@ from butfor.kinds.forecast.designs import onsets, vegetation_fires
 from butfor.kinds.forecast.geography import close_pairs, points_inside
 from butfor.kinds.forecast.lagged import lagged_predictors
 from butfor.schema import parse
-from butfor.sources.fires import read_border, read_detections, read_forecast_source, read_weather
+from butfor.sources.fires import read_detections, read_forecast_source, read_weather
+from butfor.sources.shapes import read_area
 from butfor.study.settings import Settings
 from public import public_file
 
@@ -64,8 +66,8 @@ def test_detections_beside_a_static_source_are_not_vegetation_fires():
 
 
 def test_points_are_uniform_by_area_and_avoid_enclaves():
-    outer, enclave = (np.array([[0, 0], [w, 0], [w, 60], [0, 60], [0, 0.0]]) for w in (10, 5))
-    points = points_inside([outer, enclave], 20_000, np.random.default_rng(0))
+    border = shapely.box(0, 0, 10, 60) - shapely.box(0, 0, 5, 60)
+    points = points_inside(border, 20_000, np.random.default_rng(0))
     assert points["longitude"].between(5, 10).all()
     assert (points["latitude"] < 30).mean() == pytest.approx(0.5 / np.sin(np.pi / 3), abs=0.01)
 
@@ -170,14 +172,17 @@ def test_bad_weather_is_refused(tmp_path, text, message):
 
 
 def test_a_country_of_islands_is_found_in_any_letter_case(tmp_path):
-    islands = {"type": "MultiPolygon", "coordinates": [[morocco.BORDER], [morocco.BORDER]]}
+    islands = {
+        "type": "MultiPolygon",
+        "coordinates": [[morocco.BORDER], [[[x + 9, y] for x, y in morocco.BORDER]]],
+    }
     path = tmp_path / "countries.json"
     path.write_text(
         json.dumps({"features": [{"properties": {"name": "Fiji"}, "geometry": islands}]})
     )
-    assert [ring.tolist() for ring in read_border(path, "FIJI")] == [morocco.BORDER] * 2
+    assert read_area(path, "FIJI").area == 2 * 4 * 6
     with pytest.raises(ButforError, match="Did you mean 'fiji'"):
-        read_border(path, "Figi")
+        read_area(path, "Figi")
 
 
 def test_the_real_records_are_read_whole():
@@ -187,3 +192,14 @@ def test_the_real_records_are_read_whole():
     agadir = read_weather([folder / "weather/export-agadir0.csv"], WEATHER, SETTINGS.study)
     assert agadir.iloc[0].tolist() == [30.427755, -9.598107, pd.Timestamp("2009-01-01"), 20, 12, 0]
     assert agadir["date"].iloc[-1] == pd.Timestamp("2026-01-31")
+
+
+def test_a_detection_is_dated_by_its_local_day(tmp_path):
+    rows = "50,-120,2020-07-02,0530,0\n-30,150,2020-07-02,1530,0\n34,-6,2020-07-02,130,0\n"
+    (tmp_path / "t.csv").write_text("latitude,longitude,acq_date,acq_time,type\n" + rows)
+    found = read_detections([tmp_path / "t.csv"], SETTINGS.study)
+    assert dict(zip(found["longitude"], found["date"].dt.day, strict=True)) == {
+        -120: 1,
+        -6: 2,
+        150: 3,
+    }

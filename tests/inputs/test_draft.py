@@ -1,7 +1,12 @@
+from pathlib import Path
+
+import pandas as pd
 import pytest
 import yaml
+from click.testing import CliRunner
 from omegaconf import OmegaConf
 
+from butfor.commands import main
 from butfor.errors import ButforError
 from butfor.schema import FILL_IN, parse
 from butfor.study.draft import draft_study
@@ -16,10 +21,9 @@ def test_every_mark_is_named_until_filled_in():
     with pytest.raises(ButforError) as caught:
         parse(Study, yaml.safe_load(text)["study"])
     assert str(caught.value).endswith(
-        "hazard, event.column, event.above, weather.temperature.units, "
-        "weather.relative_humidity.units, worlds.preindustrial.warming."
+        "hazard, region, event.column, event.above, weather.temperature.units."
     )
-    for answer in ("wildfire", "size", "200", "degC", "percent", "-1.2"):
+    for answer in ("wildfire", "NWN", "size", "200", "degC"):
         text = text.replace(FILL_IN, answer, 1)
     study = parse(Study, yaml.safe_load(text.replace("# - fuel", "- fuel"))["study"])
     assert (study.table, study.time) == (["data/raw/fires.csv"], "start")
@@ -46,3 +50,53 @@ def test_any_header_stays_text(name):
     draft = OmegaConf.to_container(OmegaConf.create(text), resolve=True)
     assert list(draft) == ["study"]
     assert name in draft["study"]["predictors"]
+
+
+def draft_of(table):
+    return yaml.safe_load(draft_study(table, "t.csv"))["study"]
+
+
+def test_what_the_table_cannot_settle_is_marked():
+    two_dates = (
+        fires().assign(seen=fires()["start"][::-1].to_numpy()).rename(columns={"start": "b"})
+    )
+    assert draft_of(two_dates)["time"] == FILL_IN
+    assert draft_of(fires().assign(start=fires()["start"][:5]))["time"] == FILL_IN
+    assert draft_of(fires().assign(start=fires()["start"] + "T03:00Z"))["time_zone"] == FILL_IN
+    assert (
+        draft_of(fires().eval("temp = temp + 1000"))["weather"]["temperature"]["column"] == FILL_IN
+    )
+
+
+def test_a_split_reading_its_unit_and_its_gaps_are_shown():
+    kelvin = fires()["temp"] + 273.15
+    table = fires().drop(columns="temp").assign(T_historical=kelvin[:20], T=kelvin[21:])
+    assert draft_of(table)["weather"]["temperature"] == {
+        "column": ["T_historical", "T"],
+        "units": "K",
+    }
+    assert "; 1 gap\n" in draft_study(table, "t.csv")
+
+
+def test_only_a_code_that_is_never_real_is_proposed():
+    table = fires().assign(height=pd.Series(range(970, 1030)))
+    table.loc[3, ["temp", "wind", "size"]] = [-9999, 999, 9.96921e36]
+    assert draft_of(table)["missing"] == [-9999, 9.96921e36]
+
+
+def test_new_can_follow_its_own_advice(tmp_path):
+    def new(table, *options):
+        return CliRunner().invoke(main, ["new", str(tmp_path), "--table", str(table), *options])
+
+    latin = Path(__file__).parent / "files" / "latin1_header.csv"
+    assert "`--encoding cp1252`" in new(latin).output
+    assert new(latin, "--encoding", "cp1252").exit_code == 0
+    assert (
+        "read: {encoding: cp1252}" in (tmp_path / "conf/latin1_header/parameters.yml").read_text()
+    )
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for sheet in ("old", "2020"):
+            fires().to_excel(book, sheet_name=sheet, index=False)
+    assert "`--sheet NAME`" in new(tmp_path / "t.xlsx").output
+    assert new(tmp_path / "t.xlsx", "--sheet", "2020").exit_code == 0
+    assert 'read: {sheet: "2020"}' in (tmp_path / "conf/t/parameters.yml").read_text()

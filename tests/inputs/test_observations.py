@@ -5,7 +5,12 @@ from pandas.testing import assert_frame_equal
 
 from butfor.errors import ButforError
 from butfor.kinds.impacts.outside import align_predictions
+from butfor.schema import parse
+from butfor.sources.study_files import read_study_table
+from butfor.study.columns import standardised
+from butfor.study.events import Study
 from butfor.study.observations import observe
+from butfor.tables.units import Precipitation, Pressure, RelativeHumidity, Temperature
 from small_study import WEATHER, fires, study, with_cell
 
 LARGE = (np.arange(60) % 4 == 0).tolist()
@@ -149,6 +154,12 @@ def units(**changes):
         (fires().eval("temp = temp * 1.8 + 32"), {}, "impossible in degC"),
         (fires(), units(relative_humidity="fraction"), "impossible in fraction"),
         (fires().eval("rh = rh / 100"), {}, "units: fraction"),
+        (fires().eval("rh = rh / (1 + 99 * (index > 54))"), {}, "'rh', row 56.*a fraction among"),
+        (fires().eval("temp = 45 + temp / 2"), {}, "half of the fires above 5. degC"),
+        (with_cell(fires(), "start", 7, "2206-05-01"), {}, "row 8: 2206 lies far"),
+        (with_cell(fires(), "start", 7, "1900-01-01"), {}, "row 8: 1900 lies far"),
+        (fires().assign(start=fires()["start"] + "T03:00Z"), {}, "in UTC.*`time_zone`"),
+        (fires(), {"where": {"column": "start", "at_most": 20120101}}, "a year, or a date"),
         (fires().assign(start="2008-09"), {"worlds": {"a": {"warming": [1] * 12}}}, "not a month"),
         (fires(1100).assign(fuel=np.arange(1100)), {}, "1,100 levels"),
         (fires(), {"predictors": ["size", "fuel"]}, "Leakage.*defines the event"),
@@ -201,3 +212,124 @@ def test_outside_predictions_are_joined_on_id(id_column):
 def test_incomplete_outside_predictions_are_refused(table, message):
     with pytest.raises(ButforError, match=f"Predictions theirs: .*{message}"):
         align_predictions(table, observe(fires(), study()).cases, study(), "theirs")
+
+
+@pytest.mark.parametrize(
+    ("kind", "written", "value", "expected"),
+    [
+        (Temperature, "0.1 degC", 212, 21.2),
+        (Temperature, "0.1°F", 500, 10),
+        (Temperature, "0.01 kelvin", 28315, 10),
+        (Temperature, "Celsius", 10, 10),
+        (Temperature, "degrees F", 50, 10),
+        (Pressure, "0.1 hPa", 10132, 101.32),
+        (Pressure, "mb", 1000, 100),
+        (Pressure, "inHg", 30, 101.5917),
+        (Precipitation, "0.1 mm", -1, 0),
+        (Precipitation, "0.01 in", 200, 50.8),
+        (Precipitation, "m", 0.002, 2),
+        (Precipitation, "mm d-1", 2, 2),
+        (Precipitation, "kg m-2 s-1", 1e-4, 8.64),
+        (Precipitation, "kg/m2/s", 1e-4, 8.64),
+        (Precipitation, "kg m**-2", 3, 3),
+    ],
+)
+def test_units(kind, written, value, expected):
+    reading = parse(kind, parse(kind, {"column": "x", "units": written}).model_dump(mode="json"))
+    assert standardised(pd.Series([value]), reading)[0] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "written"),
+    [(Temperature, "mm"), (Temperature, "0 K"), (Temperature, "(("), (RelativeHumidity, "g/kg")],
+)
+def test_a_unit_of_another_kind_is_refused(kind, written):
+    with pytest.raises(ButforError, match="is not one of"):
+        parse(kind, {"column": "x", "units": written})
+
+
+def test_a_unit_that_changes_with_the_year_or_the_file_is_refused(tmp_path):
+    table = fires(120).assign(start=np.repeat(["2010-07-01", "2011-07-01", "2012-07-01"], 40))
+    cool = table.assign(temp=table["temp"] / 2)
+    changed = cool.eval("temp = temp + (index >= 80) * (0.8 * temp + 32)")
+    with pytest.raises(ButforError, match=r"change its unit.*in 2012"):
+        observe(changed, study(hazard="wildfire"))
+    changed = changed.assign(start="2010-07-01")
+    changed[:110].assign(temp=cool["temp"]).to_csv(tmp_path / "a.csv", index=False)
+    changed[110:].to_csv(tmp_path / "b.csv", index=False)
+    with pytest.raises(ButforError, match=r"in the file b\.csv"):
+        observe(read_study_table(study(table="*.csv"), tmp_path), study())
+
+
+def test_a_reading_split_over_columns():
+    early = np.arange(60) < 20
+    table = fires().assign(
+        temp=fires()["temp"].where(early, -999), t=np.where(early, 0, fires()["temp"])
+    )
+
+    def split(*columns):
+        weather = WEATHER | {"temperature": {"column": list(columns), "units": "degC"}}
+        return parse(Study, study(weather=weather, missing=-999).model_dump(mode="json"))
+
+    assert_frame_equal(
+        observe(table, split("temp", "t")).columns, observe(fires(), study()).columns
+    )
+    with pytest.raises(ButforError, match="no column 'tt'"):
+        observe(table, split("temp", "tt"))
+
+
+@pytest.mark.parametrize(
+    "time", [{"year": "y", "month": "m", "day": "d"}, {"year": "y", "day_of_year": "n"}]
+)
+def test_a_date_in_parts_is_a_date(time):
+    table = fires().assign(start=fires()["start"][:30].repeat(2).to_numpy())
+    days = pd.to_datetime(table["start"]).dt
+    parts = table.assign(y=days.year, m=days.month, d=days.day, n=days.day_of_year)
+    for cluster in (time, list(time.values())[-1]):
+        settings = parse(Study, study(time=time, cluster=cluster).model_dump(mode="json"))
+        found = observe(parts.drop(columns="start"), settings).cases
+        assert_frame_equal(found, observe(table, study(cluster="start")).cases)
+
+
+@pytest.mark.parametrize(
+    ("where", "query"),
+    [
+        ({"column": "month", "equals": [6, "July", "aug"]}, "6 <= start.dt.month <= 8"),
+        ({"column": "month", "at_least": 7}, "start.dt.month >= 7"),
+        ({"column": "year", "equals": [2011, 2012]}, "2011 <= start.dt.year <= 2012"),
+        ({"column": "start", "at_most": "2012-04-22"}, "start < '2012-04-23'"),
+        ({"column": "date", "above": "2012-04-22"}, "start > '2012-04-23'"),
+        ({"column": "start", "equals": ["2010-04-13", "2010-05-20"]}, "index < 2"),
+    ],
+)
+def test_where_on_months_and_days(where, query):
+    table = fires().assign(start=pd.to_datetime(fires()["start"] + " 15:00"))
+    settings = parse(
+        Study, study(where=where, predictors="temp", categorical=[]).model_dump(mode="json")
+    )
+    assert observe(table, settings).cases["id"].tolist() == table.query(query)["fire"].tolist()
+
+
+COORDINATES = {"coordinates": {"latitude": "lat", "longitude": "lon"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "clock", "keys", "days_earlier"),
+    [
+        ("start", "T03:00:00Z", {"time_zone": "America/Edmonton"}, 1),
+        ("start", "T03:00:00Z", {"time_zone": "UTC"} | COORDINATES, 0),
+        ("start", " 03:00:00+00", COORDINATES, 1),
+        ("start", "T09:00:00Z", COORDINATES, 0),
+        ("start_utc", " 03:00", COORDINATES, 1),
+        ("acq_date", "", COORDINATES, 1),
+        ("start", " 03:00", {"time_zone": "America/Edmonton"}, 0),
+        ("start", "T03:00:00-07:00", COORDINATES, 0),
+        ("start", "T00:00:00Z", {}, 0),
+    ],
+)
+def test_a_time_in_utc_gets_its_local_day(name, clock, keys, days_earlier):
+    days = fires()["start"]
+    table = fires().assign(lat=55, lon="115°W", acq_time=300, **{name: days + clock})
+    cases = observe(table, study(time=name, cluster=name, **keys)).cases
+    expected = (pd.to_datetime(days) - pd.Timedelta(days=days_earlier)).astype("str").tolist()
+    assert cases["date"].dt.strftime("%F").tolist() == cases["cluster_label"].tolist() == expected

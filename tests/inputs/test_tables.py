@@ -1,6 +1,7 @@
 import gzip
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,7 +12,7 @@ from butfor.errors import ButforError
 from butfor.sources.study_files import read_study_table, table_files
 from butfor.tables import limits
 from butfor.tables.reading import ReadOptions, read_table
-from butfor.tables.values import numbers
+from butfor.tables.values import blank_out, numbers
 from small_study import fires, study
 
 CLEAN = fires().to_csv(index=False)
@@ -36,6 +37,10 @@ SPELLINGS = {
     "empty rows and a note": CLEAN.replace("\nF01", "\n\n,,,,,,\nF01") + "\nSource: Agency\n",
     "spaces": CLEAN.replace(",", " , "),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "aligned by spaces": fires().to_csv(index=False, sep=" ").replace(" 2", "   2"),
+    "a title and a second header": CLEAN.replace("\nF030", f"\nSouth, 2\n\n{HEADER.upper()}\nF030"),
+    "a total and a note": CLEAN + "Total,,9999,,,,\nSource: Agency, 2020\n",
+    "a rule under the header": f"{HEADER}\n{','.join(['---'] * 7)}\n{BODY}",
     "repeated header": CLEAN.replace("\nF030", f"\n{HEADER}\nF030"),
 }
 
@@ -125,10 +130,10 @@ def test_rows_may_be_shorter_than_the_header(tmp_path):
     [
         ("t.csv", b"", "no rows"),
         ("t.csv", b"a,b\n", "no rows"),
-        ("t.csv", b"a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Row 2 has more cells"),
+        ("t.csv", b"a,b\n1,2\n3,4,5\n6,7\n8,9\n", r"Line 3 \(row 2\) has more cells"),
         ("t.csv", b"a,a\n1,2\n", "both named 'a'"),
         ("t.csv", "a,b\n\xe9,1\n".encode("cp1252"), "encoding"),
-        ("t.csv", b'a,b\n"1,2\n3,4\n', "Cannot be read"),
+        ("t.csv", b'a,b\n"1,2\n3,4\n', "Line 2 has a quote"),
         ("t.csv.gz", gzip.compress(CLEAN.encode())[:99], "Cannot be read"),
         ("t.parquet", b"a,b", "Cannot be read"),
         ("t.xlsx", b"a,b", "Cannot be read"),
@@ -177,3 +182,71 @@ def test_every_file_that_a_study_reads_is_listed(tmp_path, monkeypatch):
     (tmp_path / "warming.csv").unlink()
     with pytest.raises(ButforError, match=r"no file warming\.csv"):
         table_files(settings, tmp_path)
+
+
+ROWS = CLEAN.splitlines()
+
+
+def with_lines(**changed):
+    return "\n".join(changed.get(f"at{n}", row) for n, row in enumerate(ROWS, start=1))
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"at5": 'A,2010-05-01,1,2,3,4,"', "at9": 'B,2010-05-01,1,2,3,4,"'}, "Line 5 has a quote"),
+        ({"at5": 'A,",1,2,3,4,x', "at6": 'B,",1,2,3,4,x'}, "Line 5 has a quote"),
+        ({"at5": '"A,2010-05-01,1,2,3,4,x', "at40": 'B,2010-05-01,1,2,3,4,"x'}, "Line 5 has a q"),
+        ({"at5": 'A,2010-05-01,",",3,4,x'}, r"Line 5 \(row 4\) has fewer"),
+        ({"at5": "A,2010-05-01,1,3,4,x"}, r"Line 5 \(row 4\) has fewer"),
+        ({"at2": "A,2010-05-01,1,3,4,x"}, r"Line 2 \(row 1\) has fewer"),
+        ({"at61": "A,2010-05-01,1"}, "Line 61 .* fewer"),
+        ({"at5": "A,2010-05-01,1,2,5,3,4,", "at6": "B,2010-05-01,1,2,3,4,"}, "Line 5 .* more"),
+        ({"at9": HEADER.replace("temp,rh", "rh,temp")}, "Line 9 is a second header"),
+    ],
+)
+def test_rows_that_would_vanish_or_shift_are_refused(tmp_path, changed, message):
+    with pytest.raises(ButforError, match=message):
+        read(tmp_path, with_lines(**changed))
+
+
+def test_a_cell_may_hold_paragraphs_and_inch_marks(tmp_path):
+    changed = {"at5": 'A,2010-05-01,1,2,3,4,"Grass, dry\nand tall"', "at6": 'B,,1,2,3,4,6" logs'}
+    table = read(tmp_path, with_lines(**changed))
+    assert (len(table), *table["fuel"][3:5]) == (60, "Grass, dry\nand tall", '6" logs')
+
+
+def test_empty_last_cells_may_be_left_out_throughout(tmp_path):
+    table = fires().assign(fuel=fires()["fuel"].where(np.arange(60) % 3 > 0))
+    assert_frame_equal(read(tmp_path, table.to_csv(index=False).replace(",\n", "\n")), table)
+
+
+def test_a_table_without_a_header_keeps_its_first_row(tmp_path):
+    assert read(tmp_path, "1990,,1\n1991,2.5,2\n1992,3.5,\n")["column_1"][0] == 1990
+    assert list(read(tmp_path, "station,1990,1991\nA,2.5,2\nB,3.5,3\n")) == [
+        "station",
+        "1990",
+        "1991",
+    ]
+
+
+def test_a_last_row_that_only_sounds_like_a_total_stays(tmp_path):
+    assert len(read(tmp_path, "name,size\nElk,1\nOak,2\nMean Creek,3\n")) == 3
+    assert len(read(tmp_path, "kind,size\nmean,1\nmax,2\nmean,3\n")) == 3
+
+
+def test_a_workbook_s_merged_cells_errors_and_uncalculated_formulas(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Fires"], ["year", "fuel", "size"], [2010, "Grass", 1], [None, "#REF!", "=C3*2"]]
+    for row in [*rows, [2011, "Grass", 3]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("A3:A4")
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
+    assert table["year"].tolist() == [2010, 2010, 2011]
+    with pytest.raises(ButforError, match=r"'size', row 2.*formula without a stored value"):
+        blank_out(table["size"], [])
+    with pytest.raises(ButforError, match="'fuel', row 2: '#REF!' is a formula's error"):
+        blank_out(table["fuel"], [])
+    assert blank_out(table["fuel"], ["#REF!"]).count() == 2

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from butfor.errors import ButforError
-from butfor.tables.times import read_months, read_times
+from butfor.tables.times import DateParts, read_months, read_times, times_of
 
 FORMATS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y"),
@@ -58,6 +58,9 @@ def test_years_seasons_and_months(values, years, months):
         (["2020-01-01", "2020"], "not a date"),
         (["2012-13", "2012-07"], "not all seasons"),
         ([44066], "dates: excel"),
+        (["2024", "2023", "2022", "to date"], "row 4: 'to date'"),
+        (["2008-09", "2009-10", "all seasons so far"], "row 3"),
+        ([2021366], "one of its days"),
     ],
 )
 def test_what_is_unclear_is_refused(values, message):
@@ -72,6 +75,11 @@ def test_what_is_unclear_is_refused(values, message):
         ("03/04/05", "month_first", "2005-03-04"),
         ("03/04/05", "year_first", "2003-04-05"),
         ("3/4/65", "month_first", "1965-03-04"),
+        ("14-Jul-75", None, "1975-07-14"),
+        ("July 14, 69", None, "1969-07-14"),
+        ("05-Jul-14", "year_first", "2005-07-14"),
+        (2453516.5, None, "2005-05-26"),
+        (2020366, None, "2020-12-31"),
         (44066, "excel", "2020-08-23"),
     ],
 )
@@ -90,3 +98,23 @@ def test_a_timestamp_keeps_its_local_month():
 
 def test_months_by_name_or_number():
     assert read_months(pd.Series(["Aug", "september", "Sept.", "07"])).tolist() == [8, 9, 9, 7]
+
+
+PARTS = pd.DataFrame({"y": [2020, 98, 2021], "m": ["Feb", "12", "2"], "d": [29, 31, None]})
+
+
+def test_a_date_in_parts():
+    found = times_of(DateParts(year="y", month="m", day="d"), PARTS.get)
+    assert found["date"].astype("str").tolist()[:2] == ["2020-02-29", "1998-12-31"]
+    assert found.loc[2, ["year", "month"]].tolist() == [2021, 2]
+    by_number = times_of(DateParts(year="y", day_of_year="d"), PARTS.assign(d=[60, 365, 60]).get)
+    assert by_number["date"].astype("str").tolist() == ["2020-02-29", "1998-12-31", "2021-03-01"]
+
+
+@pytest.mark.parametrize(
+    ("parts", "day"),
+    [({"month": "m", "day": "d"}, day) for day in (29, 101, 0)] + [({"day_of_year": "d"}, 366)],
+)
+def test_a_day_that_does_not_exist_is_refused(parts, day):
+    with pytest.raises(ButforError, match=f"'d', row 3: {day} is no day"):
+        times_of(DateParts(year="y", **parts), PARTS.fillna(day).get)

@@ -6,13 +6,17 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 import yaml
 
 from butfor.errors import ButforError
 from butfor.kinds.precursors.panel import first_panel
+from butfor.kinds.precursors.rule import regional_mean
 from butfor.kinds.precursors.settings import HeatwaveSettings, read_first_panel
 from butfor.schema import parse
 from butfor.sources.airs import LEVELS, LEVELS_ABOVE
+from butfor.sources.netcdf import read_area_mean, read_netcdf
+from butfor.sources.panel_source import Box
 from panels import ONE_EVENT, settings, summer
 from public import public_file
 
@@ -200,7 +204,7 @@ def test_netcdf_split_by_time_and_variable(tmp_path):
             lambda g: g.assign_coords(valid_time=pd.date_range("2020", periods=92, freq="6h")),
             "a day",
         ),
-        (lambda g: g.rename(latitude="y"), "needs latitude and longitude"),
+        (lambda g: g.rename(latitude="row"), "needs latitude and longitude"),
         (lambda g: g.assign_coords(latitude=[1, 2, 3]), "No cell"),
         (lambda g: g + 1, "different values"),
         (lambda g: g.assign(z=g["z"].assign_attrs(units="m")), "different units"),
@@ -223,3 +227,81 @@ def test_one_table_and_a_table_per_place_agree(tmp_path):
         chosen = settings(panel=panel)
         found = first_panel(read_first_panel(chosen, tmp_path), chosen)
         pd.testing.assert_frame_equal(found.days, first_panel(table, chosen).days)
+
+
+def counting(times):
+    """Each day's value is its number, plus 100 in the northern row."""
+    values = np.arange(len(times))[:, None, None] + np.array([[0.0, 0], [100, 100]])
+    axes = {"time": times, "lat": [0.0, 60], "lon": [10.0, 350]}
+    return xarray.Dataset({"t": (list(axes), values)}, axes)
+
+
+def read_grids(folder, *grids, variables=("t",)):
+    for n, each in enumerate(grids):
+        each.to_netcdf(folder / f"{n}.nc")
+    table = read_netcdf(
+        sorted(folder.glob("*.nc")), lambda days: days, variables=variables, box=None
+    )
+    return table[table["place"] == "0N 10E"].set_index("date")
+
+
+@pytest.mark.parametrize("calendar", ["standard", "noleap"])
+def test_days_stamped_at_their_end_beside_a_variable_called_date(tmp_path, calendar):
+    edges = xarray.date_range("2020-07-01", periods=4, calendar=calendar).to_numpy()
+    data = counting(edges[1:]).assign(
+        time_bnds=(("time", "nb"), np.column_stack([edges[:-1], edges[1:]])),
+        date=("time", [20200702, 20200703, 20200704]),
+    )
+    data["time"].attrs["bounds"] = "time_bnds"
+    data["time"].encoding["units"] = "days since 2020-01-01"
+    assert read_grids(tmp_path, data)["t"]["2020-07-01":].tolist() == [0, 1, 2]
+    assert read_grids(tmp_path, data).index[0] == pd.Timestamp("2020-07-01")
+
+
+def test_a_mask_with_one_time_step_holds_on_every_day(tmp_path):
+    mask = counting(pd.to_datetime(["1979-01-01"])).rename(t="land") + 1
+    days = counting(pd.date_range("2020-07-01", periods=3))
+    assert read_grids(tmp_path, days, mask, variables=["t", "land"])["land"].tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("attrs", "encoding"),
+    [
+        ({"valid_range": [1.0, 2.0]}, {}),
+        ({"valid_min": 1, "valid_max": 2}, {}),
+        (
+            {"valid_range": np.int16([-90, -80])},
+            {"scale_factor": 0.1, "add_offset": 10, "dtype": "i2", "_FillValue": -999},
+        ),
+    ],
+)
+def test_codes_outside_the_valid_range_are_gaps(tmp_path, attrs, encoding):
+    data = counting(pd.date_range("2020-07-01", periods=4))
+    data["t"].attrs, data["t"].encoding = attrs, encoding
+    assert read_grids(tmp_path, data)["t"].fillna(-1).tolist() == pytest.approx([-1, 1, 2, -1])
+
+
+def test_a_year_of_360_days_loses_none(tmp_path):
+    found = read_grids(
+        tmp_path, counting(xarray.date_range("2021", periods=360, calendar="360_day"))
+    )
+    assert found["t"].tolist() == list(range(360))
+    assert found.index[[0, -1]].strftime("%F").tolist() == ["2021-01-01", "2021-12-31"]
+
+
+def test_means_over_a_grid_are_weighted_by_area(tmp_path):
+    data = counting(pd.date_range("2020-07-01", periods=3))
+    data["t"][2, 0, 1] = np.nan
+    data.to_netcdf(tmp_path / "t.nc")
+
+    def mean(area):
+        return read_area_mean([tmp_path / "t.nc"], "t", area=area)["t"].fillna(-1).tolist()
+
+    assert mean(None) == pytest.approx([100 / 3, 1 + 100 / 3, -1])  # cos 60 is a half
+    assert mean(Box(south=50, north=70, west=-20, east=20)) == pytest.approx([100, 101, 102])
+    three_cells = shapely.Polygon([(-15, -5), (15, -5), (15, 80)])
+    assert mean(three_cells) == pytest.approx([20, 21, -1])
+    with pytest.raises(ButforError, match="No cell"):
+        mean(shapely.box(-11, -1, 11, 61) - shapely.box(-10.5, -0.5, 10.5, 60.5))
+    cells = pd.DataFrame({"0n 10e": [0.0], "60n 10e": 90.0}, index=pd.to_datetime(["2020-07-01"]))
+    assert regional_mean(cells, usual=cells * 0 + [1, 7]).tolist() == pytest.approx([30])

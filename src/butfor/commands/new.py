@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -10,11 +11,24 @@ import click
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Copy this table in, and draft a study file from its columns.",
 )
-def new(folder: Path, table: Path | None) -> None:
+@click.option("--sheet", help="The table's sheet, in a workbook that has several.")
+@click.option("--encoding", help="The table's encoding, such as cp1252, if it is not UTF-8.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The table's decimal mark.")
+def new(folder: Path, table: Path | None, **read: str | None) -> None:
     """Make a workspace with the example studies. No existing file is changed."""
+    from butfor.errors import ButforError
+    from butfor.schema import parse
+    from butfor.tables.reading import ReadOptions
     from butfor.workspace.scaffold import new_workspace
 
-    study = new_workspace(folder, table)
+    given = {key: value for key, value in read.items() if value is not None}
+    if given and not table:
+        raise click.UsageError(f"--{next(iter(given))} needs --table.")
+    try:
+        study = new_workspace(folder, table, parse(ReadOptions, given))
+    except ButforError as error:
+        # There is no study yet in which to set `read`.
+        raise ButforError(re.sub(r"`read: \{(\w+): (.+?)\}`", r"`--\1 \2`", str(error))) from None
     click.echo(f"The workspace {folder} is ready.")
     if study:
         click.echo(f"Replace the FILL_IN marks in {folder / 'conf' / study / 'parameters.yml'}.")

@@ -3,13 +3,14 @@
 Source: Iturbide et al. (2022), doi:10.1038/s41597-022-01739-y.
 """
 
+import logging
 import re
 from pathlib import Path
 
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.messages import about
+from butfor.messages import about, listed
 from butfor.study.worlds import LAST_HISTORICAL_YEAR, AtlasWarming
 from butfor.tables.headers import column
 from butfor.tables.times import read_times
@@ -43,14 +44,25 @@ def atlas_files(warming: AtlasWarming, root: Path) -> dict[str, dict[str, Path]]
 
 
 def read_atlas_warming(warming: AtlasWarming, root: Path) -> pd.DataFrame:
-    """`model`, `month` and `warming`: the month's mean over the period minus the baseline's."""
-    changes = {}
+    """`model`, `month` and `warming`: the month's mean over the period minus the baseline's.
+
+    A model whose series lack those years is left out, as several skip 1901-1949.
+    """
+    changes, lacking = {}, {}
     for model, files in atlas_files(warming, root).items():
         series = {name: _read_series(path, warming.region) for name, path in files.items()}
-        with about(f"Climate model {model}"):
+        try:
             period = _monthly_means(series, warming.period, warming.scenario)
             baseline = _monthly_means(series, warming.baseline, warming.baseline_scenario)
-        changes[model] = period - baseline
+            changes[model] = period - baseline
+        except ButforError as error:
+            lacking[model] = f"Climate model {model}: {error}"
+    if not changes:
+        raise ButforError(f"No climate model has the years. {next(iter(lacking.values()))}")
+    if lacking:
+        logging.getLogger(__name__).warning(
+            "Climate models left out for lack of years: %s.", listed(lacking, most=len(lacking))
+        )
     return (
         pd.concat(changes, names=["model", "month"])
         .rename("warming")
@@ -71,9 +83,15 @@ def _experiments(years: tuple[int, int], scenario: str | None) -> dict[str, tupl
 
 def _read_series(path: Path, region: str) -> pd.DataFrame:
     with about(path.name):
-        # The Atlas gives its precipitation files the same names.
-        if re.search(rb"#Variable: *(?!tas)\w", path.read_bytes()):
+        # The Atlas gives its files of precipitation, and those of the sea, the same names.
+        content = path.read_bytes()
+        if re.search(rb"#Variable: *(?!tas)\w", content):
             raise ButforError("This file holds another variable than temperature (tas).")
+        if re.search(rb"#Area:.*sea", content):
+            raise ButforError(
+                "This file's means include the sea, which warms less than land. Use those marked "
+                "`#Area: land only`, from the Atlas's folder CMIP6_tas_land."
+            )
         try:
             # One published layout, and a hundred files: `read_table` would be needlessly slow.
             table = pd.read_csv(path, comment="#")

@@ -1,33 +1,31 @@
 """Public records of fires, weather and geography, read as their publishers serve them."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
+from shapely.geometry.base import BaseGeometry
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.messages import about, nearest, refuse_cells, shown
+from butfor.messages import about, refuse_cells
+from butfor.sources.shapes import read_area, read_lines
 from butfor.sources.study_files import read_study_table
-from butfor.study.columns import declared
+from butfor.study.columns import declared, local_times
 from butfor.study.events import Study
 from butfor.study.forecast import Fires, StationWeather
 from butfor.study.settings import Settings
+from butfor.tables.coordinates import degrees
 from butfor.tables.headers import has_column, header_key
 from butfor.tables.reading import read_table
-from butfor.tables.times import read_times
 from butfor.tables.values import numbers, refuse_fill_values
 
 POSITION = ["latitude", "longitude"]
 PLACE_AND_DAY = [*POSITION, "date"]
 
-_POSITION_IN_TITLE = re.compile(r"LAT/LON: *(-?\d+\.?\d*) */ *(-?\d+\.?\d*)", re.IGNORECASE)
-_COUNTRY_NAMES = ("admin", "name", "name_long")
+_POSITION_IN_TITLE = re.compile(rb"LAT/LON: *(-?\d+\.?\d*) */ *(-?\d+\.?\d*)", re.IGNORECASE)
 
 # The dryness indices read these variables, so their units matter.
 _BOUNDS = {
@@ -49,7 +47,7 @@ class Surroundings:
 @dataclass(frozen=True)
 class FireRecords:
     detections: pd.DataFrame  # latitude, longitude, date, type
-    border: list[Floats]
+    border: BaseGeometry
     surroundings: Surroundings
 
 
@@ -61,23 +59,22 @@ def read_forecast_source(settings: Settings, root: Path) -> pd.DataFrame | FireR
     files = fires.files(root)
     return FireRecords(
         read_detections(files["detections"].values(), study),
-        read_border(root / fires.borders, fires.country),
+        read_area(root / fires.borders, fires.country),
         read_surroundings(fires, study, root),
     )
 
 
 def read_surroundings(fires: Fires, study: Study, root: Path) -> Surroundings:
     files = fires.files(root, kinds=["weather", "surface", "coastline"])
-    features = _features(root / fires.coastline)
     return Surroundings(
         read_weather(files["weather"].values(), fires.weather, study),
         [read_surface(path, study) for path in files["surface"].values()],
-        _lines_of(features, fires.coastline),
+        read_lines(root / fires.coastline),
     )
 
 
 def read_detections(paths: Iterable[Path], study: Study) -> pd.DataFrame:
-    """FIRMS archive files of any sensor, in order of date and place."""
+    """FIRMS archive files of any sensor, in order of local day and place."""
     parts = []
     for path in paths:
         table = read_table(path, options=study.read)
@@ -95,7 +92,7 @@ def read_weather(paths: Iterable[Path], weather: StationWeather, study: Study) -
         table = read_table(path, options=study.read)
         with about(path.name):
             if not has_column(table, "latitude"):
-                table = table.assign(**_position_in_title(path, study))
+                table = table.assign(**_position_in_title(path))
             found = places_and_days(table, study, date=weather.date)
             for name, header in weather.variables.items():
                 found[name] = _plausible(_measured(table, header, study), name)
@@ -118,25 +115,11 @@ def read_surface(path: Path, study: Study) -> pd.DataFrame:
 def places_and_days(table: pd.DataFrame, study: Study, *, date: str) -> pd.DataFrame:
     found = {}
     for name, limit in zip(POSITION, (90, 180), strict=True):
-        found[name] = _present(_measured(table, name, study))
+        found[name] = _present(degrees(declared(table, name, study)).astype(float))
         refuse_cells(found[name], found[name].abs() > limit, f"is outside -{limit} to {limit}.")
-    written = declared(table, date, study)
-    days = read_times(written, order=study.dates)["date"].dt.normalize()
-    refuse_cells(written, days.isna(), "gives no day.")
+    days = local_times(table, date, study, longitude="longitude")["date"].dt.normalize()
+    refuse_cells(declared(table, date, study), days.isna(), "gives no day.")
     return pd.DataFrame(found).assign(date=days)
-
-
-def read_border(path: Path, country: str) -> list[Floats]:
-    """The rings of one country, from a GeoJSON file of countries."""
-    by_name = {
-        str(value).casefold(): feature
-        for feature in _features(path)
-        for key, value in (feature.get("properties") or {}).items()
-        if key.casefold() in _COUNTRY_NAMES
-    }
-    if country.casefold() not in by_name:
-        raise ButforError(f"{path.name} has no {shown(country)}. {nearest(country, by_name)}")
-    return _lines_of([by_name[country.casefold()]], path.name)
 
 
 def _measured(table: pd.DataFrame, name: str, study: Study) -> pd.Series:
@@ -157,10 +140,9 @@ def _plausible(values: pd.Series, variable: str) -> pd.Series:
     return values
 
 
-def _position_in_title(path: Path, study: Study) -> dict[str, float]:
+def _position_in_title(path: Path) -> dict[str, float]:
     """historique-meteo.net gives a town's position above the header."""
-    with path.open(encoding=study.read.encoding, errors="replace") as file:
-        found = _POSITION_IN_TITLE.search(file.read(2000))
+    found = _POSITION_IN_TITLE.search(path.read_bytes()[:2000])
     if not found:
         raise ButforError(
             "The weather needs columns `latitude` and `longitude`, or a line such as "
@@ -178,26 +160,3 @@ def _once_a_day(readings: pd.DataFrame) -> pd.DataFrame:
             "row for each place and day."
         )
     return distinct
-
-
-def _features(path: Path) -> list[dict[str, Any]]:
-    try:
-        return list(json.loads(path.read_bytes())["features"])
-    except (ValueError, KeyError, TypeError):
-        raise ButforError(f"{path.name} is not a GeoJSON collection of features.") from None
-
-
-def _lines_of(features: list[dict[str, Any]], file: str) -> list[Floats]:
-    shapes = [(feature.get("geometry") or {}).get("coordinates", []) for feature in features]
-    lines = list(_lines(shapes))
-    if not lines or any((np.abs(line) > (180.1, 90.1)).any() for line in lines):
-        raise ButforError(f"{file} must hold lines or polygons in degrees.")
-    return lines
-
-
-def _lines(nested: list[Any]) -> Iterator[Floats]:
-    """Every list of positions, at whatever depth the geometry's type puts it."""
-    for part in nested:
-        if part and isinstance(part[0], list):
-            is_line = bool(part[0]) and not isinstance(part[0][0], list)
-            yield from [np.array(part, dtype=float)[:, :2]] if is_line else _lines(part)

@@ -1,6 +1,7 @@
 """What the readers of grids share."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -38,3 +39,12 @@ def cell_name(north: float, east: float) -> str:
     """Such as 47.5N 122.5W, whether longitudes run from -180 or from 0."""
     north, east = round(float(north), 4), round((float(east) + 180) % 360 - 180, 4)
     return f"{abs(north):.7g}{'NS'[north < 0]} {abs(east):.7g}{'EW'[east < 0]}"
+
+
+def place_weights(places: Iterable[str]) -> Floats:
+    """In proportion to area if all are cells of a grid, named by `cell_name`. Otherwise equal."""
+    cells = [
+        re.fullmatch(r"([\d.]+)[NS] [\d.]+[EW]", str(place), re.IGNORECASE) for place in places
+    ]
+    latitudes = [float(cell[1]) for cell in cells if cell]
+    return np.cos(np.radians(latitudes if all(cells) else np.zeros(len(cells))))

@@ -1,74 +1,125 @@
 """Daily latitude-longitude grids in netCDF, split over files by variable, by time, or both."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
+from shapely.geometry.base import BaseGeometry
 
+from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.messages import about, listed, nearest, shown
-from butfor.sources.gridded import Needed, library, long_table
+from butfor.sources.gridded import Needed, cell_name, library, long_table
 from butfor.sources.panel_source import Box
 from butfor.tables.limits import check_size
 
-AXES = {
-    "date": ("time", "valid_time", "date", "day"),
-    "north": ("lat", "latitude"),
-    "east": ("lon", "longitude"),
-}
+AXES = {"date": "time", "north": "latitude", "east": "longitude"}  # by their CF names
+_LEAST_COVER = 0.9  # of the area that ever has values
+_VALUES_AT_ONCE = 5_000_000
 
 
 def read_netcdf(
     paths: Sequence[Path], needed: Needed, *, variables: Sequence[str], box: Box | None
 ) -> pd.DataFrame:
     """A variable goes by its name, or by its name and level: `z_500`."""
-    with ExitStack() as stack:
-        grids = {}
-        for path in paths:
-            with about(path.name):
-                grids[path] = _cut(_with_axes(stack.enter_context(_open(path))), box)
-        dates = [day for grid in grids.values() for day in grid.indexes.get("date", [])]
-        days = needed(pd.DatetimeIndex(sorted(set(dates))))
+    with _opened(paths, box) as fields:
+        found = {name: _named(name, fields) for name in variables}
+        if any(len(_days_in(parts)) > 1 for parts in found.values()):
+            found = {name: _static_if_one_step(parts) for name, parts in found.items()}
+        days = needed(_days_in([field for parts in found.values() for field in parts]))
         if days.empty:
             raise ButforError("The netCDF files hold none of the days that the study needs.")
-        fields = [(name, field) for grid in grids.values() for name, field in _fields(grid)]
-        columns = [_column(name, fields, days) for name in variables]
+        columns = [
+            _once_each(name, [_by_cell(name, field, days) for field in parts], ["date", "place"])
+            for name, parts in found.items()
+        ]
     if any(set(c.index.unique("place")) != set(columns[0].index.unique("place")) for c in columns):
         raise ButforError("The variables lie on different grids. Regrid them to one.")
     return pd.concat(columns, axis=1).reset_index()
 
 
+def read_area_mean(
+    paths: Sequence[Path], variable: str, *, area: Box | BaseGeometry | None = None
+) -> pd.DataFrame:
+    """`date` and the variable's mean, by area, over the cells whose centres lie in `area`.
+
+    A day on which more than a tenth of that area has no value is a gap. `attrs["units"]` is the
+    files' own unit, if they give one.
+    """
+    shape = area if isinstance(area, BaseGeometry) else None
+    if shape is not None:
+        west, south, east, north = np.round(shape.bounds, 4)
+        area = Box(south=south, north=north, west=west, east=east)
+    with _opened(paths, area) as fields:
+        parts = _named(variable, fields)
+        if not all("date" in field.dims for field in parts):
+            raise ButforError(f"{shown(variable)} has no time axis.")
+        if len({frozenset(_cell_names(field)) for field in parts}) > 1:
+            raise ButforError("The files lie on different grids. Regrid them to one.")
+        sums = pd.concat(chunk for field in parts for chunk in _weighted_sums(field, shape))
+    if not sums["cover"].any():
+        raise ButforError(
+            f"No cell whose centre lies in the area has a value of {shown(variable)}."
+        )
+    is_covered = sums["cover"] >= _LEAST_COVER * sums["cover"].max()
+    means = (sums["total"] / sums["cover"]).where(is_covered).rename(variable).reset_index()
+    table = _once_each(variable, [means], ["date"]).sort_index().reset_index()
+    table.attrs["units"] = parts[0].attrs.get("units")
+    return table
+
+
+@contextmanager
+def _opened(paths: Sequence[Path], box: Box | None) -> Iterator[list[tuple[str, Any]]]:
+    with ExitStack() as stack:
+        fields: list[tuple[str, Any]] = []
+        for path in paths:
+            with about(path.name):
+                fields += _fields(_cut(_with_axes(stack.enter_context(_open(path))), box))
+        yield fields
+
+
 def _open(path: Path) -> Any:
-    xarray, _ = library("xarray"), library("netCDF4")
+    xarray, _, _ = map(library, ("xarray", "netCDF4", "cf_xarray"))
     try:
-        return xarray.open_dataset(path, engine="netcdf4")
+        return xarray.open_dataset(path, engine="netcdf4", decode_timedelta=False)
     except (OSError, ValueError) as error:
         raise ButforError(f"Cannot be read as netCDF: {error}") from None
 
 
 def _with_axes(grid: Any) -> Any:
-    names = {d: axis for d in grid.dims for axis, known in AXES.items() if d.lower() in known}
-    grid = grid.rename(names)
-    if not {"north", "east"} <= set(grid.indexes):
+    known = grid.cf.guess_coord_axis().cf.coordinates
+    names = {
+        d: axis for axis, name in AXES.items() for d in known.get(name, []) if d in grid.indexes
+    }
+    if not {"north", "east"} <= set(names.values()) or len(set(names.values())) < len(names):
         raise ButforError(
-            f"Its dimensions are {listed(grid.dims)}, but a grid needs latitude and longitude. "
-            "Regrid it, or save it as a table of place, date and variables."
+            f"Its dimensions are {listed(grid.dims)}, but a grid needs latitude and longitude, and "
+            "at most one time. Regrid it, or save it as a table of place, date and variables."
         )
-    return grid.assign_coords(date=_days(grid.indexes["date"])) if "date" in grid.indexes else grid
+    grid = grid.drop_vars(set(AXES) - set(names), errors="ignore").rename(names)
+    return _on_real_days(grid) if "date" in grid.indexes else grid
 
 
-def _days(times: Any) -> pd.DatetimeIndex:
-    if not hasattr(times, "strftime"):
+def _on_real_days(grid: Any) -> Any:
+    times = grid["date"]
+    if not hasattr(times.to_index(), "strftime"):
+        if times.size == 1:
+            return grid.squeeze("date", drop=True)
         raise ButforError("Its times have no units, such as `days since 2000-01-01`.")
-    days = pd.to_datetime(list(times.strftime("%Y-%m-%d")), errors="coerce")
-    if days.hasnans:
-        raise ButforError("Its calendar has days that no real year has. Convert the calendar.")
+    # Some models stamp a day's mean at its end, which is the next day's midnight.
+    if (bounds := times.attrs.get("bounds")) in grid.variables:
+        start, end = grid[bounds].transpose("date", ...).to_numpy().T
+        grid = grid.assign_coords(date=start + (end - start) / 2)
+    # 360 days are spread over the real year, which leaves five or six of its days without a value.
+    grid = grid.convert_calendar("proleptic_gregorian", dim="date", align_on="year")
+    days = pd.to_datetime(list(grid.indexes["date"].strftime("%Y-%m-%d")))
     if days.has_duplicates:
         raise ButforError("It has several times a day. Reduce it to daily values first.")
-    return days
+    return grid.assign_coords(date=days)
 
 
 def _cut(grid: Any, box: Box | None) -> Any:
@@ -91,25 +142,79 @@ def _fields(grid: Any) -> Iterator[tuple[str, Any]]:
                 yield f"{name}_{level:g}", field.isel({others[0]: position})
 
 
-def _column(name: str, fields: list[tuple[str, Any]], days: pd.DatetimeIndex) -> pd.Series:
+def _named(name: str, fields: list[tuple[str, Any]]) -> list[Any]:
     found = [field for known, field in fields if known == name]
     if not found:
         raise ButforError(f"No file has a variable {shown(name)}. {nearest(name, dict(fields))}")
     if len({field.attrs.get("units") for field in found}) > 1:
         raise ButforError(f"The files give {shown(name)} in different units.")
-    parts = pd.concat(_values(name, field, days) for field in found).drop_duplicates()
-    values = parts.set_index(["date", "place"])[name]
+    return found
+
+
+def _days_in(fields: list[Any]) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(sorted({day for f in fields for day in f.indexes.get("date", [])}))
+
+
+def _static_if_one_step(parts: list[Any]) -> list[Any]:
+    """A mask or a height often comes with one time step, whose date means nothing."""
+    if len(_days_in(parts)) != 1:
+        return parts
+    return [field.squeeze("date", drop=True) if "date" in field.dims else field for field in parts]
+
+
+def _once_each(name: str, parts: list[pd.DataFrame], keys: list[str]) -> pd.Series:
+    values = pd.concat(parts).drop_duplicates().set_index(keys)[name]
     if values.index.has_duplicates:
-        day = values.index[values.index.duplicated()][0][0]
+        day = values.index.get_level_values("date")[values.index.duplicated()][0]
         raise ButforError(f"Two files give {shown(name)} different values on {day.date()}.")
     return values
 
 
-def _values(name: str, field: Any, days: pd.DatetimeIndex) -> pd.DataFrame:
+def _by_cell(name: str, field: Any, days: pd.DatetimeIndex) -> pd.DataFrame:
     check_size(rows=len(days) * field.sizes["north"] * field.sizes["east"])
     if "date" in field.dims:
         days = days.intersection(field.indexes["date"])
         field = field.sel(date=days)
-    values = field.transpose(..., "north", "east").to_numpy()
     cells = {"latitudes": field["north"].to_numpy(), "longitudes": field["east"].to_numpy()}
-    return long_table({name: values}, days=days, **cells)
+    return long_table({name: _valid_values(field)}, days=days, **cells)
+
+
+def _cell_names(field: Any) -> list[str]:
+    """Those of one column and one row, which fix the rest."""
+    north, east = field["north"].to_numpy(), field["east"].to_numpy()
+    return [cell_name(each, 0) for each in north] + [cell_name(90, each) for each in east]
+
+
+def _weighted_sums(field: Any, shape: BaseGeometry | None) -> Iterator[pd.DataFrame]:
+    """By date, the values' `total` and the area that they `cover`, a few days at a time."""
+    east, north = np.meshgrid(field["east"].to_numpy(), field["north"].to_numpy())
+    weights = np.cos(np.radians(north.astype(float)))
+    if len(north) > 1:  # a model's rows need not be evenly spaced
+        weights *= np.abs(np.gradient(north, axis=0))
+    if shape is not None:
+        weights *= shapely.intersects_xy(shape, (east + 180) % 360 - 180, north)
+    step = max(1, _VALUES_AT_ONCE // weights.size)
+    for start in range(0, field.sizes["date"], step):
+        part = field.isel(date=slice(start, start + step))
+        values = _valid_values(part)
+        total, cover = (
+            np.nansum(each * weights, axis=(1, 2)) for each in (values, ~np.isnan(values))
+        )
+        yield pd.DataFrame({"total": total, "cover": cover}, index=part.indexes["date"])
+
+
+def _valid_values(field: Any) -> Floats:
+    """xarray masks a fill value, but not the codes outside a variable's valid range."""
+    stated = field.attrs
+    limits = np.array(
+        stated.get(
+            "valid_range", [stated.get("valid_min", np.nan), stated.get("valid_max", np.nan)]
+        )
+    )
+    keys = [key for key in ("valid_range", "valid_min", "valid_max") if key in stated]
+    if keys and np.asarray(stated[keys[0]]).dtype.kind in "iu":  # limits on the packed numbers
+        scale, offset = field.encoding.get("scale_factor", 1), field.encoding.get("add_offset", 0)
+        margin = 0.5 if np.dtype(field.encoding.get("dtype", float)).kind in "iu" else 0
+        limits = ((limits + np.array([-margin, margin])) * scale + offset)[:: int(np.sign(scale))]
+    values: Floats = field.transpose(..., "north", "east").to_numpy().astype(float)
+    return np.where((values < limits[0]) | (values > limits[1]), np.nan, values)

@@ -11,7 +11,7 @@ from butfor.arrays import Floats, Integers
 from butfor.errors import ButforError
 from butfor.schema import Number, Schema, Text, Texts, as_list
 from butfor.tables.reading import ReadOptions
-from butfor.tables.times import DateOrder
+from butfor.tables.times import DateOrder, Time
 from butfor.tables.values import Code
 
 FORMATS = ("table", "per_place", "netcdf", "airs", "synthetic")
@@ -51,7 +51,7 @@ class PanelSource(Schema):
     synthetic: Literal["planted", "noise"] | None = None
     box: Box | None = None
     place: Annotated[Texts, Field(min_length=1)] = ["place"]
-    date: Text = "date"
+    date: Time = "date"
     dates: DateOrder | None = None
     read: ReadOptions = ReadOptions()
     missing: Annotated[list[Code], BeforeValidator(as_list)] = []

@@ -16,6 +16,7 @@ from butfor.sources.panel_source import FORMATS, PanelSource
 from butfor.tables.files import matching_files, read_tables
 from butfor.tables.headers import column
 from butfor.tables.reading import read_table, stack_tables
+from butfor.tables.times import time_columns
 
 
 def panel_files(
@@ -51,7 +52,7 @@ def read_panel(
     files = panel_files(source, root, needed)
     if source.netcdf:
         return read_netcdf(list(files.values()), needed, variables=variables, box=source.box)
-    columns = [source.date, *variables]
+    columns = [*time_columns(source.date), *variables]
     if source.table:
         return read_tables(files, options=source.read, columns=[*source.place, *columns])
     return stack_tables({w: _one_place(path, source, columns) for w, path in files.items()})

@@ -106,7 +106,7 @@ def local_times(
     if not longitude or not has_column(table, longitude):
         raise ButforError(
             f"Column {shown(time)} is in UTC, but weather goes by the local day. Set `time_zone`, "
-            "such as America/Edmonton, or `coordinates`. `time_zone: UTC` keeps the days as written."
+            "such as America/Edmonton, or `coordinates`. `time_zone: UTC` keeps the written day."
         )
     return from_dates(by_the_sun(utc, degrees(declared(table, longitude, study))))
 

@@ -5,41 +5,27 @@ import re
 from pathlib import Path
 
 import pandas as pd
-from pandas.api.types import is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_numeric_dtype
 
 from butfor.errors import ButforError
 from butfor.messages import listed, shown
 from butfor.schema import FILL_IN
-from butfor.tables.headers import header_key
+from butfor.study import guesses
+from butfor.study.guesses import VARIABLES, ReadingGuess, TimeGuess
 from butfor.tables.limits import MAX_LEVELS
-from butfor.tables.times import DateOrder, read_times
-from butfor.tables.units import Deficit, RelativeHumidity, Temperature
-from butfor.tables.values import labels
+from butfor.tables.reading import ReadOptions
 
-# What such columns are usually called, as patterns on `header_key`.
-_TIME_NAMES = (r"date|(^|_)time", r"(^|_)(year|yr|season)($|_)")
-_TEMPERATURE_NAME = r"(?!.*dew)((.*_)?temp.*|t2m?|tas(max)?|t_?(max|mean|air)(_.*)?|t)$"
-_HUMIDITY_NAMES = {
-    "relative_humidity": r"(?!.*specific)(.*humid.*|(.*_)?(rh|hurs)(_.*)?)$",
-    "dew_point": r".*dew|(td|d2m)$",
-    "vpd": r".*vpd",
-}
-_UNITS = {
-    "temperature": Temperature.known_units,
-    "relative_humidity": RelativeHumidity.known_units,
-    "dew_point": Temperature.known_units,
-    "vpd": Deficit.known_units,
-}
+_HUMIDITIES = ("relative_humidity", "dew_point", "vpd")
 _YAML_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 _TEMPLATE = """\
-# Fill in every marked value, and check the rest: it is guessed from the table's headers.
+# Fill in every marked value, and check the rest: it is guessed from the table.
 # butfor's docs/study-file.md describes every key.
 study:
   title: {title}
   hazard: {mark}  # wildfire, or another hazard that temperature drives
-  table: {path}
-  # missing: [-9999]  # codes that stand for a gap
+  region: {mark}  # the IPCC reference region, such as WNA, MED or EAU; docs/worlds.md lists them
+{file}
 {id}
 {time}
   # year: COLUMN  # overrides the year of `time`
@@ -64,41 +50,112 @@ study:
 {categorical}
 
   worlds:
-    preindustrial:
-      # K from the table's years to this world, negative for a cooler one: one number, or
-      # twelve (January to December) in brackets.
-      warming: {mark}
-      # range: [LOW, HIGH]  # the climate models' ends, as multiples of that warming
+    preindustrial: {{}}  # each row loses the human-induced warming of its year and month
+    # two_degrees: {{global_warming: 2}}  # K above 1850-1900
 """
 
 
-def draft_study(table: pd.DataFrame, path_as_written: str) -> str:
+def draft_study(
+    table: pd.DataFrame, path_as_written: str, options: ReadOptions | None = None
+) -> str:
     """The text of `conf/<study>/parameters.yml`. `parse` refuses it until it is filled in."""
     table = table.rename(columns=str)
-    numeric = [name for name in table if is_numeric_dtype(table[name])]
-    time, row_id = _time_column(table), _id_column(table)
-    temperature = _first_match(numeric, _TEMPERATURE_NAME)
-    weather = {"temperature": temperature} | _humidity_column(numeric)
-    others = [name for name in table if name not in (time, row_id, *weather.values())]
-    sure = [temperature, *([weather.get("vpd", "vpd")] if len(weather) > 1 else [])]
-    categorical = [name for name in others if name not in numeric]
+    if table.shape[1] < 2:
+        raise ButforError(
+            f"{Path(path_as_written).name} reads as the one column {shown(table.columns[0])}. "
+            "butfor reads columns that are separated by commas, semicolons, tabs, bars or spaces, "
+            "but no fixed-width layout other than GHCN's .dly. Save the table as CSV."
+        )
+    codes = guesses.guess_missing(table)
+    table = guesses.without_codes(table, codes)
+    times, row_id = guesses.time_candidates(table), guesses.guess_id(table)
+    temperature = guesses.guess_reading(table, "temperature")
+    humidities = {key: guesses.guess_reading(table, key) for key in _HUMIDITIES}
+    humidity = dict([(key, guess) for key, guess in humidities.items() if guess][:1])
+    taken = [temperature, *humidity.values(), *times[: len(times) == 1]]
+    used = {row_id, *(name for guess in taken if guess for name in guess.columns)}
+    others = [name for name in table if name not in used]
+    sure = [temperature.columns[0] if temperature else None]
+    sure += [guess.columns[0] if key == "vpd" else "vpd" for key, guess in humidity.items()]
+    if humidity and "vpd" not in humidity:  # butfor computes its own, in every world
+        others = [name for name in others if name.casefold() != "vpd"]
     return _TEMPLATE.format(
         mark=FILL_IN,
         title=_scalar(Path(path_as_written).name.split(".")[0] or "Untitled study"),
-        path=_scalar(path_as_written),
+        file=file_lines(path_as_written, options or ReadOptions(), codes),
         id=f"  id: {_scalar(row_id)}" if row_id else "  # id: [COLUMN]  # what identifies a row",
-        time=_time_lines(table, time),
-        weather=_weather_lines(table, weather),
+        time=time_lines(times),
+        weather="\n".join(
+            reading_lines(table, key, guess, indent="    ")
+            for key, guess in ({"temperature": temperature} | humidity).items()
+        ),
         predictors="\n".join(
             [f"    - {_scalar(name)}" for name in sure]
             + [f"    # - {_scalar(name)}  # {_summary(table[name])}" for name in others]
         ),
         categorical="\n".join(
             f"    # - {_scalar(name)}"
-            for name in categorical
-            if table[name].nunique() <= MAX_LEVELS
+            for name in others
+            if not is_numeric_dtype(table[name]) and table[name].nunique() <= MAX_LEVELS
         ),
     )
+
+
+def file_lines(path_as_written: str, options: ReadOptions, codes: list[float]) -> str:
+    """`table`, `read` and `missing`, as any kind of study has them."""
+    read = _flow(options.model_dump(exclude_defaults=True))
+    # YAML takes 1e+20 for text, but not 1.0e+20.
+    written = ", ".join(f"{code:.6e}" if abs(code) > 1e7 else f"{code:.7g}" for code in codes)
+    missing = f"missing: [{written}]" if codes else "# missing: [-9999]"
+    lines = [f"table: {_scalar(path_as_written)}", *[f"read: {read}"] * (read != "{}")]
+    return "\n".join(f"  {line}" for line in [*lines, f"{missing}  # codes that stand for a gap"])
+
+
+def time_lines(candidates: list[TimeGuess]) -> str:
+    """`time`, and what it needs of `dates` and `time_zone`."""
+    forms = "dates, years, seasons such as 2008-09, or {year: Y, month: M, day: D}"
+    if len(candidates) != 1:
+        choices = " or ".join(_time(guess) + _gaps(guess.gaps) for guess in candidates)
+        return f"  time: {FILL_IN}  # {choices or forms}"
+    (guess,) = candidates
+    lines = [f"time: {_time(guess)}  # {forms}{_gaps(guess.gaps)}"]
+    if guess.dates:
+        lines.append(f"dates: {_choice(list(guess.dates))}")
+    if guess.in_utc:
+        lines.append(
+            f"time_zone: {FILL_IN}  # such as America/Edmonton, since the times are in UTC"
+        )
+    return "\n".join(f"  {line}" for line in lines)
+
+
+def reading_lines(
+    table: pd.DataFrame, key: str, guess: ReadingGuess | None, *, indent: str, variable: str = ""
+) -> str:
+    """`key` with its column and units. `variable` names it in `VARIABLES`, unless `key` does."""
+    column, units = FILL_IN, _choice(list(VARIABLES[variable or key].reading.known_units))
+    if guess:
+        names = ", ".join(map(_scalar, guess.columns))
+        values = table[guess.columns].bfill(axis=1).iloc[:, 0]
+        column = f"{f'[{names}]' if guess.columns[1:] else names}  # {_summary(values)}"
+        units = _choice(guess.units)
+    return f"{indent}{key}:\n{indent}  column: {column}\n{indent}  units: {units}"
+
+
+def _choice(options: list[str]) -> str:
+    return options[0] if len(options) == 1 else f"{FILL_IN}  # {' or '.join(options)}"
+
+
+def _time(guess: TimeGuess) -> str:
+    time = guess.time
+    return _scalar(time) if isinstance(time, str) else _flow(time.model_dump(exclude_none=True))
+
+
+def _flow(keys: dict[str, str]) -> str:
+    return "{" + ", ".join(f"{key}: {_scalar(value)}" for key, value in keys.items()) + "}"
+
+
+def _gaps(count: int) -> str:
+    return f"; {count:,} gap{'s' * (count > 1)}" if count else ""
 
 
 def _scalar(name: str | None) -> str:
@@ -111,65 +168,7 @@ def _scalar(name: str | None) -> str:
 
 
 def _summary(values: pd.Series) -> str:
-    gaps = f"; {values.isna().sum():,} gaps" if values.hasnans else ""
+    gaps = _gaps(int(values.isna().sum()))
     if is_numeric_dtype(values) and values.count():
         return f"{shown(values.min())} to {shown(values.max())}{gaps}"
     return listed(values.value_counts().index, most=3) + gaps
-
-
-def _first_match(names: list[str], pattern: str) -> str | None:
-    return next((name for name in names if re.match(pattern, header_key(name))), None)
-
-
-def _humidity_column(numeric: list[str]) -> dict[str, str | None]:
-    for measure, pattern in _HUMIDITY_NAMES.items():
-        if name := _first_match(numeric, pattern):
-            return {measure: name}
-    return {}
-
-
-def _time_column(table: pd.DataFrame) -> str | None:
-    named = [name for each in _TIME_NAMES for name in table if re.search(each, header_key(name))]
-    unnamed = [name for name in table if not is_numeric_dtype(table[name])]
-    for name in named + unnamed:
-        sample = table[name].dropna().head(100)
-        if len(sample) and (_reads(sample, "day_first") or _reads(sample, "month_first")):
-            return str(name)
-    return None
-
-
-def _reads(values: pd.Series, order: DateOrder | None = None) -> bool:
-    try:
-        read_times(values, order=order)
-    except ButforError:
-        return False
-    return True
-
-
-def _id_column(table: pd.DataFrame) -> str | None:
-    for name in table:
-        values = table[name]
-        is_named_so = re.search(r"(^|_)id$", header_key(name)) and not is_float_dtype(values)
-        if is_named_so and labels(values).nunique() == len(values):
-            return str(name)
-    return None
-
-
-def _time_lines(table: pd.DataFrame, time: str | None) -> str:
-    lines = f"  time: {_scalar(time)}  # dates, years, or seasons such as 2008-09"
-    if time and not _reads(table[time]):
-        lines += f"\n  dates: {FILL_IN}  # day_first or month_first"
-    return lines
-
-
-def _weather_lines(table: pd.DataFrame, weather: dict[str, str | None]) -> str:
-    lines = []
-    for key, name in weather.items():
-        units = " or ".join(_UNITS[key])
-        seen = f"; the column holds {_summary(table[name])}" if name else ""
-        lines += [
-            f"    {key}:",
-            f"      column: {_scalar(name)}",
-            f"      units: {FILL_IN}  # {units}{seen}",
-        ]
-    return "\n".join(lines)

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from statistics import mode
 from typing import Any, TextIO
 
@@ -39,7 +39,8 @@ def read_delimited(file: TextIO, *, decimal: str | None, expect: set[str]) -> pd
     parts = []
     while part := dict(islice(rows, _ROWS_AT_ONCE)):
         check_size(columns=max(map(len, part.values())))
-        parts.append(pd.DataFrame(list(part.values()), index=list(part), dtype="str"))
+        columns = dict(enumerate(zip_longest(*part.values())))
+        parts.append(pd.DataFrame(columns, index=list(part), dtype="str"))
     table = table_of(pd.concat(parts), has_header=has_header, spaced=spaced)
     # Spreadsheets write semicolons where the comma is the decimal mark.
     table = type_numbers(table, decimal=decimal, usual=None if separator == ";" else ".")

@@ -54,13 +54,18 @@ def find_top(rows: Rows, expect: set[str], *, spaced: bool = False) -> tuple[int
     """
     top, has_header = _first_spaced_row(rows) if spaced else _first_full_row(rows), True
     if _is_data(rows, top) or (spaced and any(map(is_figure, rows[top]))):
-        above = next((n for n in reversed(range(top)) if "".join(rows[n]).strip("#-= ")), top)
+        above = _row_above(rows, top)
         has_header = _could_name(rows[above], rows[top])
         top = above if has_header else top
     elif top and _could_name(rows[top - 1], rows[top]) and any(map(is_figure, rows[top])):
         top -= 1  # a header that starts with #
     found = matches(rows, set() if spaced else expect)  # split at spaces, any title holds names
     return (top, has_header) if found[top] == max(found) else (found.index(max(found)), True)
+
+
+def _row_above(rows: Rows, n: int) -> int:
+    """Past empty lines and rules. The row itself if there is none."""
+    return next((above for above in reversed(range(n)) if "".join(rows[above]).strip("#-= ")), n)
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -92,22 +97,29 @@ def _first_spaced_row(rows: Rows) -> int:
         figures = sum(map(is_figure, rows[n]))
         return 2 * figures > len(rows[n]) or (figures > 0 and len(rows[n]) == width)
 
-    return next(filter(has_values, body), body[0])
+    candidates = list(filter(has_values, body)) or body
+    for n in candidates:  # a title's last line may look like values, but the header follows it
+        if _could_name(rows[_row_above(rows, n)], rows[n]):
+            return n
+        if _is_data(rows, n):
+            break
+    return candidates[0]
 
 
 def _is_data(rows: Rows, n: int) -> bool:
-    """Whether each cell is a figure, a station's code, or a value that its column repeats."""
+    """Whether each cell is a gap, a figure, a station's code, or a value that its column repeats."""
 
     def is_value(position: int, cell: str) -> bool:
         below = (row[position : position + 1] for row in rows[n + 1 :])
-        return is_figure(cell) or bool(re.search(r"\d{5}", cell)) or [cell] in below
+        is_gap = position > 0 and not cell.strip()
+        return is_gap or is_figure(cell) or bool(re.search(r"\d{5}", cell)) or [cell] in below
 
     return any(map(is_figure, rows[n])) and all(is_value(*each) for each in enumerate(rows[n]))
 
 
 def _could_name(names: Sequence[str], values: Sequence[str]) -> bool:
     words = [name for name in names if name.strip("# ")]
-    is_worded = all(re.search(r"[^\W\d]", word) for word in words)
+    is_worded = all(re.search(r"[^\W\d]", word) and not is_figure(word) for word in words)
     return len(names) == len(values) and 2 * len(words) > len(values) and is_worded
 
 
@@ -149,9 +161,11 @@ def _without_notes(body: pd.DataFrame, header: list[str], widths: pd.Series) -> 
     is_comment = first.str.startswith("#") & ((2 * filled <= len(header)) | is_short)
     is_header = _repeats_header(body, header)
     is_note = (filled == 1) & first.notna() & (len(header) > 2)
-    is_note |= is_short & first.str.match(_PROSE) & (2 * filled <= len(header))
-    before_header = is_header.astype(float).mask(is_note | is_comment).bfill().fillna(1)
-    body = body[~is_comment & ~is_header & (before_header == 0)]
+    is_sparse = is_short & (2 * filled <= len(header))
+    is_note |= is_sparse & first.str.match(_PROSE)
+    is_title = is_header.astype(float).mask(is_note | is_sparse).bfill() == 1
+    is_closing = (is_note | is_comment | is_header)[::-1].cummin()[::-1]
+    body = body[~is_comment & ~is_title & ~is_closing]
     if len(body) and body.iloc[0].dropna().astype("str").str.fullmatch(r"[(\[].*[)\]]|-+").all():
         return body.iloc[1:]
     return body

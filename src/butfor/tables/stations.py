@@ -40,7 +40,9 @@ def from_station_layout(table: pd.DataFrame) -> pd.DataFrame:
     if len(columns) == 8 and _is_ghcn(*columns[:3]):
         station, date, element, value, _, flag = columns[:6]
         long = {"station": station, "element": element, "value": value, "failed": flag.notna()}
-        return _by_element(pd.DataFrame(long).assign(date=pd.to_datetime(date, format="%Y%m%d")))
+        return _by_element(
+            pd.DataFrame(long).assign(date=pd.to_datetime(date.astype("str"), format="%Y%m%d"))
+        )
     if len(columns) == 14 and all(map(is_integer_dtype, columns[:2])):
         return _from_day_by_month(table) if set(columns[1]) == set(range(1, 32)) else table
     return table

@@ -113,7 +113,7 @@ def _with_century(years: pd.Series) -> pd.Series:
 
 
 def refuse_stray_years(years: pd.Series) -> None:
-    """Refuse a mistyped year or a placeholder: one in the future or long ago, apart from the rest."""
+    """Refuse a typo or a placeholder: a year in the future or long ago, apart from the rest."""
     counts = years.value_counts().sort_index()
     known = counts.index.to_series().astype(int)
     pause = known.diff()

@@ -74,7 +74,7 @@ class Reading(Schema):
 
     @classmethod
     def _named(cls, name: str) -> Unit | None:
-        found = (_by_pint(name, standard) for standard in cls.equivalents)
+        found = (_by_pint(each, to) for each in (name, name.lower()) for to in cls.equivalents)
         return cls.known_units.get(name) or next(filter(None, found), None)
 
 

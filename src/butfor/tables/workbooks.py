@@ -1,6 +1,7 @@
 """A sheet of an Excel workbook."""
 
 from contextlib import closing
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,8 @@ def _cells(path: Path, name: str) -> pd.DataFrame:
 
     with closing(load_workbook(path, read_only=True, data_only=True)) as stored:
         stored[name].reset_dimensions()
-        cells = pd.DataFrame([list(map(value, row)) for row in stored[name].rows], dtype=object)
+        columns = zip_longest(*(map(value, row) for row in stored[name].rows))
+        cells = pd.DataFrame(dict(enumerate(columns)), dtype=object)
     check_size(columns=cells.dropna(axis=1, how="all").shape[1])
     for merged in written.merged_cells.ranges:
         area = cells.iloc[merged.min_row - 1 : merged.max_row, merged.min_col - 1 : merged.max_col]

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from butfor.errors import ButforError
 from butfor.study.draft import draft_study
-from butfor.tables.reading import read_table
+from butfor.study.guesses import guess_sheet
+from butfor.tables.reading import ReadOptions, read_table
 from butfor.workspace.config import RESERVED_NAMES, study_file
 from butfor.workspace.templates import TEMPLATES, template
 
@@ -19,7 +20,9 @@ source_dir = "."
 """
 
 
-def new_workspace(root: Path, table: Path | None = None) -> str | None:
+def new_workspace(
+    root: Path, table: Path | None = None, options: ReadOptions | None = None
+) -> str | None:
     """Add whatever `root` lacks, and change nothing that it has. Returns a drafted study's name."""
     wanted = {root / name: template(name) for name in TEMPLATES}
     wanted[root / "pyproject.toml"] = PROJECT.encode()
@@ -27,7 +30,9 @@ def new_workspace(root: Path, table: Path | None = None) -> str | None:
     name = None
     if table:
         name, copy = _study_name(root, table), root / "data" / "raw" / table.name
-        draft = draft_study(read_table(table), copy.relative_to(root).as_posix())
+        options = guess_sheet(table, options or ReadOptions())
+        rows = read_table(table, options=options)
+        draft = draft_study(rows, copy.relative_to(root).as_posix(), options)
         if copy.exists() and copy.read_bytes() != table.read_bytes():
             raise ButforError(f"{copy} exists and differs from {table}. Rename one of them.")
         wanted |= {copy: table.read_bytes(), study_file(root, name): draft.encode()}

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.path import Path as Outline
+import shapely
 from scipy.spatial import KDTree
+from shapely.geometry.base import BaseGeometry
 
-from butfor.arrays import Flags, Floats, Integers
+from butfor.arrays import Floats, Integers
 
 EARTH_RADIUS_KM = 6371.0
 _COAST_STEP_DEGREES = 0.01
@@ -52,23 +53,16 @@ def coast_points(coastline: list[Floats]) -> pd.DataFrame:
     return pd.DataFrame(np.concatenate(points), columns=["longitude", "latitude"])
 
 
-def points_inside(border: list[Floats], count: int, rng: np.random.Generator) -> pd.DataFrame:
+def points_inside(border: BaseGeometry, count: int, rng: np.random.Generator) -> pd.DataFrame:
     """Uniform by area, for which the sine of the latitude must be uniform."""
-    corners = np.concatenate(border)
-    (west, south), (east, north) = corners.min(axis=0), corners.max(axis=0)
+    west, south, east, north = border.bounds
     lowest, highest = np.sin(np.radians([south, north]))
     points = np.empty((0, 2))
     while len(points) < count:
         sines = rng.uniform(lowest, highest, 4 * count)
         drawn = np.column_stack([rng.uniform(west, east, 4 * count), np.degrees(np.arcsin(sines))])
-        points = np.concatenate([points, drawn[_is_inside(drawn, border)]])
+        points = np.concatenate([points, drawn[shapely.contains_xy(border, drawn)]])
     return pd.DataFrame({"latitude": points[:count, 1], "longitude": points[:count, 0]})
-
-
-def _is_inside(points: Floats, border: list[Floats]) -> Flags:
-    """Inside an odd number of rings, which admits islands and leaves out enclaves."""
-    inside: Flags = np.logical_xor.reduce([Outline(r).contains_points(points) for r in border])
-    return inside
 
 
 def _day_numbers(rows: pd.DataFrame) -> Integers:

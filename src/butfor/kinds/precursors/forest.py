@@ -1,4 +1,4 @@
-"""Breiman's (2001) forest with the defaults of R's randomForest, which the paper used.
+"""Breiman's (2001) forest, from scikit-learn's trees.
 
 The registry's forest is faster, but cannot say which rows a tree left out of its bag.
 """
@@ -12,6 +12,8 @@ from sklearn.ensemble import RandomForestRegressor
 
 from butfor.arrays import Flags, Floats
 
+# scikit-learn counts a node's distinct rows, and the paper's R package its bootstrap draws, so
+# these regression trees have fewer leaves than the paper's.
 REGRESSION = {"max_features": 1 / 3, "min_samples_split": 6}
 # On outcomes of 0 and 1 squared error is Gini impurity, and a pure leaf's mean is its vote.
 CLASSIFICATION = {"max_features": "sqrt", "min_samples_split": 2}

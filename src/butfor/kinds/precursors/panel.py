@@ -1,7 +1,7 @@
 """A checked panel: one row for each place and day, without places that copy another."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from butfor.sources.gridded import Needed
 from butfor.sources.panel_source import PanelSource
 from butfor.study.columns import standardised
 from butfor.tables.headers import column
-from butfor.tables.times import read_times
+from butfor.tables.times import time_columns, times_of
 from butfor.tables.values import blank_out, labels, numbers, refuse_fill_values
 
 # A place copies another if on more than this share of its days every value is the same.
@@ -69,7 +69,7 @@ def make_panel(
 ) -> Panel:
     """Only the `needed` days are kept, so that a panel gives one result in any format."""
     table = table.reset_index(drop=not any(table.index.names))
-    dates = _dates(column(table, source.date), source)
+    dates = _dates(table, source)
     kept = dates.isin(needed(pd.DatetimeIndex(dates.unique())))
     if not kept.any():
         raise ButforError(
@@ -79,6 +79,10 @@ def make_panel(
     table = table[kept]
     values = {name: _measurements(column(table, name), source) for name in study.variables}
     temperature = study.temperature
+    for name in temperature.otherwise:
+        values[temperature.column] = values[temperature.column].fillna(
+            _measurements(column(table, name), source)
+        )
     values[temperature.column] = standardised(values[temperature.column], temperature)
     days = _once_each(pd.DataFrame({"date": dates[kept], "place": _places(table, source)} | values))
     copies = find_copies(days, temperature=temperature.column)
@@ -86,9 +90,10 @@ def make_panel(
     return Panel(days, _describe(days, study), copies)
 
 
-def _dates(values: pd.Series, source: PanelSource) -> pd.Series:
-    dates = read_times(values, order=source.dates)["date"]
-    refuse_cells(values, dates.isna(), "is not a day. Every row of a panel needs one.")
+def _dates(table: pd.DataFrame, source: PanelSource) -> pd.Series:
+    dates = times_of(source.date, partial(column, table), order=source.dates)["date"]
+    written = column(table, time_columns(source.date)[-1])
+    refuse_cells(written, dates.isna(), "is not a day. Every row of a panel needs one.")
     return dates.dt.normalize()
 
 

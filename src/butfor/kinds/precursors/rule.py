@@ -6,6 +6,7 @@ import pandas as pd
 
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.sources.gridded import place_weights
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,15 @@ def regional_mean(values: pd.DataFrame, *, usual: pd.DataFrame) -> pd.Series:
     """The mean over places for every calendar day on which most of them have a value.
 
     It averages departures from each place's `usual` values, so that a day on which the mountains
-    are missing does not look hot.
+    are missing does not look hot. A grid's cells count by their area.
     """
     normals = usual.mean()
     departures = values - normals
     is_covered = departures.count(axis=1) >= most_of(normals.count())
-    return (departures.mean(axis=1) + normals.mean()).where(is_covered).asfreq("D")
+    weights = place_weights(values.columns)
+    departure = (departures * weights).sum(axis=1) / (departures.notna() * weights).sum(axis=1)
+    normal = (normals * weights).sum() / weights[normals.notna()].sum()
+    return (departure + normal).where(is_covered).asfreq("D")
 
 
 def run_means(daily: pd.Series, *, days: int) -> pd.Series:
