@@ -6,7 +6,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-import shapely
 import yaml
 
 from butfor.errors import ButforError
@@ -15,8 +14,7 @@ from butfor.kinds.precursors.rule import regional_mean
 from butfor.kinds.precursors.settings import HeatwaveSettings, read_first_panel
 from butfor.schema import parse
 from butfor.sources.airs import LEVELS, LEVELS_ABOVE
-from butfor.sources.netcdf import read_area_mean, read_netcdf
-from butfor.sources.panel_source import Box
+from butfor.sources.netcdf import read_netcdf
 from panels import ONE_EVENT, settings, summer
 from public import public_file
 
@@ -289,19 +287,6 @@ def test_a_year_of_360_days_loses_none(tmp_path):
     assert found.index[[0, -1]].strftime("%F").tolist() == ["2021-01-01", "2021-12-31"]
 
 
-def test_means_over_a_grid_are_weighted_by_area(tmp_path):
-    data = counting(pd.date_range("2020-07-01", periods=3))
-    data["t"][2, 0, 1] = np.nan
-    data.to_netcdf(tmp_path / "t.nc")
-
-    def mean(area):
-        return read_area_mean([tmp_path / "t.nc"], "t", area=area)["t"].fillna(-1).tolist()
-
-    assert mean(None) == pytest.approx([100 / 3, 1 + 100 / 3, -1])  # cos 60 is a half
-    assert mean(Box(south=50, north=70, west=-20, east=20)) == pytest.approx([100, 101, 102])
-    three_cells = shapely.Polygon([(-15, -5), (15, -5), (15, 80)])
-    assert mean(three_cells) == pytest.approx([20, 21, -1])
-    with pytest.raises(ButforError, match="No cell"):
-        mean(shapely.box(-11, -1, 11, 61) - shapely.box(-10.5, -0.5, 10.5, 60.5))
+def test_means_over_a_grid_are_weighted_by_area():
     cells = pd.DataFrame({"0n 10e": [0.0], "60n 10e": 90.0}, index=pd.to_datetime(["2020-07-01"]))
     assert regional_mean(cells, usual=cells * 0 + [1, 7]).tolist() == pytest.approx([30])

@@ -7,19 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely
-from shapely.geometry.base import BaseGeometry
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.messages import about, listed, nearest, shown
-from butfor.sources.gridded import Needed, cell_name, library, long_table
+from butfor.sources.gridded import Needed, library, long_table
 from butfor.sources.panel_source import Box
 from butfor.tables.limits import check_size
 
 AXES = {"date": "time", "north": "latitude", "east": "longitude"}  # by their CF names
-_LEAST_COVER = 0.9  # of the area that ever has values
-_VALUES_AT_ONCE = 5_000_000
 
 
 def read_netcdf(
@@ -33,43 +29,10 @@ def read_netcdf(
         days = needed(_days_in([field for parts in found.values() for field in parts]))
         if days.empty:
             raise ButforError("The netCDF files hold none of the days that the study needs.")
-        columns = [
-            _once_each(name, [_by_cell(name, field, days) for field in parts], ["date", "place"])
-            for name, parts in found.items()
-        ]
+        columns = [_column(name, parts, days) for name, parts in found.items()]
     if any(set(c.index.unique("place")) != set(columns[0].index.unique("place")) for c in columns):
         raise ButforError("The variables lie on different grids. Regrid them to one.")
     return pd.concat(columns, axis=1).reset_index()
-
-
-def read_area_mean(
-    paths: Sequence[Path], variable: str, *, area: Box | BaseGeometry | None = None
-) -> pd.DataFrame:
-    """`date` and the variable's mean, by area, over the cells whose centres lie in `area`.
-
-    A day on which more than a tenth of that area has no value is a gap. `attrs["units"]` is the
-    files' own unit, if they give one.
-    """
-    shape = area if isinstance(area, BaseGeometry) else None
-    if shape is not None:
-        west, south, east, north = np.round(shape.bounds, 4)
-        area = Box(south=south, north=north, west=west, east=east)
-    with _opened(paths, area) as fields:
-        parts = _named(variable, fields)
-        if not all("date" in field.dims for field in parts):
-            raise ButforError(f"{shown(variable)} has no time axis.")
-        if len({frozenset(_cell_names(field)) for field in parts}) > 1:
-            raise ButforError("The files lie on different grids. Regrid them to one.")
-        sums = pd.concat(chunk for field in parts for chunk in _weighted_sums(field, shape))
-    if not sums["cover"].any():
-        raise ButforError(
-            f"No cell whose centre lies in the area has a value of {shown(variable)}."
-        )
-    is_covered = sums["cover"] >= _LEAST_COVER * sums["cover"].max()
-    means = (sums["total"] / sums["cover"]).where(is_covered).rename(variable).reset_index()
-    table = _once_each(variable, [means], ["date"]).sort_index().reset_index()
-    table.attrs["units"] = parts[0].attrs.get("units")
-    return table
 
 
 @contextmanager
@@ -162,10 +125,11 @@ def _static_if_one_step(parts: list[Any]) -> list[Any]:
     return [field.squeeze("date", drop=True) if "date" in field.dims else field for field in parts]
 
 
-def _once_each(name: str, parts: list[pd.DataFrame], keys: list[str]) -> pd.Series:
-    values = pd.concat(parts).drop_duplicates().set_index(keys)[name]
+def _column(name: str, fields: list[Any], days: pd.DatetimeIndex) -> pd.Series:
+    parts = pd.concat(_by_cell(name, field, days) for field in fields).drop_duplicates()
+    values = parts.set_index(["date", "place"])[name]
     if values.index.has_duplicates:
-        day = values.index.get_level_values("date")[values.index.duplicated()][0]
+        day = values.index[values.index.duplicated()][0][0]
         raise ButforError(f"Two files give {shown(name)} different values on {day.date()}.")
     return values
 
@@ -177,30 +141,6 @@ def _by_cell(name: str, field: Any, days: pd.DatetimeIndex) -> pd.DataFrame:
         field = field.sel(date=days)
     cells = {"latitudes": field["north"].to_numpy(), "longitudes": field["east"].to_numpy()}
     return long_table({name: _valid_values(field)}, days=days, **cells)
-
-
-def _cell_names(field: Any) -> list[str]:
-    """Those of one column and one row, which fix the rest."""
-    north, east = field["north"].to_numpy(), field["east"].to_numpy()
-    return [cell_name(each, 0) for each in north] + [cell_name(90, each) for each in east]
-
-
-def _weighted_sums(field: Any, shape: BaseGeometry | None) -> Iterator[pd.DataFrame]:
-    """By date, the values' `total` and the area that they `cover`, a few days at a time."""
-    east, north = np.meshgrid(field["east"].to_numpy(), field["north"].to_numpy())
-    weights = np.cos(np.radians(north.astype(float)))
-    if len(north) > 1:  # a model's rows need not be evenly spaced
-        weights *= np.abs(np.gradient(north, axis=0))
-    if shape is not None:
-        weights *= shapely.intersects_xy(shape, (east + 180) % 360 - 180, north)
-    step = max(1, _VALUES_AT_ONCE // weights.size)
-    for start in range(0, field.sizes["date"], step):
-        part = field.isel(date=slice(start, start + step))
-        values = _valid_values(part)
-        total, cover = (
-            np.nansum(each * weights, axis=(1, 2)) for each in (values, ~np.isnan(values))
-        )
-        yield pd.DataFrame({"total": total, "cover": cover}, index=part.indexes["date"])
 
 
 def _valid_values(field: Any) -> Floats:

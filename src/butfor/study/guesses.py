@@ -128,8 +128,8 @@ def guess_id(table: pd.DataFrame) -> str | None:
 
 
 def guess_time(table: pd.DataFrame) -> TimeGuess | None:
-    best, *rivals = time_candidates(table) or [None]
-    return None if rivals else best
+    candidates = time_candidates(table)
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def time_candidates(table: pd.DataFrame) -> list[TimeGuess]:
@@ -174,15 +174,11 @@ def _time_forms(table: pd.DataFrame) -> Iterator[str | DateParts]:
 
 
 def _tried(table: pd.DataFrame, time: str | DateParts) -> tuple[TimeGuess, pd.DataFrame] | None:
-    is_called_date = isinstance(time, str) and "date" in _words(time)
-    settings: list[DateOrder] = ["day_first", "month_first", "year_first"]
+    orders: list[DateOrder | None] = [None, "day_first", "month_first", "year_first"]
+    if isinstance(time, str) and "date" in _words(time) and is_numeric_dtype(table[time]):
+        orders = [None, "excel"] if table[time].min() >= 10_000 else [None]
     readable = {}
-    for order in [None, *settings, *["excel"] * is_called_date]:
-        if (
-            order == "excel"
-            and not table[time].dropna().astype("str").str.fullmatch(r"\d{5}(\.\d*)?").all()
-        ):
-            continue
+    for order in orders:
         try:
             times_of(time, table.head(100).get, order=order)  # most columns fail at once
             readable[order] = times_of(time, table.get, order=order)

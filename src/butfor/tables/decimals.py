@@ -46,12 +46,16 @@ def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None)
             )
         # Without evidence, 1,234 stays text: it is refused only if the study needs it as a number.
         is_number = fit[mark] if mark else fit["."] & ~cells.str.contains(",")
-        typed[name] = _typed(cells, is_number, mark or ".")
+        codes, is_first = pd.factorize(cells, use_na_sentinel=False)[0], ~cells.duplicated()
+        once = _typed(cells[is_first], is_number[is_first], mark or ".")
+        typed[name] = once.take(codes).set_axis(cells.index)
     return typed
 
 
 def _fits(cells: pd.Series) -> pd.DataFrame:
-    return pd.DataFrame({mark: cells.str.fullmatch(_pattern(mark)) for mark in _GROUPING})
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    fits = {mark: distinct.str.fullmatch(_pattern(mark))[codes] for mark in _GROUPING}
+    return pd.DataFrame(fits, index=cells.index)
 
 
 def _is_blank(cells: pd.Series) -> pd.Series:

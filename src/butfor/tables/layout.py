@@ -44,7 +44,8 @@ def usual_width(rows: Rows) -> int:
 
 def matches(rows: Rows, expect: set[str]) -> list[int]:
     """How many of the expected names each row holds."""
-    return [len(expect & {header_key(cell.lstrip("#")) for cell in row}) for row in rows]
+    keys = ({header_key(cell.lstrip("#")) for cell in row if expect} for row in rows)
+    return [len(expect & each) for each in keys]
 
 
 def find_top(rows: Rows, expect: set[str], *, spaced: bool = False) -> tuple[int, bool]:
@@ -107,7 +108,7 @@ def _first_spaced_row(rows: Rows) -> int:
 
 
 def _is_data(rows: Rows, n: int) -> bool:
-    """Whether each cell is a gap, a figure, a station's code, or a value that its column repeats."""
+    """Whether each cell is a gap, a figure, a station's code, or one that its column repeats."""
 
     def is_value(position: int, cell: str) -> bool:
         below = (row[position : position + 1] for row in rows[n + 1 :])
@@ -137,7 +138,7 @@ def table_of(cells: pd.DataFrame, *, has_header: bool, spaced: bool = False) -> 
     _refuse_uneven(body, header, widths[body.index], spaced=spaced)
     columns: dict[str, pd.Series] = {}
     for position, name in enumerate(header):
-        values = _tidy(body[position]).reset_index(drop=True)
+        values = body[position].reset_index(drop=True)
         if name in columns and not values.equals(columns[name]):
             raise ButforError(f"Two different columns are both named {shown(name)}. Rename one.")
         if name or values.count():

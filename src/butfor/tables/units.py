@@ -83,9 +83,8 @@ def _by_pint(name: str, standard: str) -> Unit | None:
     import pint
 
     spelled = re.sub(r"(?<=[A-Za-z])(-?\d)\b", r"**\1", name)  # netCDF writes m-2
-    quantity = pint.get_application_registry().Quantity
     try:
-        zero, one = (float(quantity(x, spelled).to(standard).magnitude) for x in (0, 1))
+        zero, one = (float(pint.Quantity(x, spelled).to(standard).magnitude) for x in (0, 1))
     except Exception:  # pint's parser fails in many ways
         return None
     return Unit(one - zero, -zero / (one - zero))
