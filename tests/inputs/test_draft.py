@@ -100,3 +100,13 @@ def test_new_can_follow_its_own_advice(tmp_path):
     assert "`--sheet NAME`" in new(tmp_path / "t.xlsx").output
     assert new(tmp_path / "t.xlsx", "--sheet", "2020").exit_code == 0
     assert 'read: {sheet: "2020"}' in (tmp_path / "conf/t/parameters.yml").read_text()
+
+
+def test_the_draft_does_not_settle_for_less_than_the_table_gives():
+    days = pd.to_datetime(fires()["start"]).dt
+    table = fires().drop(columns="start")
+    assert draft_of(table.assign(season="2008-09", month=days.month))["month"] == "month"
+    table["year"] = days.year
+    assert draft_of(table.assign(day=days.day_of_year))["time"]["day_of_year"] == "day"
+    assert draft_of(table.assign(month=days.month - 1, day=days.day))["time"] == FILL_IN
+    assert draft_of(table.assign(date=[*fires()["start"][1:], "soon"]))["time"] == FILL_IN

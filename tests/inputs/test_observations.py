@@ -98,6 +98,11 @@ def test_without_an_id_rows_go_by_their_number():
     assert cases["id"][:3].tolist() == ["1", "3", "4"]
 
 
+def test_an_accent_is_one_label_however_it_is_stored():
+    table = fires().assign(fuel=["for\u00eat", "fore\u0302t", "grass"] * 20)
+    assert observe(table, study()).columns["fuel"].nunique() == 2
+
+
 def test_merged_levels():
     merge = {"fuel": {"SPRUCE": "Grass", "*": None}}
     fuel = observe(fires(), study(merge=merge)).columns["fuel"]

@@ -30,8 +30,9 @@ from butfor.tables.values import (
     per_distinct,
     refuse_fill_values,
 )
-from butfor.tables.zones import by_the_sun, in_zone, is_in_utc, with_clock
+from butfor.tables.zones import by_the_sun, clock_of, in_zone, is_in_utc, with_clock
 
+_POSITIONS = ("lat", "latitude", "lon", "long", "longitude")
 _CATEGORY_ADVICE = f"If the column holds categories, list it under `categorical`. {DECLARE_MISSING}"
 
 
@@ -63,7 +64,7 @@ def clean_columns(table: pd.DataFrame, names: Iterable[str], study: Study) -> pd
             cleaned[name] = categories(values, study)
             refuse_fill_values(per_distinct(cleaned[name], partial(pd.to_numeric, errors="coerce")))
         else:
-            is_angle = name in study.position_columns
+            is_angle = name in study.position_columns or header_key(name) in _POSITIONS
             cleaned[name] = (
                 degrees(values) if is_angle else numbers(values, advice=_CATEGORY_ADVICE)
             )
@@ -96,8 +97,8 @@ def local_times(
     if not isinstance(time, str):
         return times
     written, utc = declared(table, time, study), times["date"]
-    if header_key(time) == "acq_date" and has_column(table, "acq_time"):  # FIRMS
-        utc = with_clock(utc, declared(table, "acq_time", study))
+    if clock := clock_of(table, time):
+        utc = with_clock(utc, declared(table, clock, study))
     elif not is_in_utc(written, utc):
         return times
     if study.time_zone:

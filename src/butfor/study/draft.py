@@ -119,6 +119,8 @@ def time_lines(candidates: list[TimeGuess]) -> str:
         return f"  time: {FILL_IN}  # {choices or forms}"
     (guess,) = candidates
     lines = [f"time: {_time(guess)}  # {forms}{_gaps(guess.gaps)}"]
+    if guess.month:
+        lines.append(f"month: {_scalar(guess.month)}")
     if guess.dates:
         lines.append(f"dates: {_choice(list(guess.dates))}")
     if guess.in_utc:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from butfor.errors import ButforError
 from butfor.tables.headers import header_key
 from butfor.tables.reading import ReadOptions, read_table, sheets_of
-from butfor.tables.times import DateOrder, DateParts, time_columns, times_of
+from butfor.tables.times import DateOrder, DateParts, read_months, time_columns, times_of
 from butfor.tables.units import Deficit, Precipitation, Reading, RelativeHumidity, Temperature
 from butfor.tables.values import blank_out, is_fill_value, labels
-from butfor.tables.zones import is_in_utc
+from butfor.tables.zones import clock_of, is_in_utc
 
 # Patterns on a header's words, as `_words` joins them.
 _ID = r"(.*_)?id"
@@ -68,10 +69,12 @@ class TimeGuess:
     """The settings of `dates` to choose from. Empty where the column needs none."""
     gaps: int
     in_utc: bool
+    month: str | None
+    """A column of months, where the time has none."""
 
     @property
     def columns(self) -> list[str]:
-        return time_columns(self.time)
+        return [*time_columns(self.time), *filter(None, [self.month])]
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,8 @@ def guess_time(table: pd.DataFrame) -> TimeGuess | None:
 
 def time_candidates(table: pd.DataFrame) -> list[TimeGuess]:
     """The best that differ from each other: nearly the fullest, the finest, and named as starts."""
-    found = [each for time in _time_forms(table) if (each := _tried(table, time))]
+    tried = {time: _tried(table, time) for time in _time_forms(table)}
+    found = list(filter(None, tried.values()))
     fullest = max((times["year"].count() for _, times in found), default=0)
     found = [
         each for each in found if each[1]["year"].count() >= max(0.9 * fullest, len(table) / 2)
@@ -148,11 +152,29 @@ def time_candidates(table: pd.DataFrame) -> list[TimeGuess]:
     top = max((merit(*each) for each in found), default=None)
     best = [each for each in found if merit(*each) == top]
 
+    # A few bad cells in a date are no reason to settle for its year.
+    unread = [time for time in tried if not tried[time] and _is_meant_as_date(table, time)]
+    if best and unread and not best[0][1]["date"].count():
+        return []
+
     def differs(times: pd.DataFrame) -> bool:
         ours, theirs = (t.assign(date=t["date"].dt.normalize()) for t in (best[0][1], times))
         return len(ours.compare(theirs)) > len(table) / 10
 
     return [guess for n, (guess, times) in enumerate(best) if n == 0 or differs(times)]
+
+
+def _is_meant_as_date(table: pd.DataFrame, time: str | DateParts) -> bool:
+    if isinstance(time, str):
+        return bool("date" in _words(time) and table[time].notna().mean() >= 0.5)
+    return time.day is None or is_numeric_dtype(table[time.day])  # not a weekday
+
+
+def _month_column(table: pd.DataFrame) -> str | None:
+    for name in _matching(list(table), _PARTS["month"]):
+        with suppress(ButforError):
+            return name if read_months(table[name]).count() else None
+    return None
 
 
 def _time_forms(table: pd.DataFrame) -> Iterator[str | DateParts]:
@@ -168,6 +190,8 @@ def _time_forms(table: pd.DataFrame) -> Iterator[str | DateParts]:
     if is_unnamed:  # a count in second place could pass for a month, but rarely holds all twelve
         is_monthly = len(names) > 2 and set(table[names[1]]) == set(range(1, 13))
         parts = {"year": names[:1], "month": names[1:2] * is_monthly, "day": names[2:-1][:1]}
+    elif not parts["month"]:
+        parts["day_of_year"] += [day for day in parts["day"] if table[day].nunique() > 31]
     for form in (("year", "month", "day"), ("year", "day_of_year"), ("year", "month")):
         if all(parts.get(part) for part in form):
             yield DateParts(**{part: parts[part][0] for part in form})
@@ -189,9 +213,12 @@ def _tried(table: pd.DataFrame, time: str | DateParts) -> tuple[TimeGuess, pd.Da
     if not readable:
         return None
     times = next(iter(readable.values()))
-    in_utc = isinstance(time, str) and is_in_utc(table[time], times["date"])
+    in_utc = isinstance(time, str) and bool(
+        clock_of(table, time) or is_in_utc(table[time], times["date"])
+    )
     gaps = int(times["year"].isna().sum())
-    return TimeGuess(time, tuple(filter(None, readable)), gaps, in_utc), times
+    month = None if times["month"].count() else _month_column(table)
+    return TimeGuess(time, tuple(filter(None, readable)), gaps, in_utc, month), times
 
 
 def guess_reading(table: pd.DataFrame, variable: str) -> ReadingGuess | None:

@@ -10,7 +10,7 @@ from pydantic import Discriminator, Tag, model_validator
 
 from butfor.messages import refuse_cells
 from butfor.schema import Schema, Text
-from butfor.tables.values import labels, numbers, per_distinct, texts
+from butfor.tables.values import DECLARE_MISSING, labels, numbers, per_distinct, texts
 
 DateOrder = Literal["day_first", "month_first", "year_first", "excel"]
 
@@ -82,7 +82,9 @@ def times_of(
     dates = _days_of_year(years, days) if months is None else days_of(years, months, days)
     is_given = days.notna() & years.notna() & (months is None or months.notna())
     refuse_cells(
-        days, is_given & dates.isna(), f"is no day of its {'month' if time.day else 'year'}."
+        days,
+        is_given & dates.isna(),
+        f"is no day of its {'month' if time.day else 'year'}. {DECLARE_MISSING}",
     )
     return _frame(dates, years, dates.dt.month if months is None else months)
 
@@ -102,7 +104,11 @@ def _days_of_year(years: pd.Series, days: pd.Series) -> pd.Series:
 
 def _read_years(values: pd.Series) -> pd.Series:
     text = texts(values)
-    refuse_cells(values, text.notna() & ~text.str.fullmatch(rf"{_YEAR}|\d\d?"), "is not a year.")
+    refuse_cells(
+        values,
+        text.notna() & ~text.str.fullmatch(rf"{_YEAR}|\d\d?"),
+        f"is not a year. {DECLARE_MISSING}",
+    )
     return _with_century(text.astype(float))
 
 
@@ -158,7 +164,9 @@ def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataF
 def read_months(values: pd.Series) -> pd.Series:
     """1 to 12, from numbers or English names."""
     text = labels(values).str.rstrip(".")
-    refuse_cells(values, text.notna() & ~text.isin(_MONTH_NUMBERS), "is not a month.")
+    refuse_cells(
+        values, text.notna() & ~text.isin(_MONTH_NUMBERS), f"is not a month. {DECLARE_MISSING}"
+    )
     return text.map(_MONTH_NUMBERS).astype("Int64")
 
 
@@ -214,7 +222,9 @@ def _dates(text: pd.Series, order: DateOrder | None) -> pd.Series:
         iso = _as_iso(parts, order or _evident_order(parts, text))
         spelled = spelled.map(dict(zip(spelled[parts.index], iso, strict=True))).fillna(spelled)
     dates = per_distinct(spelled.astype("str"), lambda each: _parse(each, order))
-    refuse_cells(text, text.notna() & dates.isna(), "is not a date, a year or a season.")
+    refuse_cells(
+        text, text.notna() & dates.isna(), f"is not a date, a year or a season. {DECLARE_MISSING}"
+    )
     return dates
 
 

@@ -41,7 +41,7 @@ def texts(values: pd.Series) -> pd.Series:
 
     def tidy(distinct: pd.Series) -> pd.Series:
         text = distinct.astype("str").map(lambda cell: " ".join(cell.split())).astype("str")
-        text = text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+        text = text.str.normalize("NFC").str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
         return text.mask(text.str.lower().isin(BLANKS))
 
     return per_distinct(values, tidy)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from butfor.messages import nearest, refuse_cells, shown
 from butfor.schema import Text
-from butfor.tables.headers import header_key
+from butfor.tables.headers import has_column, header_key
 from butfor.tables.values import numbers, texts
 
 _UTC = r":\d\d(?:\.\d+)?(?: ?[AaPp][Mm])? ?(?:Z|UTC|GMT|[+-]00(?::?00)?)$"
@@ -37,6 +37,11 @@ def is_in_utc(written: pd.Series, dates: pd.Series) -> bool:
         return str(written.dt.tz) == "UTC"
     # A column that also has other offsets, such as London's, is on the local clock already.
     return bool(texts(written[dates > dates.dt.normalize()]).str.contains(_UTC).all())
+
+
+def clock_of(table: pd.DataFrame, name: str) -> str | None:
+    """FIRMS gives a date and a time, both in UTC, in two columns."""
+    return "acq_time" if header_key(name) == "acq_date" and has_column(table, "acq_time") else None
 
 
 def with_clock(days: pd.Series, clock: pd.Series) -> pd.Series:
