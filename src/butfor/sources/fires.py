@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from shapely.geometry.base import BaseGeometry
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.messages import about, refuse_cells
-from butfor.sources.shapes import read_area, read_lines
+from butfor.sources.shapes import Shape, read_area, read_lines
 from butfor.sources.study_files import read_study_table
 from butfor.study.columns import declared, local_times
 from butfor.study.events import Study
@@ -47,7 +46,7 @@ class Surroundings:
 @dataclass(frozen=True)
 class FireRecords:
     detections: pd.DataFrame  # latitude, longitude, date, type
-    border: BaseGeometry
+    border: Shape
     surroundings: Surroundings
 
 

@@ -2,19 +2,21 @@
 
 import json
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
-import shapely
-from shapely.geometry.base import BaseGeometry
+import shapely  # type: ignore[import-untyped, unused-ignore]
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.messages import nearest, shown
 
+Shape: TypeAlias = shapely.Geometry
+
 _NAME_KEYS = ("admin", "name", "name_long")
 
 
-def read_area(path: Path, name: str | None = None) -> BaseGeometry:
+def read_area(path: Path, name: str | None = None) -> Shape:
     """The polygons of the features with this name, or of all, as one shape."""
     parts = shapely.make_valid(_parts(path, name))
     area = shapely.union_all(parts[shapely.area(parts) > 0])

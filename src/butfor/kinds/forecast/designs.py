@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from shapely.geometry.base import BaseGeometry
 
 from butfor.kinds.forecast.geography import close_pairs, nearest_sites, points_inside
 from butfor.learning.seeds import rng_for
 from butfor.sources.fires import PLACE_AND_DAY, POSITION
+from butfor.sources.shapes import Shape
 from butfor.study.forecast import Sampling
 
 # Detections this close belong to one fire, and no negative lies this close to one.
@@ -26,7 +26,7 @@ _REDRAWS = 20
 
 
 def sample_design(
-    design: Sampling, detections: pd.DataFrame, border: BaseGeometry, *, cutoff: date, seed: int
+    design: Sampling, detections: pd.DataFrame, border: Shape, *, cutoff: date, seed: int
 ) -> pd.DataFrame:
     """Places and days with `is_fire`, balanced within each year and on each side of the cut-off.
 
@@ -63,7 +63,7 @@ def vegetation_fires(detections: pd.DataFrame) -> pd.DataFrame:
 
 
 def _published(
-    known: pd.DataFrame, period: pd.Series, border: BaseGeometry, rng: np.random.Generator
+    known: pd.DataFrame, period: pd.Series, border: Shape, rng: np.random.Generator
 ) -> list[pd.DataFrame]:
     def anywhere(fires: pd.DataFrame) -> pd.DataFrame:
         return points_inside(border, len(fires), rng).set_axis(fires.index)

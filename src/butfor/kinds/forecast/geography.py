@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import shapely
+import shapely  # type: ignore[import-untyped, unused-ignore]
 from scipy.spatial import KDTree
-from shapely.geometry.base import BaseGeometry
 
 from butfor.arrays import Floats, Integers
+from butfor.sources.shapes import Shape
 
 EARTH_RADIUS_KM = 6371.0
 _COAST_STEP_DEGREES = 0.01
@@ -53,7 +53,7 @@ def coast_points(coastline: list[Floats]) -> pd.DataFrame:
     return pd.DataFrame(np.concatenate(points), columns=["longitude", "latitude"])
 
 
-def points_inside(border: BaseGeometry, count: int, rng: np.random.Generator) -> pd.DataFrame:
+def points_inside(border: Shape, count: int, rng: np.random.Generator) -> pd.DataFrame:
     """Uniform by area, for which the sine of the latitude must be uniform."""
     west, south, east, north = border.bounds
     lowest, highest = np.sin(np.radians([south, north]))
