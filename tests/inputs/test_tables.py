@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from butfor.errors import ButforError
-from butfor.sources.study_files import read_study_table, table_files
+from butfor.sources.study_files import prediction_files, read_study_table, table_files, world_files
 from butfor.tables import limits
 from butfor.tables.reading import ReadOptions, read_table
 from butfor.tables.values import blank_out, numbers
@@ -164,11 +164,10 @@ def test_several_files_are_stacked_by_name_and_read_once(tmp_path):
         read_study_table(settings, tmp_path)
 
 
-def test_every_file_that_a_study_reads_is_listed(tmp_path, monkeypatch):
-    names = ["t.csv", "world.csv", "warming.csv", "theirs.csv", "listed_index.py"]
+def test_every_table_that_a_study_reads_is_listed(tmp_path):
+    names = ["t.csv", "world.csv", "warming.csv", "theirs.csv"]
     for name in names:
-        (tmp_path / name).write_text("def index(x): return x")
-    monkeypatch.syspath_prepend(tmp_path)
+        (tmp_path / name).touch()
     settings = study(
         table="t.csv",
         worlds={
@@ -176,12 +175,12 @@ def test_every_file_that_a_study_reads_is_listed(tmp_path, monkeypatch):
             "b": {"warming": {"table": "warming.csv"}},
         },
         predictions={"theirs": "theirs.csv"},
-        derived={"index": {"function": "listed_index.index", "columns": ["temp"]}},
     )
-    assert table_files(settings, tmp_path) == {name: tmp_path / name for name in names}
+    listed = [files(settings, tmp_path) for files in (table_files, world_files, prediction_files)]
+    assert listed[0] | listed[1] | listed[2] == {name: tmp_path / name for name in names}
     (tmp_path / "warming.csv").unlink()
     with pytest.raises(ButforError, match=r"no file warming\.csv"):
-        table_files(settings, tmp_path)
+        world_files(settings, tmp_path)
 
 
 ROWS = CLEAN.splitlines()

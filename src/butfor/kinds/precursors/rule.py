@@ -48,7 +48,7 @@ def regional_mean(values: pd.DataFrame, *, usual: pd.DataFrame) -> pd.Series:
     is_covered = departures.count(axis=1) >= most_of(normals.count())
     weights = place_weights(values.columns)
     departure = (departures * weights).sum(axis=1) / (departures.notna() * weights).sum(axis=1)
-    normal = (normals * weights).sum() / weights[normals.notna()].sum()
+    normal = (normals * weights / weights[normals.notna()].sum()).sum()
     return (departure + normal).where(is_covered).asfreq("D")
 
 
