@@ -222,3 +222,11 @@ def test_a_layout_that_cannot_be_read_is_refused(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(ButforError, match=message):
         drafted(tmp_path / name)
+
+
+def test_a_year_with_twelve_values_is_a_monthly_series(tmp_path):
+    rows = [f"{year} " + " ".join(f"{month}.5" for month in range(1, 13)) for year in (1990, 1991)]
+    (tmp_path / "t.dat").write_text("# tmax [Celsius] monthly\n" + "\n".join(rows))
+    table, draft = drafted(tmp_path / "t.dat")
+    assert draft["time"] == {"year": "year", "month": "month"}
+    assert table.iloc[13].tolist() == [1991, 2, 2.5]

@@ -302,6 +302,7 @@ def test_a_date_in_parts_is_a_date(time):
         ({"column": "month", "equals": [6, "July", "aug"]}, "6 <= start.dt.month <= 8"),
         ({"column": "month", "at_least": 7}, "start.dt.month >= 7"),
         ({"column": "year", "equals": [2011, 2012]}, "2011 <= start.dt.year <= 2012"),
+        ({"column": "start", "equals": 2011}, "start.dt.year == 2011"),
         ({"column": "start", "at_most": "2012-04-22"}, "start < '2012-04-23'"),
         ({"column": "date", "above": "2012-04-22"}, "start > '2012-04-23'"),
         ({"column": "start", "equals": ["2010-04-13", "2010-05-20"]}, "index < 2"),

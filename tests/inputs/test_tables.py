@@ -199,6 +199,7 @@ def with_lines(**changed):
         ({"at5": 'A,2010-05-01,",",3,4,x'}, r"Line 5 \(row 4\) has fewer"),
         ({"at5": "A,2010-05-01,1,3,4,x"}, r"Line 5 \(row 4\) has fewer"),
         ({"at2": "A,2010-05-01,1,3,4,x"}, r"Line 2 \(row 1\) has fewer"),
+        ({f"at{n}": "A,2010-05-01,1,3,4,Grass" for n in range(5, 15)}, "Line 5 .* fewer"),
         ({"at61": "A,2010-05-01,1"}, "Line 61 .* fewer"),
         ({"at5": "A,2010-05-01,1,2,5,3,4,", "at6": "B,2010-05-01,1,2,3,4,"}, "Line 5 .* more"),
         ({"at9": HEADER.replace("temp,rh", "rh,temp")}, "Line 9 is a second header"),
@@ -249,3 +250,24 @@ def test_a_workbook_s_merged_cells_errors_and_uncalculated_formulas(tmp_path):
     with pytest.raises(ButforError, match="'fuel', row 2: '#REF!' is a formula's error"):
         blank_out(table["fuel"], [])
     assert blank_out(table["fuel"], ["#REF!"]).count() == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date t\n(ymd) (degC)\n2001-01-02 3.5\n2001-01-03 4.5\n",
+        "date t\n2001-01-02 3,5\n2001-01-03 4,5\n",
+        "# date t\n2001-01-02\t3.5\n2001-01-03\t4.5\n",
+        "date,229\n2001-01-02,3.5\ndate,229\n2001-01-03,4.5\n",
+        "2001,2020,\ndate,t,place\n2001-01-02,3.5,Elk\n2001-01-03,4.5,Oak\n",
+        "2001-01-02,3.5,Elk\n2001-01-03,4.5,Oak\n",
+    ],
+)
+def test_the_first_row_of_values_is_found(tmp_path, text):
+    found = read(tmp_path, text).iloc[:, :2].to_numpy().tolist()
+    assert found == [["2001-01-02", 3.5], ["2001-01-03", 4.5]]
+
+
+def test_a_short_first_row_is_no_title(tmp_path):
+    with pytest.raises(ButforError, match=r"Line 1 .* fewer"):
+        read(tmp_path, "2001,1\n2002,1,3\n2003,1,3\n2004,1,3\n")

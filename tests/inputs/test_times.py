@@ -60,6 +60,7 @@ def test_years_seasons_and_months(values, years, months):
         ([44066], "dates: excel"),
         (["2024", "2023", "2022", "to date"], "row 4: 'to date'"),
         (["2008-09", "2009-10", "all seasons so far"], "row 3"),
+        (["2001", "2002", "2003", "2001-2003"], "row 4"),
         ([2021366], "one of its days"),
     ],
 )

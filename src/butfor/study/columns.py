@@ -154,7 +154,8 @@ def meets(table: pd.DataFrame, test: Condition | Period, study: TableStudy) -> p
     if name == _month_column(study) or (is_implied and name == "month"):
         wanted = read_months(pd.Series(test.equals, name=name, dtype=object)).tolist()
         return holds(clean_months(table, study), test.model_copy(update={"equals": wanted}))
-    if is_implied or (is_time and test.bounds):
+    names_years = all(type(value) is int and value <= 9999 for value in test.equals)
+    if is_implied or (is_time and names_years):
         if any(bound > 9999 for bound in test.bounds.values()):
             raise ButforError(f"A bound on {shown(name)} is a year, or a date such as 2010-06-01.")
         return holds(_overridden_times(table, study)["year"], test)

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Annotated, Generic, Self, TypeVar
 
 import pandas as pd
-from pydantic import BeforeValidator, Discriminator, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Tag, field_validator, model_validator
 
 from butfor.schema import Number, Schema, Text, as_list
 from butfor.tables.values import TRUTHS, labels, numbers, refuse_fill_values, truths
@@ -66,6 +66,13 @@ class Condition(_Test[Number]):
 
 class Period(_Test[date]):
     """Bounds on a column of dates. Each stands for its whole day."""
+
+    @field_validator(*_BOUNDS, mode="before")
+    @classmethod
+    def _written_out(cls, bound: object) -> object:
+        if bound is not None and not is_day(bound):
+            raise ValueError("must be a date such as 2010-06-01, since the other bound is one.")
+        return bound
 
 
 def is_day(value: object) -> bool:

@@ -23,8 +23,8 @@ _TEMPLATE = """\
 # butfor's docs/study-file.md describes every key.
 study:
   title: {title}
-  hazard: {mark}  # wildfire, or another hazard that temperature drives
-  region: {mark}  # the IPCC reference region, such as WNA, MED or EAU; docs/worlds.md lists them
+  hazard: {mark}  # wildfire, heat or cold
+  region: {mark}  # the IPCC reference region, such as WNA, MED or EAU
 {file}
 {id}
 {time}

@@ -187,8 +187,9 @@ def _time_forms(table: pd.DataFrame) -> Iterator[str | DateParts]:
         if is_evident or re.search(_TIME, _words(name)) or (is_unnamed and name == names[0]):
             yield name
     parts = {part: _matching(names, pattern) for part, pattern in _PARTS.items()}
-    if is_unnamed:  # a count in second place could pass for a month, but rarely holds all twelve
-        is_monthly = len(names) > 2 and set(table[names[1]]) == set(range(1, 13))
+    if is_unnamed:  # a count could pass for a month, but would not tell a year's rows apart
+        keys = table.iloc[:, : min(3, len(names) - 1)]
+        is_monthly = not keys.duplicated().any() and not keys.iloc[:, 0].is_unique
         parts = {"year": names[:1], "month": names[1:2] * is_monthly, "day": names[2:-1][:1]}
     elif not parts["month"]:
         parts["day_of_year"] += [day for day in parts["day"] if table[day].nunique() > 31]

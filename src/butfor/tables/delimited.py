@@ -58,7 +58,15 @@ def _separator(lines: list[str], expect: set[str]) -> str:
 
     best = max(_SEPARATORS, key=fitness)
     names, splits, _ = fitness(best)
-    return _SPACE if not names and not splits and fitness(_SPACE)[1] else best
+    if names or not fitness(_SPACE)[1]:
+        return best
+    if not splits:
+        return _SPACE
+    # Decimal commas, or tabs among the spaces, split the rows but not their header.
+    ours, spaced = (
+        find_top(_split(lines, s), set(), spaced=s == _SPACE)[1] for s in (best, _SPACE)
+    )
+    return _SPACE if spaced and not ours and best in ",\t" else best
 
 
 def _reader(lines: Iterable[str], separator: str) -> Any:

@@ -18,6 +18,8 @@ SAMPLE_LINES = 300
 Rows = Sequence[Sequence[str]]
 
 _FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ TZeE]*")  # a number, a date or a time
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_UNIT = r"[(\[].*[)\]]|-+"
 _SUMMARY = r"(?:grand )?totals?|sum|averages?|avg|mean|median"
 _PROSE = r"\*|.*[^\W\d]{2}.*[ :]"
 
@@ -65,8 +67,12 @@ def find_top(rows: Rows, expect: set[str], *, spaced: bool = False) -> tuple[int
 
 
 def _row_above(rows: Rows, n: int) -> int:
-    """Past empty lines and rules. The row itself if there is none."""
-    return next((above for above in reversed(range(n)) if "".join(rows[above]).strip("#-= ")), n)
+    """Past empty lines, rules and units. The row itself if there is none."""
+
+    def has_words(above: int) -> bool:
+        return any(cell.strip("#= ") and not re.fullmatch(_UNIT, cell) for cell in rows[above])
+
+    return next(filter(has_words, reversed(range(n))), n)
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -83,8 +89,9 @@ def _first_full_row(rows: Rows) -> int:
         filled = _filled(rows[n])
         unnamed_index = filled > 1 and not rows[n][0].strip()
         is_as_full = filled + unnamed_index >= usual and 2 * filled > most
-        has_figures = sum(map(is_figure, rows[n])) > 1 and _is_data(rows, n)
-        return (is_as_full or has_figures) and len(rows[n]) >= min(width, most)
+        # Without a header, the first rows may have gaps. A title's figures have words below them.
+        has_figures = filled > 1 and all(_is_data(rows, m) for m in body[body.index(n) :][:2])
+        return has_figures or (is_as_full and len(rows[n]) >= min(width, most))
 
     return next(filter(is_full, body), body[0])
 
@@ -108,19 +115,21 @@ def _first_spaced_row(rows: Rows) -> int:
 
 
 def _is_data(rows: Rows, n: int) -> bool:
-    """Whether each cell is a gap, a figure, a station's code, or one that its column repeats."""
+    """Whether it starts with a day, or holds only gaps, figures, codes and values that recur."""
 
     def is_value(position: int, cell: str) -> bool:
-        below = (row[position : position + 1] for row in rows[n + 1 :])
+        below = (row[position : position + 1] for row in rows[n + 1 :] if row != rows[n])
         is_gap = position > 0 and not cell.strip()
         return is_gap or is_figure(cell) or bool(re.search(r"\d{5}", cell)) or [cell] in below
 
+    if rows[n] and _DAY.fullmatch(rows[n][0].strip()):
+        return True
     return any(map(is_figure, rows[n])) and all(is_value(*each) for each in enumerate(rows[n]))
 
 
 def _could_name(names: Sequence[str], values: Sequence[str]) -> bool:
     words = [name for name in names if name.strip("# ")]
-    is_worded = all(re.search(r"[^\W\d]", word) and not is_figure(word) for word in words)
+    is_worded = all(re.match(r"[^(\[]*[^\W\d]", word) and not is_figure(word) for word in words)
     return len(names) == len(values) and 2 * len(words) > len(values) and is_worded
 
 
@@ -167,7 +176,7 @@ def _without_notes(body: pd.DataFrame, header: list[str], widths: pd.Series) -> 
     is_title = is_header.astype(float).mask(is_note | is_sparse).bfill() == 1
     is_closing = (is_note | is_comment | is_header)[::-1].cummin()[::-1]
     body = body[~is_comment & ~is_title & ~is_closing]
-    if len(body) and body.iloc[0].dropna().astype("str").str.fullmatch(r"[(\[].*[)\]]|-+").all():
+    if len(body) and body.iloc[0].dropna().astype("str").str.fullmatch(_UNIT).all():
         return body.iloc[1:]
     return body
 
@@ -220,6 +229,11 @@ def _refuse_uneven(
     if full.hasnans:  # an extra cell pushes an empty one out of sight
         is_long |= (widths > max(len(header), widths.median())) & body[named - 1].notna()
     is_uneven = is_long | (widths < min(fewest, named))
+    if named > 1 and (widths == named - 1).any():
+        last = body[widths == named - 1][named - 2]
+        has_moved = _is_like(last, full) & ~_is_like(last, body[widths >= named][named - 2])
+        # A few values may be new to their column by chance, but not half of them.
+        is_uneven |= has_moved.reindex(body.index, fill_value=False) & (has_moved.mean() >= 0.5)
     if is_uneven.any():
         line = is_uneven.idxmax()
         advice = (
@@ -234,3 +248,9 @@ def _refuse_uneven(
             f"{'more' if is_long[line] else 'fewer'} cells than the table has columns: "
             f"{widths[line]} against {named}. {advice}"
         )
+
+
+def _is_like(cells: pd.Series, column: pd.Series) -> pd.Series:
+    """Whether each is among the column's values, or within their range."""
+    ours, theirs = (pd.to_numeric(each, errors="coerce") for each in (cells, column))
+    return cells.isin(column) | ours.between(theirs.min(), theirs.max())

@@ -1,4 +1,4 @@
-"""Station archives' own layouts, as a row for each day. Values keep the archive's units."""
+"""Station archives' own layouts, as a row for each day or month. Values keep their units."""
 
 from typing import TextIO
 
@@ -45,6 +45,8 @@ def from_station_layout(table: pd.DataFrame) -> pd.DataFrame:
         )
     if len(columns) == 14 and all(map(is_integer_dtype, columns[:2])):
         return _from_day_by_month(table) if set(columns[1]) == set(range(1, 32)) else table
+    if len(columns) == 13 and columns[0].is_unique and columns[0].isin(range(1600, 2400)).all():
+        return _from_year_by_month(table)
     return table
 
 
@@ -68,3 +70,9 @@ def _from_day_by_month(grid: pd.DataFrame) -> pd.DataFrame:
     long = named.melt(["year", "day"], var_name="month")
     long["date"] = days_of(long["year"], long["month"], long["day"])
     return long[["date", "value"]].dropna(subset="date").sort_values("date", ignore_index=True)
+
+
+def _from_year_by_month(grid: pd.DataFrame) -> pd.DataFrame:
+    """Climate Explorer's monthly series: a year, and a value for each month."""
+    long = grid.set_axis(["year", *range(1, 13)], axis=1).melt("year", var_name="month")
+    return long.astype({"month": int}).sort_values(["year", "month"], ignore_index=True)

@@ -25,7 +25,7 @@ _YEAR_AND_NUMBER = rf"^({_YEAR}) ?[-/\N{{EN DASH}}] ?(\d{{1,2}}|{_YEAR})$"
 _THREE_NUMBERS = r"^(\d{1,2})[-/. ] ?(\d{1,2})[-/. ] ?(\d{4}|\d{2})(?:,?[ T](.*))?$"
 _YEAR_LEADS = rf"{_YEAR}(?:[-/.]\d\d?[-/.]\d\d?(?:[ T].*)?|\d{{4}}(?:[ T]?\d\d:?\d\d.*)?)"
 _NAMES_MONTH = r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T|[+-]\d\d(?::?\d\d)?)$"
+ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T|[+-]\d\d(?::?\d\d)?)$"
 _POSITIONS = {"day_first": (2, 1, 0), "month_first": (2, 0, 1), "year_first": (0, 1, 2)}
 _JULIAN_DATE = r"2[3-5]\d{5}(?:\.\d+)?"  # the years 1585 to 2406
 _YEAR_AND_DAY = rf"^({_YEAR})-?(\d{{3}})$"
@@ -196,6 +196,8 @@ def _periods(text: pd.Series) -> pd.DataFrame | None:
     is_season = (second == year + 1) | (second == (year + 1) % 100)
     if (is_season | second.isna()).all():
         return _frame(no_dates, year.fillna(text.where(is_year).astype(float)), None)
+    if 2 * is_year.sum() > text.count():
+        refuse_cells(text, second.notna() & ~is_season, "is not a year, as the others are.")
     refuse_cells(
         text,
         text.notna() & ~second.between(1, 12),
@@ -216,7 +218,7 @@ def _dates(text: pd.Series, order: DateOrder | None) -> pd.Series:
         "is not a date but a month without a year. butfor tests itself on years that it has not "
         "seen, so every row needs one.",
     )
-    spelled = text.str.replace(_ZONE, r"\1", regex=True)
+    spelled = text.str.replace(ZONE, r"\1", regex=True)
     parts = spelled.dropna().drop_duplicates().str.extract(_THREE_NUMBERS).dropna(subset=[0])
     if len(parts):
         iso = _as_iso(parts, order or _evident_order(parts, text))

@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 from butfor.messages import nearest, refuse_cells, shown
 from butfor.schema import Text
 from butfor.tables.headers import has_column, header_key
+from butfor.tables.times import ZONE
 from butfor.tables.values import numbers, texts
 
 _UTC = r":\d\d(?:\.\d+)?(?: ?[AaPp][Mm])? ?(?:Z|UTC|GMT|[+-]00(?::?00)?)$"
@@ -34,9 +35,11 @@ def is_in_utc(written: pd.Series, dates: pd.Series) -> bool:
     if re.search(r"(?<![a-z])(utc|gmt)(?![a-z+-])", header_key(written.name)):
         return True
     if isinstance(written.dtype, pd.DatetimeTZDtype):
-        return str(written.dt.tz) == "UTC"
+        return str(written.dt.tz).removeprefix("Etc/") in ("UTC", "GMT")
     # A column that also has other offsets, such as London's, is on the local clock already.
-    return bool(texts(written[dates > dates.dt.normalize()]).str.contains(_UTC).all())
+    text = texts(written)
+    in_utc = text.str.contains(_UTC)
+    return bool(in_utc.any() and text[~in_utc].str.extract(ZONE, expand=False).isna().all())
 
 
 def clock_of(table: pd.DataFrame, name: str) -> str | None:
