@@ -75,10 +75,10 @@ def test_a_fraction_of_a_degree_does_not_count_as_a_whole_one(name, warming):
 
 
 @pytest.mark.parametrize("name", ["lightgbm", "xgboost", "random_forest"])
-@pytest.mark.parametrize("useless", [1, 3])
-def test_columns_that_cannot_be_split_leave_probabilities_calibrated(name, useless):
-    """A flag of three gaps is too rare for any leaf, and a tree may draw nothing else."""
-    x = np.c_[X[:, 0], np.arange(len(X))[:, None] // 3 == np.arange(useless)]
+@pytest.mark.parametrize(("flags", "gaps"), [(1, 3), (3, 3)])
+def test_columns_that_cannot_be_split_leave_probabilities_calibrated(name, flags, gaps):
+    """A flag of a few gaps is too rare for a leaf, and a tree may draw nothing else."""
+    x = np.c_[X[:, 0], np.arange(len(X))[:, None] // gaps == np.arange(flags)]
     learner = learner_named(name)
     for shape in draw_candidates(name, count=4, trees=60, seed=0):
         p = learner.predict(learner.fit(learner.prepare(x), Y, shape, seed=1), x)
@@ -100,3 +100,13 @@ def test_a_forest_whose_trees_all_split_is_lightgbms_own():
     theirs = lightgbm.train(settings, lightgbm.Dataset(x, Y), settings.pop("n_estimators"))
     ours = forest.fit(forest.prepare(x), Y, forest.default(30), seed=1)
     assert_array_equal(ours.predict(x), theirs.predict(x))
+
+
+@pytest.mark.parametrize("gaps", [3, 15])
+def test_a_flag_that_stops_roots_does_not_stunt_a_forest(gaps):
+    forest, flagged = learner_named("random_forest"), np.c_[X[:, 0], np.arange(len(X)) < gaps]
+    alone, beside = (
+        forest.predict(forest.fit(forest.prepare(x), Y, forest.default(30), seed=1), x)
+        for x in (X[:, :1], flagged)
+    )
+    assert np.abs(beside - alone).mean() < 0.005

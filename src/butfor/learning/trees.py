@@ -7,7 +7,7 @@ import numpy as np
 import xgboost
 from optuna import Trial
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Flags, Floats, Integers
 from butfor.learning.learner import Hyperparameters, Learner
 
 BINS = 63
@@ -41,9 +41,10 @@ class _LightGBMKernel(Learner):
 
     def _grow(self, binned: lightgbm.Dataset, y: Flags, settings: dict[str, Any]) -> Any:
         binned.set_label(y.astype(float))
+        settings = LIGHTGBM_FIXED | settings
         rounds = settings.pop("n_estimators")
         # Keeping the booster skips a round trip through the model's text form.
-        return lightgbm.train(LIGHTGBM_FIXED | settings, binned, rounds, keep_training_booster=True)
+        return lightgbm.train(settings, binned, rounds, keep_training_booster=True)
 
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict(x, num_threads=1)
@@ -98,24 +99,32 @@ class RandomForest(_LightGBMKernel):
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
-        model = self._grow(prepared, y, hyperparameters | forest | {"seed": seed})
+        settings = hyperparameters | forest | {"seed": seed}
+        model = self._grow(prepared, y, settings)
+        if _splits_by_tree(model).all():
+            return model
+        # A node that draws only columns which cannot be split, such as a rare flag, stays a leaf.
+        # Where that stops even roots it stunts every tree, so draw one more for each such column.
+        uses = model.feature_importance() / model.num_trees()
+        drawn = max(1, round(hyperparameters["colsample_bynode"] * len(uses))) + (uses < 1).sum()
+        model = self._grow(prepared, y, settings | {"colsample_bynode": min(1, drawn / len(uses))})
         _discount_unsplit(model, float(y.mean()))
         return model
+
+
+def _splits_by_tree(forest: lightgbm.Booster) -> Integers:
+    so_far = [forest.feature_importance(iteration=n + 1).sum() for n in range(forest.num_trees())]
+    return np.diff(so_far, prepend=0)
 
 
 def _discount_unsplit(forest: lightgbm.Booster, event_rate: float) -> None:
     """Make the forest the mean of the trees that split or, if none does, the event rate.
 
-    A tree whose root draws only columns that cannot be split, such as a rare flag, predicts 0, and
-    LightGBM counts it. Giving it the event rate instead would flatten the forest's response.
+    LightGBM counts an unsplit tree as predicting 0. The event rate would flatten the response.
     """
-    trees = range(forest.num_trees())
-    so_far = [forest.feature_importance(iteration=tree + 1).sum() for tree in trees]
-    splits = np.diff(so_far, prepend=0)
-    if splits.all():
-        return
-    for tree in trees:
-        for leaf in range(splits[tree] + 1):
+    splits = _splits_by_tree(forest)
+    for tree, count in enumerate(splits):
+        for leaf in range(count + 1):
             rate = forest.get_leaf_output(tree, leaf)
             output = rate / np.mean(splits > 0) if splits.any() else event_rate
             forest.set_leaf_output(tree, leaf, output)
