@@ -164,8 +164,10 @@ LAYOUTS = {
         "tmmx",
     ),
     "NFDB": (
-        "YEAR,MONTH,DAY,REP_DATE,OUT_DATE,TEMP\n"
-        + lines("{d:%Y},{d.month},{d.day},{d:%F} 00:00:00,2021-12-01 00:00:00,{t}"),
+        "YEAR,MONTH,DAY,REP_DATE,OUT_DATE,ACQ_DATE,TEMP\n"
+        + lines(
+            "{d:%Y},{d.month},{d.day},{d:%F} 0:00:00,2021-12-01 0:00:00,2022-01-05 0:00:00,{t}"
+        ),
         "TEMP",
     ),
 }

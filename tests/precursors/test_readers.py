@@ -290,3 +290,20 @@ def test_a_year_of_360_days_loses_none(tmp_path):
 def test_means_over_a_grid_are_weighted_by_area():
     cells = pd.DataFrame({"0n 10e": [0.0], "60n 10e": 90.0}, index=pd.to_datetime(["2020-07-01"]))
     assert regional_mean(cells, usual=cells * 0 + [1, 7]).tolist() == pytest.approx([30])
+
+
+def test_a_panel_may_have_its_date_in_parts_and_its_temperature_in_two_columns(tmp_path):
+    table = summer(places=3)
+    days, is_early = pd.to_datetime(table["date"]).dt, table.index < 50
+    split = table.drop(columns="date").assign(y=days.year, n=days.day_of_year)
+    split = split.assign(
+        old=table["temperature"].where(is_early), temperature=table["temperature"].mask(is_early)
+    )
+    for place, rows in split.groupby("place"):
+        rows.to_csv(tmp_path / f"{place}.csv", index=False)
+    chosen = settings(
+        panel={"per_place": "*.csv", "date": {"year": "y", "day_of_year": "n"}},
+        temperature={"column": ["temperature", "old"], "units": "degC"},
+    )
+    found = first_panel(read_first_panel(chosen, tmp_path), chosen)
+    pd.testing.assert_frame_equal(found.days, first_panel(table, settings()).days)

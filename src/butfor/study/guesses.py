@@ -19,8 +19,8 @@ from butfor.tables.zones import clock_of, is_in_utc
 
 # Patterns on a header's words, as `_words` joins them.
 _ID = r"(.*_)?id"
-_TIME = r"date|datum|fecha|yyyymm|(^|_)(time|timestamp|data|jour|day|year|yr|season)($|_)"
-_START = r"^date$|start|discover|ignit|alarm|(^|_)(rep|report|reported|fire|acq)_date"
+_TIME = r"date|datum|fecha|yyyymm|^time$|(^|_)(timestamp|data|jour|day|year|yr|season)($|_)"
+_START = r"^date$|start|discover|ignit|alarm|(^|_)(rep|report|reported|fire)_date"
 _AFTERMATH = r"cont|(^|_)(out|end|ex|uc|bh)(_|$)|exting|attk|updat|modif|creat|edit|load"
 _PARTS = {
     "year": r"(fire_)?(year|yr|yyyy|yy|jahr|ano|año|année|annee)",

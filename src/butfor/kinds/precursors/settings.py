@@ -84,6 +84,11 @@ class HeatwaveStudy(Schema):
         return [self.temperature.column, *self.predictors]
 
     @property
+    def columns(self) -> list[str]:
+        """The variables, and those that fill the temperature's gaps."""
+        return [*self.variables, *self.temperature.otherwise]
+
+    @property
     def named(self) -> list[str]:
         """The predictors that are selected by name."""
         return [] if isinstance(self.select, int) else list(dict.fromkeys(self.select))
@@ -189,7 +194,7 @@ def _days_of(design: Design) -> list[pd.Timestamp]:
 
 def read_first_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame:
     study = settings.study
-    return read_panel(study.panel, root, settings.needed_days, variables=study.variables)
+    return read_panel(study.panel, root, settings.needed_days, variables=study.columns)
 
 
 def read_second_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame | None:
@@ -197,4 +202,4 @@ def read_second_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame | 
     study = settings.study
     if not study.second_panel:
         return None
-    return read_panel(study.second_panel, root, settings.second_days, variables=study.variables)
+    return read_panel(study.second_panel, root, settings.second_days, variables=study.columns)
