@@ -9,6 +9,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.tables.body import table_of
 from butfor.tables.decimals import type_numbers
 from butfor.tables.layout import (
     SAMPLE_LINES,
@@ -17,7 +18,6 @@ from butfor.tables.layout import (
     is_content,
     later_rows,
     matches,
-    table_of,
     usual_width,
 )
 from butfor.tables.limits import MAX_ROWS, check_size

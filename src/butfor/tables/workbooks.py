@@ -10,8 +10,9 @@ from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore
 
 from butfor.errors import ButforError
 from butfor.messages import listed, nearest, shown
+from butfor.tables.body import table_of
 from butfor.tables.decimals import type_numbers
-from butfor.tables.layout import SAMPLE_LINES, find_top, table_of
+from butfor.tables.layout import SAMPLE_LINES, find_top
 from butfor.tables.limits import check_size
 from butfor.tables.values import UNCALCULATED
 
