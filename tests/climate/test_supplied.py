@@ -75,3 +75,16 @@ def test_a_large_real_change_can_be_vouched_for():
 def test_a_world_that_does_not_match_is_refused(table, message):
     with pytest.raises(ButforError, match=f"World future: .*{message}"):
         supplied(table)
+
+
+def test_a_date_in_parts_vouches_for_the_order_of_rows():
+    days = pd.to_datetime(fires()["start"]).dt
+    table = fires().drop(columns="start").assign(y=days.year, n=days.day_of_year)
+    keys = {"id": [], "time": {"year": "y", "day_of_year": "n"}}
+    keys["worlds"] = {"a": {"table": "a.csv", "is": "warmer"}}
+    warmer = table.eval("temp = temp + 2")
+    assert worlds_of(table, {"a": warmer}, **keys).scenarios["mean_warming"].tolist() == [
+        pytest.approx(2)
+    ]
+    with pytest.raises(ButforError, match="same order"):
+        worlds_of(table, {"a": warmer[::-1]}, **keys)

@@ -10,14 +10,13 @@ from butfor.climate.checks import refuse_impossible_humidity
 from butfor.climate.drivers import refuse_cooler_events
 from butfor.errors import ButforError
 from butfor.messages import listed, refuse_cells, shown
-from butfor.study.columns import clean_columns, declared
+from butfor.study.columns import clean_columns, declared, local_times
 from butfor.study.conditions import holds
 from butfor.study.events import Study
 from butfor.study.hazards import names_warmth, refuse_unwarmable
 from butfor.study.ids import ids_in, row_ids, rows_for
 from butfor.study.worlds import World
 from butfor.tables.headers import has_column, header_key
-from butfor.tables.times import read_times
 
 _LARGEST_SHIFT = 15.0  # K
 _LARGEST_STRETCH = 1.6  # of a temperature's spread; degF stretches it by 1.8
@@ -108,9 +107,9 @@ def _matching_rows(cases: pd.DataFrame, table: pd.DataFrame, study: Study) -> pd
     if study.id:
         return rows_for(cases, ids_in(table, study))
     # Without ids rows are matched by position, which only their times can vouch for.
-    if has_column(table, study.time):
+    if all(has_column(table, name) for name in study.time_columns):
         rows = rows_for(cases, row_ids(table, study))
-        times = read_times(declared(table, study.time, study), order=study.dates).loc[rows]
+        times = local_times(table, study.time, study).loc[rows]
         parts = ["date"] if study.year else ["date", "year"]
         ours = cases[parts].astype(times[parts].dtypes)
         if times[parts].set_axis(cases.index).equals(ours):

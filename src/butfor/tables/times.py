@@ -57,7 +57,7 @@ class DateParts(Schema):
         return ", ".join(time_columns(self))
 
 
-Time: Any = Annotated[
+Time = Annotated[
     Annotated[Text, Tag("[column]")] | Annotated[DateParts, Tag("[parts]")],
     Discriminator(lambda v: "[parts]" if isinstance(v, dict | list | DateParts) else "[column]"),
 ]
