@@ -1,0 +1,14 @@
+# kedro run --env fort_collins
+# One station's daily readings. docs/extremes-tutorial.md walks through this study.
+study:
+  kind: extremes
+  title: The Fort Collins flood of July 1997
+  hazard: precipitation
+  source: The US National Weather Service's cooperative station in Fort Collins, Colorado, 1900-1999.
+  table: data/raw/fort_collins.csv
+  time: date
+  variable: {column: precipitation_in, units: inches}
+  index: {days: 2, take: max, months: [4, 5, 6, 7, 8, 9]}
+  event: {year: 1997}
+  worlds:
+    preindustrial: {title: Without human-induced warming}

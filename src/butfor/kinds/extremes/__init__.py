@@ -1,0 +1,1 @@
+"""How did warming change the weather itself? Heat, cold, heavy rain, drought and fire weather."""

@@ -1,0 +1,66 @@
+"""What each check measures, and its limits. docs/extremes.md gives the reasons for them."""
+
+from butfor.study.checks import Check
+
+_P_VALUE = {"caution": 0.02, "unsupported": 0.001, "number": ".2g"}
+
+CHECKS = {
+    "length": Check(
+        "Length of the record", 40, 30, ".0f",
+        "The shortest record has {} complete years.",
+        "So few say little about a rare event or a trend.",
+    ),
+    "crossings": Check(
+        "Years that reach the threshold", 10, 5, ".0f",
+        "The threshold is reached in {} years.",
+        "That is too seldom to count. Give it as `event.value`, which fits a tail.",
+    ),
+    "fit": Check(
+        title="Fit of the distribution", **_P_VALUE,
+        finding="Records drawn from the fit lie as far from it as the real one with p = {}.",
+        consequence="The distribution does not describe the record. Look for a faulty value, or try another.",
+    ),
+    "break": Check(
+        title="A break in the series", **_P_VALUE,
+        finding="The largest step that the warming leaves unexplained has p = {}.",
+        consequence="A moved station, a new instrument or a slow natural swing can pass for warming, or hide it.",
+    ),
+    "persistence": Check(
+        title="Independence of the years", **_P_VALUE,
+        finding="The likeness of neighbouring years has p = {}.",
+        consequence="Years that run in spells hold less evidence, so the intervals are too narrow.",
+    ),
+    "spread": Check(
+        title="Steadiness of the spread", **_P_VALUE,
+        finding="The change of the spread with the warming, beyond what is assumed, has p = {}.",
+        consequence="Rare events then change by another amount than ordinary years.",
+    ),
+    "failures": Check(
+        "Failed fits", 0.05, 0.25, ".1%",
+        "Of the resampled records, {} gave no answer.",
+        "The interval leaves them out, and they are no random sample.",
+    ),
+    "coverage": Check(
+        "Coverage in simulation", 0.06, 0.15, ".1%",
+        "In simulated records, the intervals' coverage falls short of their level by at most {}.",
+        "They are too narrow for a record like this one.",
+    ),
+    "choices": Check(
+        "Other reasonable choices", 0.25, 0.5, ".0%",
+        "Of the specifications, {} give an interval that excludes this study's estimate.",
+        "The answer depends on how the event was defined or fitted.",
+    ),
+    "reach": Check(
+        "Reach beyond the record", 0.6, 3, ".2f",
+        "This world lies outside the record's range of warming by {} times that range.",
+        "The trend is carried far past what was observed.",
+    ),
+    "agreement": Check(
+        "Agreement of observations and models", 2, 3, ".1f",
+        "Their changes of intensity differ by {} standard errors.",
+        "One of them misses something, and their average hides it.",
+    ),
+}  # fmt: skip
+
+# Per K of global warming: K of temperature, or percent of precipitation.
+PLAUSIBLE = {"heat": (0, 4), "cold": (0, 8), "precipitation": (-20, 30)}

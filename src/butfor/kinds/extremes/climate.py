@@ -1,0 +1,105 @@
+"""The covariates of each year, and the worlds to compare with the event's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from butfor.climate.builtin import LAST_YEAR, human_warming
+from butfor.errors import ButforError
+from butfor.kinds.extremes.settings import ExtremesStudy, World
+from butfor.messages import listed, shown
+
+WARMING = "warming"
+FURTHER = "with "  # before a further covariate's name, which could be `year` or `value`
+MOST_RANGE = 12  # K: more than any global temperature moves, even in a model
+_COLLINEAR = 0.99
+
+
+@dataclass(frozen=True)
+class Climate:
+    covariates: pd.DataFrame
+    """By `year`, each less its value in the event's year."""
+    worlds: pd.DataFrame
+    """`world`, `change` from the event's `year`, and whether that `is_local` or global."""
+
+    @property
+    def year(self) -> int:
+        return int(self.worlds["year"].iloc[0])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.covariates.columns.drop("year"))
+
+    @property
+    def changes(self) -> dict[str, float]:
+        return dict(zip(self.worlds["world"], self.worlds["change"], strict=True))
+
+    def joined(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows with the covariates of their `year`."""
+        rows = rows.merge(self.covariates, how="left", on="year")
+        for name in self.names:
+            if len(gaps := rows.loc[rows[name].isna(), "year"].unique()):
+                raise ButforError(
+                    f"{_called(name)} has a gap: it has no value for {listed(gaps)}. Fill it in, "
+                    "or leave those years out with `where`."
+                )
+        design = rows[self.names] - rows[self.names].mean()
+        sizes = np.linalg.norm(design, axis=0)
+        if (sizes < 1e-9).any() or np.linalg.svd(design / sizes)[1].min() ** 2 < 1 - _COLLINEAR:
+            raise ButforError(
+                "A covariate is constant over the record's years, or follows from the others, so "
+                "its effect cannot be estimated."
+            )
+        return rows
+
+
+def climate_of(series: pd.DataFrame, given: Mapping[str, pd.Series], study: ExtremesStudy) -> Climate:
+    """`given` holds the user's covariates, by column and then by year."""
+    complete = series.loc[series["complete"], "year"]
+    year = study.event.year or int(complete.max() if len(complete) else series["year"].max())
+    columns = {FURTHER + each.column: given[each.column] for each in study.covariates}
+    years = range(min(series["year"].min(), year), max(series["year"].max(), year) + 1)
+    warming = given[study.covariate.column] if study.covariate else built_in(years)
+    worlds = [
+        {"world": name, "change": _change(name, world, year), "is_local": world.warming is not None}
+        for name, world in study.worlds.items()
+    ]
+    covariates = centred(pd.DataFrame({WARMING: warming, **columns}), year)
+    return Climate(covariates, pd.DataFrame(worlds).assign(year=year))
+
+
+def built_in(years: range) -> pd.Series:
+    if years[-1] > LAST_YEAR:
+        raise ButforError(
+            f"The built-in warming ends in {LAST_YEAR}, but the study runs to {years[-1]}. Give a "
+            "`covariate`, or leave the later years out with `where`."
+        )
+    every = range(min(years[0], 1850), LAST_YEAR + 1)
+    return pd.Series(human_warming(every), index=every)
+
+
+def centred(covariates: pd.DataFrame, year: int) -> pd.DataFrame:
+    origin = covariates.reindex([year]).iloc[0]
+    for name in origin.index[origin.isna()]:
+        raise ButforError(f"{_called(name)} has a gap: it has no value for the event's year, {year}.")
+    if (span := np.ptp(covariates[WARMING].dropna())) > MOST_RANGE:
+        raise ButforError(
+            f"The covariate spans {shown(span)}, so it is not a global temperature in K, which the "
+            "worlds are measured in. List any other covariate under `covariates`."
+        )
+    return (covariates - origin).sort_index().rename_axis("year").reset_index()
+
+
+def _change(name: str, world: World, year: int) -> float:
+    change = world.global_change if world.warming is None else world.warming
+    if change is None:
+        change = (world.global_warming or 0) - float(human_warming(year))
+    if abs(change) < 0.01:
+        raise ButforError(f"worlds.{name} is as warm as {year}, so there is nothing to compare.")
+    return change
+
+
+def _called(name: str) -> str:
+    return "The covariate" if name == WARMING else f"The covariate {shown(name.removeprefix(FURTHER))}"

@@ -1,0 +1,75 @@
+"""Tests of what a fit assumes. Each p-value comes from simulation, so it suits a short record."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from butfor.arrays import Floats
+from butfor.kinds.extremes.answers import Fitted
+from butfor.kinds.extremes.model import Model
+from butfor.kinds.extremes.records import Records
+from butfor.kinds.extremes.simulation import drawn, peak_rates
+
+DRAWS = 1999
+SHORTEST_PART = 5  # years on each side of a break
+
+
+def goodness_of_fit(fitted: Fitted, rng: np.random.Generator, draws: int = DRAWS) -> float:
+    """The p-value of Anderson and Darling's test on one record, by refitting simulated ones."""
+    model, record, theta = fitted.model, fitted.records, fitted.fit.points
+    records = drawn(model, theta, record, draws, rng)
+    # Ties look like misfit, so the simulated values are rounded as finely as the real ones.
+    step = np.diff(np.unique(record.values[record.seen > 0].round(9))).min()
+    if model.distribution != "gpd":
+        records = replace(records, values=np.round(records.values / step) * step)
+    fits = model.fit(records)
+    null = _anderson_darling(model, fits.points, records)[fits.converged]
+    return _p_value(np.append(_anderson_darling(model, theta, record), null))
+
+
+@np.errstate(all="ignore")
+def _anderson_darling(model: Model, theta: Floats, records: Records) -> Floats:
+    if model.distribution == "gpd":
+        rates = peak_rates(model, theta, records)
+        at_thresholds = rates[:, records.ceiling[0] > 0]
+        chances = rates / np.take_along_axis(at_thresholds, records.years, axis=1)
+    else:
+        chances = np.exp(model.log_chance(theta, model.equivalents(theta, records)))
+    ordered = np.sort(np.where(records.seen > 0, np.clip(chances, 1e-12, 1 - 1e-12), np.nan))
+    size = records.seen.sum(axis=1, keepdims=True)
+    weights = (2 * np.arange(ordered.shape[1]) + 1) / size
+    terms = weights * np.log(ordered) + (2 - weights) * np.log1p(-ordered)
+    return np.asarray(-size[:, 0] - np.nansum(terms, axis=1))
+
+
+def residual_tests(
+    years: Floats, values: Floats, covariates: Floats, rng: np.random.Generator, draws: int = DRAWS
+) -> dict[str, float]:
+    """P-values for what least squares leaves in a yearly series, by shuffling the years.
+
+    `break` is for a step, which is likeliest at the start of `break_year`; `persistence` for
+    neighbouring years that are alike; `spread` for a spread that changes with the warming.
+    """
+    basis = np.linalg.qr(np.column_stack([np.ones(len(years)), covariates]))[0]
+
+    def residuals(series: Floats) -> Floats:
+        return np.asarray(series - series @ basis @ basis.T)
+
+    scores = stats.norm.ppf(stats.rankdata(residuals(values)) / (len(years) + 1))
+    series = residuals(np.vstack([scores, rng.permuted(np.tile(scores, (draws, 1)), axis=1)]))
+    series /= np.linalg.norm(series, axis=1, keepdims=True)
+    starts = years[SHORTEST_PART : 1 - SHORTEST_PART]
+    steps = residuals(1.0 * (years >= starts[:, None]))
+    jumps = np.abs(series @ steps.T) / (np.linalg.norm(steps, axis=1) + 1e-9)
+    return {
+        "break": _p_value(jumps.max(axis=1)),
+        "break_year": float(starts[jumps[0].argmax()]),
+        "persistence": _p_value((series[:, 1:] * series[:, :-1])[:, np.diff(years) == 1].sum(axis=1)),
+        "spread": _p_value(np.abs(series**2 @ basis[:, 1])),
+    }
+
+
+def _p_value(statistics: Floats) -> float:
+    """The first is the real record's."""
+    return float(np.mean(statistics >= statistics[0]))

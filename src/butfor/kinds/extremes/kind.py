@@ -1,0 +1,32 @@
+"""How did warming change the weather itself?"""
+
+from butfor.graph.kind import Kind
+from butfor.graph.reporting import Report
+from butfor.kinds.extremes.datasets import DATASETS
+from butfor.kinds.extremes.findings import ExtremesFindings
+from butfor.kinds.extremes.pipeline import PREFIX, STAGES
+from butfor.kinds.extremes.report import figures, page, results, terminal
+from butfor.kinds.extremes.settings import ExtremesSettings
+from butfor.kinds.extremes.tracking import LOGGERS, headline_of
+
+KIND = Kind(
+    name="extremes",
+    settings=ExtremesSettings,
+    stages=STAGES,
+    datasets=DATASETS,
+    report=Report(
+        folder="report",
+        prefix=PREFIX,
+        findings=ExtremesFindings,
+        results=results.results_of,
+        page=page.render_page,
+        tables=results.csv_tables,
+        draw=figures.draw_figures,
+        figures=figures.FIGURES,
+        summary=terminal.summary,
+    ),
+    table="extremes_table",
+    fitted="extremes_observed",
+    loggers=LOGGERS,
+    headlines={"extremes_observed": headline_of},
+)

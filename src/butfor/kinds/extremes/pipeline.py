@@ -1,0 +1,60 @@
+"""From a table or a grid to the fits, the synthesis, and the evidence for the verdict."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from kedro.pipeline import Node
+
+from butfor.graph.steps import Steps
+from butfor.kinds.extremes.climate import Climate
+from butfor.kinds.extremes.climate_models import fit_models
+from butfor.kinds.extremes.combining import combine, published_models
+from butfor.kinds.extremes.counting import count_observed
+from butfor.kinds.extremes.curve import specification_curve
+from butfor.kinds.extremes.observed import Observed, fit_observed
+from butfor.kinds.extremes.places import fit_places
+from butfor.kinds.extremes.series import read_climate, read_model_series, read_series
+from butfor.kinds.extremes.settings import ExtremesSettings
+from butfor.kinds.extremes.validity import diagnose, simulate
+from butfor.kinds.extremes.verdict import judge
+
+PREFIX = "extremes_"
+INTERVALS = "confidence samples seed"
+
+
+def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "") -> Node:
+    """Every name gets the kind's prefix. None is slow, so `verify` runs them all again."""
+    inputs, outputs = (" ".join(PREFIX + n for n in names.split()) for names in (inputs, outputs))
+    name = PREFIX + function.__name__
+    return Steps(ExtremesSettings)(function, inputs, outputs, f"study {reads}", name=name)
+
+
+def estimate(readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> Observed:
+    if settings.study.counts_days:
+        return count_observed(readings, series, climate, settings)
+    return fit_observed(series, climate, settings)
+
+
+STAGES = {
+    "extremes_index": [
+        step(read_series, "table shape", "readings series place_series"),
+        step(read_climate, "table covariate_tables series", "climate"),
+        step(read_model_series, "model_table", "model_series"),
+    ],
+    "extremes_fit": [
+        step(estimate, "readings series climate", "observed", INTERVALS),
+        step(published_models, "wwa_tables climate", "published"),
+        step(fit_models, "model_series published series climate observed", "ensemble", INTERVALS),
+        step(combine, "wwa_tables observed ensemble climate", "synthesis", "confidence"),
+        step(fit_places, "place_series climate observed", "places", INTERVALS),
+    ],
+    "extremes_check": [
+        step(specification_curve, "readings series climate observed", "curve", INTERVALS),
+        step(simulate, "readings series climate", "simulation", f"{INTERVALS} replicates"),
+        step(diagnose, "series climate", "tests", "seed"),
+    ],
+    "extremes_report": [
+        step(judge, "series climate observed tests simulation curve ensemble synthesis", "checks", "confidence"),
+    ],
+}

@@ -1,0 +1,205 @@
+"""The question and its answer, in words that need no statistics."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from butfor.kinds.extremes.findings import ExtremesFindings, Interval
+from butfor.kinds.extremes.index import WHOLE_YEAR
+from butfor.report.numbers import UNDEFINED, level, number, span
+
+# The variable, and what it is when it is higher and when it is lower.
+WORDS = {
+    "heat": ("temperature", "hotter", "cooler"),
+    "cold": ("temperature", "warmer", "colder"),
+    "precipitation": ("precipitation", "wetter", "drier"),
+    "drought": ("drought index", "higher", "lower"),
+    "fire_weather": ("fire weather index", "higher", "lower"),
+}
+BASES = {
+    "weighted": "Observations and climate models together.",
+    "models": "Climate models alone, since nothing observes the future.",
+    "observations": "Observations alone: no climate model confirms that warming is the cause.",
+}
+SPACE = "\N{NO-BREAK SPACE}"
+
+
+def figures(value: float, digits: int = 2) -> str:
+    """That many significant digits, but never fewer than the whole number has."""
+    if not math.isfinite(value) or value == 0:
+        return number(value, ".0f")
+    if not 1e-4 <= abs(value) < 1e7:
+        return number(value, ".1e")
+    return number(value, f",.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f")
+
+
+def _outward(limit: float, towards: float) -> str:
+    """A one-sided limit to two digits, rounded so that it claims no more than was found."""
+    step = 10.0 ** (math.floor(math.log10(limit)) - 1)
+    return figures((math.floor if towards < 0 else math.ceil)(round(limit / step, 6)) * step)
+
+
+def times(ratio: Interval) -> str:
+    """An unbounded ratio is told by its one limit."""
+    if math.isnan(ratio.lower) or (ratio.lower == 0 and math.isinf(ratio.upper)):
+        return "not determined"
+    if math.isinf(ratio.lower) or ratio.upper == 0:
+        return "impossible in one of the two worlds"
+    if math.isinf(ratio.upper):
+        return f"at least {_outward(ratio.lower, -1)} times"
+    if ratio.lower == 0:
+        return f"at most {_outward(ratio.upper, 1)} times"
+    return f"{figures(ratio.estimate)} times ({limits(ratio)})"
+
+
+def rarity(period: Interval) -> str:
+    if not math.isfinite(period.estimate):
+        return "beyond the fitted range"
+    if math.isinf(period.upper):
+        return f"1 in {figures(period.estimate)} years ({figures(period.lower)} or more)"
+    return f"1 in {figures(period.estimate)} years ({limits(period)})"
+
+
+def limits(interval: Interval, digits: int = 2) -> str:
+    return span(figures(interval.lower, digits), figures(interval.upper, digits))
+
+
+def with_limits(interval: Interval) -> str:
+    """For a table's cell. All three get the decimals that the largest needs."""
+    if math.isnan(interval.estimate):
+        return UNDEFINED
+    estimate, lower, upper = (number(value, _spec(interval)) for value in interval)
+    return f"{estimate}\n{span(lower, upper)}"
+
+
+def _spec(interval: Interval, digits: int = 3) -> str:
+    largest = max((abs(value) for value in interval if math.isfinite(value)), default=1) or 1
+    return f",.{min(6, max(0, digits - 1 - math.floor(math.log10(largest))))}f"
+
+
+@dataclass(frozen=True)
+class Words:
+    findings: ExtremesFindings
+
+    @property
+    def units(self) -> str:
+        study = self.findings.study
+        is_rate = study.hazard == "precipitation" and study.index.take == "mean"
+        return "mm a day" if is_rate else study.units.replace("degC", "°C")
+
+    @property
+    def change_units(self) -> str:
+        return "%" if self.findings.study.link == "scale" else self.units
+
+    @property
+    def answer_units(self) -> str:
+        return "days a year" if self.findings.study.counts_days else self.change_units
+
+    def amount(self, value: float, given: float | None = None) -> str:
+        """With the user's own units too, where they gave the number in others."""
+        text = f"{figures(value, 3)}{SPACE}{self.units}".strip()
+        own = str(self.findings.study.variable.units).replace("deg", "°")
+        return text if given is None or math.isclose(given, value) else f"{given:g}{SPACE}{own} ({text})"
+
+    @property
+    def index(self) -> str:
+        """Such as: highest 3-day mean temperature of June to August."""
+        study = self.findings.study
+        index, variable = study.index, study.variable.label or WORDS[study.hazard][0]
+        season = "" if index.months == WHOLE_YEAR else f" in {index.season_name}"
+        if study.counts_days:
+            side = "at least" if study.sign > 0 else "at most"
+            return f"days{season} with a {variable} of {side} {self.amount(study.threshold, study.event.threshold)}"
+        is_yearly = self.findings.series["date"].isna().all() and index.is_extreme
+        if is_yearly and study.variable.label:
+            return variable
+        run = f"{index.days}-day {'' if study.hazard == 'precipitation' else 'mean '}" * (index.days > 1)
+        take = {"max": "highest", "min": "lowest", "mean": "mean", "sum": "total"}[index.take]
+        return f"{take} {run}{variable}{season}"
+
+    @property
+    def event(self) -> str:
+        study, main = self.findings.study, self.findings.main
+        amount = self.amount(main["event"], study.event.value)
+        if study.event.value is not None or not main["has_event"]:
+            return f"a year whose {self.index} reaches {amount}"
+        return f"the {self.index} of {self.findings.climate.year}, {amount}"
+
+    @property
+    def event_date(self) -> str:
+        """When the event's run of days ended, so that a reader sees that it is the right one."""
+        years, year = self.findings.years, self.findings.climate.year
+        dates = years.loc[(years["dataset"] == self.findings.main["dataset"]) & (years["year"] == year), "date"]
+        event = self.findings.study.event
+        is_shown = event.year and event.value is None and dates.notna().any()
+        return f"{pd.Timestamp(dates.iloc[0]):%Y-%m-%d}" if is_shown else ""
+
+    def world(self, name: str) -> str:
+        world, change = self.findings.study.worlds[name], self.findings.climate.changes[name]
+        size = f"{abs(round(change, 2)):g}{SPACE}°C {'warmer' if change > 0 else 'cooler'}"
+        if world.warming is not None:
+            return f"a local climate {size}"
+        if world.global_change is None and not world.global_warming:
+            return f"a world without human-induced warming ({size})"
+        return f"a world {size}"
+
+    def title(self, name: str) -> str:
+        return self.findings.study.worlds[name].title or name
+
+    def question(self, name: str) -> str:
+        verb = "would more warming" if self.findings.climate.changes[name] > 0 else "did warming"
+        subject = f"the number of {self.index}" if self.findings.study.counts_days else self.event
+        return f"How much {verb} change {subject}?"
+
+    def answer(self, name: str) -> str:
+        """One sentence with one interval, or none if the verdict withholds it."""
+        if self.findings.verdict(name) == "unsupported":
+            return "This study cannot say. Its checks do not support an answer."
+        found, confidence = self.findings.answer(name), level(self.findings.settings.confidence)
+        estimate, lower, upper = (self._size(value, found) for value in found)
+        is_local = self.findings.study.worlds[name].warming is not None
+        here = "in the record" if is_local else f"in the climate of {self.findings.climate.year}"
+        sides = [here, f"in {self.world(name)}"]
+        is_future = self.findings.climate.changes[name] > 0
+        subject = f"An event this rare {'would be' if is_future else 'is'}"
+        if self.findings.study.counts_days:
+            subject = f"There {'would be' if is_future else 'are'}"
+        warmer, cooler = sides[::-1] if is_future else sides
+        sentence = f"{subject} {estimate} {warmer} than {cooler}. The {confidence} interval runs from {lower} to {upper}"
+        return f"{sentence}, so there may be no change at all." if found.lower <= 0 <= found.upper else f"{sentence}."
+
+    def _size(self, value: float, among: Interval) -> str:
+        study, size = self.findings.study, number(abs(value), _spec(among, 2))
+        if study.counts_days:
+            return f"{size} {'fewer' if value < 0 else 'more'} such days a year"
+        units = "%" if self.change_units == "%" else f"{SPACE}{self.units}".rstrip()
+        return f"{size}{units} {WORDS[study.hazard][1 + (value < 0)]}"
+
+    def basis(self, name: str) -> str:
+        if self.findings.study.worlds[name].warming is not None:
+            return "The record, moved by the local warming that the study assumes."
+        return BASES[self.findings.basis(name)]
+
+    def tiles(self, name: str) -> dict[str, str]:
+        """What stands beside the answer."""
+        findings = self.findings
+        ratio = {"Chance in the warmer world over the cooler, by observations": times(findings.seen("risk_ratio", name))}
+        if findings.study.counts_days:
+            is_local = findings.study.worlds[name].warming is not None
+            here = findings.seen("days_observed" if is_local else "days_today")
+            there = findings.seen("days_per_year", name)
+            return {
+                f"Days a year in {'the record' if is_local else findings.climate.year}": f"{figures(here.estimate)} ({limits(here)})",
+                "Days a year in the other world": f"{figures(there.estimate)} ({limits(there)})",
+                **ratio,
+            }
+        tiles = {f"How rare it is in {findings.climate.year}": rarity(findings.seen("return_period")), **ratio}
+        if (basis := findings.basis(name)) != "observations":
+            label = "The same, with the models" if basis == "weighted" else "The same, by the models"
+            tiles[label] = times(findings.combined("risk_ratio", name, basis))
+        elif findings.study.link == "scale":
+            change = findings.seen("absolute_change", name)
+            estimate, limits_ = with_limits(change).partition("\n")[::2]
+            tiles[f"The change in {self.units or 'its own units'}"] = f"{estimate} ({limits_})"
+        return tiles

@@ -1,0 +1,294 @@
+"""The study file of the kind `extremes`."""
+
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from butfor.kinds.extremes.answers import Inference
+from butfor.kinds.extremes.index import Index
+from butfor.kinds.extremes.model import Distribution, Link, Model
+from butfor.kinds.extremes.records import Tail
+from butfor.schema import Name, Number, Schema, Text, Texts, as_list
+from butfor.sources.panel_source import Box
+from butfor.study.run import RunSettings, Sizes
+from butfor.study.table import TableStudy
+from butfor.tables.times import Time
+from butfor.tables.units import Precipitation, Reading, Temperature, Unit
+
+Hazard = Literal["heat", "cold", "precipitation", "drought", "fire_weather"]
+GlobalKelvin = Annotated[Number, Field(ge=-10, le=10)]
+
+# What each hazard takes of a season, its tail, and how it follows the warming.
+DEFAULTS: dict[str, tuple[str, Tail, Link]] = {
+    "heat": ("max", "upper", "shift"),
+    "cold": ("min", "lower", "shift"),
+    "precipitation": ("max", "upper", "scale"),
+    "drought": ("mean", "lower", "shift"),
+    "fire_weather": ("max", "upper", "scale"),
+}
+READINGS: dict[str, type[Reading]] = {
+    "heat": Temperature,
+    "cold": Temperature,
+    "precipitation": Precipitation,
+}
+GRID_SUFFIXES = (".nc", ".nc4")
+MOST_REPEATED_SAMPLES = 200
+
+
+def _by_column(given: object) -> object:
+    return {"column": given} if isinstance(given, str) else given
+
+
+class Variable(Schema):
+    column: Text
+    units: Text | None = None
+    label: Text | None = None
+
+
+class Covariate(Schema):
+    """A column with one value a year, in the study's table or in a `table` of its own."""
+
+    column: Text
+    table: Text | None = None
+    year: Text = "year"
+
+
+class Event(Schema):
+    """Values and thresholds are in the variable's units."""
+
+    year: int | None = Field(default=None, ge=1, le=9999)
+    value: Number | None = None
+    return_period: Number | None = Field(default=None, gt=1, le=1e6)
+    at_least: Number | None = None
+    at_most: Number | None = None
+    in_fit: bool = True
+
+    @model_validator(mode="after")
+    def _one_meaning(self) -> Self:
+        sizes = [self.value, self.at_least, self.at_most]
+        if sum(size is not None for size in sizes) > 1:
+            raise ValueError("takes only one of `value`, `at_least` and `at_most`.")
+        if self.threshold is not None and (self.return_period or not self.in_fit):
+            raise ValueError("counted days have no `return_period` or `in_fit`.")
+        if all(size is None for size in [*sizes, self.year, self.return_period]):
+            raise ValueError("needs a `year` or a `value`; or `at_least` or `at_most`, to count days.")
+        return self
+
+    @property
+    def threshold(self) -> float | None:
+        return self.at_most if self.at_least is None else self.at_least
+
+
+class World(Schema):
+    """With no number, it is the world without human-induced warming."""
+
+    title: Text | None = None
+    global_change: GlobalKelvin | None = None
+    global_warming: GlobalKelvin | None = None
+    warming: Annotated[Number, Field(ge=-20, le=20)] | None = None
+
+    @model_validator(mode="after")
+    def _one_number(self) -> Self:
+        if sum(n is not None for n in (self.global_change, self.global_warming, self.warming)) > 1:
+            raise ValueError("takes only one of `global_change`, `global_warming` and `warming`.")
+        return self
+
+
+class Models(Schema):
+    """Climate models' series, laid out like the observations; or WWA's results for them."""
+
+    table: Texts = []
+    by: Text = "model"
+    time: Time | None = None
+    variable: Annotated[Variable, BeforeValidator(_by_column)] | None = None
+    covariate: Text | None = None
+    until: int | None = None
+    results: Texts = []
+    keep: Literal["good", "reasonable"] = "reasonable"
+    include: Texts = []
+
+    @model_validator(mode="after")
+    def _has_some(self) -> Self:
+        if not self.table and not self.results:
+            raise ValueError("needs a `table` of series, or WWA's `results`.")
+        return self
+
+
+class ExtremesStudy(TableStudy):
+    hazard: Hazard
+    method: Literal["profile", "wwa"] = "profile"
+    variable: Annotated[Variable, BeforeValidator(_by_column)]
+    by: Text | None = None
+    box: Box | None = None
+    shape: Text | None = None
+    index: Index
+    event: Event
+    distribution: Distribution
+    link: Link
+    tail: Tail
+    covariate: Annotated[Covariate, BeforeValidator(_by_column)] | None = None
+    covariates: Annotated[
+        list[Annotated[Covariate, BeforeValidator(_by_column)]], BeforeValidator(as_list)
+    ] = []
+    results: Text | None = None
+    models: Models | None = None
+    worlds: dict[Name, Annotated[World, BeforeValidator(lambda world: world or {})]] = Field(
+        default={"preindustrial": World()}, min_length=1
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_hazard(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        index, event = (_keys(given.get(name)) for name in ("index", "event"))
+        take, tail, link = DEFAULTS.get(str(given.get("hazard")), DEFAULTS["heat"])
+        if event.get("at_least") is not None or event.get("at_most") is not None:
+            take = "min" if event.get("at_least") is None else "max"
+        elif take != "mean" and given.get("tail"):
+            take = "min" if given["tail"] == "lower" else "max"
+        take = str(index.get("take", take))
+        defaults = {
+            "distribution": "gev" if take in ("max", "min") else "gaussian",
+            "tail": {"max": "upper", "min": "lower"}.get(take, tail),
+            "link": link,
+            **({"time": "time"} if _names_a_grid(as_list(given.get("table"))) else {}),
+        }
+        has_keys = isinstance(given.get("index") or {}, Mapping)
+        return {**defaults, **given, **({"index": {**index, "take": take}} if has_keys else {})}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        is_local = any(world.warming is not None for world in self.worlds.values())
+        is_temperature = isinstance(self.reading, Temperature)
+        has_places = self.is_grid or (self.id and self.coordinates)
+        faults = {
+            f"`index.take: {self.index.take}` is of the other `tail`.": self.index.is_extreme
+            and self.index.sign != self.sign,
+            "`distribution: gpd` is for peaks, so `index.take` must be max or min.": (
+                self.distribution == "gpd" and not self.index.is_extreme
+            ),
+            "a temperature cannot scale, since its zero is arbitrary. Set `link: shift`.": (
+                is_temperature and self.link == "scale"
+            ),
+            "a world's local `warming` is for counted days of heat or cold. Give `global_change`, "
+            "in K of global warming.": is_local and not (self.counts_days and is_temperature),
+            "`box` and `shape` need a netCDF grid, or stations with `id` and `coordinates`.": (
+                (self.box or self.shape) and not has_places
+            ),
+            "a netCDF grid takes no `by`, `id` or `coordinates`.": self.is_grid
+            and (self.by or self.id or self.coordinates),
+            "two worlds' names differ only in letter case.": len(self.worlds)
+            > len({name.casefold() for name in self.worlds}),
+            "counted days take no `models`, `results`, `method` or `index.days`.": self.counts_days
+            and (self.models or self.results or self.method == "wwa" or self.index.days > 1),
+            "`at_least` counts high days and `at_most` low ones. Leave out `index.take`.": (
+                self.counts_days
+                and self.index.take != ("min" if self.event.at_least is None else "max")
+            ),
+        }
+        for message in (message for message, is_true in faults.items() if is_true):
+            raise ValueError(message)
+        return self
+
+    @property
+    def reading(self) -> Reading | None:
+        """None for an index such as SPEI, which stays in whatever units it has."""
+        if self.hazard not in READINGS:
+            return None
+        kind, units = READINGS[self.hazard], self.variable.units
+        if not units:
+            raise ValueError(f"`variable` needs its `units`, such as {next(iter(kind.known_units))}.")
+        return kind(column=self.variable.column, units=units)
+
+    @property
+    def units(self) -> str:
+        """Of every result."""
+        if not self.reading:
+            return self.variable.units or ""
+        return next(iter(self.reading.known_units))
+
+    def in_standard_units(self, value: float) -> float:
+        unit = self.reading.unit if self.reading else Unit()
+        return (value - unit.zero) * unit.size
+
+    @property
+    def counts_days(self) -> bool:
+        return self.event.threshold is not None
+
+    @property
+    def threshold(self) -> float:
+        return self.in_standard_units(self.event.threshold or 0)
+
+    @property
+    def headline(self) -> str:
+        """The quantity that leads the report. Ratios are far less steady."""
+        return "extra_days" if self.counts_days else "intensity_change"
+
+    @property
+    def needs_trend(self) -> bool:
+        return any(world.warming is None for world in self.worlds.values())
+
+    @property
+    def fewest_years(self) -> int:
+        return 20 if self.needs_trend else 10
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.tail == "upper" else -1
+
+    @property
+    def model(self) -> Model:
+        return Model(self.distribution, self.link, penalised=self.method != "wwa")
+
+    @property
+    def is_grid(self) -> bool:
+        return _names_a_grid(self.table)
+
+    @property
+    def all_covariates(self) -> list[Covariate]:
+        return [*filter(None, [self.covariate]), *self.covariates]
+
+    def of_models(self) -> Self:
+        """How to read the models' table."""
+        assert self.models
+        given = self.models.variable or self.variable
+        variable = given.model_copy(update={"units": given.units or self.variable.units})
+        own = {"table": self.models.table, "by": self.models.by, "variable": variable}
+        unshared = {"where": [], "id": [], "coordinates": None, "box": None, "shape": None}
+        times = {"time": self.models.time, "year": None, "month": None} if self.models.time else {}
+        read = self.read.model_copy(update={"sheet": None})
+        return self.model_copy(update={**own, **unshared, **times, "read": read})
+
+
+def _keys(section: object) -> Mapping[str, Any]:
+    return section if isinstance(section, Mapping) else {}
+
+
+def _names_a_grid(paths: Any) -> bool:
+    return any(str(path).lower().endswith(GRID_SUFFIXES) for path in paths)
+
+
+class ExtremesSettings(RunSettings):
+    sizes: ClassVar[Sizes] = {
+        "quick": {"samples": 200, "replicates": 100},
+        "paper": {"samples": 5000, "replicates": 2000},
+    }
+
+    study: ExtremesStudy
+    samples: int = Field(default=1000, ge=100, le=20_000)
+    replicates: int = Field(default=300, ge=50, le=20_000)
+
+    def inference(self, *, repeated: bool = False) -> Inference:
+        """A bootstrap that is `repeated` for hundreds of records gets fewer samples."""
+        samples = min(self.samples, MOST_REPEATED_SAMPLES) if repeated else self.samples
+        return Inference(self.confidence, samples if self.study.method == "wwa" else None)
+
+    def unworded_study(self) -> ExtremesStudy:
+        study: ExtremesStudy = super().unworded_study()
+        worlds = {name: w.model_copy(update={"title": None}) for name, w in study.worlds.items()}
+        variable = study.variable.model_copy(update={"label": None})
+        return study.model_copy(update={"source": None, "worlds": worlds, "variable": variable})

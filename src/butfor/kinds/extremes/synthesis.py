@@ -1,0 +1,113 @@
+"""World Weather Attribution's synthesis of observations and climate models (Otto et al. 2024).
+
+It averages variances, so more models do not narrow the interval. Each side of an interval is
+treated on its own.
+"""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.optimize import brentq
+
+from butfor.arrays import Floats
+from butfor.kinds.extremes.answers import INTERVAL
+
+Scale = Literal["ratio", "percent", "absolute"]
+COLUMNS = ["group", "name", *INTERVAL, "wide_lower", "wide_upper"]
+SIDES = np.array([-1, 1])
+
+
+@np.errstate(all="ignore")
+def synthesise(
+    observed: pd.DataFrame, models: pd.DataFrame, scale: Scale, confidence: float = 0.95
+) -> pd.DataFrame:
+    """From rows of `name`, `estimate`, `lower` and `upper`; either table may be empty.
+
+    Each row comes back in its `group`, `dataset` or `model`, with its infinities replaced and its
+    limits also widened by its group's spread. Then come `observations`, `models`, `weighted` and
+    `unweighted`. A row with no finite limit is left out.
+    """
+    k = round(stats.norm.ppf((1 + confidence) / 2), 2)
+    rows, pooled = [], []
+    for table, member, group in ((observed, "dataset", "observations"), (models, "model", "models")):
+        values = finite(to_additive(table[INTERVAL].to_numpy(dtype=float), scale))
+        usable = np.isfinite(values).all(axis=1)
+        if not usable.any():
+            continue
+        estimates, halves = values[usable, 0], np.abs(values[usable, 1:] - values[usable, :1])
+        pool = _pool_models if member == "model" else _pool_observations
+        mean, half, spread = pool(estimates, halves, k)
+        for name, estimate, own in zip(table["name"][usable], estimates, halves, strict=True):
+            rows.append(_row(member, name, estimate, own, np.hypot(own, k * spread)))
+        rows.append(_row(group, group.capitalize(), mean, half))
+        pooled.append([mean, *half])
+    if len(pooled) == 2:
+        means, halves = np.array(pooled)[:, 0], np.array(pooled)[:, 1:]
+        for group, weights in (("weighted", halves.sum(axis=1) ** -2), ("unweighted", None)):
+            half = np.sqrt(np.average(halves**2, weights=weights, axis=0))
+            rows.append(_row(group, group.capitalize(), np.average(means, weights=weights), half))
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    table[COLUMNS[2:]] = _from_additive(table[COLUMNS[2:]].to_numpy(dtype=float), scale)
+    return table
+
+
+def _pool_observations(estimates: Floats, halves: Floats, k: float) -> tuple[float, Floats, float]:
+    """Data sets share their weather, so averaging them gains nothing."""
+    spread = float(estimates.std(ddof=1)) if len(estimates) > 1 else 0.0
+    return float(estimates.mean()), np.hypot(halves.mean(axis=0), k * spread), spread
+
+
+def _pool_models(estimates: Floats, halves: Floats, k: float) -> tuple[float, Floats, float]:
+    """The spread between models is what brings their chi-squared down to its expectation."""
+
+    def weights(spread: float) -> Floats:
+        return np.asarray(1 / ((halves.mean(axis=1) / k) ** 2 + spread**2))
+
+    def excess(spread: float) -> float:
+        gaps = estimates - np.average(estimates, weights=weights(spread))
+        facing = np.where(gaps > 0, halves[:, 0], halves[:, 1])
+        return float(np.sum(gaps**2 / ((facing / k) ** 2 + spread**2)) - (len(estimates) - 1))
+
+    is_spread = len(estimates) > 1 and excess(0) > 0
+    spread = brentq(excess, 0, 2 * np.ptp(estimates)) if is_spread else 0.0
+    variances = np.average(halves**2 + (k * spread) ** 2, weights=weights(spread), axis=0)
+    return float(np.average(estimates, weights=weights(spread))), np.sqrt(variances), spread
+
+
+@np.errstate(invalid="ignore")
+def finite(values: Floats) -> Floats:
+    """Replace infinities in rows of (estimate, lower, upper), above and then below.
+
+    An infinite limit is put three times as far out as the other. An infinite estimate first
+    becomes the group's furthest finite limit, or failing that its furthest replaced one.
+    """
+    for _ in ("above", "below"):
+        estimate, lower, upper = values.T
+        inferred = np.where(upper == np.inf, estimate + 3 * (estimate - lower), upper)
+        known = upper if np.isfinite(upper).any() else inferred
+        furthest = known[np.isfinite(known)].max(initial=-np.inf)
+        # Where that is below the row's own lower limit, the row cannot be placed.
+        stand_in = np.where(furthest > lower, furthest, np.nan)
+        estimate = np.where(estimate == np.inf, stand_in, estimate)
+        upper = np.where(upper == np.inf, estimate + 3 * (estimate - lower), upper)
+        values = -np.column_stack([estimate, upper, lower])
+    return values
+
+
+def to_additive(values: Floats, scale: Scale) -> Floats:
+    if scale == "absolute":
+        return values
+    return np.log(values) if scale == "ratio" else np.log1p(values / 100)
+
+
+def _from_additive(values: Floats, scale: Scale) -> Floats:
+    if scale == "absolute":
+        return values
+    return np.exp(values) if scale == "ratio" else 100 * np.expm1(values)
+
+
+def _row(group: str, name: str, mean: float, half: Floats, wide: Floats | None = None) -> list[object]:
+    widened = [np.nan] * 2 if wide is None else mean + SIDES * wide
+    return [group, name, mean, *(mean + SIDES * half), *widened]

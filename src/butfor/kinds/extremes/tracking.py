@@ -1,0 +1,61 @@
+"""What MLflow and the ledger get from a study of extremes."""
+
+from typing import Any
+
+import pandas as pd
+
+from butfor.graph.kind import Headline
+from butfor.kinds.extremes.answers import INTERVAL
+from butfor.kinds.extremes.climate_models import Ensemble
+from butfor.kinds.extremes.curve import CHOICES
+from butfor.kinds.extremes.observed import Observed, pooled
+from butfor.nested import flatten
+from butfor.tracking.runs import Loggers, Runs
+
+
+def _metrics(answers: pd.DataFrame) -> dict[str, float]:
+    """Such as `preindustrial.risk_ratio.lower`."""
+    return {
+        ".".join(filter(None, [row["world"], row["quantity"], end])): row[end]
+        for row in answers.dropna(subset="quantity").to_dict("records")
+        for end in INTERVAL
+    }
+
+
+def _log_child(runs: Runs, name: str, kind: str, params: pd.Series, answers: pd.DataFrame) -> None:
+    run = runs.child(name, kind=kind)
+    runs.log(run, params=params.dropna().to_dict(), metrics=_metrics(answers))
+    runs.close(run)
+
+
+def log_curve(runs: Runs, curve: pd.DataFrame) -> None:
+    for _, rows in curve.groupby("specification"):
+        choice = rows.iloc[0][["specification", *CHOICES, "problem"]]
+        name = "{days} d, {season}, {distribution}, since {since}, event {event_year}".format(**choice)
+        _log_child(runs, name, "specification", choice, rows)
+
+
+def log_models(runs: Runs, ensemble: Ensemble) -> None:
+    for _, model in ensemble.models.iterrows():
+        own = ensemble.answers[ensemble.answers["model"] == model["model"]]
+        _log_child(runs, model["model"], "climate_model", model, own)
+
+
+def log_results(runs: Runs, results: dict[str, Any]) -> None:
+    values = flatten({key: results[key] for key in ("fit", "return_period")} | results["worlds"])
+    numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
+    runs.log(runs.parent, metrics=numbers)
+    for name, world in results["worlds"].items():
+        runs.tag(runs.parent, f"verdict.{name}", world["verdict"])
+
+
+def headline_of(observed: Observed) -> Headline:
+    ratios = observed.answers[observed.answers["quantity"] == "risk_ratio"]
+    return dict(pooled(ratios).set_index("world")[INTERVAL].to_dict("index"))
+
+
+LOGGERS: Loggers = {
+    "extremes_curve": log_curve,
+    "extremes_ensemble": log_models,
+    "extremes_results": log_results,
+}

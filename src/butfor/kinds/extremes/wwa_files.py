@@ -1,0 +1,144 @@
+"""World Weather Attribution's result tables, in and out.
+
+They have one cooler world (`attr`) and one warmer (`proj`), which stand for a study's first of each.
+"""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from butfor.errors import ButforError
+from butfor.kinds.extremes.answers import INTERVAL, TODAY
+from butfor.kinds.extremes.climate import FURTHER
+from butfor.kinds.extremes.climate_models import ANSWER_COLUMNS, Ensemble
+from butfor.kinds.extremes.model import Link
+from butfor.kinds.extremes.observed import Observed
+from butfor.messages import about, refuse_cells
+from butfor.tables.values import texts, truths
+
+ENDS = ["est", "lower", "upper"]
+GROUPS = {
+    "dataset": "obs",
+    "observations": "obs_synth",
+    "model": "models",
+    "models": "model_synth",
+    "weighted": "synth",
+}
+Stems = dict[str, tuple[str, str]]
+"""From the start of a column's name to its quantity and world."""
+
+
+def _changes(link: Link, world: str, form: str) -> Stems:
+    names = {"PR": "risk_ratio", "dI-abs": "absolute_change"}
+    names["dI-abs" if link == "shift" else "dI-rel"] = "intensity_change"
+    return {form.format(name): (quantity, world) for name, quantity in names.items()}
+
+
+def _shape_stems(link: Link, before: str) -> Stems:
+    spread = "sigma0" if link == "shift" else "disp"
+    return {before + spread: ("spread", TODAY), before + "shape": ("shape", TODAY)}
+
+
+def _model_stems(changes: Mapping[str, float], link: Link) -> Stems:
+    stems = _shape_stems(link, "eval_")
+    for stage, sign in (("attr", -1), ("proj", 1)):
+        for world in [name for name, change in changes.items() if sign * change > 0][:1]:
+            stems |= _changes(link, world, stage + "_{}")
+    return stems
+
+
+def read_models(tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float], link: Link) -> Ensemble:
+    """From tables with a row for each model, whose first column names it."""
+    models = [pd.DataFrame(columns=["model", "covariate", "included", "reason"])]
+    found = [pd.DataFrame(columns=ANSWER_COLUMNS).astype(dict.fromkeys(ANSWER_COLUMNS[3:], float))]
+    for name, table in tables.items():
+        with about(name):
+            own = _long(table, _model_stems(changes, link)).rename(columns={"name": "model"})
+            chosen = truths(table["include"]).fillna(0) if "include" in table else np.nan
+        found.append(own)
+        models.append(pd.DataFrame({"model": texts(table.iloc[:, 0]), "covariate": "published", "included": chosen}))
+    return Ensemble(pd.concat(models, ignore_index=True), pd.concat(found, ignore_index=True))
+
+
+def read_observed(table: pd.DataFrame, changes: Mapping[str, float], link: Link) -> pd.DataFrame:
+    """From a table with a row for each data set. A world's columns end in its name, or in `pi`."""
+    stems: Stems = {}
+    for world in [name for name, change in changes.items() if change < 0][:1]:
+        stems |= _changes(link, world, "{}") | _changes(link, world, "{}-pi")
+    for world in changes:
+        stems |= _changes(link, world, "{}-" + world)
+    found = _long(table, stems).drop_duplicates(["name", "quantity", "world"], keep="last")
+    return found.rename(columns={"name": "dataset"})
+
+
+def read_synthesis(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The observed rows and the models' rows of a synthesis, ready for `synthesise`."""
+    rows = table.rename(columns={"model": "name", "est": "estimate"})
+    return rows[rows["group"] == "obs"], rows[rows["group"] == "models"]
+
+
+def _long(table: pd.DataFrame, stems: Stems) -> pd.DataFrame:
+    columns = {_plain(name): name for name in table}
+    parts = []
+    for stem, (quantity, world) in stems.items():
+        if all(_plain(f"{stem}_{end}") in columns for end in ENDS):
+            values = [_numbers(table[columns[_plain(f"{stem}_{end}")]]) for end in ENDS]
+            part = pd.concat([texts(table.iloc[:, 0]), *values], axis=1, keys=["name", *INTERVAL])
+            refuse_cells(values[1], part["lower"] > part["upper"], "is above its upper limit.")
+            parts.append(part.dropna().assign(quantity=quantity, world=world, failed=np.nan))
+    if not any((part["quantity"] == "intensity_change").any() for part in parts):
+        wanted = next(stem for stem, (quantity, _) in stems.items() if quantity == "intensity_change")
+        raise ButforError(f"It is not a table of WWA's results: it has no column `{wanted}_est`.")
+    return pd.concat(parts, ignore_index=True)
+
+
+def _plain(name: str) -> str:
+    """R turns hyphens into dots."""
+    return re.sub(r"[-._]", "_", name)
+
+
+def _numbers(values: pd.Series) -> pd.Series:
+    """Unlike a reading, these may be `Inf`."""
+    found = pd.to_numeric(texts(values), errors="coerce").astype(float)
+    refuse_cells(values, found.isna() & texts(values).notna(), "is not a number.")
+    return found
+
+
+def models_table(ensemble: Ensemble, changes: Mapping[str, float], link: Link, period: float) -> pd.DataFrame:
+    table = _wide(ensemble.answers, "model", _model_stems(changes, link))
+    chosen = ensemble.models.set_index("model")["included"].map({True: "Y", False: "N"})
+    return table.assign(return_period=period, include=chosen).reset_index()
+
+
+def observed_table(observed: Observed, changes: Mapping[str, float], link: Link) -> pd.DataFrame:
+    stems = _shape_stems(link, "") | {"return-period": ("return_period", TODAY)}
+    for world in changes:
+        stems |= _changes(link, world, "{}-" + world)
+    fits = observed.fits.set_index("dataset")
+    names = {"location": "mu0", "scale": "sigma0", "trend": "alpha-gmst"}
+    names |= {name: name.replace(FURTHER, "alpha-", 1) for name in fits if name.startswith(FURTHER)}
+    names |= {"event": "event-magnitude", "aic": "aic", "years": "n"}
+    estimates = fits[list(names)].rename(columns=names).add_suffix("_est")
+    wide = _wide(observed.answers, "dataset", stems)
+    return estimates.join(wide[wide.columns.difference(estimates.columns, sort=False)]).reset_index()
+
+
+def synthesis_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """The weighted row carries the unweighted interval as its widened one."""
+    rows, wide = rows.copy(), ["wide_lower", "wide_upper"]
+    unweighted = rows.loc[rows["group"] == "unweighted", ["lower", "upper"]]
+    rows.loc[rows["group"] == "weighted", wide] = unweighted.to_numpy()
+    rows = rows.assign(group=rows["group"].map(GROUPS)).dropna(subset="group")
+    return rows[["group", "name", *INTERVAL, *wide]].set_axis(["group", "model", *ENDS, "l_wb", "u_wb"], axis=1)
+
+
+def _wide(found: pd.DataFrame, name: str, stems: Stems) -> pd.DataFrame:
+    parts = [
+        found[(found["quantity"] == quantity) & (found["world"] == world)]
+        .set_index(name)[INTERVAL]
+        .set_axis([f"{stem}_{end}" for end in ENDS], axis=1)
+        for stem, (quantity, world) in stems.items()
+    ]
+    return pd.concat(parts, axis=1)
