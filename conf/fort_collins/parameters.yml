@@ -11,4 +11,4 @@ study:
   index: {days: 2, take: max, months: [4, 5, 6, 7, 8, 9]}
   event: {year: 1997}
   worlds:
-    preindustrial: {title: Without human-induced warming}
+    preindustrial: {}

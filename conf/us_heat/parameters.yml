@@ -1,18 +1,16 @@
 # kedro run --env us_heat
-# A network of stations with one value a year. Without the first filter, it maps all 424.
+# A network of stations with one value a year. Without `where`, it maps all 424.
 study:
   kind: extremes
   title: The heat of summer 2006 in the western United States
   hazard: heat
   source: NOAA's United States Historical Climatology Network, 1911-2010.
   table: data/raw/us_summer_maxima.csv.gz
-  where:
-    - {column: lon, below: -104}
-    - {column: year, at_least: 1941}   # after the Dust Bowl, whose heat fails the check for a break
+  where: {column: lon, below: -104}
   id: station
   coordinates: {latitude: lat, longitude: lon}
   time: year
   variable: {column: tmax_f, units: degF, label: hottest summer day}
   event: {year: 2006}
   worlds:
-    preindustrial: {title: Without human-induced warming}
+    preindustrial: {}

@@ -38,21 +38,23 @@ class Climate:
 
     def joined(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows with the covariates of their `year`."""
-        rows = rows.merge(self.covariates, how="left", on="year")
-        for name in self.names:
-            if len(gaps := rows.loc[rows[name].isna(), "year"].unique()):
+        years, known = rows["year"].to_numpy(), self.covariates.set_index("year")
+        values = known.reindex(years).to_numpy()
+        for name, is_gap in zip(known, np.isnan(values).T, strict=True):
+            if is_gap.any():
                 raise ButforError(
-                    f"{_called(name)} has a gap: it has no value for {listed(gaps)}. Fill it in, "
-                    "or leave those years out with `where`."
+                    f"{_called(name)} has a gap: it has no value for "
+                    f"{listed(np.unique(years[is_gap]))}. Fill it in, or leave those years out "
+                    "with `where`."
                 )
-        design = rows[self.names] - rows[self.names].mean()
+        design = values - values.mean(axis=0)
         sizes = np.linalg.norm(design, axis=0)
-        if (sizes < 1e-9).any() or np.linalg.svd(design / sizes)[1].min() ** 2 < 1 - _COLLINEAR:
+        if (sizes < 1e-9).any() or np.linalg.svdvals(design / sizes).min() ** 2 < 1 - _COLLINEAR:
             raise ButforError(
                 "A covariate is constant over the record's years, or follows from the others, so "
                 "its effect cannot be estimated."
             )
-        return rows
+        return rows.assign(**dict(zip(known, values.T, strict=True)))
 
 
 def climate_of(series: pd.DataFrame, given: Mapping[str, pd.Series], study: ExtremesStudy) -> Climate:

@@ -36,15 +36,10 @@ def fit_models(
     settings: ExtremesSettings,
 ) -> Ensemble:
     """Three fits each: the observed years, to grade; all up to the event; and on into the future."""
-    study, years = settings.study, series.loc[series["complete"], "year"]
+    study, is_main = settings.study, series["dataset"] == observed.fits["dataset"].iloc[0]
+    years = series.loc[is_main & series["complete"], "year"]
     until = (study.models and study.models.until) or np.inf
     past = {world: change for world, change in climate.changes.items() if change < 0}
-    future = {world: change for world, change in climate.changes.items() if change > 0}
-    stages = {
-        "attribution": (-np.inf, climate.year, past, CHANGES),
-        "evaluation": (years.min(), years.max(), {}, GRADED),
-        **({"projection": (-np.inf, until, future, CHANGES)} if future else {}),
-    }
     models, found = [], [published.answers]
     for name, rows in model_series.groupby("model", sort=False):
         has_own = WARMING in rows and rows[WARMING].notna().any()
@@ -54,9 +49,15 @@ def fit_models(
             if length < FEWEST_YEARS:
                 raise ButforError(f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}.")
             own, rows = _own_climate(rows, climate, has_own)
+            future = _within_reach(own, rows.loc[rows["complete"] & (rows["year"] <= until), "year"])
+            stages = [
+                (-np.inf, climate.year, past, CHANGES),
+                (years.min(), years.max(), {}, GRADED),
+                *[(-np.inf, until, future, CHANGES)] * bool(future),
+            ]
             found += [
-                _fit(name, rows[rows["year"].between(first, last)], own, *asked, observed, settings)
-                for first, last, *asked in stages.values()
+                _fit(name, rows[rows["year"].between(first, last)], own, changes, wanted, observed, settings)
+                for first, last, changes, wanted in stages
             ]
         except ButforError as error:
             about["reason"] = str(error)
@@ -77,6 +78,12 @@ def _own_climate(rows: pd.DataFrame, climate: Climate, has_own: bool) -> tuple[C
         covariates.insert(0, WARMING, warming)
         rows = rows[rows["year"].between(warming.index.min(), warming.index.max())]
     return replace(climate, covariates=centred(covariates, climate.year)), rows.drop(columns=given)
+
+
+def _within_reach(climate: Climate, years: pd.Series) -> dict[str, float]:
+    """The warmer worlds that a model's run gets at least halfway to."""
+    warmest = climate.covariates.loc[climate.covariates["year"].isin(years), WARMING].max()
+    return {world: change for world, change in climate.changes.items() if 0 < change <= 2 * warmest}
 
 
 def _fit(

@@ -16,9 +16,10 @@ from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.messages import refuse_cells, shown
 from butfor.sources.areas import PLACE_LEVELS, check_field, inside
 from butfor.study.columns import clean_times, declared, meets, standardised
+from butfor.study.plausibility import refuse_changed_unit
 from butfor.tables.coordinates import degrees
 from butfor.tables.limits import check_size
-from butfor.tables.units import Reading
+from butfor.tables.units import Reading, Temperature
 from butfor.tables.values import labels, numbers, refuse_fill_values, texts
 
 ONLY = "observations"
@@ -42,6 +43,9 @@ def fields_of(table: pd.DataFrame, shape: Any, study: ExtremesStudy) -> dict[str
     ).dropna(subset=["set", "place", "date", "value"])
     if study.box or shape:
         rows = rows[inside(rows["latitude"], rows["longitude"], study.box, shape)]
+    if isinstance(study.reading, Temperature):
+        times = pd.DataFrame({"year": rows["date"].dt.year, "month": rows["date"].dt.month})
+        refuse_changed_unit(rows["value"].rename(study.variable.column), study.reading, times)
     if rows.empty:
         raise ButforError(f"No row has both a time and a value of {shown(study.variable.column)}.")
     return {name: _regular(_wide(own)) for name, own in rows.groupby("set", sort=False)}

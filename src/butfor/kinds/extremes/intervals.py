@@ -54,9 +54,10 @@ def profile(
     starts[:] = theta[rows]
     bracket = np.sort([inside[closed], ends[closed]], axis=0)
     roots = find_root(excess, tuple(bracket), args=(closed,), tolerances={"fatol": 1e-3, "xatol": 1e-6})
-    # With no root, the test accepts only what lies past the limit, or nothing at all.
-    past = np.where(np.isnan(estimates[rows]), found, inside)[closed]
-    found[closed] = np.where(roots.success, roots.x, past)
+    # With no root, an estimate past a limit leaves that limit as a bound. Otherwise there is none.
+    is_past = np.abs(estimates[rows] - inside) > 0
+    is_root = roots.success & (np.abs(roots.x - ends[closed]) > 1e-4)
+    found[closed] = np.where(is_root, roots.x, np.where(is_past, inside, found)[closed])
     bounds[fitted] = found.reshape(-1, 2)
     return bounds
 
@@ -89,19 +90,20 @@ def constrained(
         return losses, (slopes @ gradients[..., None])[..., 0]
 
     # The constraint can put a value outside the start's bounds. Widen those until it is inside.
-    starts, free, stuck = starts.copy(), quantity.free(starts, rows), everyone
+    starts, free, stuck = starts.copy(), np.zeros_like(starts[:, 1:]), everyone
     for _ in range(_MOST_RESCUES):
-        theta = quantity.imposed(free[stuck], values[stuck], rows[stuck])
-        stuck = stuck[np.isinf(loss_of(theta, stuck)[0])]
-        if not len(stuck):
+        tries = np.array(quantity.starts(starts[stuck], rows[stuck]))
+        imposed = (quantity.imposed(each, values[stuck], rows[stuck]) for each in tries)
+        losses = np.array([loss_of(theta, stuck)[0] for theta in imposed])
+        free[stuck] = tries[losses.argmin(axis=0), np.arange(len(stuck))]
+        if not len(stuck := stuck[np.isinf(losses.min(axis=0))]):
             break
         starts[stuck, SHAPE] *= 0.6
         starts[stuck, LOG_SCALE] += 0.1
-        free[stuck] = quantity.free(starts[stuck], rows[stuck])
     slopes = np.nan_to_num(expanded(free, everyone)[1], posinf=0, neginf=0)
     rough = slopes @ curvature @ slopes.mT
     ridge = (0.1 + 1e-9 * np.trace(rough, axis1=1, axis2=2))[:, None, None] * np.eye(free.shape[1])
-    found = minimise(objective, free, rough + ridge)
+    found = minimise(objective, free, rough + ridge, tolerance=1e-5)
     return Minima(quantity.imposed(found.points, values, rows), found.losses, found.converged)
 
 
@@ -119,7 +121,7 @@ def trend_p_values(model: Model, records: Records, fit: Minima) -> Floats:
 def _by_students_t(distances: Floats, model: Model, records: Records) -> Floats:
     """Allow for a short record, in the way that is exact for a Gaussian's trend."""
     years = records.lengths
-    spare = years - model.size(records)
+    spare = years - (model.size(records) - 1)  # the scale costs no degree of freedom
     t = np.sqrt(spare * np.expm1(np.minimum(distances**2 / years, 50)))
     return np.asarray(stats.norm.isf(stats.t.sf(t, spare)))
 

@@ -10,9 +10,8 @@ from butfor.arrays import Flags, Floats, Integers
 Objective = Callable[[Floats, Integers], tuple[Floats, Floats]]
 """From a point for each of some problems, and their numbers, to the losses and the gradients."""
 
-MOST_STEPS = 300
-TOLERANCE = 1e-9  # twice the loss that is still to be gained
-STALLED_TOLERANCE = 1e-4  # the same, where rounding hides any further gain
+MOST_STEPS = 150
+STALLED_TOLERANCE = 1e-4  # where rounding hides any further gain
 SHORTEST_STEP = 1e-9
 
 
@@ -23,9 +22,10 @@ class Minima:
     converged: Flags
 
 
-def minimise(objective: Objective, starts: Floats, curvature: Floats) -> Minima:
+def minimise(objective: Objective, starts: Floats, curvature: Floats, tolerance: float = 1e-9) -> Minima:
     """`curvature` is a rough Hessian for each problem. An impossible point has infinite loss.
 
+    A problem is solved once twice the loss that is still to be gained is below `tolerance`.
     Each pass tries one step for every unfinished problem: a step that gains is taken, and any
     other is shortened for the next pass. No problem's path depends on the others.
     """
@@ -39,7 +39,7 @@ def minimise(objective: Objective, starts: Floats, curvature: Floats) -> Minima:
 
     rows = feasible = np.flatnonzero(np.isfinite(losses))
     for _ in range(MOST_STEPS):
-        rows = rows[(left_to_gain(rows) > TOLERANCE) & (lengths[rows] > SHORTEST_STEP)]
+        rows = rows[(left_to_gain(rows) > tolerance) & (lengths[rows] > SHORTEST_STEP)]
         if not len(rows):
             break
         steps = -_times(inverse[rows], gradients[rows])

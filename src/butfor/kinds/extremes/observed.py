@@ -180,8 +180,11 @@ def parameters(fitted: Fitted, covariates: list[str]) -> pd.DataFrame:
 def _curves(fitted: Fitted, climate: Climate, confidence: float) -> pd.DataFrame:
     """A band is the profile interval of each level's return period, so it agrees with the event's."""
     model, theta, unit = fitted.model, fitted.fit.points, fitted.records.unit[0]
-    periods = 1 + np.geomspace(0.05, 10 * RAREST, 30)
+    periods = 1 + np.geomspace(0.05, 10 * RAREST, 24)
     today, parts = model.level(theta, 1 / periods[None])[0], []
+    # A band goes on above the fitted bound.
+    beyond = np.exp(theta[0, LOG_SCALE]) * np.array([0.3, 0.6, 1, 1.5, 2.5, 4])
+    today, periods = np.append(today, today[-1] + beyond), np.append(periods, beyond * np.nan)
     for world, change in {TODAY: 0.0, **climate.changes}.items():
         records = fitted.records[[0] * len(periods)]
         records.covariates[..., 0] -= change

@@ -28,8 +28,9 @@ class Quantity(ABC):
     def limits(self, estimates: Floats, errors: Floats) -> Floats:
         """(record, 2): how far to search. `errors` are the parameters' rough standard errors."""
 
-    def free(self, theta: Floats, rows: Integers) -> Floats:
-        return np.delete(theta, self.replaces, axis=1)
+    def starts(self, theta: Floats, rows: Integers) -> list[Floats]:
+        """Free parameters that resemble `theta`, in each way that is worth a try."""
+        return [np.delete(theta, self.replaces, axis=1)]
 
     def natural(self, values: Floats) -> Floats:
         return values
@@ -107,10 +108,11 @@ class Ratio(Quantity):
         today, other = self.log_chances(theta, rows).T
         return np.asarray(np.arcsinh(np.sign(self.change) * (other - today)))
 
-    def free(self, theta: Floats, rows: Integers) -> Floats:
-        free = super().free(theta, rows)
+    def starts(self, theta: Floats, rows: Integers) -> list[Floats]:
+        """A ratio also grows as the bound nears the event, and both chances vanish."""
+        (free,) = super().starts(theta, rows)
         free[:, LOCATION] = np.clip(_reduced(self.log_chances(theta, rows).max(axis=1)), -2.5, 12)
-        return free
+        return [free + rarer * np.eye(free.shape[1])[LOCATION] for rarer in (0, 3, 10)]
 
     def imposed(self, free: Floats, values: Floats, rows: Integers) -> Floats:
         log_ratios = np.sign(self.change) * np.sinh(values)[:, None] * np.array([-1, 1])

@@ -9,7 +9,7 @@ from butfor.errors import ButforError
 from butfor.kinds.extremes.climate import FURTHER, WARMING, Climate, climate_of
 from butfor.kinds.extremes.counting import counted_years
 from butfor.kinds.extremes.fields import area_mean, dates_of, fields_of, names, selected
-from butfor.kinds.extremes.index import yearly
+from butfor.kinds.extremes.index import step_of, yearly
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.messages import about, shown
 from butfor.study.columns import declared
@@ -23,6 +23,8 @@ _SAME = 1e-3  # of a covariate's spread: two data sets may print it to different
 def series_of(readings: pd.Series, study: ExtremesStudy, *, peaks: bool = False) -> pd.DataFrame:
     if study.counts_days:
         return counted_years(readings, study)
+    if study.is_rate and study.index.take == "sum" and step_of(readings.index) == "month":
+        raise ButforError("Monthly rates do not add up to a total. Set `index.take: mean`.")
     peaks |= study.distribution == "gpd"
     return yearly(readings, study.index, accumulates=study.hazard == "precipitation", peaks=peaks)
 

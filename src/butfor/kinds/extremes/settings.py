@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -210,6 +211,11 @@ class ExtremesStudy(TableStudy):
         if not self.reading:
             return self.variable.units or ""
         return next(iter(self.reading.known_units))
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether precipitation is given by the day or the second, and so becomes mm a day."""
+        return self.hazard == "precipitation" and bool(re.search(r"/ ?[dsh]|[dsh]\w*\W*-1", self.variable.units or ""))
 
     def in_standard_units(self, value: float) -> float:
         unit = self.reading.unit if self.reading else Unit()

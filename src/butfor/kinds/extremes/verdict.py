@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from butfor.climate.builtin import LAST_YEAR, human_warming
 from butfor.kinds.extremes.answers import INTERVAL, pick
 from butfor.kinds.extremes.checks import CHECKS, PLAUSIBLE
-from butfor.kinds.extremes.climate import Climate
+from butfor.kinds.extremes.climate import WARMING, Climate
 from butfor.kinds.extremes.climate_models import Ensemble
 from butfor.kinds.extremes.combining import scales
-from butfor.kinds.extremes.observed import Observed
+from butfor.kinds.extremes.observed import Observed, least_squares
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import to_additive
+from butfor.report.numbers import count, number
 from butfor.study.checks import Measure, Ruling, Status, assess
 
 TESTS = ("fit", "break", "persistence", "spread")
@@ -39,10 +41,9 @@ def judge(
         combined = pick(synthesis, "intensity_change", world).set_index("group")
         covered = simulation.loc[simulation["world"].isin([world, ""]), "coverage"].min()
         measures = _of_the_record(series, observed, tests, study, is_local=is_local)
-        measures |= {
-            "coverage": np.maximum(settings.confidence - covered, 0),
-            "choices": _excluding_share(pick(curve, study.headline, world)),
-        }
+        measures["coverage"] = np.maximum(settings.confidence - covered, 0)
+        if not is_local:  # whose answer is about the record's own years
+            measures["choices"] = _excluding_share(pick(curve, study.headline, world))
         if study.method == "wwa" or study.counts_days:
             measures["failures"] = own["failed"].max()
         if not is_local and not (change > 0 and "models" in combined.index):
@@ -51,6 +52,8 @@ def judge(
         if not study.counts_days:
             measures["agreement"] = _disagreement(combined, settings)
         rulings = [*_of_the_event(series, climate.year, own, tests, study)]
+        if study.covariate and not is_local:
+            rulings.append(_of_the_covariate(climate, series["year"]))
         if study.models:
             rulings.append(_of_the_models(ensemble, combined))
         if not is_local and "models" not in combined.index and study.hazard in PLAUSIBLE:
@@ -121,13 +124,26 @@ def _of_the_event(
     )
 
 
+def _of_the_covariate(climate: Climate, years: pd.Series) -> Ruling:
+    """The worlds are in K of global warming, so the user's covariate must be too."""
+    own = climate.covariates[climate.covariates["year"].isin(years)].dropna(subset=WARMING)
+    known = human_warming(own["year"].clip(upper=LAST_YEAR))
+    slope = least_squares(own[WARMING].to_numpy(), known[:, None])[0]
+    moves = f"It moves {number(slope, '.2f')} K for each K of human-induced warming."
+    return _first(
+        ("covariate", "The covariate", "caution outside 0.6 to 1.5"),
+        (0.6 <= slope <= 1.5, "supported", moves),
+        (True, "caution", f"The covariate may not be global temperature in K. {moves}"),
+    )
+
+
 def _of_the_models(ensemble: Ensemble, combined: pd.DataFrame) -> Ruling:
     used = (combined.index == "model").sum()
-    count = f"{used} of {len(ensemble.models)} climate models speak for this world."
+    tally = f"{used} of {len(ensemble.models)} climate models speak for this world."
     return _first(
         ("models", "Climate models", "caution below 3"),
-        (used < 3, "caution", f"{count} That is too few to show how far models differ."),
-        (True, "supported", count),
+        (used < 3, "caution", f"{tally} That is too few to show how far models differ."),
+        (True, "supported", tally),
     )
 
 
@@ -137,7 +153,8 @@ def _plausibility(found: pd.DataFrame, change: float, study: ExtremesStudy) -> R
     limits = found[["lower", "upper"]] / abs(change)
     if study.link == "scale":
         limits = 100 * ((1 + found[["lower", "upper"]] / 100) ** (1 / abs(change)) - 1)
-    span = f"{low} to {high}{'%' if study.hazard == 'precipitation' else ' °C'} for each °C of global warming"
+    units = "%" if study.hazard == "precipitation" else " °C"
+    span = f"{count(low)} to {high}{units} for each °C of global warming"
     is_comparable = (study.link == "scale") == (study.hazard == "precipitation")
     return _first(
         ("plausibility", "Size of the trend", f"caution wholly outside {span}"),

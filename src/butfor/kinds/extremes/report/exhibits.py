@@ -58,7 +58,7 @@ def answers(findings: ExtremesFindings) -> pd.DataFrame:
 
 def _heading(findings: ExtremesFindings, world: str) -> str:
     withheld = " (unsupported: do not quote)" * (findings.verdict(world) == "unsupported")
-    return f"{Words(findings).title(world)}: {Words(findings).world(world)}{withheld}"
+    return Words(findings).title(world) + withheld
 
 
 def _changes(words: Words, intensity: Interval, ratio: Interval) -> dict[str, str]:

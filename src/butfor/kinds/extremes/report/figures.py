@@ -61,8 +61,11 @@ def return_levels(findings: ExtremesFindings) -> Figure:
     figure, grid = panels(map(words.title, study.worlds), height=2.9, columns=2, sharey=True)
     period = pick(findings.observed.answers, "return_period")["estimate"].iloc[0]
     longest = np.clip(10 * period, 1000, 100_000)
+    keys = {f"The climate of {findings.climate.year}": key(VERMILION, linestyle="-")}
     for axes, (world, change) in zip(grid, findings.climate.changes.items(), strict=True):
-        for name, shift, colour in ((TODAY, 0, VERMILION), (world, change, BLUE)):
+        label, other = ("A warmer world", PINK) if change > 0 else ("A cooler world", BLUE)
+        keys[label] = key(other, linestyle="-")
+        for name, shift, colour in ((TODAY, 0, VERMILION), (world, change, other)):
             line = curves[curves["world"] == name]
             ends = line[["lower", "upper"]].clip(upper=1e9).to_numpy().T
             axes.fill_betweenx(line["level"], *ends, color=colour, alpha=0.2, linewidth=0)
@@ -74,7 +77,6 @@ def return_levels(findings: ExtremesFindings) -> Figure:
     shown = curves.loc[curves["world"].notna() & (curves["return_period"] <= longest), "level"]
     low, high = min(shown.min(), main["event"]), max(shown.max(), main["event"])
     grid[0].set(ylim=(low - 0.08 * (high - low), high + 0.08 * (high - low)), ylabel=_value_label(words))
-    keys = {f"The climate of {findings.climate.year}": key(VERMILION, linestyle="-"), "The other world": key(BLUE, linestyle="-")}
     legend(figure, keys | {"The event": key(INK, marker="", linestyle="--", linewidth=0.8)})
     return figure
 

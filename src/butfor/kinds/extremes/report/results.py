@@ -12,7 +12,7 @@ from butfor.kinds.extremes.report.wording import Words, times
 from butfor.report.spreadsheets import csv_text
 
 Record = dict[str, Any]
-GROUPS = ["observations", "models", "weighted", "unweighted"]
+MEMBERS = ("dataset", "model")
 
 
 def results_of(findings: ExtremesFindings) -> Record:
@@ -98,9 +98,8 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
     seen["intensity_change"]["units"] = "percent" if findings.study.link == "scale" else findings.study.units
     synthesis = {
         quantity: {
-            group: Interval.of(rows)._asdict()
+            f"{group}s_used" if group in MEMBERS else group: len(rows) if group in MEMBERS else Interval.of(rows)._asdict()
             for group, rows in pick(findings.synthesis, quantity, world).groupby("group", sort=False)
-            if group in GROUPS
         }
         for quantity in ("intensity_change", "risk_ratio")
     }

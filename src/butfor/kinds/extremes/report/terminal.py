@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from butfor.kinds.extremes.report.wording import RATIO
 from butfor.report.console import plain, verdict_text
 
 
@@ -14,7 +15,7 @@ def summary(results: Mapping[str, Any]) -> RenderableType:
     """From results.json."""
     lines: list[RenderableType] = [plain(results["title"], "bold")]
     for world in results["worlds"].values():
-        ratio = f"Chance in the warmer world over the cooler: {world['risk_ratio']['text']}."
+        ratio = f"{RATIO}, by observations: {world['risk_ratio']['text']}."
         details = [world["question"], world["statement"], *[ratio] * bool(world["answer"])]
         lines.append(Text.assemble(plain(f"\n{world['title']}: "), verdict_text(world["verdict"])))
         lines += [Padding.indent(plain(line), 2) for line in [*details, *world["reasons"]]]

@@ -22,6 +22,8 @@ BASES = {
     "models": "Climate models alone, since nothing observes the future.",
     "observations": "Observations alone: no climate model confirms that warming is the cause.",
 }
+RATIO = "How likely in the warmer world, against the cooler"
+MOST_CLAIMED = 10_000  # a one-sided ratio beyond this rests on the form of the tail alone
 SPACE = "\N{NO-BREAK SPACE}"
 
 
@@ -29,7 +31,7 @@ def figures(value: float, digits: int = 2) -> str:
     """That many significant digits, but never fewer than the whole number has."""
     if not math.isfinite(value) or value == 0:
         return number(value, ".0f")
-    if not 1e-4 <= abs(value) < 1e7:
+    if not 1e-5 <= abs(value) < 1e7:
         return number(value, ".1e")
     return number(value, f",.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f")
 
@@ -44,12 +46,10 @@ def times(ratio: Interval) -> str:
     """An unbounded ratio is told by its one limit."""
     if math.isnan(ratio.lower) or (ratio.lower == 0 and math.isinf(ratio.upper)):
         return "not determined"
-    if math.isinf(ratio.lower) or ratio.upper == 0:
-        return "impossible in one of the two worlds"
     if math.isinf(ratio.upper):
-        return f"at least {_outward(ratio.lower, -1)} times"
+        return f"at least {_outward(min(ratio.lower, MOST_CLAIMED), -1)} times"
     if ratio.lower == 0:
-        return f"at most {_outward(ratio.upper, 1)} times"
+        return f"at most {_outward(max(ratio.upper, 1 / MOST_CLAIMED), 1)} times"
     return f"{figures(ratio.estimate)} times ({limits(ratio)})"
 
 
@@ -85,8 +85,8 @@ class Words:
     @property
     def units(self) -> str:
         study = self.findings.study
-        is_rate = study.hazard == "precipitation" and study.index.take == "mean"
-        return "mm a day" if is_rate else study.units.replace("degC", "°C")
+        is_total = study.index.days > 1 or study.index.take == "sum"
+        return "mm a day" if study.is_rate and not is_total else study.units.replace("degC", "°C")
 
     @property
     def change_units(self) -> str:
@@ -124,7 +124,12 @@ class Words:
         amount = self.amount(main["event"], study.event.value)
         if study.event.value is not None or not main["has_event"]:
             return f"a year whose {self.index} reaches {amount}"
-        return f"the {self.index} of {self.findings.climate.year}, {amount}"
+        return f"the {self.index} of {self.season}, {amount}"
+
+    @property
+    def season(self) -> str:
+        year, months = self.findings.climate.year, self.findings.study.index.months
+        return f"{year - 1}/{year % 100:02}" if months[0] > months[-1] else str(year)
 
     @property
     def event_date(self) -> str:
@@ -145,7 +150,8 @@ class Words:
         return f"a world {size}"
 
     def title(self, name: str) -> str:
-        return self.findings.study.worlds[name].title or name
+        described = self.world(name)
+        return self.findings.study.worlds[name].title or described[0].upper() + described[1:]
 
     def question(self, name: str) -> str:
         verb = "would more warming" if self.findings.climate.changes[name] > 0 else "did warming"
@@ -164,7 +170,7 @@ class Words:
         is_future = self.findings.climate.changes[name] > 0
         subject = f"An event this rare {'would be' if is_future else 'is'}"
         if self.findings.study.counts_days:
-            subject = f"There {'would be' if is_future else 'are'}"
+            subject, estimate = f"There {'would be' if is_future else 'are'}", f"{estimate} such days a year"
         warmer, cooler = sides[::-1] if is_future else sides
         sentence = f"{subject} {estimate} {warmer} than {cooler}. The {confidence} interval runs from {lower} to {upper}"
         return f"{sentence}, so there may be no change at all." if found.lower <= 0 <= found.upper else f"{sentence}."
@@ -172,7 +178,7 @@ class Words:
     def _size(self, value: float, among: Interval) -> str:
         study, size = self.findings.study, number(abs(value), _spec(among, 2))
         if study.counts_days:
-            return f"{size} {'fewer' if value < 0 else 'more'} such days a year"
+            return f"{size} {'fewer' if value < 0 else 'more'}"
         units = "%" if self.change_units == "%" else f"{SPACE}{self.units}".rstrip()
         return f"{size}{units} {WORDS[study.hazard][1 + (value < 0)]}"
 
@@ -184,7 +190,8 @@ class Words:
     def tiles(self, name: str) -> dict[str, str]:
         """What stands beside the answer."""
         findings = self.findings
-        ratio = {"Chance in the warmer world over the cooler, by observations": times(findings.seen("risk_ratio", name))}
+        by = ", by observations" * (findings.basis(name) != "observations")
+        ratio = {RATIO + by: times(findings.seen("risk_ratio", name))}
         if findings.study.counts_days:
             is_local = findings.study.worlds[name].warming is not None
             here = findings.seen("days_observed" if is_local else "days_today")

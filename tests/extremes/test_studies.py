@@ -1,0 +1,106 @@
+"""Whole studies: their verdicts, results and reports."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from butfor import api
+from butfor.kinds.extremes import wwa_files
+from butfor.tables.reading import read_table
+from weather_records import HEAT, daily_heat, yearly_heat
+
+WORLDS = {"preindustrial": {}, "future": {"global_change": 1, "title": "<b>Later</b>"}}
+
+
+def run(table, models=None, **study):
+    sources = {} if models is None else {"extremes_model_table": models}
+    study |= {} if models is None else {"models": {"table": "models.csv"}}
+    return api.run("extremes", table, HEAT | study, sources=sources, effort="quick", replicates=50)
+
+
+def ensemble(trend=1.5, **odd):
+    runs = {f"m{n}": yearly_heat(10 + n, first=1900, last=2060, trend=trend) for n in range(3)}
+    return pd.concat(runs | odd, names=["model"]).reset_index(0)
+
+
+def failed(result, world="preindustrial"):
+    checks = result.results["worlds"][world]["checks"]
+    return {name: c["status"] for name, c in checks.items() if c["status"] in ("caution", "unsupported")}
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    odd = {"short": yearly_heat(first=2014), "wild": yearly_heat(20, scale=4)}
+    result = run(yearly_heat(), ensemble(**odd), worlds=WORLDS)
+    return result, result.write_report(tmp_path_factory.mktemp("report")).parent
+
+
+def test_a_sound_study_finds_the_truth(whole):
+    results = json.loads((whole[1] / "results.json").read_text())
+    past, future = results["worlds"].values()
+    assert [past["verdict"], future["verdict"]] == ["supported"] * 2
+    assert [past["answer"]["basis"], future["answer"]["basis"]] == ["weighted", "models"]
+    assert past["answer"]["lower"] < 1.5 * 1.3 < past["answer"]["upper"]
+    assert future["answer"]["lower"] < 1.5 < future["answer"]["upper"]
+    assert results["return_period"]["lower"] < 30 < results["return_period"]["upper"]
+    assert results["fit"]["location"] == pytest.approx(30, abs=0.7)
+
+
+def test_models_are_left_out_with_their_reasons(whole):
+    reasons = {name: model["reason"] for name, model in whole[0].results["models"].items() if not model["included"]}
+    assert reasons == {
+        "short": "It has 11 years up to 2024, and needs 30.",
+        "wild": "It differs from the observations in spread.",
+    }
+
+
+def test_the_page_leads_with_the_answer_and_keeps_text_as_text(whole):
+    page = (whole[1] / "report.html").read_text()
+    assert whole[0].results["worlds"]["preindustrial"]["statement"] in page.partition("<nav")[0]
+    assert "<b>Later" not in page
+    assert "&lt;b&gt;Later" in page
+
+
+def test_wwas_tables_are_read_back_as_they_were_written(whole):
+    findings, tables = whole[0].findings, whole[1] / "tables"
+    changes = findings.climate.changes
+    models = wwa_files.read_models({"": read_table(tables / "wwa_models.csv")}, changes, "shift")
+    observed = wwa_files.read_observed(read_table(tables / "wwa_observations.csv"), changes, "shift")
+    for back, ours, name in ((models.answers, findings.ensemble.answers, "model"), (observed, findings.observed.answers, "dataset")):
+        both = back.merge(ours, on=[name, "quantity", "world"])
+        assert len(both) == len(back) >= 4
+        np.testing.assert_allclose(both.filter(like="_x").iloc[:, :3], both.filter(like="_y").iloc[:, :3])
+    assert models.models.set_index("model")["included"].sum() == 3
+
+
+def test_an_event_beyond_the_bound_is_withheld():
+    result = run(yearly_heat(), event={"value": 50})
+    world = result.results["worlds"]["preindustrial"]
+    assert failed(result)["bound"] == world["verdict"] == "unsupported"
+    assert world["answer"] is None
+    assert not any(character.isdigit() for character in world["statement"])
+
+
+def test_a_moved_station_is_withheld():
+    result = run(yearly_heat().assign(tx=lambda t: t["tx"] + 5 * (t["year"] >= 1975)))
+    assert failed(result)["break"] == "unsupported"
+    assert "at the start of 1975" in " ".join(result.results["worlds"]["preindustrial"]["reasons"])
+
+
+def test_a_short_record_and_a_covariate_in_other_units_are_flagged():
+    table = yearly_heat(first=2000, trend=8).assign(gmst=lambda t: t["gmst"] / 3)
+    expected = {"length": "unsupported", "plausibility": "caution", "covariate": "caution"}
+    assert failed(run(table, covariate="gmst")).items() >= expected.items()
+
+
+def test_models_that_contradict_the_observations_are_withheld():
+    assert failed(run(yearly_heat(), ensemble(trend=-1.5))) == {"agreement": "unsupported"}
+
+
+def test_counted_days_have_a_report(tmp_path):
+    result = run(daily_heat(), time="date", event={"at_least": 32}, worlds={"preindustrial": {}, "local": {"warming": -1}})
+    assert not failed(result)
+    assert not failed(result, "local")
+    assert "more such days a year" in result.write_report(tmp_path).read_text()

@@ -1,0 +1,70 @@
+"""The synthesis and the grades, by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from butfor.kinds.extremes.answers import INTERVAL
+from butfor.kinds.extremes.climate_models import grade
+from butfor.kinds.extremes.findings import Interval
+from butfor.kinds.extremes.report.wording import times
+from butfor.kinds.extremes.synthesis import finite, synthesise
+
+INF = np.inf
+
+
+def rows(*values):
+    return pd.DataFrame(values, columns=INTERVAL).assign(name=list("abcdef"[: len(values)]))
+
+
+def groups(observed, models, scale="absolute"):
+    return synthesise(observed, models, scale).set_index("group")[INTERVAL].T.drop(columns=["dataset", "model"], errors="ignore").to_dict("list")
+
+
+def test_by_hand():
+    found = groups(rows([4, 2, 6]), rows([1, 0, 2], [1, 0, 2]))
+    assert found["models"] == [1, 0, 2]  # two models are no surer than one
+    assert found["weighted"] == pytest.approx([1.6, 1.6 - 1.6**0.5, 1.6 + 1.6**0.5])
+    assert found["unweighted"] == pytest.approx([2.5, 2.5 - 2.5**0.5, 2.5 + 2.5**0.5])
+
+
+def test_disagreement_widens_each_group():
+    apart = rows([0, -1.96, 1.96], [4, 2.04, 5.96])  # a variance of 8, of which 1 is their own
+    found = groups(apart, apart)
+    assert found["observations"][2] == pytest.approx(2 + 1.96 * 3)
+    assert found["models"][2] == pytest.approx(2 + 1.96 * 8**0.5)
+
+
+def test_ratios_and_percentages_are_combined_as_logs():
+    ratios = groups(rows([8, 4, 16]), rows([2, 1, 4]), "ratio")["weighted"]
+    assert ratios == pytest.approx([4, 2, 8])
+    assert groups(rows([700, 300, 1500]), rows([100, 0, 300]), "percent")["weighted"] == pytest.approx([300, 100, 700])
+
+
+def test_infinities_are_replaced_on_either_side():
+    given = np.array([[2, 1, INF], [3, 2, 6], [INF, 4, INF]])
+    expected = np.array([[2, 1, 5], [3, 2, 6], [6, 4, 12]])
+    assert (finite(given) == expected).all()
+    assert (finite(-given[:, [0, 2, 1]]) == -expected[:, [0, 2, 1]]).all()
+
+
+def test_a_ratio_that_nothing_bounds_is_not_invented():
+    assert list(groups(rows([INF, 4, INF]), rows([2, 1, 4], [2, 0, INF]), "ratio")) == ["models"]
+
+
+@pytest.mark.parametrize(("model", "expected"), [([2.5, 2, 4], "good"), ([4, 2.9, 5], "reasonable"), ([4, 3.1, 5], "bad")])
+def test_a_grade_is_against_the_envelope(model, expected):
+    assert grade(rows(model).iloc[0], rows([1, 0, 2], [2, 1, 3])) == expected
+
+
+@pytest.mark.parametrize(
+    ("ratio", "text"),
+    [
+        ((INF, 3.99, INF), "at least 3.9 times"),
+        ((0, 0, 0.301), "at most 0.31 times"),
+        ((2.14, 0.42, 1300), "2.1 times (0.42 to 1,300)"),
+        ((np.nan, 0, INF), "not determined"),
+    ],
+)
+def test_an_unbounded_ratio_is_told_by_its_limit(ratio, text):
+    assert times(Interval(*ratio)) == text

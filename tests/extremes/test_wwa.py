@@ -1,0 +1,150 @@
+"""World Weather Attribution's published numbers, from its own series."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from butfor.kinds.extremes import wwa_files
+from butfor.kinds.extremes.answers import INTERVAL
+from butfor.kinds.extremes.climate_models import fit_models
+from butfor.kinds.extremes.combining import combine, published_models
+from butfor.kinds.extremes.series import read_model_series
+from butfor.kinds.extremes.synthesis import synthesise
+from butfor.report.spreadsheets import csv_text
+from butfor.tables.reading import read_table
+from public import public_file
+from weather_records import analysed, answer
+
+INF = np.inf
+FENNOSCANDIA = {
+    "variable": {"column": "tx14x", "units": "degC"},
+    "by": "dataset",
+    "event": {"year": 2025},
+}
+
+
+def table(name):
+    return read_table(public_file(f"wwa/{name}.csv"))
+
+
+def study(folder, change, rows=None, **keys):
+    worlds = {"pi": {"global_change": change}} | keys.pop("worlds", {})
+    rows = table(f"{folder}/observed") if rows is None else rows
+    return analysed(rows, method="wwa", covariate="gmst", worlds=worlds, **keys)
+
+
+def assert_answers(run, dataset, period, ratio, intensity):
+    found = run.observed.answers[run.observed.answers["dataset"] == dataset]
+    assert answer(found, "return_period").estimate == pytest.approx(period, rel=0.005)
+    assert answer(found, "risk_ratio", "pi").estimate == pytest.approx(ratio, rel=0.01)
+    tolerance = {"abs": 0.002} if run.settings.study.link == "shift" else {"rel": 0.003}
+    assert answer(found, "intensity_change", "pi").estimate == pytest.approx(intensity, **tolerance)
+
+
+def fitted(run, *names):
+    return run.observed.fits[list(names)].to_numpy()
+
+
+def test_fennoscandias_observations():
+    run = study("fennoscandia_heat", -1.3, **FENNOSCANDIA)
+    assert_answers(run, "era5", 75.8, INF, 2.622)
+    assert_answers(run, "cpc", 32.6, INF, 4.403)
+    assert_answers(run, "eobs", 50, 1299, 2.022)  # it ends before the event
+    expected = [
+        [20.6988, 1.5752, 2.0173, -0.2493, 295.3805, 24.8655],
+        [22.9799, 1.5454, 3.3872, -0.2832, 182.5569, 26.3944],
+        [21.7643, 1.6110, 1.5556, -0.2503, 409.5411, 25.7770],
+    ]
+    found = fitted(run, "location", "scale", "trend", "shape", "aic", "event")
+    assert found == pytest.approx(np.array(expected), abs=2e-4)
+
+
+def test_the_horn_of_africa():
+    rain = {"hazard": "precipitation", "variable": {"column": "rx30day", "units": "mm"}}
+    run = study("horn_of_africa_rain", -1.2, by="dataset", event={"year": 2023}, **rain)
+    assert_answers(run, "mswep", 38.0, 5.58, 49.7)
+    assert_answers(run, "tamsat", 12.9, 103, 190)
+    assert_answers(run, "cpc", 44.6, 3.91, 51.6)
+    assert fitted(run, "location", "scale", "trend")[2] == pytest.approx([80.765, 29.623, 27.986], rel=1e-3)
+
+
+def test_rain_with_two_covariates():
+    rain = {"hazard": "precipitation", "variable": {"column": "rx5day", "units": "mm"}}
+    run = study("rx5day_rain", -1.3, covariates="nino", event={"year": 2023}, **rain)
+    assert_answers(run, "observations", 6.225, INF, 142.63)
+    assert fitted(run, "shape", "aic")[0] == pytest.approx([-0.2858, 355.6569], abs=2e-4)
+
+
+def test_a_far_outlier():
+    variable = {"column": "hi", "units": "degC"}
+    run = study("heat_index", -1.2, variable=variable, covariates="nino", event={"year": 2023})
+    assert_answers(run, "observations", 7585, 484.4, 4.872)
+    assert fitted(run, "trend", "with nino", "aic")[0] == pytest.approx([4.0602, 0.8427, 257.7762], abs=1e-3)
+
+
+def test_a_drought_in_the_lower_tail():
+    rows = table("amazon_drought/observed")
+    rows["nino"] = rows["nino"].clip(lower=0)
+    keys = {"hazard": "drought", "variable": "spei", "covariates": "nino", "event": {"year": 2023}}
+    assert_answers(study("amazon_drought", -1.2, rows, **keys), "observations", 16.66, 225.2, -1.634)
+
+
+def test_fennoscandias_models():
+    future = {"future": {"global_change": 1.3}}
+    models = {"table": "cmip6.csv", "until": 2070}
+    run = study("fennoscandia_heat", -1.3, models=models, worlds=future, **FENNOSCANDIA)
+    series = read_model_series(table("fennoscandia_heat/cmip6"), run.settings)
+    nothing = published_models({}, run.climate, run.settings)
+    settings = run.settings.model_copy(update={"samples": 2})
+    ensemble = fit_models(series, nothing, run.series, run.climate, run.observed, settings)
+    published = {"cmip6": table("fennoscandia_heat/res-cmip6_tx14x")}
+    both = ensemble.answers.merge(
+        published_models(published, run.climate, run.settings).answers, on=["model", "quantity", "world"]
+    )
+    for (quantity, world), tolerance in {
+        ("intensity_change", "pi"): {"abs": 0.01},
+        ("risk_ratio", "pi"): {"rel": 0.02},
+        ("intensity_change", "future"): {"abs": 0.01},
+        ("risk_ratio", "future"): {"rel": 0.02},
+        ("spread", ""): {"abs": 0.01},
+        ("shape", ""): {"abs": 0.01},
+    }.items():
+        own = both[(both["quantity"] == quantity) & (both["world"] == world)]
+        assert len(own) == 24
+        assert own["estimate_x"].to_numpy() == pytest.approx(own["estimate_y"], **tolerance)
+    short = ensemble.models.set_index("model").loc["BCC-CSM2-MR_r1i1p1f1_gn"]
+    assert not short["included"]
+    assert short["reason"] == "It has 11 years up to 2025, and needs 30."
+
+
+@pytest.mark.parametrize("stage", ["attr", "proj"])
+@pytest.mark.parametrize(("name", "scale"), [("dI", "absolute"), ("PR", "ratio")])
+def test_a_synthesis_is_read_and_written_again(name, scale, stage):
+    theirs = table(f"fennoscandia_heat/synth_{name}-{stage}_tx14x_full-synthesis")
+    ours = wwa_files.synthesis_table(synthesise(*wwa_files.read_synthesis(theirs), scale))
+    ours = pd.read_csv(io.StringIO(csv_text(ours)))
+    assert ours["group"].tolist() == theirs["group"].tolist()
+    numbers = ["est", "lower", "upper", "l_wb", "u_wb"]
+    np.testing.assert_allclose(ours[numbers], theirs[numbers].astype(float), rtol=1e-4, atol=1e-5)
+
+
+def test_a_study_makes_fennoscandias_synthesis_from_its_result_files():
+    names = [f"fennoscandia_heat/res-{part}_tx14x" for part in ("obs", "cmip6", "cordex")]
+    keys = {"results": names[0], "models": {"results": names[1:]}}
+    where = {"column": "dataset", "equals": ["era5", "eobs"]}
+    run = study("fennoscandia_heat", -1.3, where=where, **keys, **FENNOSCANDIA)
+    tables = {name: table(name) for name in names}
+    published = published_models(tables, run.climate, run.settings)
+    no_series = read_model_series(pd.DataFrame(), run.settings)
+    ensemble = fit_models(no_series, published, run.series, run.climate, run.observed, run.settings)
+    found = combine(tables, run.observed, ensemble, run.climate, run.settings)
+    found = found.set_index(["quantity", "group"]).sort_index()[INTERVAL]
+    assert ensemble.models["included"].sum() == 48
+    for key, expected in {
+        ("intensity_change", "weighted"): [1.9613, 0.4167, 3.5070],
+        ("intensity_change", "unweighted"): [2.0028, 0.4430, 3.5597],
+        ("risk_ratio", "models"): [7.4336, 0.38516, 3416.9],
+    }.items():
+        assert found.loc[key].to_numpy().ravel() == pytest.approx(expected, rel=2e-4)
