@@ -70,7 +70,9 @@ class Scenario:
         with np.errstate(divide="ignore"):
             return {
                 "return_period": 1 / today.sf(events),
-                "intensity_change": events - then if self.link == "shift" else 100 * (events / then - 1),
+                "intensity_change": events - then
+                if self.link == "shift"
+                else 100 * (events / then - 1),
                 "risk_ratio": today.sf(events) / past.sf(events),
             }
 
@@ -108,7 +110,9 @@ def measure(name, scenario, count, method, with_checks):
     series, events, warming = zip(*(scenario.record(rng) for _ in range(count)), strict=True)
     model = Model(scenario.fitted_as, scenario.link, penalised=method != "wwa")
     fitted = Fitted.of(model, Records.of(series, ["warming"], "upper"), np.array(events))
-    found = answers(fitted, {"past": CHANGE}, Inference(samples=500 if method == "wwa" else None), rng)
+    found = answers(
+        fitted, {"past": CHANGE}, Inference(samples=500 if method == "wwa" else None), rng
+    )
     row = {"scenario": name, "failed_fits": (~fitted.fit.converged).sum()}
     missed = np.zeros(count, dtype=bool)
     for quantity, truth in scenario.truths(np.array(events), np.array(warming)).items():
@@ -118,7 +122,9 @@ def measure(name, scenario, count, method, with_checks):
         missed |= ~holds
     row["ratio_overstated"] = 100 * (lower > truth).mean()
     if with_checks:
-        flags = np.array([is_flagged(model, *pair, rng) for pair in zip(series, events, strict=True)])
+        flags = np.array(
+            [is_flagged(model, *pair, rng) for pair in zip(series, events, strict=True)]
+        )
         row |= {"flagged": 100 * flags.mean(), "misses_flagged": 100 * flags[missed].mean()}
     return row
 

@@ -1,19 +1,19 @@
 """The speed of the kind `extremes`.
 
-    python benchmarks/extremes_speed.py fits [--samples 1000]   # against a loop over scipy.stats
-    python benchmarks/extremes_speed.py studies                 # one series, and 424 stations
+python benchmarks/extremes_speed.py fits [--samples 1000]   # against a loop over scipy.stats
+python benchmarks/extremes_speed.py studies                 # one series, and 424 stations
 """
 
 import argparse
 import time
 
 import numpy as np
-from extremes_coverage import Scenario
-from measure import KEDRO, measure, scratch_workspace
 from scipy import optimize, stats
 
 from butfor.kinds.extremes.model import Model
 from butfor.kinds.extremes.records import Records
+from extremes_coverage import Scenario
+from measure import KEDRO, measure, scratch_workspace
 
 STUDIES = {
     "one series": "--env fort_collins",
@@ -25,7 +25,9 @@ STUDIES = {
 def scipy_fit(values, warming, start):
     def loss(theta):
         location, log_scale, shape, trend = theta
-        return -stats.genextreme.logpdf(values, -shape, location + trend * warming, np.exp(log_scale)).sum()
+        return -stats.genextreme.logpdf(
+            values, -shape, location + trend * warming, np.exp(log_scale)
+        ).sum()
 
     return optimize.minimize(loss, start, method="Nelder-Mead")
 
@@ -48,8 +50,12 @@ def fits(samples):
     gains = np.array([fit.fun for fit in theirs]) - ours.losses
     gaps = np.abs(np.array([fit.x for fit in theirs]) - ours.points).max(axis=1)
     print(f"butfor {fast:.3f} CPU s, scipy {slow:.1f} CPU s: {slow / fast:.0f} times as fast")
-    print(f"{(~ours.converged).sum()} failed; {(gaps < 1e-3).sum()} agree within 0.001 in every parameter")
-    print(f"butfor's likelihood is lower in {(gains < -1e-6).sum()}, and higher in {(gains > 1e-3).sum()}")
+    print(
+        f"{(~ours.converged).sum()} failed; {(gaps < 1e-3).sum()} agree within 0.001 in every parameter"
+    )
+    print(
+        f"butfor's likelihood is lower in {(gains < -1e-6).sum()}, and higher in {(gains > 1e-3).sum()}"
+    )
 
 
 def studies(names):

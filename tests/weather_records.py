@@ -48,7 +48,9 @@ def prepared(table, /, **study):
     settings = settings_of(**study)
     readings, series, places = read_series(table, None, settings)
     climate = read_climate(table, {}, series, settings)
-    return SimpleNamespace(settings=settings, readings=readings, series=series, places=places, climate=climate)
+    return SimpleNamespace(
+        settings=settings, readings=readings, series=series, places=places, climate=climate
+    )
 
 
 def analysed(table, **study):

@@ -27,13 +27,21 @@ def test_a_shift_smaller_than_the_rounding_still_counts():
     assert answer(found, "days_observed").estimate == pytest.approx((table["tx"] >= 90).sum() / 50)
     for world, warming in (("a", -0.1), ("b", -0.5)):
         expected = true_days(0) / true_days(warming)
-        assert answer(found, "risk_ratio", world).estimate - 1 == pytest.approx(expected - 1, rel=0.3)
+        assert answer(found, "risk_ratio", world).estimate - 1 == pytest.approx(
+            expected - 1, rel=0.3
+        )
 
 
 def test_days_in_each_world_follow_the_trend():
     worlds = {"preindustrial": {}, "two": {"global_warming": 2}}
-    found = analysed(rounded(daily_heat()), event={"at_least": 90}, worlds=worlds, **FAHRENHEIT).observed.answers
-    for quantity, world, warming in (("days_today", "", 0), ("days_per_year", "preindustrial", -1.3), ("days_per_year", "two", 0.7)):
+    found = analysed(
+        rounded(daily_heat()), event={"at_least": 90}, worlds=worlds, **FAHRENHEIT
+    ).observed.answers
+    for quantity, world, warming in (
+        ("days_today", "", 0),
+        ("days_per_year", "preindustrial", -1.3),
+        ("days_per_year", "two", 0.7),
+    ):
         days = answer(found, quantity, world)
         assert days.lower < true_days(1.5 * warming) < days.upper < 2 * days.lower
     assert answer(found, "extra_days", "two").lower > 0
@@ -42,7 +50,9 @@ def test_days_in_each_world_follow_the_trend():
 def test_cold_days_mirror_hot_ones():
     table, keys = daily_heat(first=2000), {"time": "date"}
     hot = analysed(table, event={"at_least": 32}, **keys).observed.answers
-    cold = analysed(table.assign(tx=-table["tx"]), hazard="cold", event={"at_most": -32}, **keys).observed.answers
+    cold = analysed(
+        table.assign(tx=-table["tx"]), hazard="cold", event={"at_most": -32}, **keys
+    ).observed.answers
     pd.testing.assert_series_equal(*(pd.Series(answer(each, "extra_days")) for each in (hot, cold)))
 
 

@@ -19,7 +19,9 @@ CRITICAL = stats.chi2.ppf(0.95, 1)
 
 def series(seed=0, **keys):
     table = yearly_heat(seed, **keys)
-    return pd.DataFrame({"year": table["year"], "value": table["tx"], "warming": table["gmst"] - 1.3})
+    return pd.DataFrame(
+        {"year": table["year"], "value": table["tx"], "warming": table["gmst"] - 1.3}
+    )
 
 
 def fit(rows, event, model=None, tail="upper"):
@@ -39,7 +41,9 @@ def scipys_loss(rows, location, scale, shape, trend, link="shift"):
 
 
 def least(loss, start):
-    return optimize.minimize(loss, start, method="Nelder-Mead", options={"xatol": 1e-5, "fatol": 1e-7})
+    return optimize.minimize(
+        loss, start, method="Nelder-Mead", options={"xatol": 1e-5, "fatol": 1e-7}
+    )
 
 
 @pytest.mark.parametrize("link", ["shift", "scale"])
@@ -48,7 +52,9 @@ def test_the_optimum_is_scipys(link):
     theirs = least(lambda theta: scipys_loss(rows, *theta, link), [30, 1.5, -0.1, 0.1]).x
     theirs[3] *= theirs[0] if link == "scale" else 1
     ours = parameters(fit(rows, 33, Model("gev", link)), ["warming"])
-    assert ours[["location", "scale", "shape", "trend"]].iloc[0].tolist() == pytest.approx(theirs, abs=1e-3)
+    assert ours[["location", "scale", "shape", "trend"]].iloc[0].tolist() == pytest.approx(
+        theirs, abs=1e-3
+    )
 
 
 def test_the_limits_are_where_scipys_profile_crosses_the_critical_value():
@@ -57,7 +63,9 @@ def test_the_limits_are_where_scipys_profile_crosses_the_critical_value():
     table = found(fit(rows, event))
 
     def at_period(period, scale, shape, trend):
-        return scipys_loss(rows, event - stats.genextreme.isf(1 / period, -shape, 0, scale), scale, shape, trend)
+        return scipys_loss(
+            rows, event - stats.genextreme.isf(1 / period, -shape, 0, scale), scale, shape, trend
+        )
 
     def at_ratio(ratio, chance, scale, shape):
         today, past = stats.genextreme.isf([chance, chance / ratio], -shape, 0, scale)
@@ -76,7 +84,9 @@ def test_a_gaussians_trend_has_the_interval_of_least_squares():
     line = stats.linregress(rows["warming"], rows["value"])
     half = stats.t.ppf(0.975, len(rows) - 2) * line.stderr
     expected = 1.3 * (line.slope + half * np.array([0, -1, 1]))
-    assert answer(found(fit(rows, 33, Model("gaussian"))), "intensity_change") == pytest.approx(list(expected), abs=0.004)
+    assert answer(found(fit(rows, 33, Model("gaussian"))), "intensity_change") == pytest.approx(
+        list(expected), abs=0.004
+    )
 
 
 def test_the_year_that_prompted_the_study_cannot_raise_the_lower_limit():
@@ -93,14 +103,18 @@ def test_the_lower_tail_mirrors_the_upper():
     upper = found(fit(rows, 32.5))
     lower = found(fit(rows.assign(value=-rows["value"]), -32.5, tail="lower"))
     assert answer(lower, "risk_ratio") == pytest.approx(answer(upper, "risk_ratio"))
-    assert answer(lower, "intensity_change")[:2] == pytest.approx(-np.array(answer(upper, "intensity_change"))[[0, 2]])
+    assert answer(lower, "intensity_change")[:2] == pytest.approx(
+        -np.array(answer(upper, "intensity_change"))[[0, 2]]
+    )
 
 
 def test_the_size_of_a_unit_changes_nothing():
     rows, model = series(shape=0.1), Model("gev", "scale")
     small = found(fit(rows.assign(value=rows["value"] * 1e-6), 34e-6, model))
     for quantity in ("return_period", "risk_ratio", "intensity_change"):
-        assert answer(small, quantity) == pytest.approx(answer(found(fit(rows, 34, model)), quantity), rel=1e-3)
+        assert answer(small, quantity) == pytest.approx(
+            answer(found(fit(rows, 34, model)), quantity), rel=1e-3
+        )
 
 
 def test_a_future_ratio_is_that_of_the_future_over_today():
@@ -143,7 +157,9 @@ def test_peaks_over_a_fixed_threshold_have_scipys_pareto_distribution():
     location, scale, shape = parameters(fitted, ["warming"]).loc[0, "location":"shape"]
     theirs = stats.genpareto.fit(rows.loc[rows["is_peak"] == 1, "value"], floc=threshold)
     assert [shape, scale + shape * (threshold - location)] == pytest.approx(theirs[::2], abs=2e-3)
-    assert (1 + shape * (threshold - location) / scale) ** (-1 / shape) == pytest.approx(2, abs=1e-3)
+    assert (1 + shape * (threshold - location) / scale) ** (-1 / shape) == pytest.approx(
+        2, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("distribution", ["gev", "gaussian", "gpd"])
@@ -151,21 +167,35 @@ def test_simulated_records_give_back_their_parameters(distribution):
     fitted = fit(peaks() if distribution == "gpd" else series(), 33, Model(distribution))
     records = drawn(fitted.model, fitted.fit.points, fitted.records, 300, np.random.default_rng(0))
     refitted = fitted.model.fit(records).points
-    assert (np.abs(refitted.mean(axis=0) - fitted.fit.points[0]) <= 0.7 * refitted.std(axis=0)).all()
+    assert (
+        np.abs(refitted.mean(axis=0) - fitted.fit.points[0]) <= 0.7 * refitted.std(axis=0)
+    ).all()
 
 
 def test_the_intervals_hold_the_truth():
-    held = coverage(fit(series(), 33), PAST, Inference(0.8), count=200, rng=np.random.default_rng(0))
+    held = coverage(
+        fit(series(), 33), PAST, Inference(0.8), count=200, rng=np.random.default_rng(0)
+    )
     assert held["coverage"].between(0.72, 0.9).all()
 
 
 def test_a_record_without_an_interval_is_a_miss():
-    rows = {"quantity": "q", "world": "", "truth": 1.0, "lower": [0, 2, np.nan, 0], "upper": [2, 3, np.nan, 1]}
+    rows = {
+        "quantity": "q",
+        "world": "",
+        "truth": 1.0,
+        "lower": [0, 2, np.nan, 0],
+        "upper": [2, 3, np.nan, 1],
+    }
     assert tally(pd.DataFrame(rows)).loc[0, "coverage":"failed"].tolist() == [0.5, 0.25, 0, 0.25]
 
 
 def test_the_fit_test_tells_a_wrong_distribution_but_not_rounding():
-    rng, heavy, rounded = np.random.default_rng(0), series(shape=0.3), series(trend=0).round({"value": 0})
+    rng, heavy, rounded = (
+        np.random.default_rng(0),
+        series(shape=0.3),
+        series(trend=0).round({"value": 0}),
+    )
     assert goodness_of_fit(fit(heavy, 33, Model("gaussian")), rng, 199) <= 0.01
     assert goodness_of_fit(fit(heavy, 33), rng, 199) > 0.05
     assert goodness_of_fit(fit(rounded, 33), rng, 199) > 0.05

@@ -28,14 +28,25 @@ def index_of(readings, *, accumulates=False, peaks=False, **index):
 def test_a_run_of_days_is_a_mean_or_a_total_within_the_season():
     readings = flat({"2001-05-31": 90, "2001-06-01": 3, "2001-07-10": 3, "2001-07-12": 6})
     summer = {"days": 3, "months": [6, 7, 8]}
-    assert index_of(readings, **summer).loc[2001, ["value", "date"]].tolist() == [3, pd.Timestamp("2001-07-12")]
+    assert index_of(readings, **summer).loc[2001, ["value", "date"]].tolist() == [
+        3,
+        pd.Timestamp("2001-07-12"),
+    ]
     assert index_of(readings, accumulates=True, **summer).loc[2001, "value"] == 9
 
 
 def test_a_winter_spans_the_new_year_and_goes_by_its_end():
-    found = index_of(flat({"2000-12-31": -4, "2001-01-01": -6}), days=2, take="min", months=[1, 2, 12])
+    found = index_of(
+        flat({"2000-12-31": -4, "2001-01-01": -6}), days=2, take="min", months=[1, 2, 12]
+    )
     assert found.loc[2001, "value"] == -5
-    assert found["complete"].to_dict() == {2000: False, 2001: True, 2002: True, 2003: True, 2004: False}
+    assert found["complete"].to_dict() == {
+        2000: False,
+        2001: True,
+        2002: True,
+        2003: True,
+        2004: False,
+    }
 
 
 def test_a_short_gap_makes_a_year_incomplete_only_where_the_extreme_falls():
@@ -57,7 +68,10 @@ def test_one_spell_gives_one_peak():
 
 
 def test_monthly_readings_are_summed_over_a_season():
-    months = pd.DataFrame([(y, m, y - 1990 + m) for y in range(1990, 2025) for m in range(1, 13)], columns=["y", "m", "tx"])
+    months = pd.DataFrame(
+        [(y, m, y - 1990 + m) for y in range(1990, 2025) for m in range(1, 13)],
+        columns=["y", "m", "tx"],
+    )
     keys = {"hazard": "drought", "variable": "tx", "index": {"take": "sum", "months": [12, 1]}}
     series = prepared(months, time={"year": "y", "month": "m"}, **keys).series.set_index("year")
     assert series.loc[1991, "value"] == 12 + 2
@@ -65,7 +79,11 @@ def test_monthly_readings_are_summed_over_a_season():
 
 def test_row_order_units_and_repeated_rows_change_nothing():
     table, keys = daily_heat(first=1995), {"time": "date", "index": {"days": 3}}
-    other = pd.concat([table, table[:9]]).sample(frac=1, random_state=0).assign(tx=lambda t: t["tx"] * 1.8 + 32)
+    other = (
+        pd.concat([table, table[:9]])
+        .sample(frac=1, random_state=0)
+        .assign(tx=lambda t: t["tx"] * 1.8 + 32)
+    )
     ours = prepared(other, variable={"column": "tx", "units": "degF"}, **keys).series
     pd.testing.assert_frame_equal(ours, prepared(table, **keys).series)
 
@@ -78,12 +96,16 @@ def test_an_unfinished_year_counts_only_if_it_is_the_events():
 
 def test_the_events_year_can_be_left_out_of_the_fit():
     left_out = analysed(yearly_heat(), event={"year": 2024, "in_fit": False}).observed.fits
-    absent = analysed(yearly_heat()[:-1], event={"year": 2024, "value": left_out.loc[0, "event"]}).observed.fits
+    absent = analysed(
+        yearly_heat()[:-1], event={"year": 2024, "value": left_out.loc[0, "event"]}
+    ).observed.fits
     pd.testing.assert_frame_equal(left_out, absent)
 
 
 def stations(count=3, **keys):
-    tables = [yearly_heat(n, **keys).assign(station=f"s{n}", lat=40 + n, lon=-100) for n in range(count)]
+    tables = [
+        yearly_heat(n, **keys).assign(station=f"s{n}", lat=40 + n, lon=-100) for n in range(count)
+    ]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -93,10 +115,15 @@ NETWORK = {"id": "station", "coordinates": {"latitude": "lat", "longitude": "lon
 @pytest.mark.parametrize("hazard", ["heat", "precipitation"])
 def test_a_station_that_closes_does_not_pass_for_a_trend(hazard):
     base = yearly_heat()
-    terms = {name: base["tx"] + n if hazard == "heat" else base["tx"] * (1 + n) for n, name in enumerate("abc")}
+    terms = {
+        name: base["tx"] + n if hazard == "heat" else base["tx"] * (1 + n)
+        for n, name in enumerate("abc")
+    }
     table = pd.concat(base.assign(station=name, tx=values) for name, values in terms.items())
     variable = {"column": "tx", "units": "degC" if hazard == "heat" else "mm"}
-    found = prepared(table.query("station != 'c' or year < 1990"), id="station", hazard=hazard, variable=variable)
+    found = prepared(
+        table.query("station != 'c' or year < 1990"), id="station", hazard=hazard, variable=variable
+    )
     assert found.series["value"].to_numpy() == pytest.approx(terms["b"], abs=1e-4)
 
 
@@ -105,7 +132,9 @@ def test_each_place_gets_the_fit_that_it_would_get_alone():
     run = analysed(table, **NETWORK)
     places = fit_places(run.places, run.climate, run.observed, run.settings)
     alone = analysed(table.query("station == 's1'")).observed.answers
-    assert answer(places, "intensity_change", place="s1") == pytest.approx(answer(alone, "intensity_change"), abs=1e-3)
+    assert answer(places, "intensity_change", place="s1") == pytest.approx(
+        answer(alone, "intensity_change"), abs=1e-3
+    )
     each = places.drop_duplicates("place")
     assert each["is_discovery"].tolist() == [True, True, False]
     assert "10 complete years" in each["problem"].iloc[2]
@@ -122,7 +151,11 @@ def grid(tmp_path):
     base, north = yearly_heat(), np.array([0.0, 30, 60])
     values = base["tx"].to_numpy()[:, None, None] + north[:, None] / 10 + np.zeros(3) + 273.15
     values[:, :, 2] = np.nan  # the sea
-    axes = {"time": pd.to_datetime(base["year"].astype(str), format="%Y").to_numpy(), "lat": north, "lon": [10.0, 340, 350]}
+    axes = {
+        "time": pd.to_datetime(base["year"].astype(str), format="%Y").to_numpy(),
+        "lat": north,
+        "lon": [10.0, 340, 350],
+    }
     xarray.DataArray(values, axes, name="tx", attrs={"units": "K"}).to_netcdf(tmp_path / "tx.nc")
     corners = [[-30, -5], [20, -5], [20, 35], [-30, 35], [-30, -5]]
     (tmp_path / "area.json").write_text(json.dumps({"type": "Polygon", "coordinates": [corners]}))
@@ -144,7 +177,9 @@ def grid(tmp_path):
 )
 def test_a_grid_is_averaged_by_area(grid, area, latitudes):
     run = grid(**area)
-    expected = yearly_heat()["tx"] + np.average(latitudes, weights=np.cos(np.radians(latitudes))) / 10
+    expected = (
+        yearly_heat()["tx"] + np.average(latitudes, weights=np.cos(np.radians(latitudes))) / 10
+    )
     assert run.series["value"].to_numpy() == pytest.approx(expected)
     assert run.places["place"].nunique() == 2 * len(latitudes)
 
@@ -173,8 +208,16 @@ def with_gap(year):
         (yearly_heat(), {"event": {"at_least": 30}}, "Counting days needs daily readings"),
         (yearly_heat().assign(tx=lambda t: t["tx"].clip(upper=29)), {}, "the fit failed"),
         (stations(), {}, "Row 76 has the time of an earlier row"),
-        (yearly_heat().assign(tx=lambda t: t["tx"].mask(t["year"] == 1960, -9999)), {}, "fill value"),
-        (daily_heat().query("date.dt.month == 7"), {"time": "date"}, "name that part in `index.months`"),
+        (
+            yearly_heat().assign(tx=lambda t: t["tx"].mask(t["year"] == 1960, -9999)),
+            {},
+            "fill value",
+        ),
+        (
+            daily_heat().query("date.dt.month == 7"),
+            {"time": "date"},
+            "name that part in `index.months`",
+        ),
         (yearly_heat(), {"worlds": {"a": {"warming": -1}}}, "local `warming` is for counted days"),
         (yearly_heat(), {"worlds": {"a": {"global_warming": 1.3}}}, "nothing to compare"),
         (yearly_heat(), {"index": {"months": [1, 7]}}, "follow each other"),

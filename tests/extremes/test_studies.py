@@ -27,7 +27,9 @@ def ensemble(trend=1.5, **odd):
 
 def failed(result, world="preindustrial"):
     checks = result.results["worlds"][world]["checks"]
-    return {name: c["status"] for name, c in checks.items() if c["status"] in ("caution", "unsupported")}
+    return {
+        name: c["status"] for name, c in checks.items() if c["status"] in ("caution", "unsupported")
+    }
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +51,11 @@ def test_a_sound_study_finds_the_truth(whole):
 
 
 def test_models_are_left_out_with_their_reasons(whole):
-    reasons = {name: model["reason"] for name, model in whole[0].results["models"].items() if not model["included"]}
+    reasons = {
+        name: model["reason"]
+        for name, model in whole[0].results["models"].items()
+        if not model["included"]
+    }
     assert reasons == {
         "short": "It has 11 years up to 2024, and needs 30.",
         "wild": "It differs from the observations in spread.",
@@ -67,11 +73,18 @@ def test_wwas_tables_are_read_back_as_they_were_written(whole):
     findings, tables = whole[0].findings, whole[1] / "tables"
     changes = findings.climate.changes
     models = wwa_files.read_models({"": read_table(tables / "wwa_models.csv")}, changes, "shift")
-    observed = wwa_files.read_observed(read_table(tables / "wwa_observations.csv"), changes, "shift")
-    for back, ours, name in ((models.answers, findings.ensemble.answers, "model"), (observed, findings.observed.answers, "dataset")):
+    observed = wwa_files.read_observed(
+        read_table(tables / "wwa_observations.csv"), changes, "shift"
+    )
+    for back, ours, name in (
+        (models.answers, findings.ensemble.answers, "model"),
+        (observed, findings.observed.answers, "dataset"),
+    ):
         both = back.merge(ours, on=[name, "quantity", "world"])
         assert len(both) == len(back) >= 4
-        np.testing.assert_allclose(both.filter(like="_x").iloc[:, :3], both.filter(like="_y").iloc[:, :3])
+        np.testing.assert_allclose(
+            both.filter(like="_x").iloc[:, :3], both.filter(like="_y").iloc[:, :3]
+        )
     assert models.models.set_index("model")["included"].sum() == 3
 
 
@@ -100,7 +113,12 @@ def test_models_that_contradict_the_observations_are_withheld():
 
 
 def test_counted_days_have_a_report(tmp_path):
-    result = run(daily_heat(), time="date", event={"at_least": 32}, worlds={"preindustrial": {}, "local": {"warming": -1}})
+    result = run(
+        daily_heat(),
+        time="date",
+        event={"at_least": 32},
+        worlds={"preindustrial": {}, "local": {"warming": -1}},
+    )
     assert not failed(result)
     assert not failed(result, "local")
     assert "more such days a year" in result.write_report(tmp_path).read_text()

@@ -18,7 +18,12 @@ def rows(*values):
 
 
 def groups(observed, models, scale="absolute"):
-    return synthesise(observed, models, scale).set_index("group")[INTERVAL].T.drop(columns=["dataset", "model"], errors="ignore").to_dict("list")
+    return (
+        synthesise(observed, models, scale)
+        .set_index("group")[INTERVAL]
+        .T.drop(columns=["dataset", "model"], errors="ignore")
+        .to_dict("list")
+    )
 
 
 def test_by_hand():
@@ -38,7 +43,9 @@ def test_disagreement_widens_each_group():
 def test_ratios_and_percentages_are_combined_as_logs():
     ratios = groups(rows([8, 4, 16]), rows([2, 1, 4]), "ratio")["weighted"]
     assert ratios == pytest.approx([4, 2, 8])
-    assert groups(rows([700, 300, 1500]), rows([100, 0, 300]), "percent")["weighted"] == pytest.approx([300, 100, 700])
+    assert groups(rows([700, 300, 1500]), rows([100, 0, 300]), "percent")[
+        "weighted"
+    ] == pytest.approx([300, 100, 700])
 
 
 def test_infinities_are_replaced_on_either_side():
@@ -52,7 +59,10 @@ def test_a_ratio_that_nothing_bounds_is_not_invented():
     assert list(groups(rows([INF, 4, INF]), rows([2, 1, 4], [2, 0, INF]), "ratio")) == ["models"]
 
 
-@pytest.mark.parametrize(("model", "expected"), [([2.5, 2, 4], "good"), ([4, 2.9, 5], "reasonable"), ([4, 3.1, 5], "bad")])
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [([2.5, 2, 4], "good"), ([4, 2.9, 5], "reasonable"), ([4, 3.1, 5], "bad")],
+)
 def test_a_grade_is_against_the_envelope(model, expected):
     assert grade(rows(model).iloc[0], rows([1, 0, 2], [2, 1, 3])) == expected
 

@@ -67,7 +67,9 @@ def test_the_horn_of_africa():
     assert_answers(run, "mswep", 38.0, 5.58, 49.7)
     assert_answers(run, "tamsat", 12.9, 103, 190)
     assert_answers(run, "cpc", 44.6, 3.91, 51.6)
-    assert fitted(run, "location", "scale", "trend")[2] == pytest.approx([80.765, 29.623, 27.986], rel=1e-3)
+    assert fitted(run, "location", "scale", "trend")[2] == pytest.approx(
+        [80.765, 29.623, 27.986], rel=1e-3
+    )
 
 
 def test_rain_with_two_covariates():
@@ -81,14 +83,18 @@ def test_a_far_outlier():
     variable = {"column": "hi", "units": "degC"}
     run = study("heat_index", -1.2, variable=variable, covariates="nino", event={"year": 2023})
     assert_answers(run, "observations", 7585, 484.4, 4.872)
-    assert fitted(run, "trend", "with nino", "aic")[0] == pytest.approx([4.0602, 0.8427, 257.7762], abs=1e-3)
+    assert fitted(run, "trend", "with nino", "aic")[0] == pytest.approx(
+        [4.0602, 0.8427, 257.7762], abs=1e-3
+    )
 
 
 def test_a_drought_in_the_lower_tail():
     rows = table("amazon_drought/observed")
     rows["nino"] = rows["nino"].clip(lower=0)
     keys = {"hazard": "drought", "variable": "spei", "covariates": "nino", "event": {"year": 2023}}
-    assert_answers(study("amazon_drought", -1.2, rows, **keys), "observations", 16.66, 225.2, -1.634)
+    assert_answers(
+        study("amazon_drought", -1.2, rows, **keys), "observations", 16.66, 225.2, -1.634
+    )
 
 
 def test_fennoscandias_models():
@@ -101,7 +107,8 @@ def test_fennoscandias_models():
     ensemble = fit_models(series, nothing, run.series, run.climate, run.observed, settings)
     published = {"cmip6": table("fennoscandia_heat/res-cmip6_tx14x")}
     both = ensemble.answers.merge(
-        published_models(published, run.climate, run.settings).answers, on=["model", "quantity", "world"]
+        published_models(published, run.climate, run.settings).answers,
+        on=["model", "quantity", "world"],
     )
     for (quantity, world), tolerance in {
         ("intensity_change", "pi"): {"abs": 0.01},

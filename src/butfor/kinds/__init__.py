@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 KINDS = {
     "impacts": "butfor.kinds.impacts.kind",
+    "extremes": "butfor.kinds.extremes.kind",
     "forecast": "butfor.kinds.forecast.kind",
     "precursors": "butfor.kinds.precursors.kind",
 }

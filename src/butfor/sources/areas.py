@@ -29,7 +29,9 @@ def read_cells(
 
     The columns have `PLACE_LEVELS`. `attrs["units"]` is the files' own unit, if they give one.
     """
-    around = box or (shape and Box(**dict(zip(("west", "south", "east", "north"), shape.bounds, strict=True))))
+    around = box or (
+        shape and Box(**dict(zip(("west", "south", "east", "north"), shape.bounds, strict=True)))
+    )
     with _opened(paths, around) as fields:
         parts = _named(variable, fields)
         if not all("date" in part.dims for part in parts):
@@ -40,7 +42,9 @@ def read_cells(
         raise ButforError("The files lie on different grids. Regrid them to one.")
     cells = pd.concat(tables).sort_index().dropna(axis=1, how="all")
     if cells.empty:
-        raise ButforError(f"No cell whose centre lies in the area has a value of {shown(variable)}.")
+        raise ButforError(
+            f"No cell whose centre lies in the area has a value of {shown(variable)}."
+        )
     if cells.index.has_duplicates:
         day = cells.index[cells.index.duplicated()][0]
         raise ButforError(f"Two files hold {day.date()}. Each day must be in one.")
@@ -50,7 +54,9 @@ def read_cells(
 
 
 def _by_cell(field: Any, shape: BaseGeometry | None) -> pd.DataFrame:
-    east, north = np.meshgrid(field["east"].to_numpy().astype(float), field["north"].to_numpy().astype(float))
+    east, north = np.meshgrid(
+        field["east"].to_numpy().astype(float), field["north"].to_numpy().astype(float)
+    )
     weights = np.cos(np.radians(north))
     if len(north) > 1:  # a model's rows need not be evenly spaced
         weights *= np.abs(np.gradient(north, axis=0))
@@ -61,7 +67,9 @@ def _by_cell(field: Any, shape: BaseGeometry | None) -> pd.DataFrame:
     return pd.DataFrame(_valid_values(field)[:, kept], field.indexes["date"], columns, copy=False)
 
 
-def inside(latitudes: ArrayLike, longitudes: ArrayLike, box: Box | None, shape: BaseGeometry | None) -> Flags:
+def inside(
+    latitudes: ArrayLike, longitudes: ArrayLike, box: Box | None, shape: BaseGeometry | None
+) -> Flags:
     """Whether each position lies in both, or on an edge."""
     north, east = np.asarray(latitudes, dtype=float), np.asarray(longitudes, dtype=float)
     kept = np.ones(north.shape, dtype=bool)

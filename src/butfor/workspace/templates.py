@@ -11,6 +11,8 @@ TEMPLATES = [
     "conf/base/catalog.yml",
     "conf/alberta/parameters.yml",
     "conf/california/parameters.yml",
+    "conf/fort_collins/parameters.yml",
+    "conf/us_heat/parameters.yml",
     "conf/morocco/parameters.yml",
     "conf/morocco_kaggle/parameters.yml",
     "conf/heatwave/parameters.yml",
@@ -19,6 +21,8 @@ TEMPLATES = [
     "conf/phoenix/parameters.yml",
     "data/raw/README.md",
     "data/raw/alberta_wildfires.csv",
+    "data/raw/fort_collins.csv",
+    "data/raw/us_summer_maxima.csv.gz",
     "notebooks/attribute_a_data_frame.ipynb",
     "notebooks/explore_results.ipynb",
 ]

@@ -84,7 +84,9 @@ def answers(
     limits = {key: np.tile([np.nan, np.nan, 0], (len(records), 1)) for key in quantities}
     if inference.samples and rng and wanted:
         asked, samples = list(wanted.values()), inference.samples
-        found = bootstrap(model, records, fit, asked, inference.confidence, samples=samples, rng=rng)
+        found = bootstrap(
+            model, records, fit, asked, inference.confidence, samples=samples, rng=rng
+        )
         limits |= zip(wanted, found, strict=True)
     else:
         for key, one in wanted.items():
@@ -108,7 +110,9 @@ def _allow_for_the_trigger(limits: Floats, fitted: Fitted, confidence: float) ->
     A study is made because that year was extreme, and an extreme last year steepens any trend.
     """
     model, others = fitted.model, fitted.records.without_event()
-    without = profile(model, others, model.fit(others, fitted.fit.points), Parameter(TREND), confidence)
+    without = profile(
+        model, others, model.fit(others, fitted.fit.points), Parameter(TREND), confidence
+    )
     limits[:, 0] = np.fmin(limits[:, 0], without[:, 0])
     limits[:, 1] = np.fmax(limits[:, 1], without[:, 1])
 

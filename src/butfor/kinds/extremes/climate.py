@@ -57,7 +57,9 @@ class Climate:
         return rows.assign(**dict(zip(known, values.T, strict=True)))
 
 
-def climate_of(series: pd.DataFrame, given: Mapping[str, pd.Series], study: ExtremesStudy) -> Climate:
+def climate_of(
+    series: pd.DataFrame, given: Mapping[str, pd.Series], study: ExtremesStudy
+) -> Climate:
     """`given` holds the user's covariates, by column and then by year."""
     complete = series.loc[series["complete"], "year"]
     year = study.event.year or int(complete.max() if len(complete) else series["year"].max())
@@ -85,7 +87,9 @@ def built_in(years: range) -> pd.Series:
 def centred(covariates: pd.DataFrame, year: int) -> pd.DataFrame:
     origin = covariates.reindex([year]).iloc[0]
     for name in origin.index[origin.isna()]:
-        raise ButforError(f"{_called(name)} has a gap: it has no value for the event's year, {year}.")
+        raise ButforError(
+            f"{_called(name)} has a gap: it has no value for the event's year, {year}."
+        )
     if (span := np.ptp(covariates[WARMING].dropna())) > MOST_RANGE:
         raise ButforError(
             f"The covariate spans {shown(span)}, so it is not a global temperature in K, which the "
@@ -104,4 +108,6 @@ def _change(name: str, world: World, year: int) -> float:
 
 
 def _called(name: str) -> str:
-    return "The covariate" if name == WARMING else f"The covariate {shown(name.removeprefix(FURTHER))}"
+    return (
+        "The covariate" if name == WARMING else f"The covariate {shown(name.removeprefix(FURTHER))}"
+    )

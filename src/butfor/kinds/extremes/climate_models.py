@@ -47,16 +47,28 @@ def fit_models(
         about = {"model": name, "years": length, "covariate": "own" if has_own else "study's"}
         try:
             if length < FEWEST_YEARS:
-                raise ButforError(f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}.")
+                raise ButforError(
+                    f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}."
+                )
             own, rows = _own_climate(rows, climate, has_own)
-            future = _within_reach(own, rows.loc[rows["complete"] & (rows["year"] <= until), "year"])
+            future = _within_reach(
+                own, rows.loc[rows["complete"] & (rows["year"] <= until), "year"]
+            )
             stages = [
                 (-np.inf, climate.year, past, CHANGES),
                 (years.min(), years.max(), {}, GRADED),
                 *[(-np.inf, until, future, CHANGES)] * bool(future),
             ]
             found += [
-                _fit(name, rows[rows["year"].between(first, last)], own, changes, wanted, observed, settings)
+                _fit(
+                    name,
+                    rows[rows["year"].between(first, last)],
+                    own,
+                    changes,
+                    wanted,
+                    observed,
+                    settings,
+                )
                 for first, last, changes, wanted in stages
             ]
         except ButforError as error:
@@ -69,7 +81,9 @@ def fit_models(
     return Ensemble(_judged(listing, table, observed.answers, study), table)
 
 
-def _own_climate(rows: pd.DataFrame, climate: Climate, has_own: bool) -> tuple[Climate, pd.DataFrame]:
+def _own_climate(
+    rows: pd.DataFrame, climate: Climate, has_own: bool
+) -> tuple[Climate, pd.DataFrame]:
     """Further covariates are a model's own or none: it has El Niños of its own."""
     given = [name for name in climate.names if name in rows]
     covariates = rows.groupby("year")[given].first().dropna(axis=1, how="all")
@@ -99,11 +113,15 @@ def _fit(
     event = settings.study.event.model_copy(update={"year": None, "in_fit": True})
     study = settings.study.model_copy(update={"event": event})
     period = observed.fits["shared_period"].iloc[0]
-    fitted = fit_series([points(rows, climate, study)], np.array([np.nan]), climate.names, study, period)
+    fitted = fit_series(
+        [points(rows, climate, study)], np.array([np.nan]), climate.names, study, period
+    )
     if not fitted.fit.converged[0]:
         raise ButforError("Its fit failed.")
     rng = rng_for(settings.seed, "model", name, *changes)
-    found = answers(fitted, changes, settings.inference(), rng, bounded=(*wanted, *["trend"] * bool(changes)))
+    found = answers(
+        fitted, changes, settings.inference(), rng, bounded=(*wanted, *["trend"] * bool(changes))
+    )
     return named(found[found["quantity"].isin(wanted)], "model", [name])
 
 
@@ -115,15 +133,23 @@ def grade(model: pd.Series, observed: pd.DataFrame) -> str:
     return "reasonable" if model["lower"] <= upper and model["upper"] >= lower else "bad"
 
 
-def _judged(models: pd.DataFrame, found: pd.DataFrame, observed: pd.DataFrame, study: ExtremesStudy) -> pd.DataFrame:
+def _judged(
+    models: pd.DataFrame, found: pd.DataFrame, observed: pd.DataFrame, study: ExtremesStudy
+) -> pd.DataFrame:
     """A list of the user's comes first, then a published choice, and then the grade."""
     keep, chosen = (study.models.keep, study.models.include) if study.models else ("good", [])
     for name in set(chosen) - set(models["model"]):
-        raise ButforError(f"models.include: there is no model {shown(name)}. {nearest(name, models['model'])}")
+        raise ButforError(
+            f"models.include: there is no model {shown(name)}. {nearest(name, models['model'])}"
+        )
     rows = []
     for model in models.to_dict("records"):
         own = found[(found["model"] == model["model"]) & found["quantity"].isin(GRADED)]
-        grades = {row["quantity"]: grade(row, pick(observed, row["quantity"])) for _, row in own.iterrows() if row["quantity"] in observed["quantity"].to_numpy()}
+        grades = {
+            row["quantity"]: grade(row, pick(observed, row["quantity"]))
+            for _, row in own.iterrows()
+            if row["quantity"] in observed["quantity"].to_numpy()
+        }
         worst = max(grades.values(), key=GRADES.index, default=None)
         if pd.notna(model["reason"]):
             reason = model["reason"]
@@ -137,5 +163,7 @@ def _judged(models: pd.DataFrame, found: pd.DataFrame, observed: pd.DataFrame, s
             poor = [name for name, one in grades.items() if GRADES.index(one) > GRADES.index(keep)]
             reason = f"It differs from the observations in {' and '.join(poor)}." if poor else ""
         rows.append(model | {"grade": worst, "included": not reason, "reason": reason})
-    table = pd.DataFrame(rows, columns=["model", "years", "covariate", "grade", "included", "reason"])
+    table = pd.DataFrame(
+        rows, columns=["model", "years", "covariate", "grade", "included", "reason"]
+    )
     return table.astype({"included": bool, "years": "Int64", "grade": "str"})

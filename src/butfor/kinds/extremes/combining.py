@@ -20,19 +20,27 @@ def scales(link: Link) -> dict[str, Scale]:
     return {"intensity_change": "absolute" if link == "shift" else "percent", "risk_ratio": "ratio"}
 
 
-def published_models(tables: Mapping[str, pd.DataFrame], climate: Climate, settings: ExtremesSettings) -> Ensemble:
+def published_models(
+    tables: Mapping[str, pd.DataFrame], climate: Climate, settings: ExtremesSettings
+) -> Ensemble:
     own = {name: table for name, table in tables.items() if name != settings.study.results}
     return read_models(own, climate.changes, settings.study.link)
 
 
 def combine(
-    tables: Mapping[str, pd.DataFrame], observed: Observed, ensemble: Ensemble, climate: Climate, settings: ExtremesSettings
+    tables: Mapping[str, pd.DataFrame],
+    observed: Observed,
+    ensemble: Ensemble,
+    climate: Climate,
+    settings: ExtremesSettings,
 ) -> pd.DataFrame:
     """The synthesis by `world` and `quantity`. Nothing observes the future, so models speak alone."""
     study, sets = settings.study, observed.answers
     if study.results:
         with about(study.results):
-            sets = _with_published(sets, read_observed(tables[study.results], climate.changes, study.link))
+            sets = _with_published(
+                sets, read_observed(tables[study.results], climate.changes, study.link)
+            )
     included = ensemble.models.loc[ensemble.models["included"], "model"]
     models = ensemble.answers[ensemble.answers["model"].isin(included)]
     parts = []

@@ -31,7 +31,9 @@ _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it
 def counted_years(readings: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
     """Each year's `days`, and as its `value` the day whose rank is the usual number of them."""
     if step_of(readings.index) != "day":
-        raise ButforError("Counting days needs daily readings. For a yearly value, use `event.value`.")
+        raise ButforError(
+            "Counting days needs daily readings. For a yearly value, use `event.value`."
+        )
     table = yearly(readings, study.index, accumulates=False, peaks=False).set_index("year")
     days = in_season(readings, study.index).dropna()
     heights = (study.sign * days["value"]).groupby(days["year"])
@@ -65,7 +67,14 @@ class Counter:
     """How far each year's readings have been moved, in a simulated record."""
 
     @classmethod
-    def of(cls, readings: pd.Series, rows: pd.DataFrame, climate: Climate, study: ExtremesStudy, rng: np.random.Generator) -> "Counter":
+    def of(
+        cls,
+        readings: pd.Series,
+        rows: pd.DataFrame,
+        climate: Climate,
+        study: ExtremesStudy,
+        rng: np.random.Generator,
+    ) -> "Counter":
         days = in_season(readings, study.index).dropna()
         days, reading = days[days["year"].isin(rows["year"])], study.reading
         heights, threshold = study.sign * days["value"], study.sign * study.threshold - _TIE
@@ -97,7 +106,10 @@ class Counter:
         """The mean number a year, once each year's readings have moved by `effects`."""
         before = self.model.moved(np.array(self.sign * self.threshold), -effects - self.offsets)
         edges = np.broadcast_to(self.sign * before, weights.shape).T
-        counts = [len(year) - year.searchsorted(edge) for year, edge in zip(self.heights, edges, strict=True)]
+        counts = [
+            len(year) - year.searchsorted(edge)
+            for year, edge in zip(self.heights, edges, strict=True)
+        ]
         return np.asarray((weights * np.transpose(counts)).sum(axis=1) / (weights @ self.exposure))
 
     @np.errstate(divide="ignore", invalid="ignore")
@@ -118,19 +130,29 @@ class Counter:
                 ("days_per_year", world): there,
                 ("extra_days", world): warmer - cooler,
                 ("risk_ratio", world): warmer / cooler,
-                ("intensity_change", world): size if self.model.link == "shift" else 100 * np.expm1(size),
+                ("intensity_change", world): size
+                if self.model.link == "shift"
+                else 100 * np.expm1(size),
             }
         return found
 
-    def answers(self, worlds: pd.DataFrame, confidence: float, samples: int, rng: np.random.Generator) -> pd.DataFrame:
+    def answers(
+        self, worlds: pd.DataFrame, confidence: float, samples: int, rng: np.random.Generator
+    ) -> pd.DataFrame:
         """Intervals come from resampling years, widened for their number (Hesterberg 2015)."""
         years = len(self.levels)
         weights = np.vstack([np.ones(years), rng.multinomial(years, [1 / years] * years, samples)])
-        tail = stats.norm.cdf(stats.t.ppf((1 - confidence) / 2, years - 2) * np.sqrt(years / (years - 2)))
+        tail = stats.norm.cdf(
+            stats.t.ppf((1 - confidence) / 2, years - 2) * np.sqrt(years / (years - 2))
+        )
         rows = []
         for key, values in self.quantities(worlds, weights).items():
             known = values[~np.isnan(values)]
-            limits = np.quantile(known, [tail, 1 - tail], method="nearest") if len(known) else [np.nan] * 2
+            limits = (
+                np.quantile(known, [tail, 1 - tail], method="nearest")
+                if len(known)
+                else [np.nan] * 2
+            )
             rows.append([*key, values[0], *limits, np.isnan(values).mean()])
         return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL, "failed"])
 
@@ -148,7 +170,13 @@ class Counter:
         )
 
 
-def counter_of(name: str, readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> Counter:
+def counter_of(
+    name: str,
+    readings: pd.DataFrame,
+    series: pd.DataFrame,
+    climate: Climate,
+    settings: ExtremesSettings,
+) -> Counter:
     with about(name):
         own = series[(series["dataset"] == name) & series["complete"]]
         rows = usable(own, climate, settings.study)
@@ -156,7 +184,9 @@ def counter_of(name: str, readings: pd.DataFrame, series: pd.DataFrame, climate:
     return Counter.of(values, rows, climate, settings.study, rng_for(settings.seed, "unround"))
 
 
-def count_observed(readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> Observed:
+def count_observed(
+    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+) -> Observed:
     fits, found, curves = [], [], []
     for name in series["dataset"].unique():
         counter = counter_of(name, readings, series, climate, settings)
@@ -177,7 +207,15 @@ def _expected_days(counter: Counter, climate: Climate) -> pd.DataFrame:
     return pd.DataFrame({"year": years["year"], "level": counter.days(effects, weights)})
 
 
-def counted_coverage(counter: Counter, worlds: pd.DataFrame, confidence: float, *, samples: int, count: int, rng: np.random.Generator) -> pd.DataFrame:
+def counted_coverage(
+    counter: Counter,
+    worlds: pd.DataFrame,
+    confidence: float,
+    *,
+    samples: int,
+    count: int,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
     """How often the intervals hold the truth, in records made of this one's years."""
     once = np.ones((1, len(counter.levels)))
     records = [counter.drawn(rng) for _ in range(count)]
@@ -187,4 +225,8 @@ def counted_coverage(counter: Counter, worlds: pd.DataFrame, confidence: float, 
     local = found[found["world"].isin(worlds.loc[worlds["is_local"], "world"])]
     truths |= local.groupby(["quantity", "world"])["estimate"].median().to_dict()
     found = found[found["quantity"].isin(COUNTED)]
-    return tally(found.assign(truth=[truths[key] for key in zip(found["quantity"], found["world"], strict=True)]))
+    return tally(
+        found.assign(
+            truth=[truths[key] for key in zip(found["quantity"], found["world"], strict=True)]
+        )
+    )

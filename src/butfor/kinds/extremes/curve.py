@@ -22,7 +22,11 @@ SHORTEST_RECORD = 30
 
 
 def specification_curve(
-    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, observed: Observed, settings: ExtremesSettings
+    readings: pd.DataFrame,
+    series: pd.DataFrame,
+    climate: Climate,
+    observed: Observed,
+    settings: ExtremesSettings,
 ) -> pd.DataFrame:
     """Answers by `specification`, of which 0 is the study's. One that has none has a `problem`."""
     study, main = settings.study, observed.fits.iloc[0]
@@ -44,7 +48,9 @@ def specification_curve(
     for distribution in dict.fromkeys(variant.distribution for variant, _, _ in ready.values()):
         numbers = [number for number in ready if ready[number][0].distribution == distribution]
         variants, kept, events = zip(*(ready[number] for number in numbers), strict=True)
-        fitted = fit_series(kept, np.array(events), climate.names, variants[0], main["shared_period"])
+        fitted = fit_series(
+            kept, np.array(events), climate.names, variants[0], main["shared_period"]
+        )
         rng = rng_for(settings.seed, "curve", distribution)
         own = answers(fitted, climate.changes, settings.inference(repeated=True), rng)
         found.append(named(own[own["quantity"].isin(ANSWERS)], "specification", numbers))
@@ -62,7 +68,9 @@ def _variants(
     in_fit = [study.event.in_fit, not study.event.in_fit][: 1 + has_event_year]
     for index in _indices(values, series, climate.year, study.index):
         rows = series_of(values, study.model_copy(update={"index": index}), peaks=has_peaks)
-        for distribution, since, is_in in product(dict.fromkeys(distributions), _starts(series), in_fit):
+        for distribution, since, is_in in product(
+            dict.fromkeys(distributions), _starts(series), in_fit
+        ):
             event = study.event.model_copy(update={"in_fit": is_in})
             changed = {"index": index, "distribution": distribution, "event": event}
             choice = [index.days, index.season_name, distribution, since, "in" if is_in else "out"]
@@ -87,7 +95,9 @@ def _indices(values: pd.Series, series: pd.DataFrame, year: int, index: Index) -
         seasons += [around] if around[-1] <= months[-1] else []
     return [
         index.model_copy(update={"days": length, "months": part})
-        for length, part in product(durations if step == "day" and index.is_extreme else [1], seasons)
+        for length, part in product(
+            durations if step == "day" and index.is_extreme else [1], seasons
+        )
         if length == days or length <= 28 * len(part)
     ]
 
@@ -99,7 +109,9 @@ def _starts(series: pd.DataFrame) -> list[int]:
     return [int(series["year"].min()), *([int(later[0])] if len(later) >= SHORTEST_RECORD else [])]
 
 
-def _counted(readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> pd.DataFrame:
+def _counted(
+    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+) -> pd.DataFrame:
     """Only the record's length is open: the threshold fixes the rest."""
     choices, found, name = [], [], series["dataset"].iloc[0]
     for number, since in enumerate(_starts(series)):

@@ -32,7 +32,10 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_place_series": table("place_series", f"place latitude longitude {YEARLY}"),
         "extremes_model_series": table("model_series", f"model {YEARLY}"),
         "extremes_climate": Tables(
-            "extremes/climate", Climate, covariates="year warming", worlds="world change is_local year"
+            "extremes/climate",
+            Climate,
+            covariates="year warming",
+            worlds="world change is_local year",
         ),
     },
     "models": {
@@ -53,7 +56,9 @@ DATASETS: dict[str, dict[str, Store]] = {
     },
     "evidence": {
         "extremes_synthesis": table("synthesis", f"group name {ANSWERS} wide_lower wide_upper"),
-        "extremes_curve": table("curve", f"specification days season distribution since event_year problem {ANSWERS}"),
+        "extremes_curve": table(
+            "curve", f"specification days season distribution since event_year problem {ANSWERS}"
+        ),
         "extremes_simulation": table("simulation", "quantity world truth records coverage failed"),
         "extremes_tests": table("tests", "dataset break break_year persistence spread"),
         "extremes_checks": table("checks", "world check title status reason"),

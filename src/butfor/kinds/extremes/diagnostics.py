@@ -65,7 +65,9 @@ def residual_tests(
     return {
         "break": _p_value(jumps.max(axis=1)),
         "break_year": float(starts[jumps[0].argmax()]),
-        "persistence": _p_value((series[:, 1:] * series[:, :-1])[:, np.diff(years) == 1].sum(axis=1)),
+        "persistence": _p_value(
+            (series[:, 1:] * series[:, :-1])[:, np.diff(years) == 1].sum(axis=1)
+        ),
         "spread": _p_value(np.abs(series**2 @ basis[:, 1])),
     }
 

@@ -130,7 +130,9 @@ def _refuse_other_units(stated: str | None, reading: Reading) -> None:
     except ValueError:  # the files' own spelling is unknown, so the study's stands
         return
     if not np.allclose(astuple(unit), astuple(reading.unit)):
-        raise ButforError(f"The files give {shown(reading.column)} in {shown(stated)}, not in {reading.units}.")
+        raise ButforError(
+            f"The files give {shown(reading.column)} in {shown(stated)}, not in {reading.units}."
+        )
 
 
 def _regular(field: pd.DataFrame) -> pd.DataFrame:

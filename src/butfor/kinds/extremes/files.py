@@ -48,7 +48,9 @@ def read_covariates(study: ExtremesStudy, root: Path) -> dict[str, pd.DataFrame]
     """By column. `sheet` is a sheet of the study's own table."""
     options = study.read.model_copy(update={"sheet": None})
     return {
-        each.column: read_table(existing(each.table, root), options=options, expect=[each.column, each.year])
+        each.column: read_table(
+            existing(each.table, root), options=options, expect=[each.column, each.year]
+        )
         for each in study.all_covariates
         if each.table
     }

@@ -29,7 +29,9 @@ class Index(Schema):
     @field_validator("months")
     @classmethod
     def _in_order(cls, months: tuple[int, ...]) -> tuple[int, ...]:
-        first = next((m for m in months if (m - 2) % 12 + 1 not in months), months[0] if months else 1)
+        first = next(
+            (m for m in months if (m - 2) % 12 + 1 not in months), months[0] if months else 1
+        )
         ordered = season(first, len(months))
         if not months or sorted(ordered) != sorted(months):
             raise ValueError("must be months from 1 to 12 that follow each other, like [12, 1, 2].")

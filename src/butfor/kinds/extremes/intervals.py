@@ -53,7 +53,9 @@ def profile(
     closed = np.flatnonzero((at_ends > 0) & (inside != ends))
     starts[:] = theta[rows]
     bracket = np.sort([inside[closed], ends[closed]], axis=0)
-    roots = find_root(excess, tuple(bracket), args=(closed,), tolerances={"fatol": 1e-3, "xatol": 1e-6})
+    roots = find_root(
+        excess, tuple(bracket), args=(closed,), tolerances={"fatol": 1e-3, "xatol": 1e-6}
+    )
     # With no root, an estimate past a limit leaves that limit as a bound. Otherwise there is none.
     is_past = np.abs(estimates[rows] - inside) > 0
     is_root = roots.success & (np.abs(roots.x - ends[closed]) > 1e-4)
@@ -81,7 +83,9 @@ def constrained(
         nudges = np.vstack([np.zeros(size), _NUDGE * np.eye(size), -_NUDGE * np.eye(size)])
         each = np.repeat(own, len(nudges))
         nudged = (free[:, None] + nudges).reshape(-1, size)
-        theta = quantity.imposed(nudged, values[each], rows[each]).reshape(-1, len(nudges), size + 1)
+        theta = quantity.imposed(nudged, values[each], rows[each]).reshape(
+            -1, len(nudges), size + 1
+        )
         return theta[:, 0], (theta[:, 1 : size + 1] - theta[:, size + 1 :]) / (2 * _NUDGE)
 
     def objective(free: Floats, own: Integers) -> tuple[Floats, Floats]:
@@ -112,7 +116,9 @@ def trend_p_values(model: Model, records: Records, fit: Minima) -> Floats:
     rows, p_values = np.flatnonzero(fit.converged), np.full(len(records), np.nan)
     records, theta = records[rows], fit.points[rows]
     curvature = model.curvature(theta, records)
-    flat = constrained(model, records, Parameter(TREND), np.zeros(len(rows)), theta, curvature, rows)
+    flat = constrained(
+        model, records, Parameter(TREND), np.zeros(len(rows)), theta, curvature, rows
+    )
     distances = np.sqrt(2 * np.maximum(flat.losses - fit.losses[rows], 0))
     p_values[rows] = 2 * stats.norm.sf(_by_students_t(distances, model, records))
     return p_values

@@ -22,7 +22,9 @@ class Minima:
     converged: Flags
 
 
-def minimise(objective: Objective, starts: Floats, curvature: Floats, tolerance: float = 1e-9) -> Minima:
+def minimise(
+    objective: Objective, starts: Floats, curvature: Floats, tolerance: float = 1e-9
+) -> Minima:
     """`curvature` is a rough Hessian for each problem. An impossible point has infinite loss.
 
     A problem is solved once twice the loss that is still to be gained is below `tolerance`.

@@ -100,7 +100,11 @@ def event_of(series: pd.DataFrame, study: ExtremesStudy) -> float:
 
 
 def fit_series(
-    series: Iterable[pd.DataFrame], events: Floats, names: list[str], study: ExtremesStudy, period: float
+    series: Iterable[pd.DataFrame],
+    events: Floats,
+    names: list[str],
+    study: ExtremesStudy,
+    period: float,
 ) -> Fitted:
     return Fitted.of(study.model, Records.of(list(series), names, study.tail), events, period)
 
@@ -141,7 +145,9 @@ def fit_observed(series: pd.DataFrame, climate: Climate, settings: ExtremesSetti
     rng = rng_for(settings.seed, "observed")
     found = answers(fitted, climate.changes, settings.inference(), rng, bounded=EVERY)
     fits = parameters(fitted, climate.names).assign(
-        has_event=[~np.isnan(event_of(one, study)) for _, one in series.groupby("dataset", sort=False)],
+        has_event=[
+            ~np.isnan(event_of(one, study)) for _, one in series.groupby("dataset", sort=False)
+        ],
         shared_period=shared_period(fitted, study),
     )
     fits.insert(0, "dataset", names)
@@ -212,5 +218,7 @@ def pooled(found: pd.DataFrame) -> pd.DataFrame:
         estimates = own["estimate"].to_numpy()
         is_ratio = quantity in ("risk_ratio", "return_period") and len(own) > 1
         mean = np.exp(np.log(estimates).mean()) if is_ratio else estimates.mean()
-        rows.append([quantity, world, mean, own["lower"].min(skipna=False), own["upper"].max(skipna=False)])
+        rows.append(
+            [quantity, world, mean, own["lower"].min(skipna=False), own["upper"].max(skipna=False)]
+        )
     return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL])

@@ -30,7 +30,9 @@ def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "
     return Steps(ExtremesSettings)(function, inputs, outputs, f"study {reads}", name=name)
 
 
-def estimate(readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> Observed:
+def estimate(
+    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+) -> Observed:
     if settings.study.counts_days:
         return count_observed(readings, series, climate, settings)
     return fit_observed(series, climate, settings)
@@ -55,6 +57,11 @@ STAGES = {
         step(diagnose, "series climate", "tests", "seed"),
     ],
     "extremes_report": [
-        step(judge, "series climate observed tests simulation curve ensemble synthesis", "checks", "confidence"),
+        step(
+            judge,
+            "series climate observed tests simulation curve ensemble synthesis",
+            "checks",
+            "confidence",
+        ),
     ],
 }

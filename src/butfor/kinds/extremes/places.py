@@ -16,7 +16,9 @@ PLACE_COLUMNS = "place latitude longitude problem p_value is_discovery quantity 
 _AT_ONCE = 500
 
 
-def fit_places(series: pd.DataFrame, climate: Climate, observed: Observed, settings: ExtremesSettings) -> pd.DataFrame:
+def fit_places(
+    series: pd.DataFrame, climate: Climate, observed: Observed, settings: ExtremesSettings
+) -> pd.DataFrame:
     """Answers by `place`. One that has none has a `problem`. Only intensity gets an interval.
 
     A place's event is its own value in the event's year, or else the level that is as rare there

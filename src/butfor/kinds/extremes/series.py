@@ -40,15 +40,22 @@ def read_series(
     readings, series = {}, {}
     for name, field in fields.items():
         with about(name):
-            readings[name] = area_mean(field, study.link).dropna().rename("value").rename_axis("date")
+            readings[name] = (
+                area_mean(field, study.link).dropna().rename("value").rename_axis("date")
+            )
             if readings[name].empty:
                 raise ButforError("At no time do half of the places have a value. Take fewer.")
             series[name] = series_of(readings[name], study)
     # The first is varied and simulated, so it should hold the event.
-    order = sorted(series, key=lambda name: study.event.year not in series[name].dropna(subset="value")["year"].array)
+    order = sorted(
+        series,
+        key=lambda name: study.event.year not in series[name].dropna(subset="value")["year"].array,
+    )
     return (
         pd.concat(readings, names=["dataset"]).reset_index(),
-        pd.concat({name: series[name] for name in order}, names=["dataset"]).reset_index(0).reset_index(drop=True),
+        pd.concat({name: series[name] for name in order}, names=["dataset"])
+        .reset_index(0)
+        .reset_index(drop=True),
         _place_series(fields[order[0]], study),
     )
 
@@ -72,7 +79,10 @@ def _series_or_blank(values: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
 
 
 def read_climate(
-    table: pd.DataFrame, tables: Mapping[str, pd.DataFrame], series: pd.DataFrame, settings: ExtremesSettings
+    table: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame],
+    series: pd.DataFrame,
+    settings: ExtremesSettings,
 ) -> Climate:
     """The event's year may lie outside `where`, so covariates come from the whole table."""
     study, given = settings.study, {}
@@ -83,12 +93,16 @@ def read_climate(
                 years = read_times(column(own, covariate.year))["year"]
                 given[covariate.column] = _by_year(own, covariate.column, years, study)
         elif study.is_grid:
-            raise ButforError(f"The covariate {shown(covariate.column)} needs a `table` of its own.")
+            raise ButforError(
+                f"The covariate {shown(covariate.column)} needs a `table` of its own."
+            )
         else:
             whole, kept = table.reset_index(drop=True), selected(table, study)
             years = dates_of(whole, study).dt.year
             others = _by_year(whole, covariate.column, years, study, strict=False)
-            given[covariate.column] = _by_year(kept, covariate.column, years, study).combine_first(others)
+            given[covariate.column] = _by_year(kept, covariate.column, years, study).combine_first(
+                others
+            )
     return climate_of(series, given, study)
 
 
@@ -127,5 +141,7 @@ def read_model_series(table: pd.DataFrame, settings: ExtremesSettings) -> pd.Dat
                 if has_column(table, own) or own == models.covariate
             }
             rows = _series_or_blank(field.iloc[:, 0], study).assign(model=name)
-            parts.append(rows.assign(**{key: rows["year"].map(by) for key, by in covariates.items()}))
+            parts.append(
+                rows.assign(**{key: rows["year"].map(by) for key, by in covariates.items()})
+            )
     return pd.concat(parts, ignore_index=True)

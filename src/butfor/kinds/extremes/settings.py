@@ -75,7 +75,9 @@ class Event(Schema):
         if self.threshold is not None and (self.return_period or not self.in_fit):
             raise ValueError("counted days have no `return_period` or `in_fit`.")
         if all(size is None for size in [*sizes, self.year, self.return_period]):
-            raise ValueError("needs a `year` or a `value`; or `at_least` or `at_most`, to count days.")
+            raise ValueError(
+                "needs a `year` or a `value`; or `at_least` or `at_most`, to count days."
+            )
         return self
 
     @property
@@ -202,7 +204,9 @@ class ExtremesStudy(TableStudy):
             return None
         kind, units = READINGS[self.hazard], self.variable.units
         if not units:
-            raise ValueError(f"`variable` needs its `units`, such as {next(iter(kind.known_units))}.")
+            raise ValueError(
+                f"`variable` needs its `units`, such as {next(iter(kind.known_units))}."
+            )
         return kind(column=self.variable.column, units=units)
 
     @property
@@ -215,7 +219,9 @@ class ExtremesStudy(TableStudy):
     @property
     def is_rate(self) -> bool:
         """Whether precipitation is given by the day or the second, and so becomes mm a day."""
-        return self.hazard == "precipitation" and bool(re.search(r"/ ?[dsh]|[dsh]\w*\W*-1", self.variable.units or ""))
+        return self.hazard == "precipitation" and bool(
+            re.search(r"/ ?[dsh]|[dsh]\w*\W*-1", self.variable.units or "")
+        )
 
     def in_standard_units(self, value: float) -> float:
         unit = self.reading.unit if self.reading else Unit()
@@ -235,12 +241,9 @@ class ExtremesStudy(TableStudy):
         return "extra_days" if self.counts_days else "intensity_change"
 
     @property
-    def needs_trend(self) -> bool:
-        return any(world.warming is None for world in self.worlds.values())
-
-    @property
     def fewest_years(self) -> int:
-        return 20 if self.needs_trend else 10
+        """Half as many will do where the warming is given, and no trend is fitted."""
+        return 20 if any(world.warming is None for world in self.worlds.values()) else 10
 
     @property
     def sign(self) -> int:

@@ -12,7 +12,9 @@ from butfor.kinds.extremes.model import Model, effects
 from butfor.kinds.extremes.records import Records
 
 
-def drawn(model: Model, theta: Floats, like: Records, count: int, rng: np.random.Generator) -> Records:
+def drawn(
+    model: Model, theta: Floats, like: Records, count: int, rng: np.random.Generator
+) -> Records:
     """`theta` and `like` hold one record."""
     if model.distribution == "gpd":
         return _drawn_peaks(model, theta, like, count, rng)
@@ -71,7 +73,9 @@ def coverage(
 def tally(found: pd.DataFrame) -> pd.DataFrame:
     """By `quantity` and `world`, from rows with a `truth`. A record with no interval is a miss."""
     outcomes = found.assign(
-        coverage=found["truth"].between(found["lower"], found["upper"]).where(found["truth"].notna()),
+        coverage=found["truth"]
+        .between(found["lower"], found["upper"])
+        .where(found["truth"].notna()),
         too_high=found["lower"] > found["truth"],
         too_low=found["upper"] < found["truth"],
         failed=found["lower"].isna(),

@@ -31,7 +31,10 @@ def synthesise(
     """
     k = round(stats.norm.ppf((1 + confidence) / 2), 2)
     rows, pooled = [], []
-    for table, member, group in ((observed, "dataset", "observations"), (models, "model", "models")):
+    for table, member, group in (
+        (observed, "dataset", "observations"),
+        (models, "model", "models"),
+    ):
         values = finite(to_additive(table[INTERVAL].to_numpy(dtype=float), scale))
         usable = np.isfinite(values).all(axis=1)
         if not usable.any():
@@ -108,6 +111,8 @@ def _from_additive(values: Floats, scale: Scale) -> Floats:
     return np.exp(values) if scale == "ratio" else 100 * np.expm1(values)
 
 
-def _row(group: str, name: str, mean: float, half: Floats, wide: Floats | None = None) -> list[object]:
+def _row(
+    group: str, name: str, mean: float, half: Floats, wide: Floats | None = None
+) -> list[object]:
     widened = [np.nan] * 2 if wide is None else mean + SIDES * wide
     return [group, name, mean, *(mean + SIDES * half), *widened]

@@ -31,7 +31,9 @@ def _log_child(runs: Runs, name: str, kind: str, params: pd.Series, answers: pd.
 def log_curve(runs: Runs, curve: pd.DataFrame) -> None:
     for _, rows in curve.groupby("specification"):
         choice = rows.iloc[0][["specification", *CHOICES, "problem"]]
-        name = "{days} d, {season}, {distribution}, since {since}, event {event_year}".format(**choice)
+        name = "{days} d, {season}, {distribution}, since {since}, event {event_year}".format(
+            **choice
+        )
         _log_child(runs, name, "specification", choice, rows)
 
 

@@ -6,21 +6,34 @@ import pandas as pd
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.counting import counted_coverage, counter_of
 from butfor.kinds.extremes.diagnostics import goodness_of_fit, residual_tests
-from butfor.kinds.extremes.observed import additive, event_of, fit_datasets, fit_series, points, usable
+from butfor.kinds.extremes.observed import (
+    additive,
+    event_of,
+    fit_datasets,
+    fit_series,
+    points,
+    usable,
+)
 from butfor.kinds.extremes.settings import MOST_REPEATED_SAMPLES, ExtremesSettings
 from butfor.kinds.extremes.simulation import coverage
 from butfor.learning.seeds import rng_for
 
 
-def simulate(readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> pd.DataFrame:
+def simulate(
+    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+) -> pd.DataFrame:
     """The intervals' coverage, in records like the first data set's."""
     rng, count = rng_for(settings.seed, "simulation"), settings.replicates
     if settings.study.counts_days:
         counter = counter_of(series["dataset"].iloc[0], readings, series, climate, settings)
         samples = min(settings.samples, MOST_REPEATED_SAMPLES)
-        return counted_coverage(counter, climate.worlds, settings.confidence, samples=samples, count=count, rng=rng)
+        return counted_coverage(
+            counter, climate.worlds, settings.confidence, samples=samples, count=count, rng=rng
+        )
     fitted = fit_datasets(series, climate, settings.study).only(0)
-    return coverage(fitted, climate.changes, settings.inference(repeated=True), count=count, rng=rng)
+    return coverage(
+        fitted, climate.changes, settings.inference(repeated=True), count=count, rng=rng
+    )
 
 
 def diagnose(series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> pd.DataFrame:
@@ -30,7 +43,9 @@ def diagnose(series: pd.DataFrame, climate: Climate, settings: ExtremesSettings)
         rng = rng_for(settings.seed, "diagnostics")
         tops = usable(own, climate, study).query("rank == 0")
         covariates = tops[climate.names].to_numpy()
-        row = residual_tests(tops["year"].to_numpy(), additive(tops["value"], study), covariates, rng)
+        row = residual_tests(
+            tops["year"].to_numpy(), additive(tops["value"], study), covariates, rng
+        )
         row |= {"coolest": covariates[:, 0].min(), "warmest": covariates[:, 0].max()}
         if not study.counts_days:
             kept, event = points(own, climate, study), np.array([event_of(own, study)])

@@ -64,7 +64,12 @@ def judge(
 
 
 def _of_the_record(
-    series: pd.DataFrame, observed: Observed, tests: pd.DataFrame, study: ExtremesStudy, *, is_local: bool
+    series: pd.DataFrame,
+    observed: Observed,
+    tests: pd.DataFrame,
+    study: ExtremesStudy,
+    *,
+    is_local: bool,
 ) -> dict[str, Measure]:
     """A given local warming needs no trend. Each p-value allows for the number of data sets."""
     measures: dict[str, Measure] = {} if is_local else {"length": observed.fits["years"].min()}
@@ -85,7 +90,10 @@ def _with_its_place(row: dict[str, Measure], tests: pd.DataFrame) -> dict[str, M
 
 
 def _excluding_share(curve: pd.DataFrame) -> Measure:
-    own, others = curve.loc[curve["specification"] == 0, "estimate"], curve[curve["specification"] > 0]
+    own, others = (
+        curve.loc[curve["specification"] == 0, "estimate"],
+        curve[curve["specification"] > 0],
+    )
     if own.empty or others["lower"].isna().all():
         return "No other specification could be fitted."
     excludes = (others["lower"] > own.iloc[0]) | (others["upper"] < own.iloc[0])
@@ -109,17 +117,41 @@ def _of_the_event(
         return
     periods = pick(found, "return_period")["estimate"]
     yield _first(
-        ("bound", "The event and the fitted bound", "unsupported beyond it, caution if only it sets it"),
-        (np.isinf(periods).any(), "unsupported", "The fit says that the event cannot happen today, so it cannot say how warming changed it."),
-        (tests["is_unforeseen"].any(), "caution", "Without its own year, the fit says that the event cannot happen. Its rarity rests on that one value."),
+        (
+            "bound",
+            "The event and the fitted bound",
+            "unsupported beyond it, caution if only it sets it",
+        ),
+        (
+            np.isinf(periods).any(),
+            "unsupported",
+            "The fit says that the event cannot happen today, so it cannot say how warming changed it.",
+        ),
+        (
+            tests["is_unforeseen"].any(),
+            "caution",
+            "Without its own year, the fit says that the event cannot happen. Its rarity rests on that one value.",
+        ),
         (True, "supported", "The event lies within the range that the fit allows today."),
     )
     is_partial = bool(study.event.year) and study.event.value is None
     is_partial &= (series["value"].notna() & ~series["complete"] & (series["year"] == year)).any()
     yield _first(
-        ("event", "The event itself", f"caution if partly observed, or commoner than 1 in {ORDINARY} years"),
-        (is_partial, "caution", f"The season of {year} has gaps or has not ended, so its extreme may be missing."),
-        (periods.min() < ORDINARY, "caution", "Most years are more extreme than this event. Check its year, season and units."),
+        (
+            "event",
+            "The event itself",
+            f"caution if partly observed, or commoner than 1 in {ORDINARY} years",
+        ),
+        (
+            is_partial,
+            "caution",
+            f"The season of {year} has gaps or has not ended, so its extreme may be missing.",
+        ),
+        (
+            periods.min() < ORDINARY,
+            "caution",
+            "Most years are more extreme than this event. Check its year, season and units.",
+        ),
         (True, "supported", "It is more extreme than most years."),
     )
 
@@ -158,8 +190,16 @@ def _plausibility(found: pd.DataFrame, change: float, study: ExtremesStudy) -> R
     is_comparable = (study.link == "scale") == (study.hazard == "precipitation")
     return _first(
         ("plausibility", "Size of the trend", f"caution wholly outside {span}"),
-        (not is_comparable, "not assessed", "The usual range is in percent, which needs `link: scale`."),
-        (((limits["lower"] > high) | (limits["upper"] < low)).any(), "caution", f"The trend lies outside the {span} that warming could explain. Cities, irrigation or a changed station may drive it."),
+        (
+            not is_comparable,
+            "not assessed",
+            "The usual range is in percent, which needs `link: scale`.",
+        ),
+        (
+            ((limits["lower"] > high) | (limits["upper"] < low)).any(),
+            "caution",
+            f"The trend lies outside the {span} that warming could explain. Cities, irrigation or a changed station may drive it.",
+        ),
         (True, "supported", f"The trend is compatible with the {span} that warming could explain."),
     )
 

@@ -49,7 +49,9 @@ def _model_stems(changes: Mapping[str, float], link: Link) -> Stems:
     return stems
 
 
-def read_models(tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float], link: Link) -> Ensemble:
+def read_models(
+    tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float], link: Link
+) -> Ensemble:
     """From tables with a row for each model, whose first column names it."""
     models = [pd.DataFrame(columns=["model", "covariate", "included", "reason"])]
     found = [pd.DataFrame(columns=ANSWER_COLUMNS).astype(dict.fromkeys(ANSWER_COLUMNS[3:], float))]
@@ -58,7 +60,11 @@ def read_models(tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float]
             own = _long(table, _model_stems(changes, link)).rename(columns={"name": "model"})
             chosen = truths(table["include"]).fillna(0) if "include" in table else np.nan
         found.append(own)
-        models.append(pd.DataFrame({"model": texts(table.iloc[:, 0]), "covariate": "published", "included": chosen}))
+        models.append(
+            pd.DataFrame(
+                {"model": texts(table.iloc[:, 0]), "covariate": "published", "included": chosen}
+            )
+        )
     return Ensemble(pd.concat(models, ignore_index=True), pd.concat(found, ignore_index=True))
 
 
@@ -89,7 +95,9 @@ def _long(table: pd.DataFrame, stems: Stems) -> pd.DataFrame:
             refuse_cells(values[1], part["lower"] > part["upper"], "is above its upper limit.")
             parts.append(part.dropna().assign(quantity=quantity, world=world, failed=np.nan))
     if not any((part["quantity"] == "intensity_change").any() for part in parts):
-        wanted = next(stem for stem, (quantity, _) in stems.items() if quantity == "intensity_change")
+        wanted = next(
+            stem for stem, (quantity, _) in stems.items() if quantity == "intensity_change"
+        )
         raise ButforError(f"It is not a table of WWA's results: it has no column `{wanted}_est`.")
     return pd.concat(parts, ignore_index=True)
 
@@ -106,7 +114,9 @@ def _numbers(values: pd.Series) -> pd.Series:
     return found
 
 
-def models_table(ensemble: Ensemble, changes: Mapping[str, float], link: Link, period: float) -> pd.DataFrame:
+def models_table(
+    ensemble: Ensemble, changes: Mapping[str, float], link: Link, period: float
+) -> pd.DataFrame:
     table = _wide(ensemble.answers, "model", _model_stems(changes, link))
     chosen = ensemble.models.set_index("model")["included"].map({True: "Y", False: "N"})
     return table.assign(return_period=period, include=chosen).reset_index()
@@ -122,7 +132,9 @@ def observed_table(observed: Observed, changes: Mapping[str, float], link: Link)
     names |= {"event": "event-magnitude", "aic": "aic", "years": "n"}
     estimates = fits[list(names)].rename(columns=names).add_suffix("_est")
     wide = _wide(observed.answers, "dataset", stems)
-    return estimates.join(wide[wide.columns.difference(estimates.columns, sort=False)]).reset_index()
+    return estimates.join(
+        wide[wide.columns.difference(estimates.columns, sort=False)]
+    ).reset_index()
 
 
 def synthesis_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -131,7 +143,9 @@ def synthesis_table(rows: pd.DataFrame) -> pd.DataFrame:
     unweighted = rows.loc[rows["group"] == "unweighted", ["lower", "upper"]]
     rows.loc[rows["group"] == "weighted", wide] = unweighted.to_numpy()
     rows = rows.assign(group=rows["group"].map(GROUPS)).dropna(subset="group")
-    return rows[["group", "name", *INTERVAL, *wide]].set_axis(["group", "model", *ENDS, "l_wb", "u_wb"], axis=1)
+    return rows[["group", "name", *INTERVAL, *wide]].set_axis(
+        ["group", "model", *ENDS, "l_wb", "u_wb"], axis=1
+    )
 
 
 def _wide(found: pd.DataFrame, name: str, stems: Stems) -> pd.DataFrame:

@@ -34,7 +34,9 @@ def records(findings: ExtremesFindings) -> pd.DataFrame:
             "Incomplete years": f"{len(gaps)}\n{listed(gaps, most=8)}",
         }
         if not findings.study.counts_days:
-            row |= {key.capitalize(): figures(fit[key], 3) for key in ("location", "scale", "trend")}
+            row |= {
+                key.capitalize(): figures(fit[key], 3) for key in ("location", "scale", "trend")
+            }
             row |= {"Shape": number(fit["shape"], ".2f")} if findings.study.model.has_shape else {}
         rows.append(row)
     return pd.DataFrame(rows)
@@ -48,10 +50,16 @@ def answers(findings: ExtremesFindings) -> pd.DataFrame:
             found = {name: Interval.of(pick(own, name, world)) for name in NAMES}
             row = {"World": _heading(findings, world), "Data set": fit["dataset"]}
             if findings.study.counts_days:
-                row |= {NAMES[name]: with_limits(found[name]) for name in ("days_per_year", "extra_days")}
+                row |= {
+                    NAMES[name]: with_limits(found[name])
+                    for name in ("days_per_year", "extra_days")
+                }
             else:
                 borrowed = "" if fit["has_event"] else "\nfrom its return period"
-                row |= {"Event": words.amount(fit["event"]) + borrowed, NAMES["return_period"]: _split(rarity(found["return_period"]))}
+                row |= {
+                    "Event": words.amount(fit["event"]) + borrowed,
+                    NAMES["return_period"]: _split(rarity(found["return_period"])),
+                }
             rows.append(row | _changes(words, found["intensity_change"], found["risk_ratio"]))
     return pd.DataFrame(rows)
 
@@ -92,7 +100,12 @@ def models(findings: ExtremesFindings) -> pd.DataFrame:
 
 def simulation(findings: ExtremesFindings) -> pd.DataFrame:
     table = findings.simulation
-    shares = {"coverage": "Holds the truth", "too_high": "Too high", "too_low": "Too low", "failed": "No interval"}
+    shares = {
+        "coverage": "Holds the truth",
+        "too_high": "Too high",
+        "too_low": "Too low",
+        "failed": "No interval",
+    }
     return pd.DataFrame(
         {
             "Quantity": table["quantity"].map(NAMES),
@@ -105,7 +118,18 @@ def simulation(findings: ExtremesFindings) -> pd.DataFrame:
 def checks(findings: ExtremesFindings) -> pd.DataFrame:
     """A check that is the same in every world is shown once."""
     table = findings.checks
-    is_shared = table.groupby(["check", "reason"])["world"].transform("size") == len(findings.study.worlds)
+    is_shared = table.groupby(["check", "reason"])["world"].transform("size") == len(
+        findings.study.worlds
+    )
     worlds = table["world"].map(Words(findings).title).mask(is_shared, "Every world")
-    cells = {"World": worlds, "Check": table["title"] + "\n" + table["limits"], "Finding": table["reason"], "Status": table["status"]}
-    return pd.DataFrame(cells).loc[is_shared.sort_values(ascending=False, kind="stable").index].drop_duplicates()
+    cells = {
+        "World": worlds,
+        "Check": table["title"] + "\n" + table["limits"],
+        "Finding": table["reason"],
+        "Status": table["status"],
+    }
+    return (
+        pd.DataFrame(cells)
+        .loc[is_shared.sort_values(ascending=False, kind="stable").index]
+        .drop_duplicates()
+    )

@@ -23,7 +23,10 @@ SMALLEST_MARGIN = 2  # degrees
 
 def place_map(findings: ExtremesFindings) -> Figure:
     """The change of intensity in the study's first world."""
-    places, world = findings.places.dropna(subset=["latitude", "longitude"]), next(iter(findings.study.worlds))
+    places, world = (
+        findings.places.dropna(subset=["latitude", "longitude"]),
+        next(iter(findings.study.worlds)),
+    )
     changes = places[(places["quantity"] == "intensity_change") & (places["world"] == world)]
     places = places.drop_duplicates("place").set_index("place")
     places["estimate"] = changes.set_index("place")["estimate"]
@@ -36,19 +39,37 @@ def place_map(findings: ExtremesFindings) -> Figure:
     figure = new_figure(float(np.clip(height, 2, 5.2)) + 0.6)
     figure.set_layout_engine("compressed")
     axes, largest = figure.subplots(), places["estimate"].abs().quantile(0.98) or 1
-    shades = ScalarMappable(Normalize(-largest, largest), COLOURS.get(findings.study.hazard, "RdBu_r"))
+    shades = ScalarMappable(
+        Normalize(-largest, largest), COLOURS.get(findings.study.hazard, "RdBu_r")
+    )
     colours, is_fitted = shades.to_rgba(places["estimate"].to_numpy()), places["estimate"].notna()
     size = float(np.clip(16_000 / len(places), 8, 90))
     if findings.study.is_grid:
-        axes.add_collection(PolyCollection(_cells(east, north), facecolors=colours, edgecolors="face"))
+        axes.add_collection(
+            PolyCollection(_cells(east, north), facecolors=colours, edgecolors="face")
+        )
     else:
-        axes.scatter(east[is_fitted], north[is_fitted], size, colours[is_fitted], edgecolors=GREY, linewidths=0.4, zorder=3)
+        axes.scatter(
+            east[is_fitted],
+            north[is_fitted],
+            size,
+            colours[is_fitted],
+            edgecolors=GREY,
+            linewidths=0.4,
+            zorder=3,
+        )
     found = places["is_discovery"].astype(bool)
-    axes.scatter(east[found], north[found], size / 7, INK, edgecolors="white", linewidths=0.3, zorder=4)
-    axes.scatter(east[~is_fitted], north[~is_fitted], size / 2, GREY, marker="x", linewidths=0.7, zorder=3)
+    axes.scatter(
+        east[found], north[found], size / 7, INK, edgecolors="white", linewidths=0.3, zorder=4
+    )
+    axes.scatter(
+        east[~is_fitted], north[~is_fitted], size / 2, GREY, marker="x", linewidths=0.7, zorder=3
+    )
     _coastlines(axes)
     axes.set(xlim=(west_end, east_end), ylim=(south_end, north_end), aspect=aspect)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW")))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW"))
+    )
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: _degrees(y, "NS")))
     axes.spines[:].set_visible(True)
     label = f"Change of intensity, {Words(findings).change_units}".rstrip(", ")
@@ -60,7 +81,9 @@ def place_map(findings: ExtremesFindings) -> Figure:
 
 def _together(longitudes: pd.Series) -> pd.Series:
     """From -180 or from 0, whichever keeps the places closer."""
-    return min((longitudes + 180) % 360 - 180, longitudes % 360, key=lambda east: round(np.ptp(east), 6))
+    return min(
+        (longitudes + 180) % 360 - 180, longitudes % 360, key=lambda east: round(np.ptp(east), 6)
+    )
 
 
 def _extent(degrees: pd.Series) -> tuple[float, float]:
@@ -69,7 +92,9 @@ def _extent(degrees: pd.Series) -> tuple[float, float]:
 
 
 def _cells(east: pd.Series, north: pd.Series) -> list[np.ndarray]:
-    steps = [np.median(np.diff(np.unique(axis))) if axis.nunique() > 1 else 1 for axis in (east, north)]
+    steps = [
+        np.median(np.diff(np.unique(axis))) if axis.nunique() > 1 else 1 for axis in (east, north)
+    ]
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * np.array(steps) / 2
     return list(np.column_stack([east, north])[:, None] + corners)
 

@@ -17,7 +17,9 @@ MEMBERS = ("dataset", "model")
 
 def results_of(findings: ExtremesFindings) -> Record:
     study, years = findings.study, findings.years
-    sets = {fit["dataset"]: _dataset(findings, fit) for fit in findings.observed.fits.to_dict("records")}
+    sets = {
+        fit["dataset"]: _dataset(findings, fit) for fit in findings.observed.fits.to_dict("records")
+    }
     own = findings.observed.answers
     return {
         "hazard": study.hazard,
@@ -25,7 +27,9 @@ def results_of(findings: ExtremesFindings) -> Record:
         "units": study.units,
         "index": Words(findings).index,
         "event": {"year": findings.climate.year, "value": findings.main["event"]},
-        "settings": findings.settings.model_dump(include={"effort", "samples", "replicates", "confidence", "seed"}),
+        "settings": findings.settings.model_dump(
+            include={"effort", "samples", "replicates", "confidence", "seed"}
+        ),
         "rows": {
             "read": len(years),
             "used": findings.observed.fits["years"].sum(),
@@ -37,8 +41,11 @@ def results_of(findings: ExtremesFindings) -> Record:
         "worlds": {world: _world(findings, world) for world in study.worlds},
         "datasets": sets,
         "models": {
-            model.pop("model"): model | _by_world(findings.ensemble.answers[findings.ensemble.answers["model"] == name])
-            for name, model in zip(findings.ensemble.models["model"], _records(findings.ensemble.models), strict=True)
+            model.pop("model"): model
+            | _by_world(findings.ensemble.answers[findings.ensemble.answers["model"] == name])
+            for name, model in zip(
+                findings.ensemble.models["model"], _records(findings.ensemble.models), strict=True
+            )
         },
         "specifications": _count(findings.curve, "specification"),
         "simulation": _records(findings.simulation),
@@ -93,13 +100,22 @@ def _dataset(findings: ExtremesFindings, fit: Record) -> Record:
 
 def _world(findings: ExtremesFindings, world: str) -> Record:
     words, verdict = Words(findings), findings.verdict(world)
-    seen = {name: findings.seen(name, world)._asdict() for name in _quantities(findings.observed.answers, world)}
+    seen = {
+        name: findings.seen(name, world)._asdict()
+        for name in _quantities(findings.observed.answers, world)
+    }
     seen["risk_ratio"]["text"] = times(findings.seen("risk_ratio", world))
-    seen["intensity_change"]["units"] = "percent" if findings.study.link == "scale" else findings.study.units
+    seen["intensity_change"]["units"] = (
+        "percent" if findings.study.link == "scale" else findings.study.units
+    )
     synthesis = {
         quantity: {
-            f"{group}s_used" if group in MEMBERS else group: len(rows) if group in MEMBERS else Interval.of(rows)._asdict()
-            for group, rows in pick(findings.synthesis, quantity, world).groupby("group", sort=False)
+            f"{group}s_used" if group in MEMBERS else group: len(rows)
+            if group in MEMBERS
+            else Interval.of(rows)._asdict()
+            for group, rows in pick(findings.synthesis, quantity, world).groupby(
+                "group", sort=False
+            )
         }
         for quantity in ("intensity_change", "risk_ratio")
     }
@@ -114,7 +130,9 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
         "synthesis": None if findings.basis(world) == "observations" else synthesis,
         "verdict": verdict,
         "reasons": findings.reasons(world),
-        "checks": findings.checks_of(world).set_index("check")[["value", "status", "reason"]].to_dict("index"),
+        "checks": findings.checks_of(world)
+        .set_index("check")[["value", "status", "reason"]]
+        .to_dict("index"),
     }
 
 
@@ -140,7 +158,9 @@ def _for_wwa(findings: ExtremesFindings) -> dict[str, pd.DataFrame]:
     changes, link = findings.climate.changes, findings.study.link
     tables = {
         "observations": wwa_files.observed_table(findings.observed, changes, link),
-        "models": wwa_files.models_table(findings.ensemble, changes, link, findings.main["shared_period"]),
+        "models": wwa_files.models_table(
+            findings.ensemble, changes, link, findings.main["shared_period"]
+        ),
     }
     for (world, quantity), rows in findings.synthesis.groupby(["world", "quantity"], sort=False):
         short = "PR" if quantity == "risk_ratio" else "dI"

@@ -100,7 +100,11 @@ class Words:
         """With the user's own units too, where they gave the number in others."""
         text = f"{figures(value, 3)}{SPACE}{self.units}".strip()
         own = str(self.findings.study.variable.units).replace("deg", "°")
-        return text if given is None or math.isclose(given, value) else f"{given:g}{SPACE}{own} ({text})"
+        return (
+            text
+            if given is None or math.isclose(given, value)
+            else f"{given:g}{SPACE}{own} ({text})"
+        )
 
     @property
     def index(self) -> str:
@@ -114,7 +118,9 @@ class Words:
         is_yearly = self.findings.series["date"].isna().all() and index.is_extreme
         if is_yearly and study.variable.label:
             return variable
-        run = f"{index.days}-day {'' if study.hazard == 'precipitation' else 'mean '}" * (index.days > 1)
+        run = f"{index.days}-day {'' if study.hazard == 'precipitation' else 'mean '}" * (
+            index.days > 1
+        )
         take = {"max": "highest", "min": "lowest", "mean": "mean", "sum": "total"}[index.take]
         return f"{take} {run}{variable}{season}"
 
@@ -135,7 +141,9 @@ class Words:
     def event_date(self) -> str:
         """When the event's run of days ended, so that a reader sees that it is the right one."""
         years, year = self.findings.years, self.findings.climate.year
-        dates = years.loc[(years["dataset"] == self.findings.main["dataset"]) & (years["year"] == year), "date"]
+        dates = years.loc[
+            (years["dataset"] == self.findings.main["dataset"]) & (years["year"] == year), "date"
+        ]
         event = self.findings.study.event
         is_shown = event.year and event.value is None and dates.notna().any()
         return f"{pd.Timestamp(dates.iloc[0]):%Y-%m-%d}" if is_shown else ""
@@ -170,10 +178,17 @@ class Words:
         is_future = self.findings.climate.changes[name] > 0
         subject = f"An event this rare {'would be' if is_future else 'is'}"
         if self.findings.study.counts_days:
-            subject, estimate = f"There {'would be' if is_future else 'are'}", f"{estimate} such days a year"
+            subject, estimate = (
+                f"There {'would be' if is_future else 'are'}",
+                f"{estimate} such days a year",
+            )
         warmer, cooler = sides[::-1] if is_future else sides
         sentence = f"{subject} {estimate} {warmer} than {cooler}. The {confidence} interval runs from {lower} to {upper}"
-        return f"{sentence}, so there may be no change at all." if found.lower <= 0 <= found.upper else f"{sentence}."
+        return (
+            f"{sentence}, so there may be no change at all."
+            if found.lower <= 0 <= found.upper
+            else f"{sentence}."
+        )
 
     def _size(self, value: float, among: Interval) -> str:
         study, size = self.findings.study, number(abs(value), _spec(among, 2))
@@ -201,9 +216,14 @@ class Words:
                 "Days a year in the other world": f"{figures(there.estimate)} ({limits(there)})",
                 **ratio,
             }
-        tiles = {f"How rare it is in {findings.climate.year}": rarity(findings.seen("return_period")), **ratio}
+        tiles = {
+            f"How rare it is in {findings.climate.year}": rarity(findings.seen("return_period")),
+            **ratio,
+        }
         if (basis := findings.basis(name)) != "observations":
-            label = "The same, with the models" if basis == "weighted" else "The same, by the models"
+            label = (
+                "The same, with the models" if basis == "weighted" else "The same, by the models"
+            )
             tiles[label] = times(findings.combined("risk_ratio", name, basis))
         elif findings.study.link == "scale":
             change = findings.seen("absolute_change", name)

@@ -1,0 +1,102 @@
+"""A first study file for a weather record, with what the file cannot tell marked to fill in."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from butfor.schema import FILL_IN
+from butfor.study import guesses
+from butfor.study.draft import file_lines, scalar, time_lines
+from butfor.tables.reading import ReadOptions
+from butfor.tables.times import times_of
+
+_TEMPLATE = """\
+# Fill in every marked value, and check the rest: it is guessed from the table.
+# butfor's docs/extremes.md describes every key.
+study:
+  kind: extremes
+  title: {title}
+{reading}
+  hazard: {hazard}
+  variable: {variable}
+
+  # One number a year: the most extreme run of days in a season. A yearly table needs no index.
+  # A season may span the new year, and then goes by the year in which it ends.
+  # index: {{days: 3, months: {months}}}
+
+  # Or {{value: X}}; or {{at_least: X}}, to count the days that reach a threshold.
+  event:
+    year: {mark}
+
+  worlds:
+    preindustrial: {{}}  # without human-induced warming
+    # two_degrees: {{global_warming: 2}}  # K above 1850-1900
+"""
+_VARIABLES = {"heat": "temperature", "cold": "temperature", "precipitation": "precipitation"}
+_LOWS = r"(?i)min|^tn|tmmn"
+_DATA_SETS = r"(?i)data_?set|source|product"
+_POSITIONS = {"latitude": r"(?i)lat(itude)?", "longitude": r"(?i)lon(g|gitude)?"}
+
+
+def draft_study(table: pd.DataFrame, path_as_written: str, options: ReadOptions) -> str:
+    """The text of `conf/<study>/parameters.yml`. `parse` refuses it until it is filled in."""
+    table = table.rename(columns=str)
+    codes = guesses.guess_missing(table)
+    table = guesses.without_codes(table, codes)
+    times, found = guesses.time_candidates(table), _variables(table)
+    lines = [file_lines(path_as_written, options, codes), time_lines(times)]
+    if len(times) == 1:
+        lines += _series_lines(table, times[0])
+    hazard = f"{FILL_IN}  # heat, cold, precipitation, drought or fire_weather"
+    variable = "\n".join([FILL_IN, *(f"  # For {name}: {keys}" for name, keys in found.items())])
+    if len(found) == 1:
+        ((hazard, variable),) = found.items()
+    return _TEMPLATE.format(
+        mark=FILL_IN,
+        title=scalar(Path(path_as_written).name.split(".")[0] or "Untitled study"),
+        reading="\n".join(lines),
+        hazard=hazard,
+        variable=variable if found else f"{{column: {FILL_IN}, units: {FILL_IN}}}",
+        months=[12, 1, 2] if hazard == "cold" else [6, 7, 8],
+    )
+
+
+def _variables(table: pd.DataFrame) -> dict[str, str]:
+    """The `variable` for each hazard that some column could serve."""
+    found, lows = {}, [name for name in table if re.search(_LOWS, name)]
+    for hazard, variable in _VARIABLES.items():
+        columns = table[lows] if hazard == "cold" else table.drop(columns=lows)
+        if guess := guesses.guess_reading(columns, variable):
+            units, *others = guess.units
+            note = f"  # {' or '.join(guess.units)}" * bool(others)
+            found[hazard] = (
+                f"{{column: {scalar(guess.columns[0])}, units: {FILL_IN if others else units}}}{note}"
+            )
+    return found
+
+
+def _series_lines(table: pd.DataFrame, time: guesses.TimeGuess) -> list[str]:
+    """Where times repeat, the column that tells the series apart."""
+    times = times_of(time.time, table.get, order=next(iter(time.dates), None)).dropna(how="all")
+    if times.duplicated().mean() < 0.2:
+        return []
+    labels = [name for name in table if 1 < table[name].nunique() <= len(table) / 10]
+    apart = [name for name in labels if not times.assign(series=table[name]).duplicated().any()]
+    if not apart:
+        return [
+            f"  id: {FILL_IN}  # times repeat: name the stations' column, or use `by` for data sets"
+        ]
+    if re.search(_DATA_SETS, apart[0]):
+        return [f"  by: {scalar(apart[0])}  # data sets, side by side"]
+    lines = [f"  id: {scalar(apart[0])}  # stations, which are averaged and mapped"]
+    axes = {
+        axis: name
+        for axis, pattern in _POSITIONS.items()
+        for name in table
+        if re.fullmatch(pattern, name)
+    }
+    return lines + [
+        f"  coordinates: {{latitude: {axes['latitude']}, longitude: {axes['longitude']}}}"
+        for _ in list(axes)[1:]
+    ]
