@@ -50,12 +50,8 @@ def fits(samples):
     gains = np.array([fit.fun for fit in theirs]) - ours.losses
     gaps = np.abs(np.array([fit.x for fit in theirs]) - ours.points).max(axis=1)
     print(f"butfor {fast:.3f} CPU s, scipy {slow:.1f} CPU s: {slow / fast:.0f} times as fast")
-    print(
-        f"{(~ours.converged).sum()} failed; {(gaps < 1e-3).sum()} agree within 0.001 in every parameter"
-    )
-    print(
-        f"butfor's likelihood is lower in {(gains < -1e-6).sum()}, and higher in {(gains > 1e-3).sum()}"
-    )
+    print(f"{(~ours.converged).sum()} failed; {(gaps < 1e-3).sum()} agree within 0.001")
+    print(f"scipy's likelihood is the higher in {(gains < -1e-6).sum()}")
 
 
 def studies(names):

@@ -2,7 +2,7 @@
 
 from butfor.study.checks import Check
 
-_P_VALUE = {"caution": 0.02, "unsupported": 0.001, "number": ".2g"}
+_P_VALUE = (0.02, 0.001, ".2g")
 
 CHECKS = {
     "length": Check(
@@ -16,24 +16,24 @@ CHECKS = {
         "That is too seldom to count. Give it as `event.value`, which fits a tail.",
     ),
     "fit": Check(
-        title="Fit of the distribution", **_P_VALUE,
-        finding="Records drawn from the fit lie as far from it as the real one with p = {}.",
-        consequence="The distribution does not describe the record. Look for a faulty value, or try another.",
+        "Fit of the distribution", *_P_VALUE,
+        "Records drawn from the fit lie as far from it as the real one with p = {}.",
+        "Look for a faulty value, or try another distribution.",
     ),
     "break": Check(
-        title="A break in the series", **_P_VALUE,
-        finding="The largest step that the warming leaves unexplained has p = {}.",
-        consequence="A moved station, a new instrument or a slow natural swing can pass for warming, or hide it.",
+        "A break in the series", *_P_VALUE,
+        "The largest step that the warming leaves unexplained has p = {}.",
+        "A moved station or a slow natural swing can pass for warming, or hide it.",
     ),
     "persistence": Check(
-        title="Independence of the years", **_P_VALUE,
-        finding="The likeness of neighbouring years has p = {}.",
-        consequence="Years that run in spells hold less evidence, so the intervals are too narrow.",
+        "Independence of the years", *_P_VALUE,
+        "The likeness of neighbouring years has p = {}.",
+        "Years that run in spells hold less evidence, so the intervals are too narrow.",
     ),
     "spread": Check(
-        title="Steadiness of the spread", **_P_VALUE,
-        finding="The change of the spread with the warming, beyond what is assumed, has p = {}.",
-        consequence="Rare events then change by another amount than ordinary years.",
+        "Steadiness of the spread", *_P_VALUE,
+        "The change of the spread with the warming, beyond what is assumed, has p = {}.",
+        "Rare events then change by another amount than ordinary years.",
     ),
     "failures": Check(
         "Failed fits", 0.05, 0.25, ".1%",

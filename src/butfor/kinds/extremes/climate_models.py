@@ -23,7 +23,7 @@ ANSWER_COLUMNS = ["model", "quantity", "world", *INTERVAL, "failed"]
 @dataclass(frozen=True)
 class Ensemble:
     models: pd.DataFrame
-    """By `model`: its `years`, `covariate` and `grade`, whether it is `included`, and the `reason`."""
+    """By `model`: its `years`, `covariate` and `grade`, whether `included`, and the `reason`."""
     answers: pd.DataFrame
 
 
@@ -35,7 +35,7 @@ def fit_models(
     observed: Observed,
     settings: ExtremesSettings,
 ) -> Ensemble:
-    """Three fits each: the observed years, to grade; all up to the event; and on into the future."""
+    """Three fits each: the observed years, to grade; all up to the event; and the whole run."""
     study, is_main = settings.study, series["dataset"] == observed.fits["dataset"].iloc[0]
     years = series.loc[is_main & series["complete"], "year"]
     until = (study.models and study.models.until) or np.inf

@@ -34,7 +34,7 @@ def combine(
     climate: Climate,
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
-    """The synthesis by `world` and `quantity`. Nothing observes the future, so models speak alone."""
+    """The synthesis by `world` and `quantity`. Models alone speak for the future."""
     study, sets = settings.study, observed.answers
     if study.results:
         with about(study.results):

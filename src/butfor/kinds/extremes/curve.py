@@ -34,7 +34,8 @@ def specification_curve(
     if study.counts_days:
         return _counted(readings, series, climate, settings)
     values = readings[readings["dataset"] == main["dataset"]].set_index("date")["value"]
-    choices, ready = [], {}
+    choices: list[dict[str, Any]] = []
+    ready = {}
     for variant, rows, choice in _variants(values, series, climate, study):
         # A value means nothing for another duration or season, so its rarity stands in for it.
         is_known = variant.index == study.index or study.event.value is None

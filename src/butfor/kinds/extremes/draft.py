@@ -84,9 +84,7 @@ def _series_lines(table: pd.DataFrame, time: guesses.TimeGuess) -> list[str]:
     labels = [name for name in table if 1 < table[name].nunique() <= len(table) / 10]
     apart = [name for name in labels if not times.assign(series=table[name]).duplicated().any()]
     if not apart:
-        return [
-            f"  id: {FILL_IN}  # times repeat: name the stations' column, or use `by` for data sets"
-        ]
+        return [f"  id: {FILL_IN}  # times repeat: name the stations' column, or use `by`"]
     if re.search(_DATA_SETS, apart[0]):
         return [f"  by: {scalar(apart[0])}  # data sets, side by side"]
     lines = [f"  id: {scalar(apart[0])}  # stations, which are averaged and mapped"]

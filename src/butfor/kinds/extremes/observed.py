@@ -76,7 +76,7 @@ def points(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.D
         return tops
     slopes = least_squares(additive(tops["value"], study), tops[climate.names].to_numpy())
     trend, model, sign = rows[climate.names] @ slopes, study.model, study.sign
-    heights = sign * model.moved(rows["value"], -trend)
+    heights = pd.Series(sign * model.moved(rows["value"], -trend))
     threshold = heights.nlargest(PEAKS_A_YEAR * len(tops) + 1).iloc[-2:].mean()
     thresholds = tops.assign(value=model.moved(sign * threshold, trend[tops.index]), is_peak=0)
     return pd.concat([thresholds, rows[heights > threshold].assign(is_peak=1)])
@@ -184,7 +184,7 @@ def parameters(fitted: Fitted, covariates: list[str]) -> pd.DataFrame:
 
 
 def _curves(fitted: Fitted, climate: Climate, confidence: float) -> pd.DataFrame:
-    """A band is the profile interval of each level's return period, so it agrees with the event's."""
+    """A band is the profile interval of each level's return period, as for the event."""
     model, theta, unit = fitted.model, fitted.fit.points, fitted.records.unit[0]
     periods = 1 + np.geomspace(0.05, 10 * RAREST, 24)
     today, parts = model.level(theta, 1 / periods[None])[0], []

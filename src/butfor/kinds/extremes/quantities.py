@@ -47,7 +47,7 @@ class Parameter(Quantity):
         return np.insert(free, self.replaces, values, axis=1)
 
     def limits(self, estimates: Floats, errors: Floats) -> Floats:
-        return estimates[:, None] + errors[:, [self.replaces]] * np.array([-12, 12])
+        return np.asarray(estimates[:, None] + errors[:, [self.replaces]] * np.array([-12, 12]))
 
 
 @dataclass

@@ -116,8 +116,8 @@ def _by_year(
     is_single = ~(grouped.max() - grouped.min() > _SAME * values.std())
     if strict and not is_single.all():
         raise ButforError(
-            f"The covariate {shown(name)} has several values in {is_single.idxmin():.0f}, but needs "
-            "one a year. Give it a `table` of its own."
+            f"The covariate {shown(name)} has several values in {is_single.idxmin():.0f}, but "
+            "needs one a year. Give it a `table` of its own."
         )
     found = grouped.first()[is_single]
     return found.set_axis(found.index.astype(int))

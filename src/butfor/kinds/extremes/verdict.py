@@ -125,12 +125,12 @@ def _of_the_event(
         (
             np.isinf(periods).any(),
             "unsupported",
-            "The fit says that the event cannot happen today, so it cannot say how warming changed it.",
+            "By the fit, the event cannot happen today, so it cannot be attributed.",
         ),
         (
             tests["is_unforeseen"].any(),
             "caution",
-            "Without its own year, the fit says that the event cannot happen. Its rarity rests on that one value.",
+            "A fit without its year rules the event out, so its rarity rests on that one value.",
         ),
         (True, "supported", "The event lies within the range that the fit allows today."),
     )
@@ -198,7 +198,8 @@ def _plausibility(found: pd.DataFrame, change: float, study: ExtremesStudy) -> R
         (
             ((limits["lower"] > high) | (limits["upper"] < low)).any(),
             "caution",
-            f"The trend lies outside the {span} that warming could explain. Cities, irrigation or a changed station may drive it.",
+            f"The trend lies outside the {span} that warming could explain. "
+            "Cities, irrigation or a changed station may drive it.",
         ),
         (True, "supported", f"The trend is compatible with the {span} that warming could explain."),
     )

@@ -1,6 +1,6 @@
 """World Weather Attribution's result tables, in and out.
 
-They have one cooler world (`attr`) and one warmer (`proj`), which stand for a study's first of each.
+Their cooler world (`attr`) and their warmer one (`proj`) stand for a study's first of each.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The map of places. `land.wkt` is the union of Natural Earth's 1:110m countries (public domain)."""
+"""The map of places. `land.wkt` joins Natural Earth's 1:110m countries (public domain)."""
 
 from pathlib import Path
 

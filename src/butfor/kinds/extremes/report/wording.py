@@ -65,6 +65,10 @@ def limits(interval: Interval, digits: int = 2) -> str:
     return span(figures(interval.lower, digits), figures(interval.upper, digits))
 
 
+def bracketed(interval: Interval) -> str:
+    return f"{figures(interval.estimate)} ({limits(interval)})"
+
+
 def with_limits(interval: Interval) -> str:
     """For a table's cell. All three get the decimals that the largest needs."""
     if math.isnan(interval.estimate):
@@ -114,7 +118,8 @@ class Words:
         season = "" if index.months == WHOLE_YEAR else f" in {index.season_name}"
         if study.counts_days:
             side = "at least" if study.sign > 0 else "at most"
-            return f"days{season} with a {variable} of {side} {self.amount(study.threshold, study.event.threshold)}"
+            threshold = self.amount(study.threshold, study.event.threshold)
+            return f"days{season} with a {variable} of {side} {threshold}"
         is_yearly = self.findings.series["date"].isna().all() and index.is_extreme
         if is_yearly and study.variable.label:
             return variable
@@ -183,7 +188,8 @@ class Words:
                 f"{estimate} such days a year",
             )
         warmer, cooler = sides[::-1] if is_future else sides
-        sentence = f"{subject} {estimate} {warmer} than {cooler}. The {confidence} interval runs from {lower} to {upper}"
+        sentence = f"{subject} {estimate} {warmer} than {cooler}. "
+        sentence += f"The {confidence} interval runs from {lower} to {upper}"
         return (
             f"{sentence}, so there may be no change at all."
             if found.lower <= 0 <= found.upper
@@ -212,8 +218,10 @@ class Words:
             here = findings.seen("days_observed" if is_local else "days_today")
             there = findings.seen("days_per_year", name)
             return {
-                f"Days a year in {'the record' if is_local else findings.climate.year}": f"{figures(here.estimate)} ({limits(here)})",
-                "Days a year in the other world": f"{figures(there.estimate)} ({limits(there)})",
+                f"Days a year in {'the record' if is_local else findings.climate.year}": bracketed(
+                    here
+                ),
+                "Days a year in the other world": bracketed(there),
                 **ratio,
             }
         tiles = {
@@ -227,6 +235,5 @@ class Words:
             tiles[label] = times(findings.combined("risk_ratio", name, basis))
         elif findings.study.link == "scale":
             change = findings.seen("absolute_change", name)
-            estimate, limits_ = with_limits(change).partition("\n")[::2]
-            tiles[f"The change in {self.units or 'its own units'}"] = f"{estimate} ({limits_})"
+            tiles[f"The change in {self.units or 'its own units'}"] = bracketed(change)
         return tiles
