@@ -1,4 +1,4 @@
-"""What each check measures, and its limits. docs/extremes.md gives the reasons for them."""
+"""What each check measures, and its limits."""
 
 from butfor.study.checks import Check
 
@@ -61,6 +61,3 @@ CHECKS = {
         "One of them misses something, and their average hides it.",
     ),
 }  # fmt: skip
-
-# Per K of global warming: K of temperature, or percent of precipitation.
-PLAUSIBLE = {"heat": (0, 4), "cold": (0, 8), "precipitation": (-20, 30)}

@@ -70,9 +70,8 @@ def _variables(table: pd.DataFrame) -> dict[str, str]:
         if guess := guesses.guess_reading(columns, variable):
             units, *others = guess.units
             note = f"  # {' or '.join(guess.units)}" * bool(others)
-            found[hazard] = (
-                f"{{column: {scalar(guess.columns[0])}, units: {FILL_IN if others else units}}}{note}"
-            )
+            column, units = scalar(guess.columns[0]), FILL_IN if others else units
+            found[hazard] = f"{{column: {column}, units: {units}}}{note}"
     return found
 
 

@@ -267,7 +267,13 @@ class ExtremesStudy(TableStudy):
         given = self.models.variable or self.variable
         variable = given.model_copy(update={"units": given.units or self.variable.units})
         own = {"table": self.models.table, "by": self.models.by, "variable": variable}
-        unshared: dict[str, Any] = {"where": [], "id": [], "coordinates": None, "box": None, "shape": None}
+        unshared: dict[str, Any] = {
+            "where": [],
+            "id": [],
+            "coordinates": None,
+            "box": None,
+            "shape": None,
+        }
         times = {"time": self.models.time, "year": None, "month": None} if self.models.time else {}
         read = self.read.model_copy(update={"sheet": None})
         return self.model_copy(update={**own, **unshared, **times, "read": read})

@@ -1,0 +1,121 @@
+"""The checks that are a matter of yes or no."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from butfor.climate.builtin import LAST_YEAR, human_warming
+from butfor.kinds.extremes.answers import pick
+from butfor.kinds.extremes.climate import WARMING, Climate
+from butfor.kinds.extremes.climate_models import Ensemble
+from butfor.kinds.extremes.observed import least_squares
+from butfor.kinds.extremes.settings import ExtremesStudy
+from butfor.report.numbers import count, number
+from butfor.study.checks import Ruling, Status
+
+ORDINARY = 2  # years: an event with a shorter return period is no extreme
+# Per K of global warming: K of temperature, or percent of precipitation.
+PLAUSIBLE = {"heat": (0, 4), "cold": (0, 8), "precipitation": (-20, 30)}
+
+
+def of_the_event(
+    series: pd.DataFrame, year: int, found: pd.DataFrame, tests: pd.DataFrame, study: ExtremesStudy
+) -> Iterator[Ruling]:
+    if study.counts_days:
+        return
+    periods = pick(found, "return_period")["estimate"]
+    yield _first(
+        (
+            "bound",
+            "The event and the fitted bound",
+            "unsupported beyond it, caution if only it sets it",
+        ),
+        (
+            np.isinf(periods).any(),
+            "unsupported",
+            "By the fit, the event cannot happen today, so it cannot be attributed.",
+        ),
+        (
+            tests["is_unforeseen"].any(),
+            "caution",
+            "A fit without its year rules the event out, so its rarity rests on that one value.",
+        ),
+        (True, "supported", "The event lies within the range that the fit allows today."),
+    )
+    is_partial = bool(study.event.year) and study.event.value is None
+    is_partial &= (series["value"].notna() & ~series["complete"] & (series["year"] == year)).any()
+    yield _first(
+        (
+            "event",
+            "The event itself",
+            f"caution if partly observed, or commoner than 1 in {ORDINARY} years",
+        ),
+        (
+            is_partial,
+            "caution",
+            f"The season of {year} has gaps or has not ended, so its extreme may be missing.",
+        ),
+        (
+            periods.min() < ORDINARY,
+            "caution",
+            "Most years are more extreme than this event. Check its year, season and units.",
+        ),
+        (True, "supported", "It is more extreme than most years."),
+    )
+
+
+def of_the_covariate(climate: Climate, years: pd.Series) -> Ruling:
+    """The worlds are in K of global warming, so the user's covariate must be too."""
+    own = climate.covariates[climate.covariates["year"].isin(years)].dropna(subset=WARMING)
+    known = human_warming(own["year"].clip(upper=LAST_YEAR))
+    slope = least_squares(own[WARMING].to_numpy(), known[:, None])[0]
+    moves = f"It moves {number(slope, '.2f')} K for each K of human-induced warming."
+    return _first(
+        ("covariate", "The covariate", "caution outside 0.6 to 1.5"),
+        (0.6 <= slope <= 1.5, "supported", moves),
+        (True, "caution", f"The covariate may not be global temperature in K. {moves}"),
+    )
+
+
+def of_the_models(ensemble: Ensemble, combined: pd.DataFrame) -> Ruling:
+    used = (combined.index == "model").sum()
+    tally = f"{used} of {len(ensemble.models)} climate models speak for this world."
+    return _first(
+        ("models", "Climate models", "caution below 3"),
+        (used < 3, "caution", f"{tally} That is too few to show how far models differ."),
+        (True, "supported", tally),
+    )
+
+
+def of_the_trend(found: pd.DataFrame, change: float, study: ExtremesStudy) -> Ruling:
+    """With no model to confirm it, a trend must at least be one that warming could cause."""
+    low, high = PLAUSIBLE[study.hazard]
+    limits = found[["lower", "upper"]] / abs(change)
+    if study.link == "scale":
+        limits = 100 * ((1 + found[["lower", "upper"]] / 100) ** (1 / abs(change)) - 1)
+    units = "%" if study.hazard == "precipitation" else " °C"
+    span = f"{count(low)} to {high}{units} for each °C of global warming"
+    is_comparable = (study.link == "scale") == (study.hazard == "precipitation")
+    return _first(
+        ("plausibility", "Size of the trend", f"caution wholly outside {span}"),
+        (
+            not is_comparable,
+            "not assessed",
+            "The usual range is in percent, which needs `link: scale`.",
+        ),
+        (
+            ((limits["lower"] > high) | (limits["upper"] < low)).any(),
+            "caution",
+            f"The trend lies outside the {span} that warming could explain. "
+            "Cities, irrigation or a changed station may drive it.",
+        ),
+        (True, "supported", f"The trend is compatible with the {span} that warming could explain."),
+    )
+
+
+def _first(check: tuple[str, str, str], *cases: tuple[bool, Status, str]) -> Ruling:
+    """The first case that holds, for a check given by its name, title and limits."""
+    name, title, limits = check
+    status, reason = next(case[1:] for case in cases if case[0])
+    return Ruling(name, title, "", limits, status, reason)
