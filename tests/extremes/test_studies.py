@@ -122,3 +122,16 @@ def test_counted_days_have_a_report(tmp_path):
     assert not failed(result)
     assert not failed(result, "local")
     assert "more such days a year" in result.write_report(tmp_path).read_text()
+
+
+def test_the_example_runs_is_tracked_and_verifies(workspace):
+    states = {"where": {"below": -120}}
+    workspace.run(env="us_heat", effort="quick", replicates=50, study=states)
+    results = workspace.results("us_heat")
+    assert results["places"]["count"] > 10
+    runs = workspace.mlflow_runs("us_heat", "tags.kind = 'specification'")
+    assert len(runs) == results["specifications"]["count"] == 8
+    (own,) = (run for run in runs if run.data.params["specification"] == "0")
+    expected = results["worlds"]["preindustrial"]["answer"]["lower"]
+    assert own.data.metrics["preindustrial.intensity_change.lower"] == pytest.approx(expected)
+    assert workspace.butfor("verify", "--env", "us_heat").exit_code == 0

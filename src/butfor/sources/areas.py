@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely
+import shapely  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import ArrayLike
-from shapely.geometry.base import BaseGeometry
 
 from butfor.arrays import Flags
 from butfor.errors import ButforError
@@ -16,6 +15,7 @@ from butfor.messages import shown
 from butfor.sources.gridded import cell_name
 from butfor.sources.netcdf import _named, _opened, _valid_values
 from butfor.sources.panel_source import Box
+from butfor.sources.shapes import Shape
 
 PLACE_LEVELS = ["place", "latitude", "longitude", "weight"]
 MOST_VALUES = 30_000_000
@@ -23,7 +23,7 @@ MOST_PLACES = 5_000
 
 
 def read_cells(
-    paths: Sequence[Path], variable: str, *, box: Box | None, shape: BaseGeometry | None
+    paths: Sequence[Path], variable: str, *, box: Box | None, shape: Shape | None
 ) -> pd.DataFrame:
     """A row for each date, and a column for each cell whose centre lies in both.
 
@@ -53,7 +53,7 @@ def read_cells(
     return cells
 
 
-def _by_cell(field: Any, shape: BaseGeometry | None) -> pd.DataFrame:
+def _by_cell(field: Any, shape: Shape | None) -> pd.DataFrame:
     east, north = np.meshgrid(
         field["east"].to_numpy().astype(float), field["north"].to_numpy().astype(float)
     )
@@ -68,7 +68,7 @@ def _by_cell(field: Any, shape: BaseGeometry | None) -> pd.DataFrame:
 
 
 def inside(
-    latitudes: ArrayLike, longitudes: ArrayLike, box: Box | None, shape: BaseGeometry | None
+    latitudes: ArrayLike, longitudes: ArrayLike, box: Box | None, shape: Shape | None
 ) -> Flags:
     """Whether each position lies in both, or on an edge."""
     north, east = np.asarray(latitudes, dtype=float), np.asarray(longitudes, dtype=float)

@@ -15,6 +15,7 @@ from butfor.kinds.extremes.model import Link
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.messages import refuse_cells, shown
 from butfor.sources.areas import PLACE_LEVELS, check_field, inside
+from butfor.sources.shapes import Shape
 from butfor.study.columns import clean_times, declared, meets, standardised
 from butfor.study.plausibility import refuse_changed_unit
 from butfor.tables.coordinates import degrees
@@ -27,7 +28,9 @@ LEAST_COVER = 0.5  # of an area's weight, for its mean to count
 _SWEEPS = 50
 
 
-def fields_of(table: pd.DataFrame, shape: Any, study: ExtremesStudy) -> dict[str, pd.DataFrame]:
+def fields_of(
+    table: pd.DataFrame, shape: Shape | None, study: ExtremesStudy
+) -> dict[str, pd.DataFrame]:
     """By data set, in standard units."""
     if table.columns.names == PLACE_LEVELS:
         return {ONLY: _regular(_from_grid(table, study))}

@@ -1,14 +1,13 @@
 """The files that a study of extremes names: finding them, and reading them as they are."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from butfor.errors import ButforError
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.sources.areas import read_cells
-from butfor.sources.shapes import read_area
+from butfor.sources.shapes import Shape, read_area
 from butfor.tables.files import existing, matching_files, read_tables
 from butfor.tables.reading import read_table
 
@@ -36,7 +35,7 @@ def shape_files(study: ExtremesStudy, root: Path) -> Files:
     return {study.shape: existing(study.shape, root)} if study.shape else {}
 
 
-def read_study_shape(study: ExtremesStudy, root: Path) -> Any:
+def read_study_shape(study: ExtremesStudy, root: Path) -> Shape | None:
     return read_area(existing(study.shape, root)) if study.shape else None
 
 

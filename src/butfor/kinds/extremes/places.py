@@ -12,8 +12,10 @@ from butfor.kinds.extremes.observed import Observed, event_of, fit_series, named
 from butfor.kinds.extremes.settings import ExtremesSettings
 from butfor.learning.seeds import rng_for
 
-PLACE_COLUMNS = "place latitude longitude problem p_value is_discovery "
-"quantity world estimate lower upper failed"
+PLACE_COLUMNS = (
+    "place latitude longitude problem p_value is_discovery "
+    "quantity world estimate lower upper failed"
+)
 _AT_ONCE = 500
 
 

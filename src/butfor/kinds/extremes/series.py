@@ -1,7 +1,6 @@
 """From the tables that a study names to yearly series and covariates."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from butfor.kinds.extremes.fields import area_mean, dates_of, fields_of, names, 
 from butfor.kinds.extremes.index import step_of, yearly
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.messages import about, shown
+from butfor.sources.shapes import Shape
 from butfor.study.columns import declared
 from butfor.tables.headers import column, has_column
 from butfor.tables.times import read_times
@@ -30,7 +30,7 @@ def series_of(readings: pd.Series, study: ExtremesStudy, *, peaks: bool = False)
 
 
 def read_series(
-    table: pd.DataFrame, shape: Any, settings: ExtremesSettings
+    table: pd.DataFrame, shape: Shape | None, settings: ExtremesSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Each data set's readings and its yearly series; and the series of the first one's places."""
     study = settings.study
