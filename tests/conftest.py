@@ -8,9 +8,10 @@ from workspaces import Workspace
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _local_tracking():
-    """Tests must never write to a developer's own MLflow server."""
+def _local_tracking(tmp_path_factory):
+    """Tests must never write to a developer's own MLflow server, or to the checkout's ledger."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("elsewhere"))
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         yield
 

@@ -1,6 +1,9 @@
 """What a determined forger would do after an edit."""
 
+import json
+
 from butfor.graph.stores import Parts, Stored
+from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineage
 from butfor.record.manifest import Manifest
 from butfor.workspace.config import load_study
@@ -23,3 +26,12 @@ def mend_manifests(root, study="fires"):
         if isinstance(store, Stored):
             lineage.run_id = Manifest.read(lineage.home(name)).makings[0].run
             lineage._vouch(name, lineage.files(name))
+
+
+def rewrite_ledger(root, change):
+    """With `change` applied to each line's facts, and a chain that holds."""
+    ledger = Ledger(root)
+    lines = [json.loads(line) for line in ledger.path.read_bytes().splitlines()]
+    ledger.path.unlink()
+    for facts in filter(None, map(change, lines)):
+        ledger.append(**facts)

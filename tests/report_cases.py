@@ -23,7 +23,6 @@ HISTORY = History(
     ranges=pd.DataFrame(
         {"world": ["past", "old"], "variants": [3, 1], "smallest": 1.011, "largest": [3.21, 1.011]}
     ),
-    is_intact=True,
 )
 PROVENANCE = Provenance(
     "fires", {"data/raw/fires.csv": "ab" * 32}, "cd" * 32, {"numpy": "2.0"}, "kedro run", HISTORY

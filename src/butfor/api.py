@@ -1,32 +1,29 @@
-"""butfor on data frames: the same pipelines, in memory. These runs enter no ledger."""
+"""butfor on data frames: the same pipelines, in memory. In a workspace they enter its ledger."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from butfor.graph.running import InMemory
-from butfor.graph.stores import Source, Stored
-from butfor.nested import flatten
-from butfor.report.provenance import Provenance, hash_of, versions
-from butfor.workspace.asking import check_answerable, parse_settings
+from butfor.graph.stores import Stored
+from butfor.record.in_python import PythonRun
+from butfor.report.provenance import Provenance
 
 Frames = Mapping[str, pd.DataFrame]
 
 
 class Result:
-    def __init__(self, run: InMemory) -> None:
+    def __init__(self, run: PythonRun) -> None:
         self._run = run
-        self.findings: Any = self._made("findings")
+        self.findings: Any = run.values[run.kind.named("findings")]
         """Every table behind the report."""
-        self.provenance: Provenance = self._made("provenance")
+        self.provenance: Provenance = run.values[run.kind.named("provenance")]
 
     @property
     def results(self) -> dict[str, Any]:
         """What results.json holds."""
-        return dict(self._made("results"))
+        return self._run.kind.results_of(self.findings, self.provenance)
 
     def write_report(self, folder: str | Path) -> Path:
         """Write report.html, results.json, tables and figures, and return the page's path."""
@@ -38,9 +35,9 @@ class Result:
             store.save(folder / Path(store.path).relative_to(report.folder), self._run.values[name])
         return Path(folder, "report.html")
 
-    def _made(self, part: str) -> Any:
-        self._run.make(name := self._run.kind.named(part))
-        return self._run.values[name]
+    def bundle(self, path: str | Path) -> str:
+        """Write an archive for `butfor verify`, and return its SHA-256."""
+        return self._run.bundle(Path(path))
 
 
 def run(
@@ -57,21 +54,7 @@ def run(
     `effort` and `seed`. Other files that it names are read from the working folder, unless
     `sources` has their dataset.
     """
-    declared, parsed = parse_settings({"study": study, **settings}, kind)
-    check_answerable([declared], parsed, written=settings)
-    given = {declared.table: table, **(sources or {})}
-    for name, store in declared.stores.items():
-        if isinstance(store, Source) and (name not in given or isinstance(given[name], dict)):
-            read = store.read(parsed, Path.cwd())
-            given[name] = read | given[name] if name in given else read
-    hashes = {
-        name: hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest()
-        for name, frame in flatten(given).items()
-        if isinstance(frame, pd.DataFrame)
-    }
-    call = f"butfor.api.run({kind!r}, table, study, **settings)"
-    cited = Provenance("study", hashes, hash_of(parsed.stored()["study"]), versions(), call, None)
-    return Result(InMemory(declared, parsed, given | {declared.named("provenance"): cited}))
+    return Result(PythonRun.of(kind, table, {"study": study, **settings}, sources or {}))
 
 
 def attribute(

@@ -12,6 +12,7 @@ from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
 
 from butfor.graph.stores import Image, Json, Memory, Origin, Stored, Table, Tables
 from butfor.record.history import provenance_of
+from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineage, Lineages
 
 
@@ -34,6 +35,7 @@ class StudyDataset(AbstractDataset[Any, Any]):
         metadata: dict[str, Any] | None = None,
     ) -> None:
         self._name, self._found = name, study.holding(name)
+        study.served.add(name)
         self._memory = MemoryDataset(copy_mode="assign")
         self._store = self._found and self._found.stores[name]
         self._EPHEMERAL = isinstance(self._store, Memory)
@@ -51,7 +53,7 @@ class StudyDataset(AbstractDataset[Any, Any]):
 
     def load(self) -> Any:
         if isinstance(self._store, Origin):
-            return provenance_of(self._lineage)
+            return provenance_of(self._lineage, Ledger(self._lineage.run.root))
         return self._memory.load() if self._EPHEMERAL else self._lineage.load(self._name)
 
     def save(self, data: Any) -> None:

@@ -4,10 +4,12 @@ from collections import Counter
 import mlflow
 import pytest
 from click import ClickException
+from kedro.runner import SequentialRunner
 from numpy.testing import assert_allclose
 
 import generated
 from butfor.graph.files import sha256
+from butfor.tracking.links import pages
 from butfor.tracking.store import tracking_uri
 from servers import free_port, serving
 from workspaces import Workspace
@@ -119,3 +121,30 @@ def test_a_tracking_server_gets_everything(workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     with pytest.raises(ClickException, match="Check MLFLOW_TRACKING_URI"):
         workspace.run("ingest")
+
+
+def test_mlflow_holds_the_study_as_written_and_models_that_name_their_candidate(finished, tmp_path):
+    client = mlflow.MlflowClient(tracking_uri(finished.root))
+    (run,) = finished.mlflow_runs(where="tags.kind = 'run'")
+    assert run.info.run_name == "all pipelines (effort=quick)"
+    assert run.data.tags["mlflow.source.name"] == "kedro run --env fires"
+    client.download_artifacts(run.info.run_id, "parameters.yml", tmp_path)
+    assert sha256(tmp_path / "parameters.yml") == sha256(
+        finished.root / "conf/fires/parameters.yml"
+    )
+    best = finished.load("candidates").candidates.sort_values("log_loss").drop_duplicates("learner")
+    models = client.search_logged_models([run.info.experiment_id])
+    assert {model.name for model in models} == {
+        f"{m.learner} candidate {m.candidate}" for m in best.itertuples()
+    }
+
+
+def test_the_last_full_comparison_outlasts_a_quick_look(copied):
+    full = pages(tracking_uri(copied.root), "fires")
+    with copied.session("fires", candidates=1, study={"cluster": None}) as session:
+        session.run(node_names=["validate_table"], runner=SequentialRunner())
+    command = "--pipeline ingest --params candidates=1,study.cluster=null"
+    assert copied.mlflow_runs()[0].data.tags["mlflow.source.name"].endswith(command)
+    copied.run("ingest", "features", "train", candidates=1)
+    assert pages(tracking_uri(copied.root), "fires") == full
+    assert "Compare the candidates" in full

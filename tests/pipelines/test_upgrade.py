@@ -14,12 +14,14 @@ from numpy.testing import assert_allclose
 
 import generated
 import panels
+from butfor.graph.files import sha256
 from butfor.graph.stores import Parts, Stored
 from butfor.kinds import kind_named
 from butfor.migrations import format_1
 from butfor.record.ledger import Ledger
 from butfor.tracking.links import pages
 from butfor.tracking.store import tracking_uri
+from forging import edit
 from released import Released
 from workspaces import Workspace
 
@@ -165,3 +167,14 @@ def test_an_upgrade_that_is_killed_at_every_write_ends_the_same(
     assert contents(killed.root) == contents(upgraded.root)
     kept = set(contents(killed.root).values())
     assert all(content in kept for content in contents(old.root).values())
+
+
+def test_a_pickle_that_would_run_code_is_converted_only_on_trust(outdated):
+    path, mark = outdated.root / "data/fires/forecast/models.pkl", outdated.root / "ran"
+    honest = sha256(path)
+    path.write_bytes(f"cos\nmkdir\n(V{mark}\ntR.".encode())
+    edit(path.with_name("manifest.json"), honest, sha256(path))
+    refusal = outdated.butfor("upgrade")
+    assert refusal.exit_code == 1
+    assert "models.pkl would run os.mkdir" in refusal.output
+    assert not mark.exists()

@@ -84,7 +84,9 @@ def test_few_replicates_and_the_history_are_disclosed(page):
     assert "too few to conclude anything" in section(page, "simulation")
     assert "7 runs" in section(page, "claims")
     assert "1.01 to 3.21" in section(page, "claims")
-    altered = page_of(bare(), replace(PROVENANCE, history=replace(HISTORY, is_intact=False)))
+    altered = page_of(
+        bare(), replace(PROVENANCE, history=replace(HISTORY, gaps=("A line is gone.",)))
+    )
     assert "has been altered" in section(altered, "finding")
     assert "altered" not in section(page, "finding")
 

@@ -7,7 +7,7 @@ from butfor.commands.options import current_workspace, study_option
 @study_option
 def audit(study: str) -> None:
     """List every run ever made on the study's table, under any study name."""
-    from butfor.record.history import audit_trail
+    from butfor.record.audit import audit_trail
     from butfor.record.lineage import Lineage
     from butfor.workspace.config import load_study
 

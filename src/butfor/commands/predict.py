@@ -2,15 +2,16 @@ from pathlib import Path
 
 import click
 
-from butfor.commands.options import current_workspace, study_option
+from butfor.commands.options import current_workspace, study_option, trust_option
 from butfor.errors import ButforError
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @study_option
+@trust_option
 @click.option("--design", help="Whose model, in a study with several designs. [default: the first]")
-def predict(file: Path, study: str, design: str | None) -> None:
+def predict(file: Path, study: str, design: str | None, trust_code: bool) -> None:
     """Print FILE's rows as CSV, each with a probability, a decision and a prediction set."""
     import pandas as pd
 
@@ -27,7 +28,8 @@ def predict(file: Path, study: str, design: str | None) -> None:
 
     root = current_workspace()
     stored = StoredRun(root, study, kind_named("forecast"), "forecast_models")
-    stored.require(stored.output_faults(["forecast_models"]))
+    stored.require(stored.code_faults() or stored.output_faults(["forecast_models"]))
+    stored.allow_code(trusted=trust_code)
     forecaster = forecaster_of(stored.lineage.load("forecast_models"), design)
     trained_on = parse(Study, forecaster.study)
     table = read_table(file, options=trained_on.read.model_copy(update={"sheet": None}))

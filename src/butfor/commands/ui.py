@@ -18,7 +18,7 @@ LOOPBACK = "127.0.0.1"
 @study_option
 @click.option("--port", default=5000, show_default=True)
 def ui(study: str, port: int) -> None:
-    """Open MLflow on the study's runs."""
+    """Open MLflow on the study's last full comparison of candidates."""
     from butfor.tracking.links import pages
     from butfor.tracking.store import server_uri, tracking_uri
 
@@ -61,4 +61,4 @@ def _is_listening(port: int) -> bool:
 def _show(address: str, links: dict[str, str]) -> None:
     for title, link in links.items():
         click.echo(f"{title}: {address}{link}")
-    webbrowser.open(address + links["Runs"])
+    webbrowser.open(address + [*links.values()][-1])

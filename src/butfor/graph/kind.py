@@ -9,7 +9,7 @@ from kedro.pipeline import Node, Pipeline
 
 from butfor.graph.reporting import Report
 from butfor.graph.steps import settings_read
-from butfor.graph.stores import Store
+from butfor.graph.stores import Source, Store
 from butfor.report.provenance import Provenance
 from butfor.report.results import enveloped
 from butfor.study.run import MACHINE, RunSettings
@@ -56,6 +56,10 @@ class Kind:
     @cached_property
     def stores(self) -> dict[str, Store]:
         return {name: store for _, stores in self._layers for name, store in stores.items()}
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        return {name: store for name, store in self.stores.items() if isinstance(store, Source)}
 
     def upstream(self, datasets: Iterable[str], *, known: Container[str] = ()) -> list[str]:
         """In running order, what must be made for these, themselves included."""

@@ -1,7 +1,6 @@
 """Where a dataset comes from, or how it is kept. Every file is written whole."""
 
 import json
-import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import pyarrow
 
 from butfor.errors import ButforError
 from butfor.graph.files import replacing, write_whole
+from butfor.learning import storing
 
 Reader = Callable[[Any, Path], Any]
 
@@ -120,16 +120,16 @@ class Parts(Table):
 
 
 class Models(Stored):
-    """A list of dataclasses, pickled as plain dictionaries so that it names no class of ours."""
+    """A list of dataclasses, as data. Loading them runs no code that is not `trusted`."""
 
     def __init__(self, path: str, holds: type) -> None:
         self.path, self.holds = path, holds
 
-    def load(self, at: Path) -> list[Any]:
-        return [self.holds(**parts) for parts in pickle.loads(at.read_bytes())]
+    def load(self, at: Path, *, trusted: bool = False) -> list[Any]:
+        return [self.holds(**parts) for parts in storing.loads(at.read_bytes(), trusted=trusted)]
 
     def save(self, at: Path, data: list[Any]) -> None:
-        write_whole(at, pickle.dumps([vars(model) for model in data]))
+        write_whole(at, storing.dumps([vars(model) for model in data]))
 
 
 class Image(Stored):

@@ -42,6 +42,7 @@ def _declared(name: str) -> tuple[str | None, str] | None:
             if known == name or (example != name and known.startswith(example)):
                 path = store.path if isinstance(store, Stored) else ""
                 path = path.replace(f"/{known.removeprefix(example)}.png", "/{name}.png")
+                path = path.replace("models.zip", "models.pkl")
                 return f"${{globals:folder}}/{path}", kind.layer_of(known)
     return None
 

@@ -6,6 +6,7 @@ Ledger, tables, results and the MLflow store are read as they are.
 
 import io
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,27 +14,35 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from butfor.graph.files import write_whole
+from butfor.graph.files import sha256, write_whole
 from butfor.graph.stores import Parts, Stored
 from butfor.kinds import every_kind
 from butfor.migrations import old_catalogs, old_manifests
 from butfor.migrations.catalog import without_stock_entries
+from butfor.migrations.pickles import as_data
+from butfor.record.code import source_folders
 from butfor.record.manifest import Making, Manifest
 from butfor.workspace.templates import template
 
 ORIGINALS = "data/.format-1"
 CATALOG = "conf/base/catalog.yml"
+PICKLES = ("final_models.pkl", "models.pkl")
 # 0.1.0 accepted these in every study, whether it used them or not.
 IGNORED = ("candidates", "replicates", "retune")
 
 
-def migrate(root: Path) -> Iterator[str]:
+def migrate(root: Path, *, trusted: bool) -> Iterator[str]:
     """A line for each change."""
     manifests, catalogs = old_manifests(root), old_catalogs(root)
+    if trusted:
+        sys.path[:0] = map(str, source_folders(root))
     for path in sorted(root.glob("conf/*/parameters.yml")) if manifests or catalogs else []:
         yield from _migrate_study(root, path)
     for path in manifests:
-        _replace(root, path, _manifest(root, path).model_dump_json(indent=1))
+        old = json.loads(path.read_bytes())
+        for name in [name for name in old["files"] if name in PICKLES]:
+            old["files"] |= _convert(root, path.with_name(name), old["files"][name], trusted)
+        _replace(root, path, _manifest(root, path, old).model_dump_json(indent=1))
     for path in catalogs:
         own = without_stock_entries(path.read_text(encoding="utf-8"), path.name)
         _replace(root, path, template(CATALOG).decode() + own if path == root / CATALOG else own)
@@ -48,6 +57,15 @@ def _replace(root: Path, path: Path, text: str) -> None:
     if not original.exists():
         write_whole(original, path.read_bytes())
     write_whole(path, text.encode()) if text else path.unlink()
+
+
+def _convert(root: Path, path: Path, digest: str, trusted: bool) -> dict[str, str]:
+    """The new file and its hash. Models that 0.1.0 would have refused as edited stay refused."""
+    new, shown = path.with_suffix(".zip"), path.relative_to(root)
+    if path.exists() and sha256(path) == digest:
+        write_whole(new, as_data(path, shown.as_posix(), trusted=trusted))
+        _replace(root, path, "")
+    return {new.name: sha256(new)} if new.exists() else {}
 
 
 def _migrate_study(root: Path, path: Path) -> Iterator[str]:
@@ -80,8 +98,8 @@ def _mend(written: Any) -> list[str]:
     return ["`population_rate` moved under `study`, where the attribution uses it too"]
 
 
-def _manifest(root: Path, path: Path) -> Manifest:
-    old, new = json.loads(path.read_bytes()), Manifest()
+def _manifest(root: Path, path: Path, old: dict[str, Any]) -> Manifest:
+    new = Manifest()
     made_from, settings = old["made_from"], old["settings"]
     paths = settings["study"].get("predictions", {})
     inputs = made_from["inputs"] | {
@@ -92,7 +110,21 @@ def _manifest(root: Path, path: Path) -> Manifest:
         settings, overrides = (
             {k: v for k, v in each.items() if k not in IGNORED} for each in (settings, overrides)
         )
-    making = Making(run=None, settings=settings, overrides=overrides, inputs=inputs)
+    # It listed code among the inputs: a module by its path, or else a function by its import path.
+    named = [
+        *settings["learners"],
+        *(r["function"] for r in settings["study"].get("derived", {}).values()),
+    ]
+    code = {name: inputs.pop(name) for name in list(inputs) if name.endswith(".py")}
+    inputs = {name: digest for name, digest in inputs.items() if name not in named}
+    making = Making(
+        run=None,
+        settings=settings,
+        overrides=overrides,
+        inputs=inputs,
+        code=code,
+        software=made_from["versions"],
+    )
     follows = {"versions.butfor": made_from["versions"]["butfor"]}
     if path.parent.name == "report":
         follows["results.claims"] = _claims_reported(root, path, made_from)

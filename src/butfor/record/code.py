@@ -1,12 +1,18 @@
 """The code behind a result: butfor's own, and the user's. None of it is run to find it."""
 
 import ast
+import json
+import shutil
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import PathFinder
+from importlib.metadata import distribution
 from pathlib import Path
 
 import butfor
+from butfor.errors import ButforError
 from butfor.graph.files import sha256
 from butfor.report.provenance import hash_of
 
@@ -45,6 +51,10 @@ def code_files(import_paths: Iterable[str], root: Path) -> dict[str, Path]:
     return files
 
 
+def code_hashes(import_paths: Iterable[str], root: Path) -> dict[str, str]:
+    return {written: sha256(path) for written, path in code_files(import_paths, root).items()}
+
+
 def _modules(name: str, folders: list[str] | None) -> Iterator[tuple[str, Path]]:
     """Each package and module along a dotted name."""
     parts = name.replace(":", ".").split(".")
@@ -70,3 +80,30 @@ def _imports(module: str, path: Path) -> Iterator[str]:
             base = package[: len(package) + 1 - statement.level] if statement.level else []
             for alias in statement.names:
                 yield ".".join(filter(None, [*base, statement.module, alias.name]))
+
+
+def commits(root: Path) -> dict[str, str]:
+    """A commit says where to look. Only the hashes say that nothing was edited since."""
+    origin = json.loads(distribution("butfor").read_text("direct_url.json") or "{}")
+    ours = origin.get("vcs_info", {}).get("commit_id") or _head(PACKAGE.parents[1])
+    found = {"butfor": ours, "workspace": _head(root)}
+    return {name: commit for name, commit in found.items() if commit}
+
+
+def _head(folder: Path) -> str:
+    if not (folder / ".git").exists() or not shutil.which("git"):
+        return ""
+    command = ["git", "-C", str(folder), "rev-parse", "--verify", "--quiet", "HEAD"]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def allow_code(import_paths: list[str], root: Path, *, trusted: bool) -> None:
+    """Refuse to go on where a study names code, unless that is trusted. Then it can be imported."""
+    if import_paths and not trusted:
+        files = ", ".join(code_files(import_paths, root) or import_paths)
+        raise ButforError(
+            f"This study runs code of its own: {files}.\n"
+            "Read that code. If you trust it, add --trust-code."
+        )
+    if import_paths:
+        sys.path[:0] = map(str, source_folders(root))

@@ -13,6 +13,7 @@ import pandas as pd
 from PIL import Image
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
+SHADES = 48  # of 255: enough for another palette, too little for another digit or line
 _NUMBER = re.compile(r"(-?\d+\.\d{7,}(?:e[-+]?\d+)?|-?\d(?:\.\d+)?e-\d+)")
 
 Mismatch = tuple[str, Any, Any]
@@ -31,7 +32,7 @@ def mismatches(given: Any, found: Any, path: str = "") -> Iterator[Mismatch]:
     elif isinstance(given, str) and isinstance(found, str):
         yield from _of_texts(given, found, path)
     elif isinstance(given, bytes):
-        if not np.array_equal(_pixels(given), _pixels(found)):
+        if not _look_alike(given, found):
             yield path, "one picture", "another"
     elif not _is_close(given, found):
         yield path, given, found
@@ -84,5 +85,6 @@ def _of_texts(given: str, found: str, path: str) -> Iterator[Mismatch]:
         yield path, f"{len(given.splitlines())} lines", len(found.splitlines())
 
 
-def _pixels(png: bytes) -> Any:
-    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
+def _look_alike(*pngs: bytes) -> bool:
+    a, b = (np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), dtype=int) for png in pngs)
+    return a.shape == b.shape and bool(np.abs(a - b).max() <= SHADES)

@@ -1,85 +1,87 @@
-"""What the ledger says about one table: for `butfor audit`, and for the report to disclose."""
+"""What the ledger says about one table, and the provenance that a report cites."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 
 import pandas as pd
 
-from butfor.errors import ButforError
-from butfor.nested import differences
+from butfor.record.code import commits
+from butfor.record.content import Sketch, sketch
 from butfor.record.ledger import Entry, Ledger
 from butfor.record.lineage import Lineage
-from butfor.report.numbers import counted
-from butfor.report.provenance import History, Provenance, versions
-from butfor.schema import parse
+from butfor.report.provenance import History, Provenance, hash_of, versions
 
 
-def runs_on_table(lineage: Lineage) -> list[Entry]:
-    """Follows the table through edits and renames, as far as the ledger links them."""
-    entries, tables = Ledger(lineage.run.root).entries(), [lineage.inputs_of(lineage.kind.table)]
-    while True:
-        found = [entry for entry in entries if any(entry.is_on(known) for known in tables)]
-        more = [entry.tables for entry in found if entry.tables not in tables]
-        if not more:
-            return found
-        tables += more
+def entry_for(lineage: Lineage, stages: Iterable[str]) -> Entry:
+    """A run as it starts."""
+    run, kind = lineage.run, lineage.kind
+    tables, command = lineage.inputs_of(kind.table), run.command(kind.stages)
+    if kind.table in lineage.given:  # it has no name to be known by
+        tables = {digest: digest for digest in tables.values()}
+    if lineage.given and not lineage.replaced:
+        command = f"butfor.api.run({kind.name!r}, table, study, **settings)"
+    return Entry(
+        run=lineage.run_id or "",
+        study=run.name,
+        kind=kind.name,
+        tables=tables,
+        pipelines=list(stages),
+        inputs=lineage.inputs | lineage.code,
+        settings=run.settings.stored(),
+        variant=hash_of(lineage.made_from(kind.fitted, deep=True)),
+        cited={"versions": versions(), "commits": commits(run.root), "command": command},
+    )
 
 
-def history_of(lineage: Lineage) -> History:
-    entries = runs_on_table(lineage)
+def content_of(lineage: Lineage, table: object) -> Sketch:
+    placing = getattr(lineage.run.settings.study, "placing_columns", ())
+    return sketch(table, placing=placing) if isinstance(table, pd.DataFrame) else {}
+
+
+def on_table(entries: list[Entry], first: Entry) -> list[Entry]:
+    """Follows the table through edits and renames, as far as the entries link them."""
+    reached, left = [first], list(entries)
+    for known in reached:  # grows as it goes
+        reached += [entry for entry in left if entry.shares_table(known)]
+        left = [entry for entry in left if not entry.shares_table(known)]
+    apart = {entry.run for entry in left} - {first.run}
+    return [entry for entry in entries if entry.run not in apart]
+
+
+def history_of(entries: list[Entry], kind: str, broken_lines: list[int]) -> History:
+    """From the entries on one table. A variant is of this kind, and was fitted."""
+    tried = [each for each in entries if each.kind == kind and (each.trained or each.headline)]
     headlines = pd.DataFrame(
         [
-            (world, entry.variant, ratio["estimate"])
-            for entry in entries
-            for world, ratio in entry.headline.items()
+            (w, each.variant, ratio["estimate"])
+            for each in tried
+            for w, ratio in each.headline.items()
         ],
         columns=["world", "variant", "ratio"],
     )
     ranges = headlines.groupby("world", sort=False, as_index=False).agg(
         variants=("variant", "nunique"), smallest=("ratio", "min"), largest=("ratio", "max")
     )
-    ours = [each for each in entries if each.kind == lineage.kind.name]
-    variants = len({each.variant for each in ours if each.trained or each.headline})
-    return History(len(entries), variants, ranges, not Ledger(lineage.run.root).broken_lines())
+    gaps = [f"The ledger was altered at or just before line {n}." for n in broken_lines[:1]]
+    gaps += dict.fromkeys(entry.gap for entry in entries if entry.gap)
+    return History(len(entries), len({each.variant for each in tried}), ranges, tuple(gaps))
 
 
-def audit_trail(lineage: Lineage) -> str:
-    """Every run on the table: when, how it differed from the study as it is now, and its result."""
-    history, entries = history_of(lineage), runs_on_table(lineage)
-    tried = f"{counted(history.runs, 'run')} of {counted(history.variants, 'variant')}"
-    lines = [f"{tried} on the table of '{lineage.run.name}'."]
-    for entry in entries:
-        lines += ["", *_describe(entry, lineage)]
-    if len(history.ranges):
-        lines += ["", "Headline risk ratios over all of them:"]
-    lines += [
-        f"  {row.world}: {row.smallest:.3f} to {row.largest:.3f} "
-        f"in {counted(row.variants, 'variant')}"
-        for row in history.ranges.itertuples()
-    ]
-    if broken := Ledger(lineage.run.root).broken_lines():
-        lines += ["", f"WARNING: the ledger was altered at or just before line {broken[0]}."]
-    return "\n".join(lines)
-
-
-def _describe(entry: Entry, lineage: Lineage) -> list[str]:
-    lines = [f"{entry.time}  {entry.study}  {', '.join(entry.pipelines)}  {entry.status}"]
-    if entry.reason:
-        lines.append(f"  reason: {entry.reason.splitlines()[0]}")
-    settings = entry.settings
-    with suppress(ButforError):  # fills in the defaults of keys that are newer than the run
-        settings = parse(type(lineage.run.settings), settings).stored()
-    changed = differences(settings, lineage.run.settings.stored())
-    lines += [f"  differs: {key} was {then}, is {now}" for key, (then, now) in changed.items()]
-    lines += [f"  differs: the file {path}" for path in differences(entry.inputs, lineage.inputs)]
-    lines += [
-        "  {}: RR {estimate:.3f} ({lower:.3f} to {upper:.3f})".format(world, **ratio)
-        for world, ratio in entry.headline.items()
-    ]
-    return lines
-
-
-def provenance_of(lineage: Lineage) -> Provenance:
-    run, command = lineage.run, lineage.run.command(lineage.kind.stages)
+def provenance_of(lineage: Lineage, ledger: Ledger | None) -> Provenance:
+    """The same whenever it is asked for, since later lines of the ledger do not count."""
+    run, entries = lineage.run, ledger.entries(lineage.run_id) if ledger else []
+    own = next((entry for entry in entries if entry.run == lineage.run_id), None)
+    own, history = own or entry_for(lineage, []), None
+    if ledger and not own.alone:
+        broken = ledger.broken_lines(lineage.run_id)
+        history = history_of(on_table(entries, own), own.kind, broken)
     return Provenance(
-        run.name, lineage.inputs, run.study_hash, versions(), command, history_of(lineage)
+        name=run.name,
+        inputs=lineage.inputs,
+        study_hash=run.study_hash,
+        history=history,
+        code={"butfor": lineage.software["source"]} | lineage.code,
+        catalog=sorted(lineage.replaced),
+        run=own.run or None,
+        time=own.time or None,
+        **own.cited,
     )

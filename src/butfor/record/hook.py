@@ -13,10 +13,12 @@ from rich.console import Console
 from butfor.errors import ButforError, plain_errors
 from butfor.graph.kind import Kind
 from butfor.kinds import every_kind
-from butfor.learning.registry import learner_named
+from butfor.learning.registry import check_fittable
+from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineages
-from butfor.record.recorder import Recorder
+from butfor.record.replacements import note_replacements
 from butfor.record.staleness import require_current
+from butfor.record.tracker import Tracker
 from butfor.workspace.asking import check_answerable
 from butfor.workspace.locks import lock_study
 from butfor.workspace.study_run import StudyRun
@@ -24,7 +26,7 @@ from butfor.workspace.study_run import StudyRun
 
 class RunHook:
     def __init__(self) -> None:
-        self._recorders: list[Recorder] = []
+        self._recorders: list[Tracker] = []
         self._held = ExitStack()
         # Ctrl-C fires no hook.
         atexit.register(self._end, "killed")
@@ -44,14 +46,17 @@ class RunHook:
             _check_runner(run_params["runner"])
             _check_study(run, kinds)
             self._held.callback(lock_study(run).release)
+            killed = _close_killed(run)
             for kind in kinds:
                 lineage = self._lineages.of(kind)
-                for name in kind.stores:
-                    catalog.get(name)  # now, since an entry may move its files
+                note_replacements(lineage, self._lineages.served, catalog, pipeline)
                 stages = kind.stages_of(made & kind.producers.keys())
-                self._recorders.append(Recorder(lineage, stages))
+                self._recorders.append(tracker := Tracker(lineage, stages))
+                ours = set(pipeline.nodes) & set(kind.pipeline.nodes)
+                is_part = ours != set(kind.pipeline.only_nodes_with_tags(*stages).nodes)
+                tracker.open(run.command(stages, sorted(n.name for n in ours if is_part)), killed)
                 require_current(lineage, pipeline.inputs())
-        except (ButforError, OSError) as error:
+        except (ButforError, DatasetError, OSError) as error:
             self.on_pipeline_error(error)
 
     @hook_impl
@@ -59,12 +64,18 @@ class RunHook:
         """Again, since `--only-missing-outputs` skips a node whose stale outputs exist."""
         for recorder in self._recorders:
             require_current(recorder.lineage, [dataset_name])
+            recorder.loading(dataset_name)
+
+    @hook_impl
+    def after_dataset_loaded(self, dataset_name: str, data: Any) -> None:
+        for recorder in self._recorders:
+            recorder.loaded(dataset_name, data)
 
     @hook_impl
     def before_dataset_saved(self, dataset_name: str, data: Any) -> None:
         """Before, so that no result is ever stored which the ledger does not know."""
         for recorder in self._recorders:
-            recorder.log(dataset_name, data)
+            recorder.saving(dataset_name, data)
 
     @hook_impl
     def after_pipeline_run(self) -> None:
@@ -95,6 +106,15 @@ class RunHook:
                 recorder.end(status, reason)
 
 
+def _close_killed(run: StudyRun) -> list[str]:
+    """We hold the study's lock, so any run of it that has not ended was killed."""
+    ledger = Ledger(run.root)
+    killed = [e.run for e in ledger.entries() if (e.study, e.status) == (run.name, "unfinished")]
+    for each in killed:
+        ledger.append(each, status="killed")
+    return killed
+
+
 def _check_study(run: StudyRun, kinds: list[Kind]) -> None:
     for kind in kinds:
         if not isinstance(run.settings, kind.settings):
@@ -104,7 +124,7 @@ def _check_study(run: StudyRun, kinds: list[Kind]) -> None:
             )
     check_answerable(kinds, run.settings, written=run.written, passed=run.overrides)
     for learner in getattr(run.settings, "learners", ()):
-        learner_named(learner)
+        check_fittable(learner)
 
 
 def _check_runner(runner: str) -> None:

@@ -1,6 +1,7 @@
 """A study's stored datasets, and what each follows from. All of that is read off the graph."""
 
 import os
+from collections.abc import Mapping
 from functools import cache, partial
 from itertools import chain
 from operator import attrgetter
@@ -9,21 +10,29 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from butfor.errors import ButforError
 from butfor.graph.files import sha256
 from butfor.graph.kind import Kind
 from butfor.graph.steps import settings_read
-from butfor.graph.stores import CsvFolder, Finished, Parts, Source, Stored
+from butfor.graph.stores import CsvFolder, Finished, Models, Parts, Reader, Source, Stored
 from butfor.kinds import every_kind
-from butfor.nested import flatten
-from butfor.record.code import code_files, source_hash
+from butfor.nested import differences, flatten
+from butfor.record.code import code_hashes, source_hash
+from butfor.record.content import content_hash
 from butfor.record.manifest import Making, Manifest, Vouched
 from butfor.report.provenance import hash_of, versions
 from butfor.workspace.study_run import StudyRun
 
 
 class Lineage:
-    def __init__(self, run: StudyRun, kind: Kind) -> None:
-        self.run, self.kind = run, kind
+    def __init__(
+        self, run: StudyRun, kind: Kind, given: Mapping[str, Any] = {}, *, trusted: bool = True
+    ) -> None:
+        """`given` holds sources that come from no file of the study: from Python, or a catalog."""
+        self.run, self.kind, self.given, self.trusted = run, kind, dict(given), trusted
+        self.software = versions() | {"source": source_hash()}
+        self.replaced = set[str]()
+        """The datasets that the workspace's catalog took over."""
         self.run_id: str | None = None
         self.stores = dict(kind.stores)
         self.inputs_of = cache(self._inputs_of)
@@ -33,13 +42,21 @@ class Lineage:
     def load(self, name: str) -> Any:
         match self.stores[name]:
             case Source(read):
-                return read(self.run.settings, self.run.root)
+                return self.given[name] if name in self.given else self._read(name, read)
+            case Models() as models:
+                return models.load(self.place(name), trusted=self.trusted)
             case Finished(of):
                 return set(self.load(of))
             case Parts() as store:
                 kept = set(self.files(name)) - set(self.spoilt(name))
                 return {path.stem: partial(store.load, path) for path in kept}
         return self._stored(name).load(self.place(name))
+
+    def _read(self, name: str, read: Reader) -> Any:
+        hashes, data = self.inputs_of(name), read(self.run.settings, self.run.root)
+        if changed := differences(hashes, self._inputs_of(name)):
+            raise ButforError(f"{next(iter(changed))} changed during the run. Start it again.")
+        return data
 
     def save(self, name: str, data: Any) -> None:
         store, at = self._stored(name), self.place(name)
@@ -61,8 +78,15 @@ class Lineage:
         files = {os.path.relpath(path, home): self._hashes[path] for path in saved}
         if isinstance(self.stores[name], Parts) and name in manifest.datasets:
             files = manifest.datasets[name].files | files
-        settings, overrides = run.settings.stored(), dict(run.overrides)
-        making = Making(run=self.run_id, settings=settings, overrides=overrides, inputs=self.inputs)
+        making = Making(
+            run=self.run_id,
+            settings=run.settings.stored(),
+            overrides=run.passed,
+            inputs=self.inputs,
+            code=self.code,
+            software=self.software,
+            catalog=sorted(self.replaced),
+        )
         manifest.vouch(name, making, self.made_from(name), files)
         manifest.write(home)
 
@@ -109,7 +133,7 @@ class Lineage:
         if not (node := self.kind.producers.get(name)):
             return {}
         keys = [key for key in settings_read(node) if key != getattr(store, "count", None)]
-        found = flatten({"versions": versions() | {"source": source_hash()}}) | self._settings(keys)
+        found = flatten({"versions": self.software}) | self._settings(keys)
         for each in filter(self.stores.__contains__, node.inputs):
             if isinstance(self.stores[each], Stored) and not deep:
                 found[f"results.{each}"] = self.digest(each)
@@ -119,20 +143,26 @@ class Lineage:
 
     @property
     def inputs(self) -> dict[str, str]:
-        """The hash of every file that the kind reads, and of the user's code."""
-        sources = [self.inputs_of(n) for n, s in self.stores.items() if isinstance(s, Source)]
-        found = [*sources, *map(self._code_of, self.run.settings.import_paths())]
-        return {written: digest for hashes in found for written, digest in hashes.items()}
+        """The hash of all that the kind reads."""
+        return {k: v for name in self.kind.sources for k, v in self.inputs_of(name).items()}
+
+    @property
+    def code(self) -> dict[str, str]:
+        """The hash of each of the user's modules."""
+        keys = self.run.settings.import_paths()
+        return {written: digest for key in keys for written, digest in self._code_of(key).items()}
+
+    def input_files(self, name: str) -> dict[str, Path]:
+        source = self.kind.sources[name]
+        return {} if name in self.given else source.files(self.run.settings, self.run.root)
 
     def _inputs_of(self, name: str) -> dict[str, str]:
-        source = self.stores[name]
-        assert isinstance(source, Source)
-        files = source.files(self.run.settings, self.run.root)
-        return {written: sha256(path) for written, path in files.items()}
+        given = flatten({name: self.given.get(name)})
+        hashes = {label: content_hash(data) for label, data in given.items() if data is not None}
+        return hashes | {written: sha256(path) for written, path in self.input_files(name).items()}
 
     def _code_named_by(self, key: str) -> dict[str, str]:
-        files = code_files(self.run.settings.import_paths().get(key, []), self.run.root)
-        return {written: sha256(path) for written, path in files.items()}
+        return code_hashes(self.run.settings.import_paths().get(key, []), self.run.root)
 
     def _settings(self, keys: list[str]) -> dict[str, Any]:
         """A section counts by its hash, and the code that it names with it."""
@@ -162,6 +192,8 @@ class Lineages:
 
     def __init__(self, run: StudyRun) -> None:
         self.run, self.of = run, cache(partial(Lineage, run))
+        self.served = set[str]()
+        """The datasets that the catalog has left to butfor."""
 
     def __deepcopy__(self, memo: object) -> "Lineages":
         """Kedro copies each dataset's configuration, but all datasets must share one record."""

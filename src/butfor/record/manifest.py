@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from butfor.graph.files import write_whole
 from butfor.report.provenance import hash_of
@@ -21,6 +21,10 @@ class Making(BaseModel):
     overrides: dict[str, Any]
     """Those settings that came from `--params`, not from the study file."""
     inputs: dict[str, str]
+    code: dict[str, str]
+    """The user's own."""
+    software: dict[str, str]
+    catalog: list[str] = []
 
 
 class Vouched(BaseModel):
@@ -39,6 +43,12 @@ class Manifest(BaseModel):
     format: int = FORMAT
     makings: list[Making] = []
     datasets: dict[str, Vouched] = {}
+
+    @model_validator(mode="after")
+    def _whole(self) -> "Manifest":
+        if any(vouched.by not in range(len(self.makings)) for vouched in self.datasets.values()):
+            raise ValueError("a dataset names no making")
+        return self
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -1,67 +1,55 @@
-"""One run's entries in the ledger and in MLflow."""
+"""One run's entry in the ledger."""
 
-import json
+from dataclasses import asdict
 from typing import Any
 from uuid import uuid4
 
-from butfor.nested import flatten
+from butfor.record.gaps import find_gaps
+from butfor.record.history import content_of, entry_for, on_table
 from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineage
-from butfor.report.provenance import hash_of, versions
-from butfor.tracking.runs import Runs
+from butfor.tracking.reading import tracked_runs
 
 
 class Recorder:
-    def __init__(self, lineage: Lineage, stages: list[str]) -> None:
-        run, kind = lineage.run, lineage.kind
-        self.lineage, self._ledger = lineage, Ledger(run.root)
-        self.results: dict[str, Any] | None = None
-        self._id = lineage.run_id = uuid4().hex
-        facts = {
-            "study": run.name,
-            "kind": kind.name,
-            "pipelines": stages,
-            "tables": lineage.inputs_of(kind.table),
-            "inputs": lineage.inputs,
-            "settings": run.settings.stored(),
-            "variant": hash_of(lineage.made_from(kind.fitted, deep=True)),
-        }
-        tags = {
-            "ledger_id": self._id,
-            "data_hash": ",".join(lineage.inputs_of(kind.table).values()),
-            "study_hash": run.study_hash,
-            "seed": str(run.settings.seed),
-            "mlflow.source.name": run.command(stages),
-            **flatten({"version": versions()}),
-        }
-        name = "all pipelines" if len(stages) == len(kind.stages) > 1 else ", ".join(stages)
-        self._runs = Runs(run.root, run.name, run.settings, name=name, tags=tags)
-        self._runs.text(self._runs.parent, json.dumps(lineage.inputs), "input_hashes.json")
-        self._close_leftovers()
-        self._ledger.append(self._id, mlflow_run=self._runs.parent.id, **facts)
+    def __init__(self, lineage: Lineage, stages: list[str], ledger: Ledger, **facts: Any) -> None:
+        lineage.run_id = uuid4().hex
+        self.lineage, self.ledger, self.entry = lineage, ledger, entry_for(lineage, stages)
+        self._is_reporting = False
+        self.note(**{key: value for key, value in asdict(self.entry).items() if value} | facts)
 
-    def log(self, dataset: str, data: Any) -> None:
-        kind, runs = self.lineage.kind, self._runs
+    def note(self, **facts: Any) -> None:
+        vars(self.entry).update(facts)
+        self.ledger.append(**{**facts, "run": self.entry.run})
+
+    def loading(self, dataset: str) -> None:
+        if dataset == self.lineage.kind.named("provenance") and not self._is_reporting:
+            self._is_reporting = True
+            if not self.entry.alone:
+                self._enter_gaps()
+            self.note(trained=True, reporting=True)
+
+    def loaded(self, dataset: str, data: Any) -> None:
+        if dataset == self.lineage.kind.table and not self.entry.content:
+            self.note(content=content_of(self.lineage, data))
+
+    def saving(self, dataset: str, data: Any) -> None:
+        kind = self.lineage.kind
         if dataset == kind.fitted:
-            self._ledger.append(self._id, trained=True)
+            self.note(trained=True)
         if dataset in kind.headlines:
-            self._ledger.append(self._id, headline=kind.headlines[dataset](data))
-        if dataset in kind.loggers:
-            kind.loggers[dataset](runs, data)
-        if dataset == kind.named("report"):
-            runs.text(runs.parent, data, "report.html")
-        if dataset == kind.named("results"):
-            self.results = data
-            runs.text(runs.parent, json.dumps(data, indent=2), "results.json")
+            self.note(headline=kind.headlines[dataset](data))
 
-    def end(self, status: str, reason: str) -> None:
+    def end(self, status: str, reason: str = "") -> None:
         """`status` is finished, failed or killed."""
-        self._ledger.append(self._id, status=status, reason=reason)
-        self._runs.end(self._id, status.upper())
+        self.note(status=status, reason=reason.partition("\n")[0])
 
-    def _close_leftovers(self) -> None:
-        """We hold the study's lock, so any run of it that has not ended was killed."""
-        for entry in self._ledger.entries():
-            if entry.study == self.lineage.run.name and entry.status == "unfinished":
-                self._runs.end(entry.run, "KILLED")
-                self._ledger.append(entry.run, status="killed")
+    def _enter_gaps(self) -> None:
+        """So that the report's disclosure follows from the ledger alone, and can be verified."""
+        root = self.ledger.path.parents[1]
+        tracked = tracked_runs(root) or []  # first, since a run enters the ledger before MLflow
+        entries = self.ledger.entries()
+        gaps = find_gaps(root, entries, tracked)
+        for entry in on_table(entries + gaps, self.entry):
+            if entry in gaps:
+                self.ledger.append(**{k: v for k, v in asdict(entry).items() if v or k == "kind"})

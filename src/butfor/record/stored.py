@@ -1,31 +1,44 @@
 """A finished run, opened with the settings that made it. It needs no catalog and no MLflow."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from butfor.errors import ButforError
 from butfor.graph.kind import Kind
 from butfor.graph.stores import Stored
+from butfor.kinds import every_kind, kind_named
 from butfor.nested import differences
+from butfor.record.code import allow_code, code_hashes
 from butfor.record.lineage import Lineage
 from butfor.record.manifest import Making, Manifest
 from butfor.schema import parse
 from butfor.workspace.config import load_study
+from butfor.workspace.study_run import StudyRun
 
 
 class StoredRun:
-    def __init__(self, root: Path, study: str, kind: Kind, dataset: str) -> None:
+    def __init__(
+        self, root: Path, study: str, kind: Kind, dataset: str, given: Mapping[str, Any] = {}
+    ) -> None:
         """As the run that made `dataset` had it: the study file, with that run's `--params`."""
-        store, run = kind.stores[dataset], load_study(root, study, {})
-        assert isinstance(store, Stored)
-        manifest = Manifest.read(run.folder / Path(store.path).parts[0])
-        if dataset not in manifest.datasets:
+        run = load_study(root, study, {})
+        if not (making := _making(run, kind, dataset)):
             raise ButforError(
                 f"'{study}' has no finished run of the kind `{kind.name}`.\n"
                 f"Run: {run.command(kind.stages)}"
             )
-        self.making: Making = manifest.makings[manifest.datasets[dataset].by]
-        self.lineage = Lineage(load_study(root, study, self.making.overrides), kind)
+        self.making, self.settings = making, parse(kind.settings, making.settings)
+        self.lineage = Lineage(
+            load_study(root, study, making.overrides), kind, given, trusted=False
+        )
+        self.lineage.run_id, self.lineage.software = making.run, making.software
+
+    def allow_code(self, *, trusted: bool) -> None:
+        paths = [*self.settings.own_code, *self.lineage.run.settings.own_code]
+        allow_code(paths, self.lineage.run.root, trusted=trusted)
+        self.lineage.trusted = trusted
 
     def require(self, faults: list[str]) -> None:
         if faults:
@@ -34,12 +47,21 @@ class StoredRun:
 
     def input_faults(self) -> list[str]:
         run, kind = self.lineage.run, self.lineage.kind
-        then, now = parse(kind.settings, self.making.settings).stored(), run.settings.stored()
-        changed = [key for key in differences(then, now) if key.split(".")[0] in kind.keys]
-        if changed:
-            return [f"conf/{run.name}/parameters.yml was changed: {', '.join(changed)}."]
+        if self.making.catalog:
+            names = ", ".join(self.making.catalog)
+            return [f"The run did not use butfor's own catalog: the workspace replaced {names}."]
+        changed = differences(self.settings.stored(), run.settings.stored())
+        if keys := [key for key in changed if key.split(".")[0] in kind.keys]:
+            return [f"conf/{run.name}/parameters.yml was changed: {', '.join(keys)}."]
+        files = differences(self.making.inputs, self.lineage.inputs)
+        return [f"{path} was changed." for path in files] + self.code_faults()
+
+    def code_faults(self) -> list[str]:
+        now = code_hashes(self.settings.own_code, self.lineage.run.root)
         return [
-            f"{path} was changed." for path in differences(self.making.inputs, self.lineage.inputs)
+            f"{path} was changed."
+            for path, then in self.making.code.items()
+            if now.get(path) != then
         ]
 
     def output_faults(self, datasets: list[str]) -> list[str]:
@@ -60,3 +82,17 @@ class StoredRun:
 
     def shown(self, path: Path) -> str:
         return os.path.relpath(path, self.lineage.run.root)
+
+
+def finished_runs(root: Path, study: str, only: str | None) -> list[StoredRun]:
+    """One for each kind that has a report, or `only` for that kind."""
+    run = load_study(root, study, {})
+    kinds = [kind for kind in every_kind() if _making(run, kind, kind.named("report"))]
+    kinds = [kind_named(only)] if only else kinds or [run.kind]
+    return [StoredRun(root, study, kind, kind.named("report")) for kind in kinds]
+
+
+def _making(run: StudyRun, kind: Kind, dataset: str) -> Making | None:
+    manifest = Manifest.read(Lineage(run, kind).home(dataset))
+    vouched = manifest.datasets.get(dataset)
+    return manifest.makings[vouched.by] if vouched else None

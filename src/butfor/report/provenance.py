@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
@@ -20,11 +20,15 @@ class History:
 
     runs: int
     variants: int
-    """Distinct combinations of inputs, study, learners, sizes and seed."""
+    """Distinct combinations of inputs, study, learners, sizes, seed and code that were fitted."""
     ranges: pd.DataFrame
     """By `world`: how many `variants` gave it a headline, and their `smallest` and `largest`."""
-    is_intact: bool
-    """False if an entry was changed or removed."""
+    gaps: tuple[str, ...] = ()
+    """Each sign that the ledger is incomplete or was altered."""
+
+    @property
+    def is_intact(self) -> bool:
+        return not self.gaps
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,14 @@ class Provenance:
     """What reproduces the result."""
     history: History | None
     """None outside a workspace, where there is no ledger."""
+    code: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of butfor's source, and of each of the user's modules."""
+    commits: dict[str, str] = field(default_factory=dict)
+    """Of `butfor` and of the `workspace`, where they are in git."""
+    catalog: list[str] = field(default_factory=list)
+    """The datasets for which the workspace's catalog took the place of butfor's."""
+    run: str | None = None
+    time: str | None = None
 
 
 def versions() -> dict[str, str]:

@@ -23,6 +23,7 @@ def enveloped(kind: str, own: Mapping[str, Any], provenance: Provenance) -> dict
             "runs": history.runs,
             "variants": history.variants,
             "intact": history.is_intact,
+            "gaps": history.gaps,
             "worlds": history.ranges.set_index("world").to_dict("index"),
         },
     }

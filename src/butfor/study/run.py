@@ -59,6 +59,10 @@ class RunSettings(Schema):
         learners = getattr(self, "learners", ())
         return {"learners": [name for name in learners if not name.isidentifier()]}
 
+    @property
+    def own_code(self) -> list[str]:
+        return [path for paths in self.import_paths().values() for path in paths]
+
     def stored(self) -> dict[str, Any]:
         """As plain values, without where they ran."""
         return self.model_dump(mode="json", exclude=set(MACHINE))

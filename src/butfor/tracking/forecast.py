@@ -1,10 +1,8 @@
 """MLflow loads a forecast's model through here. Stored models name this module."""
 
-import pickle
-from pathlib import Path
-
 from butfor.kinds.forecast.forecaster import Forecaster
+from butfor.tracking.model import stored_fields
 
 
 def _load_pyfunc(path: str) -> Forecaster:
-    return Forecaster(**pickle.loads(Path(path).read_bytes()))
+    return Forecaster(**stored_fields(path))

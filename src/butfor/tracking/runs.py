@@ -15,6 +15,7 @@ from mlflow.entities import Metric, Param
 from butfor.errors import ButforError
 from butfor.nested import flatten
 from butfor.tracking.model import log_model
+from butfor.tracking.outbox import Outbox
 from butfor.tracking.store import experiment_id, tracking_uri
 
 PARENT = "mlflow.parentRunId"
@@ -22,31 +23,45 @@ PARENT = "mlflow.parentRunId"
 Loggers = Mapping[str, Callable[["Runs", Any], None]]
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
-    id: str
+    id: str = ""
+    """Empty until MLflow has heard of the run."""
 
 
 class Runs:
     def __init__(
-        self, root: Path, study: str, settings: Any, *, name: str, tags: Mapping[str, str]
+        self,
+        root: Path,
+        study: str,
+        settings: Any,
+        name: str,
+        tags: Mapping[str, str],
+        code: Mapping[str, Path],
     ) -> None:
-        self.settings, self._tags = settings, tags
+        """`code` holds the user's modules, which each model takes with it."""
+        self.settings, self._tags, self._code = settings, tags, code
         self._learners: dict[str, Run] = {}
+        self._candidates: list[tuple[Run, Mapping[str, Any], int]] = []
+        outbox = Outbox()
+        self._send, self.deliver = outbox.send, outbox.deliver
         try:
             self._client = MlflowClient(tracking_uri(root))
             self._experiment = experiment_id(self._client, root, study)
-            self.parent = self._create(name, {"kind": "run"})
+            self._create(parent := Run(), name, {"kind": "run"})
         except MlflowException as error:
             raise ButforError(
                 "MLflow's store cannot be used. Check MLFLOW_TRACKING_URI, or unset it to track "
                 f"in mlruns/.\n{error.message.splitlines()[0][:200]}"
             ) from error
-        self.log(self.parent, params=flatten(settings.stored()))
+        self.parent = parent
+        self.log(parent, params=flatten(settings.stored()))
 
     def child(self, name: str, *, kind: str, parent: Run | None = None) -> Run:
         """A run that stays open until it is closed, or this `kedro run` ends."""
-        return self._create(name, {"kind": kind, PARENT: (parent or self.parent).id})
+        run, above = Run(), parent or self.parent
+        self._send(lambda: self._create(run, name, {"kind": kind, PARENT: above.id}))
+        return run
 
     def learner(self, name: str) -> Run:
         if name not in self._learners:
@@ -65,6 +80,7 @@ class Runs:
         run = self.child(f"{learner} {number}", kind="candidate", parent=parent)
         self.log(run, params={"learner": learner, "candidate": number, **shape}, metrics=metrics)
         self.close(run)
+        self._candidates.append((parent, shape, number))
         return run
 
     def log(
@@ -82,35 +98,40 @@ class Runs:
             Metric(_safe(k), float(v), now, int(n)) for k, n, v in values if math.isfinite(v)
         ]
         given = [Param(_safe(k), str(v)) for k, v in (params or {}).items() if v is not None]
-        self._client.log_batch(run.id, measured, given)
+        self._send(lambda: self._client.log_batch(run.id, measured, given))
 
     def tag(self, run: Run, key: str, value: object) -> None:
-        self._client.set_tag(run.id, key, value)
+        self._send(lambda: self._client.set_tag(run.id, key, value))
 
     def text(self, run: Run, text: str, file: str) -> None:
-        self._client.log_text(run.id, text, file)
+        self._send(lambda: self._client.log_text(run.id, text, file))
 
     def table(self, run: Run, table: pd.DataFrame, file: str) -> None:
-        self._client.log_table(run.id, table, file)
+        self._send(lambda: self._client.log_table(run.id, table, file))
 
     def model(self, run: Run, model: Any, shape: Mapping[str, Any], *, tag: str = "") -> None:
-        """The parent's `tag` gets its address."""
-        log_model(self._client, run.id, model)
+        """Named for the candidate that has its `shape`. The parent's `tag` gets its address."""
+        numbers = [n for parent, tried, n in self._candidates if parent is run and tried == shape]
+        named = {"learner": model.learner} | ({"candidate": numbers[0]} if numbers else {})
+        self._send(lambda: log_model(self._client, run.id, model, named, shape, self._code))
         if tag:
-            self.tag(self.parent, tag, f"runs:/{run.id}/model")
+            self._send(lambda: self._client.set_tag(self.parent.id, tag, f"runs:/{run.id}/model"))
 
     def close(self, run: Run) -> None:
-        self._client.set_terminated(run.id)
+        self._send(lambda: self._client.set_terminated(run.id))
 
     def end(self, ledger_id: str, status: str) -> None:
         """Close whatever a `kedro run` left open, this one or an earlier one."""
+        self._send(lambda: self._end(ledger_id, status))
+
+    def _end(self, ledger_id: str, status: str) -> None:
         still_open = f"tags.ledger_id = '{ledger_id}' and attributes.status = 'RUNNING'"
         for run in self._client.search_runs([self._experiment], still_open, max_results=50_000):
             self._client.set_terminated(run.info.run_id, status)
 
-    def _create(self, name: str, tags: Mapping[str, str]) -> Run:
-        run = self._client.create_run(self._experiment, tags={**self._tags, **tags}, run_name=name)
-        return Run(run.info.run_id)
+    def _create(self, run: Run, name: str, tags: Mapping[str, str]) -> None:
+        made = self._client.create_run(self._experiment, tags={**self._tags, **tags}, run_name=name)
+        run.id = made.info.run_id
 
 
 def _safe(name: str) -> str:

@@ -4,10 +4,10 @@ import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from urllib.parse import quote
 
 from filelock import FileLock
 from mlflow import MlflowClient
+from sqlalchemy import URL
 
 # Every column in which MLflow stores an absolute path to artifacts.
 LOCATIONS = {
@@ -16,6 +16,7 @@ LOCATIONS = {
     "logged_models": "artifact_location",
 }
 ARTIFACTS = "/mlruns/artifacts/"
+DATABASE = "mlruns/mlflow.db"
 
 
 def server_uri() -> str | None:
@@ -26,9 +27,10 @@ def tracking_uri(root: Path) -> str:
     """The store's address. A local store is first created, or mended if the workspace has moved."""
     if server := server_uri():
         return server
-    database = root.resolve() / "mlruns" / "mlflow.db"
+    database = root.resolve() / DATABASE
     database.parent.mkdir(exist_ok=True)
-    uri = f"sqlite:///{quote(database.as_posix(), safe='/: ')}"
+    # SQLAlchemy 2.1 decodes the path, and 2.0 does not, so it must write the address itself.
+    uri = URL.create("sqlite", database=database.as_posix()).render_as_string()
     # Two processes that create the tables at once corrupt them.
     with FileLock(database.with_name(".lock")):
         MlflowClient(uri).search_experiments(max_results=1)

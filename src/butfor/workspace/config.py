@@ -17,9 +17,18 @@ from butfor.workspace.study_run import StudyRun
 RESERVED_NAMES = ("raw", "base")
 
 
+def workspace_around(start: Path) -> Path | None:
+    """Another Kedro project is none."""
+    root = find_kedro_project(start.resolve())
+    is_ours = root and re.search(
+        rb"package_name *= *.butfor\b", Path(root, "pyproject.toml").read_bytes()
+    )
+    return Path(root) if is_ours else None
+
+
 def find_workspace(start: Path) -> Path:
-    if root := find_kedro_project(start.resolve()):
-        return Path(root)
+    if root := workspace_around(start):
+        return root
     raise ButforError(f"{start} is in no butfor workspace. Go to one, or run: butfor new DIR")
 
 

@@ -34,13 +34,20 @@ class StudyRun:
     def study_hash(self) -> str:
         return hash_of(self.settings.stored()["study"])
 
-    def command(self, stages: Iterable[str]) -> str:
+    @property
+    def passed(self) -> dict[str, Any]:
+        """The `--params` that can change a number."""
+        return {key: value for key, value in self.overrides.items() if key not in MACHINE}
+
+    def command(self, stages: Iterable[str], nodes: Iterable[str] = ()) -> str:
         words, chosen = ["kedro", "run"], list(stages)
         if self.name != DEFAULT_STUDY:
             words += ["--env", self.name]
         if chosen != list(self.kind.pipelines):
             words += ["--pipelines" if len(chosen) > 1 else "--pipeline", ",".join(chosen)]
-        given = [f"{k}={_typed(v)}" for k, v in flatten(self.overrides).items() if k not in MACHINE]
+        if only := ",".join(nodes):
+            words += ["--nodes", only]
+        given = [f"{k}={_typed(v)}" for k, v in flatten(self.passed).items()]
         return shlex.join([*words, "--params", ",".join(given)] if given else words)
 
 

@@ -31,7 +31,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "forecast_validation": Table(
             "forecast/validation.parquet", "design learner candidate hyperparameters log_loss"
         ),
-        "forecast_models": Models("forecast/models.pkl", Forecaster),
+        "forecast_models": Models("forecast/models.zip", Forecaster),
     },
     "evidence": {
         "forecast_evidence": Tables(

@@ -72,7 +72,7 @@ DATASETS: dict[str, dict[str, Store]] = {
             choices="learner block candidate hyperparameters",
             predictions="learner row observed",
         ),
-        "final_models": Models("train/final_models.pkl", FinalModel),
+        "final_models": Models("train/final_models.zip", FinalModel),
         "full_fit_predictions": Table("train/full_fit_predictions.parquet", "learner row observed"),
         "earlier_replicates": Finished("replicates"),
     },

@@ -1,0 +1,67 @@
+"""Every run on a study's table, in words."""
+
+from contextlib import suppress
+
+from butfor.errors import ButforError
+from butfor.nested import differences
+from butfor.record.gaps import find_gaps
+from butfor.record.history import content_of, entry_for, history_of, on_table
+from butfor.record.ledger import Entry, Ledger
+from butfor.record.lineage import Lineage
+from butfor.report.console import plain
+from butfor.report.numbers import counted
+from butfor.schema import parse
+from butfor.tracking.reading import tracked_runs
+
+
+def audit_trail(lineage: Lineage) -> str:
+    """When each ran, how it differed from the study as it is now, and its result."""
+    run, kind, now = lineage.run, lineage.kind, entry_for(lineage, [])
+    with suppress(ButforError):  # a table that cannot be read is still known by its file
+        now.content = content_of(lineage, lineage.load(kind.table))
+    tracked, ledger = tracked_runs(run.root), Ledger(run.root)
+    entries = on_table(ledger.entries() + find_gaps(run.root, ledger.entries(), tracked or []), now)
+    kinds = [entry.kind for entry in entries if entry.trained or entry.headline]
+    counted_kind = kind.name if kind.name in kinds or not kinds else kinds[-1]
+    history = history_of(entries, counted_kind, ledger.broken_lines())
+    tried = f"{counted(history.runs, 'run')} of {counted(history.variants, 'variant')}"
+    lines = [f"{tried} on the table of '{run.name}'. Variants are of the kind `{counted_kind}`."]
+    for entry in entries:
+        lines += ["", *_describe(entry, now, lineage)]
+        if (
+            entry.mlflow_run
+            and tracked is not None
+            and entry.mlflow_run not in {t.id for t in tracked}
+        ):
+            lines.append("  MLflow does not hold this run.")
+    if len(history.ranges):
+        lines += ["", "Headline risk ratios over all of them:"]
+    lines += [
+        f"  {row.world}: {row.smallest:.3f} to {row.largest:.3f} "
+        f"in {counted(row.variants, 'variant')}"
+        for row in history.ranges.itertuples()
+    ]
+    lines += ["\nMLflow's store could not be compared: it is absent or unreadable."] * (
+        tracked is None
+    )
+    lines += [f"\nWARNING: the record has a gap. {gap}" for gap in history.gaps]
+    return plain("\n".join(lines)).plain
+
+
+def _describe(entry: Entry, now: Entry, lineage: Lineage) -> list[str]:
+    lines = [
+        "  ".join(filter(None, [entry.time, entry.study, ", ".join(entry.pipelines), entry.status]))
+    ]
+    if entry.reason:
+        lines.append(f"  reason: {entry.reason.splitlines()[0]}")
+    if settings := entry.settings:
+        with suppress(ButforError):  # fills in the defaults of keys that are newer than the run
+            settings = parse(type(lineage.run.settings), settings).stored()
+        changed = differences(settings, now.settings).items()
+        lines += [f"  differs: {key} was {then}, is {later}" for key, (then, later) in changed]
+        lines += [f"  differs: the file {path}" for path in differences(entry.inputs, now.inputs)]
+    lines += [
+        "  {}: RR {estimate:.3f} ({lower:.3f} to {upper:.3f})".format(world, **ratio)
+        for world, ratio in entry.headline.items()
+    ]
+    return lines

@@ -1,0 +1,75 @@
+"""A `kedro run`'s entries in the ledger and in MLflow."""
+
+import json
+from typing import Any
+
+from butfor.nested import flatten
+from butfor.record.code import code_files
+from butfor.record.ledger import Ledger
+from butfor.record.lineage import Lineage
+from butfor.record.recorder import Recorder
+from butfor.tracking.runs import Runs
+from butfor.workspace.config import study_file
+
+
+class Tracker(Recorder):
+    def __init__(self, lineage: Lineage, stages: list[str]) -> None:
+        super().__init__(lineage, stages, Ledger(lineage.run.root))
+        self.results: dict[str, Any] | None = None
+        self._runs: Runs | None = None
+
+    def open(self, command: str, killed: list[str]) -> None:
+        """`killed` are earlier runs that had no time to close themselves."""
+        lineage, run, entry = self.lineage, self.lineage.run, self.entry
+        tags = {
+            "ledger_id": entry.run,
+            "study_kind": entry.kind,
+            "variant": entry.variant,
+            "data_hash": entry.data_hash,
+            "study_hash": run.study_hash,
+            "seed": str(run.settings.seed),
+            "mlflow.source.name": command,
+            **flatten({"version": lineage.software, "commit": entry.cited["commits"]}),
+        }
+        code = code_files(run.settings.own_code, run.root)
+        runs = self._runs = Runs(run.root, run.name, run.settings, self._name(), tags, code)
+        self.note(mlflow_run=runs.parent.id)
+        runs.text(
+            runs.parent, study_file(run.root, run.name).read_bytes().decode(), "parameters.yml"
+        )
+        runs.text(runs.parent, json.dumps(entry.inputs, indent=2), "input_hashes.json")
+        for other in killed:
+            runs.end(other, "KILLED")
+
+    def loaded(self, dataset: str, data: Any) -> None:
+        super().loaded(dataset, data)
+        if self._runs and dataset == self.lineage.kind.table:
+            self._runs.tag(self._runs.parent, "table_content", json.dumps(self.entry.content))
+
+    def saving(self, dataset: str, data: Any) -> None:
+        super().saving(dataset, data)
+        kind, runs = self.lineage.kind, self._runs
+        assert runs
+        if dataset == kind.fitted:
+            runs.tag(runs.parent, "trained", True)
+        if dataset in kind.loggers:
+            kind.loggers[dataset](runs, data)
+        if dataset == kind.named("report"):
+            runs.text(runs.parent, data, "report.html")
+        if dataset == kind.named("results"):
+            self.results = data
+            runs.text(runs.parent, json.dumps(data, indent=2), "results.json")
+
+    def end(self, status: str, reason: str = "") -> None:
+        super().end(status, reason)
+        if self._runs:
+            self._runs.end(self.entry.run, status.upper())
+            self._runs.deliver(wait=status != "killed")
+
+    def _name(self) -> str:
+        """Such as `all pipelines (effort=quick, seed=1)`."""
+        run, stages = self.lineage.run, self.entry.pipelines
+        is_whole = len(stages) == len(self.lineage.kind.stages) > 1
+        given = {"effort": run.settings.effort} | flatten(run.passed)
+        shown = ", ".join(f"{key}={value}" for key, value in given.items())
+        return f"{'all pipelines' if is_whole else ', '.join(stages)} ({shown})"[:200]

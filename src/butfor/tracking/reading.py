@@ -1,0 +1,48 @@
+"""The `kedro run`s that MLflow remembers, deleted ones included."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from mlflow import MlflowClient, MlflowException
+from mlflow.entities import Run, ViewType
+
+from butfor.tracking.store import DATABASE, server_uri, tracking_uri
+
+ENDS = {"estimate": "risk_ratio", "lower": "risk_ratio_lower", "upper": "risk_ratio_upper"}
+
+
+@dataclass(frozen=True)
+class Tracked:
+    id: str
+    study: str
+    time: str
+    tags: dict[str, str]
+    headline: dict[str, dict[str, float]]
+
+
+def tracked_runs(root: Path) -> list[Tracked] | None:
+    """None where there is no store, or it cannot be read."""
+    if not (server_uri() or (root / DATABASE).exists()):
+        return None
+    try:
+        client = MlflowClient(tracking_uri(root))
+        names = {each.experiment_id: each.name for each in client.search_experiments(ViewType.ALL)}
+        ours = "tags.kind = 'run' and tags.ledger_id != '' and tags.data_hash LIKE '%'"
+        runs = client.search_runs(list(names), ours, ViewType.ALL, max_results=50_000)
+    except (MlflowException, OSError):
+        return None
+    return [_tracked(run, names[run.info.experiment_id]) for run in reversed(runs)]
+
+
+def _tracked(run: Run, study: str) -> Tracked:
+    metrics, started = run.data.metrics, datetime.fromtimestamp(run.info.start_time / 1000, UTC)
+    worlds = [key.split(".")[1] for key in metrics if key.rpartition(".")[0] == ENDS["estimate"]]
+    headline = {
+        world: {end: metrics.get(f"{name}.{world}", math.nan) for end, name in ENDS.items()}
+        for world in worlds
+    }
+    return Tracked(
+        run.info.run_id, study, started.isoformat(timespec="seconds"), run.data.tags, headline
+    )
