@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -14,6 +15,12 @@ def _local_tracking(tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("elsewhere"))
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_import_path(monkeypatch):
+    """Kedro adds each workspace to it."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 @pytest.fixture(autouse=True, scope="module")

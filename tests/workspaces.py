@@ -1,11 +1,13 @@
 """A real workspace, driven as users drive it."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import yaml
 from click.testing import CliRunner
@@ -45,7 +47,8 @@ class Workspace:
         return self
 
     def session(self, env, **params):
-        bootstrap_project(self.root)
+        with patch.dict(os.environ):  # it would put the workspace on PYTHONPATH for good
+            bootstrap_project(self.root)
         return KedroSession.create(self.root, env=env, runtime_params=params)
 
     def run(self, *pipelines, env="fires", **params):
