@@ -42,7 +42,7 @@ class InMemory:
             with patch.multiple(logger, handlers=[logging.NullHandler()], propagate=False):
                 SequentialRunner().run(pipeline, DataCatalog(datasets))
         except DatasetError as error:
-            raise error.__cause__ or error from None
+            raise cause_of(error) from None
 
     def load(self, name: str) -> Any:
         return set() if isinstance(self.kind.stores.get(name), Finished) else self.values[name]
@@ -51,6 +51,13 @@ class InMemory:
         if isinstance(self.kind.stores[name], Parts):
             data = self.values.get(name, {}) | {part: table.copy for part, table in data.items()}
         self.values[name] = data
+
+
+def cause_of(error: BaseException) -> BaseException:
+    """Kedro wraps whatever a dataset raises, and more than once."""
+    return (
+        cause_of(error.__cause__) if isinstance(error, DatasetError) and error.__cause__ else error
+    )
 
 
 class _Calls(AbstractDataset[Any, Any]):

@@ -35,7 +35,7 @@ def unzipped(content: bytes) -> dict[str, bytes]:
 
 def from_estimator(estimator: Any) -> bytes:
     """In skops's format, with objects and files numbered in order instead of by their address."""
-    import skops.io  # type: ignore[import-untyped, unused-ignore]
+    import skops.io
 
     files = unzipped(skops.io.dumps(estimator))
     numbers: dict[int, int] = {}

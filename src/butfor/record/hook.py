@@ -12,6 +12,7 @@ from rich.console import Console
 
 from butfor.errors import ButforError, plain_errors
 from butfor.graph.kind import Kind
+from butfor.graph.running import cause_of
 from butfor.kinds import every_kind
 from butfor.learning.registry import check_fittable
 from butfor.record.ledger import Ledger
@@ -91,9 +92,7 @@ class RunHook:
 
     @hook_impl
     def on_pipeline_error(self, error: Exception) -> None:
-        cause: BaseException = error
-        while isinstance(cause, DatasetError) and cause.__cause__:
-            cause = cause.__cause__
+        cause = cause_of(error)
         with plain_errors():
             self._end("failed", str(cause))
             if isinstance(cause, ButforError | OSError):
