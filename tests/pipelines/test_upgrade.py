@@ -34,7 +34,9 @@ LEARNERS = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
 def old(tmp_path_factory):
     release, root = Released(tmp_path_factory.mktemp("release")), tmp_path_factory.mktemp("old")
     release.run(root, "butfor", "new", ".")
-    Workspace(root).add_fires(learners=LEARNERS, forecast={"cutoff": 2017})
+    Workspace(root).add_fires(
+        learners=LEARNERS, effort="standard", candidates=1, forecast={"cutoff": 2017}
+    )
     heat = root / "conf/synthetic/parameters.yml"
     sizes = yaml.safe_dump(panels.SMALL | panels.ONE_EVENT | {"candidates": 3})
     heat.write_text(heat.read_text() + sizes)
@@ -90,7 +92,7 @@ def test_results_models_and_ledger_read_as_they_did(old, upgraded):
     assert f"past: RR {upgraded.results()['worlds']['past']['risk_ratio']['estimate']:.3f}" in trail
     assert "2 runs of 1 variant" in trail
     assert "WARNING" not in trail
-    assert "differs" not in trail
+    assert "differs: study." not in trail
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_mlflow_keeps_its_runs_and_models(upgraded, monkeypatch):
 def test_the_studies_run_and_never_build_on_the_old_results(upgraded):
     with pytest.raises(ClickException, match=r"were made by butfor 0\.1\.0"):
         upgraded.run("report")
-    upgraded.run(learners="logistic")
+    upgraded.run(learners="logistic", effort="quick")
     assert upgraded.results()["history"]["variants"] == 2
     assert (upgraded.root / "data/fires/attribute/left.parquet").exists()
     upgraded.run("heatwave", env="synthetic")

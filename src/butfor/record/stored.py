@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from butfor import __version__
 from butfor.errors import ButforError
 from butfor.graph.kind import Kind
 from butfor.graph.stores import Stored
@@ -51,7 +52,9 @@ class StoredRun:
             names = ", ".join(self.making.catalog)
             return [f"The run did not use butfor's own catalog: the workspace replaced {names}."]
         changed = differences(self.settings.stored(), run.settings.stored())
-        if keys := [key for key in changed if key.split(".")[0] in kind.keys]:
+        # Another release filled in the sizes with its own defaults.
+        used = kind.keys if self.making.software.get("butfor") == __version__ else {"study"}
+        if keys := [key for key in changed if key.split(".")[0] in used]:
             return [f"conf/{run.name}/parameters.yml was changed: {', '.join(keys)}."]
         files = differences(self.making.inputs, self.lineage.inputs)
         return [f"{path} was changed." for path in files] + self.code_faults()
