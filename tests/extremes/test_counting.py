@@ -53,7 +53,16 @@ def test_cold_days_mirror_hot_ones():
     cold = analysed(
         table.assign(tx=-table["tx"]), hazard="cold", event={"at_most": -32}, **keys
     ).observed.answers
-    pd.testing.assert_series_equal(*(pd.Series(answer(each, "extra_days")) for each in (hot, cold)))
+    assert answer(cold, "extra_days") == pytest.approx(answer(hot, "extra_days"), abs=0.3)
+
+
+def test_rain_in_whole_millimetres_counts_like_exact_rain():
+    table, rng = daily_heat(), np.random.default_rng(1)
+    rain = rng.exponential(6, len(table)) * (rng.random(len(table)) < 0.4)
+    keys = {"hazard": "precipitation", "time": "date", "variable": {"column": "tx", "units": "mm"}}
+    exact = analysed(table.assign(tx=rain), event={"at_least": 9.5}, **keys).observed.answers
+    whole = analysed(table.assign(tx=rain.round()), event={"at_least": 10}, **keys).observed.answers
+    assert answer(whole, "extra_days") == pytest.approx(answer(exact, "extra_days"), abs=0.6)
 
 
 def test_a_threshold_that_is_never_reached_is_refused():

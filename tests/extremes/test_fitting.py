@@ -213,3 +213,14 @@ def test_each_residual_test_finds_its_fault(fault):
     tests = residual_tests(years, faulty, warming, np.random.default_rng(0))
     assert tests[fault] < 0.002
     assert fault != "break" or abs(tests["break_year"] - 1970) <= 1
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_rarer_event_never_has_a_shorter_return_period(seed):
+    """A constrained fit that stopped short would break the order. Heavy tails are the hardest."""
+    record = Records.of([series(seed, first=1980, shape=0.3, scale=9)], ["warming"], "upper")
+    fitted = Fitted.of(Model("gev", "scale", False), record[[0] * 30], np.geomspace(30, 900, 30))
+    table = answers(fitted, {}, Inference(), None, bounded=("return_period",))
+    periods = table[table["quantity"] == "return_period"]
+    assert periods["lower"].is_monotonic_increasing
+    assert periods["upper"].is_monotonic_increasing

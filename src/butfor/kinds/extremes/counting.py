@@ -22,7 +22,7 @@ from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.simulation import tally
 from butfor.learning.seeds import rng_for
 from butfor.messages import about
-from butfor.tables.units import Temperature
+from butfor.tables.units import Reading, Temperature
 
 COUNTED = ("extra_days", "risk_ratio", "days_per_year")
 _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
@@ -76,14 +76,12 @@ class Counter:
         rng: np.random.Generator,
     ) -> "Counter":
         days = in_season(readings, study.index).dropna()
-        days, reading = days[days["year"].isin(rows["year"])], study.reading
-        heights, threshold = study.sign * days["value"], study.sign * study.threshold - _TIE
-        if isinstance(reading, Temperature):
-            # A reading of 110 was anything from 109.5 up. Matching the count finds that edge,
-            # even where the precision changes within the record.
-            reached = int((heights >= threshold).sum())
-            heights = unround(heights, reading, rng)
-            threshold = heights.nlargest(reached + 1).iloc[-2:].mean()
+        days = days[days["year"].isin(rows["year"])]
+        reached = int((study.sign * (days["value"] - study.threshold) >= -_TIE).sum())
+        heights = study.sign * _unrounded(days["value"], study.reading, rng)
+        # A reading of 110 was anything from 109.5 up. Matching the count finds that edge, even
+        # where the precision changes within the record.
+        threshold = heights.nlargest(reached + 1).iloc[-2:].mean()
         return cls(
             study.model,
             study.sign,
@@ -168,6 +166,15 @@ class Counter:
             levels=self.levels[sources],
             offsets=trend - trend[sources],
         )
+
+
+def _unrounded(values: pd.Series, reading: Reading | None, rng: np.random.Generator) -> pd.Series:
+    """Rain's heap of zeros would pass for any grid, so it is spread halfway to its neighbours."""
+    if isinstance(reading, Temperature):
+        return unround(values, reading, rng)
+    distinct, places = np.unique(values, return_inverse=True)
+    edges = np.concatenate([distinct[:1], (distinct[1:] + distinct[:-1]) / 2, distinct[-1:]])
+    return pd.Series(rng.uniform(edges[places], edges[places + 1]), index=values.index)
 
 
 def counter_of(

@@ -44,11 +44,10 @@ def covariate_files(study: ExtremesStudy, root: Path) -> Files:
 
 
 def read_covariates(study: ExtremesStudy, root: Path) -> dict[str, pd.DataFrame]:
-    """By column. `sheet` is a sheet of the study's own table."""
-    options = study.read.model_copy(update={"sheet": None})
+    """By column."""
     return {
         each.column: read_table(
-            existing(each.table, root), options=options, expect=[each.column, each.year]
+            existing(each.table, root), options=study.other_files, expect=[each.column, each.year]
         )
         for each in study.all_covariates
         if each.table
@@ -74,4 +73,5 @@ def result_files(study: ExtremesStudy, root: Path) -> Files:
 
 def read_results(study: ExtremesStudy, root: Path) -> dict[str, pd.DataFrame]:
     """WWA's tables, by their paths as written."""
-    return {written: read_table(path) for written, path in result_files(study, root).items()}
+    files = result_files(study, root).items()
+    return {written: read_table(path, options=study.other_files) for written, path in files}

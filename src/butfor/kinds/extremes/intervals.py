@@ -1,6 +1,6 @@
 """Intervals for quantities of many fits: from the profile likelihood, or from the bootstrap."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import stats
@@ -14,6 +14,8 @@ from butfor.kinds.extremes.records import Records
 
 _NUDGE = 1e-6
 _MOST_RESCUES = 12
+_MOST_SEARCHES = 4
+_TOLERANCES = {"fatol": 1e-3, "xatol": 1e-5}
 
 
 @np.errstate(all="ignore")
@@ -34,8 +36,9 @@ def profile(
     def excess(values: Floats, searches: Integers) -> Floats:
         """How far each value is from being accepted, in standard errors."""
         own = rows[searches]
+        tries = np.array([theta[own], starts[searches]])
         found = constrained(
-            model, records[own], quantity, values, starts[searches], curvature[own], fitted[own]
+            model, records[own], quantity, values, tries, curvature[own], fitted[own]
         )
         distance = np.sqrt(2 * np.maximum(found.losses - least[own], 0))
         if isinstance(quantity, Parameter):
@@ -49,19 +52,36 @@ def profile(
     at_ends = excess(ends, searches)
     nearer = limits[np.arange(len(limits)), at_ends.reshape(-1, 2).argmin(axis=1)]
     inside = np.where(np.isnan(estimates), nearer, np.clip(estimates, *limits.T))[rows]
-    found = np.tile([-np.inf, np.inf], len(fitted))
-    closed = np.flatnonzero((at_ends > 0) & (inside != ends))
     starts[:] = theta[rows]
-    bracket = np.sort([inside[closed], ends[closed]], axis=0)
-    roots = find_root(
-        excess, tuple(bracket), args=(closed,), tolerances={"fatol": 1e-3, "xatol": 1e-6}
-    )
-    # With no root, an estimate past a limit leaves that limit as a bound. Otherwise there is none.
-    is_past = np.abs(estimates[rows] - inside) > 0
-    is_root = roots.success & (np.abs(roots.x - ends[closed]) > 1e-4)
-    found[closed] = np.where(is_root, roots.x, np.where(is_past, inside, found)[closed])
-    bounds[fitted] = found.reshape(-1, 2)
+    closed = np.flatnonzero((at_ends > 0) & (inside != ends))
+    found = np.full(len(rows), np.nan)
+    found[closed] = _crossings(excess, inside[closed], ends[closed], closed)
+    # With no crossing, an estimate past a limit leaves that limit as a bound. Else there is none.
+    is_past = (np.abs(estimates[rows] - inside) > 0) & (inside != ends)
+    otherwise = np.where(is_past & (at_ends > 0), inside, np.tile([-np.inf, np.inf], len(fitted)))
+    bounds[fitted] = np.where(np.isnan(found), otherwise, found).reshape(-1, 2)
     return bounds
+
+
+def _crossings(
+    excess: Callable[[Floats, Integers], Floats], inner: Floats, outer: Floats, searches: Integers
+) -> Floats:
+    """Where `excess` passes zero between the two, or NaN.
+
+    A constrained fit that starts far away can stop short, which makes a false step and too narrow
+    an interval. The search then goes on from that step, where the fits now start.
+    """
+    found, inner, left = np.full(len(inner), np.nan), inner.copy(), np.arange(len(inner))
+    for _ in range(_MOST_SEARCHES):
+        bracket = tuple(np.sort([inner[left], outer[left]], axis=0))
+        roots = find_root(excess, bracket, args=(searches[left],), tolerances=_TOLERANCES)
+        is_root = roots.success & (np.abs(roots.x - outer[left]) > 1e-3)
+        is_settled = ~roots.success & (np.minimum(*roots.f_bracket) > 0)  # all further is refused
+        found[left] = np.select([is_root, is_settled], [roots.x, found[left]], np.nan)
+        inner[left] = np.where(roots.f_bracket[0] < 0, *roots.bracket)
+        if not len(left := left[is_root & (np.abs(roots.f_x) > 0.01)]):
+            break
+    return found
 
 
 @np.errstate(all="ignore")
@@ -74,7 +94,10 @@ def constrained(
     curvature: Floats,
     rows: Integers,
 ) -> Minima:
-    """The most likely parameters among those that give the quantity these values."""
+    """The most likely parameters among those that give the quantity these values.
+
+    `starts` is (try, record, parameter). Each record sets out from its best.
+    """
     loss_of, everyone = model.objective(records), np.arange(len(records))
 
     def expanded(free: Floats, own: Integers) -> tuple[Floats, Floats]:
@@ -94,16 +117,18 @@ def constrained(
         return losses, (slopes @ gradients[..., None])[..., 0]
 
     # The constraint can put a value outside the start's bounds. Widen those until it is inside.
-    starts, free, stuck = starts.copy(), np.zeros_like(starts[:, 1:]), everyone
+    starts, free, stuck = starts.copy(), np.zeros_like(starts[0, :, 1:]), everyone
     for _ in range(_MOST_RESCUES):
-        tries = np.array(quantity.starts(starts[stuck], rows[stuck]))
+        tries = np.concatenate(
+            [quantity.starts(each[stuck], values[stuck], rows[stuck]) for each in starts]
+        )
         imposed = (quantity.imposed(each, values[stuck], rows[stuck]) for each in tries)
         losses = np.array([loss_of(theta, stuck)[0] for theta in imposed])
         free[stuck] = tries[losses.argmin(axis=0), np.arange(len(stuck))]
         if not len(stuck := stuck[np.isinf(losses.min(axis=0))]):
             break
-        starts[stuck, SHAPE] *= 0.6
-        starts[stuck, LOG_SCALE] += 0.1
+        starts[:, stuck, SHAPE] *= 0.6
+        starts[:, stuck, LOG_SCALE] += 0.1
     slopes = np.nan_to_num(expanded(free, everyone)[1], posinf=0, neginf=0)
     rough = slopes @ curvature @ slopes.mT
     ridge = (0.1 + 1e-9 * np.trace(rough, axis1=1, axis2=2))[:, None, None] * np.eye(free.shape[1])
@@ -117,7 +142,7 @@ def trend_p_values(model: Model, records: Records, fit: Minima) -> Floats:
     records, theta = records[rows], fit.points[rows]
     curvature = model.curvature(theta, records)
     flat = constrained(
-        model, records, Parameter(TREND), np.zeros(len(rows)), theta, curvature, rows
+        model, records, Parameter(TREND), np.zeros(len(rows)), theta[None], curvature, rows
     )
     distances = np.sqrt(2 * np.maximum(flat.losses - fit.losses[rows], 0))
     p_values[rows] = 2 * stats.norm.sf(_by_students_t(distances, model, records))

@@ -28,7 +28,7 @@ class Quantity(ABC):
     def limits(self, estimates: Floats, errors: Floats) -> Floats:
         """(record, 2): how far to search. `errors` are the parameters' rough standard errors."""
 
-    def starts(self, theta: Floats, rows: Integers) -> list[Floats]:
+    def starts(self, theta: Floats, values: Floats, rows: Integers) -> list[Floats]:
         """Free parameters that resemble `theta`, in each way that is worth a try."""
         return [np.delete(theta, self.replaces, axis=1)]
 
@@ -72,6 +72,17 @@ class ReturnPeriod(Quantity):
     def of(self, theta: Floats, rows: Integers) -> Floats:
         return np.arcsinh(_reduced(self.model.log_chance(theta, self.events[rows, None])[:, 0]))
 
+    def starts(self, theta: Floats, values: Floats, rows: Integers) -> list[Floats]:
+        """With the scale as it is, or stretched so that the location can stay."""
+        above = (
+            self.model.level(theta, _chance(np.sinh(values))[:, None])[:, 0] - theta[:, LOCATION]
+        )
+        stretched = theta.copy()
+        stretched[:, LOG_SCALE] += np.log(
+            np.clip((self.events[rows] - theta[:, LOCATION]) / above, 0.2, 5)
+        )
+        return [np.delete(each, LOCATION, axis=1) for each in (theta, stretched)]
+
     def imposed(self, free: Floats, values: Floats, rows: Integers) -> Floats:
         theta = np.insert(free, LOCATION, 0, axis=1)
         above = self.model.level(theta, _chance(np.sinh(values))[:, None])[:, 0]
@@ -108,9 +119,9 @@ class Ratio(Quantity):
         today, other = self.log_chances(theta, rows).T
         return np.asarray(np.arcsinh(np.sign(self.change) * (other - today)))
 
-    def starts(self, theta: Floats, rows: Integers) -> list[Floats]:
+    def starts(self, theta: Floats, values: Floats, rows: Integers) -> list[Floats]:
         """A ratio also grows as the bound nears the event, and both chances vanish."""
-        (free,) = super().starts(theta, rows)
+        (free,) = super().starts(theta, values, rows)
         free[:, LOCATION] = np.clip(_reduced(self.log_chances(theta, rows).max(axis=1)), -2.5, 12)
         return [free + rarer * np.eye(free.shape[1])[LOCATION] for rarer in (0, 3, 10)]
 

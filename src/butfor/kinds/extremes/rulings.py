@@ -16,7 +16,7 @@ from butfor.study.checks import Ruling, Status
 
 ORDINARY = 2  # years: an event with a shorter return period is no extreme
 # Per K of global warming: K of temperature, or percent of precipitation.
-PLAUSIBLE = {"heat": (0, 4), "cold": (0, 8), "precipitation": (-20, 30)}
+PLAUSIBLE = {"heat": (0, 4), "cold": (0, 6), "precipitation": (-20, 30)}
 
 
 def of_the_event(
@@ -89,28 +89,29 @@ def of_the_models(ensemble: Ensemble, combined: pd.DataFrame) -> Ruling:
 
 
 def of_the_trend(found: pd.DataFrame, change: float, study: ExtremesStudy) -> Ruling:
-    """With no model to confirm it, a trend must at least be one that warming could cause."""
+    """With no model to confirm it, a trend that stands out must be one that warming could cause."""
     low, high = PLAUSIBLE[study.hazard]
-    limits = found[["lower", "upper"]] / abs(change)
+    trends = found["estimate"] / abs(change)
     if study.link == "scale":
-        limits = 100 * ((1 + found[["lower", "upper"]] / 100) ** (1 / abs(change)) - 1)
+        trends = 100 * ((1 + found["estimate"] / 100) ** (1 / abs(change)) - 1)
+    is_claimed = found["lower"] * found["upper"] > 0
     units = "%" if study.hazard == "precipitation" else " °C"
     span = f"{count(low)} to {high}{units} for each °C of global warming"
     is_comparable = (study.link == "scale") == (study.hazard == "precipitation")
     return _first(
-        ("plausibility", "Size of the trend", f"caution wholly outside {span}"),
+        ("plausibility", "Size of the trend", f"caution outside {span}"),
         (
             not is_comparable,
             "not assessed",
             "The usual range is in percent, which needs `link: scale`.",
         ),
         (
-            ((limits["lower"] > high) | (limits["upper"] < low)).any(),
+            (is_claimed & ~trends.between(low, high)).any(),
             "caution",
             f"The trend lies outside the {span} that warming could explain. "
-            "Cities, irrigation or a changed station may drive it.",
+            "Chance, a growing town or a changed station may add to it.",
         ),
-        (True, "supported", f"The trend is compatible with the {span} that warming could explain."),
+        (True, "supported", "The study claims no trend beyond what warming could explain."),
     )
 
 

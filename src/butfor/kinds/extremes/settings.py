@@ -16,6 +16,7 @@ from butfor.schema import Name, Number, Schema, Text, Texts, as_list
 from butfor.sources.panel_source import Box
 from butfor.study.run import RunSettings, Sizes
 from butfor.study.table import TableStudy
+from butfor.tables.reading import ReadOptions
 from butfor.tables.times import Time
 from butfor.tables.units import Precipitation, Reading, Temperature, Unit
 
@@ -261,6 +262,11 @@ class ExtremesStudy(TableStudy):
     def all_covariates(self) -> list[Covariate]:
         return [*filter(None, [self.covariate]), *self.covariates]
 
+    @property
+    def other_files(self) -> ReadOptions:
+        """`sheet` is a sheet of the study's own table."""
+        return self.read.model_copy(update={"sheet": None})
+
     def of_models(self) -> Self:
         """How to read the models' table."""
         assert self.models
@@ -275,8 +281,7 @@ class ExtremesStudy(TableStudy):
             "shape": None,
         }
         times = {"time": self.models.time, "year": None, "month": None} if self.models.time else {}
-        read = self.read.model_copy(update={"sheet": None})
-        return self.model_copy(update={**own, **unshared, **times, "read": read})
+        return self.model_copy(update={**own, **unshared, **times, "read": self.other_files})
 
 
 def _keys(section: object) -> Mapping[str, Any]:

@@ -16,6 +16,7 @@ from butfor.kinds.extremes.climate_models import ANSWER_COLUMNS, Ensemble
 from butfor.kinds.extremes.model import Link
 from butfor.kinds.extremes.observed import Observed
 from butfor.messages import about, refuse_cells
+from butfor.tables.headers import column, has_column
 from butfor.tables.values import texts, truths
 
 ENDS = ["est", "lower", "upper"]
@@ -58,7 +59,8 @@ def read_models(
     for name, table in tables.items():
         with about(name):
             own = _long(table, _model_stems(changes, link)).rename(columns={"name": "model"})
-            chosen = truths(table["include"]).fillna(0) if "include" in table else np.nan
+            has_choice = has_column(table, "include")
+            chosen = truths(column(table, "include")).fillna(0) if has_choice else np.nan
         found.append(own)
         models.append(
             pd.DataFrame(
@@ -103,8 +105,8 @@ def _long(table: pd.DataFrame, stems: Stems) -> pd.DataFrame:
 
 
 def _plain(name: str) -> str:
-    """R turns hyphens into dots."""
-    return re.sub(r"[-._]", "_", name)
+    """R turns hyphens into dots, and people change the case."""
+    return re.sub(r"[-._]", "_", name.casefold())
 
 
 def _numbers(values: pd.Series) -> pd.Series:

@@ -126,6 +126,8 @@ class Words:
         run = f"{index.days}-day {'' if study.hazard == 'precipitation' else 'mean '}" * (
             index.days > 1
         )
+        if index.days == 1 and (self.findings.series["date"].dt.day > 1).any():
+            run = "daily "
         take = {"max": "highest", "min": "lowest", "mean": "mean", "sum": "total"}[index.take]
         return f"{take} {run}{variable}{season}"
 
