@@ -1,7 +1,6 @@
 """Days a year beyond a threshold, against the Gaussian that made them."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
@@ -62,7 +61,11 @@ def test_rain_in_whole_millimetres_counts_like_exact_rain():
     keys = {"hazard": "precipitation", "time": "date", "variable": {"column": "tx", "units": "mm"}}
     exact = analysed(table.assign(tx=rain), event={"at_least": 9.5}, **keys).observed.answers
     whole = analysed(table.assign(tx=rain.round()), event={"at_least": 10}, **keys).observed.answers
-    assert answer(whole, "extra_days") == pytest.approx(answer(exact, "extra_days"), abs=0.6)
+
+    def days_per_percent(found):
+        return answer(found, "extra_days").estimate / answer(found, "intensity_change").estimate
+
+    assert days_per_percent(whole) == pytest.approx(days_per_percent(exact), rel=0.15)
 
 
 def test_a_threshold_that_is_never_reached_is_refused():

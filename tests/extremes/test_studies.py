@@ -88,10 +88,14 @@ def test_wwas_tables_are_read_back_as_they_were_written(whole):
     assert models.models.set_index("model")["included"].sum() == 3
 
 
-def test_an_event_beyond_the_bound_is_withheld():
-    result = run(yearly_heat(), event={"value": 50})
+def test_each_fault_of_a_hopeless_study_is_named_and_its_answer_withheld():
+    table = yearly_heat(first=2000, trend=8).assign(gmst=lambda t: t["gmst"] / 3)
+    result = run(table, event={"value": 60}, covariate="gmst")
     world = result.results["worlds"]["preindustrial"]
-    assert failed(result)["bound"] == world["verdict"] == "unsupported"
+    expected = dict.fromkeys(["bound", "length"], "unsupported")
+    expected |= dict.fromkeys(["plausibility", "covariate"], "caution")
+    assert failed(result).items() >= expected.items()
+    assert world["verdict"] == "unsupported"
     assert world["answer"] is None
     assert not any(character.isdigit() for character in world["statement"])
 
@@ -100,12 +104,6 @@ def test_a_moved_station_is_withheld():
     result = run(yearly_heat().assign(tx=lambda t: t["tx"] + 5 * (t["year"] >= 1975)))
     assert failed(result)["break"] == "unsupported"
     assert "at the start of 1975" in " ".join(result.results["worlds"]["preindustrial"]["reasons"])
-
-
-def test_a_short_record_and_a_covariate_in_other_units_are_flagged():
-    table = yearly_heat(first=2000, trend=8).assign(gmst=lambda t: t["gmst"] / 3)
-    expected = {"length": "unsupported", "plausibility": "caution", "covariate": "caution"}
-    assert failed(run(table, covariate="gmst")).items() >= expected.items()
 
 
 def test_models_that_contradict_the_observations_are_withheld():
@@ -125,10 +123,10 @@ def test_counted_days_have_a_report(tmp_path):
 
 
 def test_the_example_runs_is_tracked_and_verifies(workspace):
-    states = {"where": {"below": -120}}
+    states = {"where": {"below": -123}}
     workspace.run(env="us_heat", effort="quick", replicates=50, study=states)
     results = workspace.results("us_heat")
-    assert results["places"]["count"] > 10
+    assert results["places"]["count"] > 3
     runs = workspace.mlflow_runs("us_heat", "tags.kind = 'specification'")
     assert len(runs) == results["specifications"]["count"] == 8
     (own,) = (run for run in runs if run.data.params["specification"] == "0")

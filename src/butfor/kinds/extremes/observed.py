@@ -8,7 +8,7 @@ import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, TODAY, Fitted, Inference, answers
+from butfor.kinds.extremes.answers import INTERVAL, TODAY, Fitted, Inference, answers, pick
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.model import LOCATION, LOG_SCALE, SHAPE, TREND, effects
 from butfor.kinds.extremes.records import Records
@@ -187,18 +187,18 @@ def _curves(fitted: Fitted, climate: Climate, confidence: float) -> pd.DataFrame
     """A band is the profile interval of each level's return period, as for the event."""
     model, theta, unit = fitted.model, fitted.fit.points, fitted.records.unit[0]
     periods = 1 + np.geomspace(0.05, 10 * RAREST, 24)
-    today, parts = model.level(theta, 1 / periods[None])[0], []
+    today = model.level(theta, 1 / periods[None])[0]
     # A band goes on above the fitted bound.
     beyond = np.exp(theta[0, LOG_SCALE]) * np.array([0.3, 0.6, 1, 1.5, 2.5, 4])
     today, periods = np.append(today, today[-1] + beyond), np.append(periods, beyond * np.nan)
-    for world, change in {TODAY: 0.0, **climate.changes}.items():
-        records = fitted.records[[0] * len(periods)]
-        records.covariates[..., 0] -= change
-        levels = model.moved(today, theta[0, TREND] * change) * unit
-        there = Fitted.of(model, records, levels)
-        found = answers(there, {}, Inference(confidence), None, bounded=("return_period",))
-        found = found.loc[found["quantity"] == "return_period", ["lower", "upper"]]
-        parts.append(found.assign(world=world, return_period=periods, level=levels))
+    worlds = pd.Series({TODAY: 0.0, **climate.changes}).repeat(len(periods))
+    records = fitted.records[[0] * len(worlds)]
+    records.covariates[..., 0] -= worlds.to_numpy()[:, None]
+    levels = model.moved(np.resize(today, len(worlds)), theta[0, TREND] * worlds.to_numpy()) * unit
+    there = Fitted.of(model, records, levels)
+    found = answers(there, {}, Inference(confidence), None, bounded=("return_period",))
+    bands = pick(found, "return_period")[["lower", "upper"]].assign(world=worlds.index)
+    parts = [bands.assign(return_period=np.resize(periods, len(worlds)), level=levels)]
     effect = effects(theta, climate.covariates[climate.names].to_numpy()[None])[0]
     for period in (2, 20):
         level = model.moved(model.level(theta, np.array([[1 / period]]))[0], effect) * unit
