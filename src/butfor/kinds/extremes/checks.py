@@ -36,7 +36,7 @@ CHECKS = {
         "Rare events then change by another amount than ordinary years.",
     ),
     "failures": Check(
-        "Failed fits", 0.05, 0.25, ".1%",
+        "Failed fits", 0.1, 0.25, ".1%",
         "Of the resampled records, {} gave no answer.",
         "The interval leaves them out, and they are no random sample.",
     ),

@@ -23,6 +23,12 @@ def of_the_event(
     series: pd.DataFrame, year: int, found: pd.DataFrame, tests: pd.DataFrame, study: ExtremesStudy
 ) -> Iterator[Ruling]:
     if study.counts_days:
+        share = series.loc[series["complete"], "days"].mean() / (30.4 * len(study.index.months))
+        yield _first(
+            ("event", "The threshold", "caution if over 3 days in 4 reach it"),
+            (share > 0.75, "caution", "Nearly every day reaches the threshold. Check its units."),
+            (True, "supported", f"{share:.0%} of the season's days reach it."),
+        )
         return
     periods = pick(found, "return_period")["estimate"]
     yield _first(
