@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
@@ -13,6 +14,7 @@ from butfor.graph.stores import Source, Store
 from butfor.report.provenance import Provenance
 from butfor.report.results import enveloped
 from butfor.study.run import MACHINE, RunSettings
+from butfor.tables.reading import ReadOptions
 
 Headline = dict[str, dict[str, float]]
 """By world, the `estimate`, `lower` and `upper` of its risk ratio."""
@@ -37,6 +39,8 @@ class Kind:
     """By dataset, what MLflow gets as it is saved. Each takes `Runs` and the data."""
     headlines: Mapping[str, Callable[[Any], Headline]] = field(default_factory=dict)
     """By dataset, what the ledger gets."""
+    draft: Callable[[Path, str, ReadOptions], str] | None = None
+    """A first study file, from a user's file, its path in the workspace, and how to read it."""
 
     @cached_property
     def pipelines(self) -> dict[str, Pipeline]:

@@ -10,6 +10,7 @@ from butfor.messages import nearest, shown
 if TYPE_CHECKING:
     from butfor.graph.kind import Kind
 
+DEFAULT = "impacts"
 KINDS = {
     "impacts": "butfor.kinds.impacts.kind",
     "extremes": "butfor.kinds.extremes.kind",

@@ -13,7 +13,7 @@ from butfor.arrays import Flags
 from butfor.errors import ButforError
 from butfor.messages import shown
 from butfor.sources.gridded import cell_name
-from butfor.sources.netcdf import _named, _opened, _valid_values
+from butfor.sources.netcdf import fields_named, opened, valid_values
 from butfor.sources.panel_source import Box
 from butfor.sources.shapes import Shape
 
@@ -32,8 +32,8 @@ def read_cells(
     around = box or (
         shape and Box(**dict(zip(("west", "south", "east", "north"), shape.bounds, strict=True)))
     )
-    with _opened(paths, around) as fields:
-        parts = _named(variable, fields)
+    with opened(paths, around) as fields:
+        parts = fields_named(variable, fields)
         if not all("date" in part.dims for part in parts):
             raise ButforError(f"{shown(variable)} has no time axis.")
         check_field(dates=sum(part.size for part in parts), places=1)
@@ -53,6 +53,11 @@ def read_cells(
     return cells
 
 
+def units_by_variable(path: Path) -> dict[str, str | None]:
+    with opened([path], None) as fields:
+        return {name: field.attrs.get("units") for name, field in fields if "date" in field.dims}
+
+
 def _by_cell(field: Any, shape: Shape | None) -> pd.DataFrame:
     east, north = np.meshgrid(
         field["east"].to_numpy().astype(float), field["north"].to_numpy().astype(float)
@@ -64,7 +69,7 @@ def _by_cell(field: Any, shape: Shape | None) -> pd.DataFrame:
     names = list(map(cell_name, north[kept], east[kept]))
     levels = [names, north[kept], east[kept], weights[kept]]
     columns = pd.MultiIndex.from_arrays(levels, names=PLACE_LEVELS)
-    return pd.DataFrame(_valid_values(field)[:, kept], field.indexes["date"], columns, copy=False)
+    return pd.DataFrame(valid_values(field)[:, kept], field.indexes["date"], columns, copy=False)
 
 
 def inside(

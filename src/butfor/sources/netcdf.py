@@ -22,8 +22,8 @@ def read_netcdf(
     paths: Sequence[Path], needed: Needed, *, variables: Sequence[str], box: Box | None
 ) -> pd.DataFrame:
     """A variable goes by its name, or by its name and level: `z_500`."""
-    with _opened(paths, box) as fields:
-        found = {name: _named(name, fields) for name in variables}
+    with opened(paths, box) as fields:
+        found = {name: fields_named(name, fields) for name in variables}
         if any(len(_days_in(parts)) > 1 for parts in found.values()):
             found = {name: _static_if_one_step(parts) for name, parts in found.items()}
         days = needed(_days_in([field for parts in found.values() for field in parts]))
@@ -36,7 +36,7 @@ def read_netcdf(
 
 
 @contextmanager
-def _opened(paths: Sequence[Path], box: Box | None) -> Iterator[list[tuple[str, Any]]]:
+def opened(paths: Sequence[Path], box: Box | None) -> Iterator[list[tuple[str, Any]]]:
     with ExitStack() as stack:
         fields: list[tuple[str, Any]] = []
         for path in paths:
@@ -105,7 +105,7 @@ def _fields(grid: Any) -> Iterator[tuple[str, Any]]:
                 yield f"{name}_{level:g}", field.isel({others[0]: position})
 
 
-def _named(name: str, fields: list[tuple[str, Any]]) -> list[Any]:
+def fields_named(name: str, fields: list[tuple[str, Any]]) -> list[Any]:
     found = [field for known, field in fields if known == name]
     if not found:
         raise ButforError(f"No file has a variable {shown(name)}. {nearest(name, dict(fields))}")
@@ -140,10 +140,10 @@ def _by_cell(name: str, field: Any, days: pd.DatetimeIndex) -> pd.DataFrame:
         days = days.intersection(field.indexes["date"])
         field = field.sel(date=days)
     cells = {"latitudes": field["north"].to_numpy(), "longitudes": field["east"].to_numpy()}
-    return long_table({name: _valid_values(field)}, days=days, **cells)
+    return long_table({name: valid_values(field)}, days=days, **cells)
 
 
-def _valid_values(field: Any) -> Floats:
+def valid_values(field: Any) -> Floats:
     """xarray masks a fill value, but not the codes outside a variable's valid range."""
     stated = field.attrs
     limits = np.array(

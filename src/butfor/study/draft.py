@@ -13,7 +13,7 @@ from butfor.schema import FILL_IN
 from butfor.study import guesses
 from butfor.study.guesses import VARIABLES, ReadingGuess, TimeGuess
 from butfor.tables.limits import MAX_LEVELS
-from butfor.tables.reading import ReadOptions
+from butfor.tables.reading import ReadOptions, read_table
 
 _HUMIDITIES = ("relative_humidity", "dew_point", "vpd")
 _YAML_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
@@ -55,6 +55,11 @@ study:
 """
 
 
+def draft_file(path: Path, path_as_written: str, options: ReadOptions) -> str:
+    options = guesses.guess_sheet(path, options)
+    return draft_study(read_table(path, options=options), path_as_written, options)
+
+
 def draft_study(
     table: pd.DataFrame, path_as_written: str, options: ReadOptions | None = None
 ) -> str:
@@ -81,20 +86,20 @@ def draft_study(
         others = [name for name in others if name.casefold() != "vpd"]
     return _TEMPLATE.format(
         mark=FILL_IN,
-        title=_scalar(Path(path_as_written).name.split(".")[0] or "Untitled study"),
+        title=scalar(Path(path_as_written).name.split(".")[0] or "Untitled study"),
         file=file_lines(path_as_written, options or ReadOptions(), codes),
-        id=f"  id: {_scalar(row_id)}" if row_id else "  # id: [COLUMN]  # what identifies a row",
+        id=f"  id: {scalar(row_id)}" if row_id else "  # id: [COLUMN]  # what identifies a row",
         time=time_lines(times),
         weather="\n".join(
             reading_lines(table, key, guess, indent="    ")
             for key, guess in ({"temperature": temperature} | humidity).items()
         ),
         predictors="\n".join(
-            [f"    - {_scalar(name)}" for name in sure]
-            + [f"    # - {_scalar(name)}  # {_summary(table[name])}" for name in others]
+            [f"    - {scalar(name)}" for name in sure]
+            + [f"    # - {scalar(name)}  # {_summary(table[name])}" for name in others]
         ),
         categorical="\n".join(
-            f"    # - {_scalar(name)}"
+            f"    # - {scalar(name)}"
             for name in others
             if not is_numeric_dtype(table[name]) and table[name].nunique() <= MAX_LEVELS
         ),
@@ -107,7 +112,7 @@ def file_lines(path_as_written: str, options: ReadOptions, codes: list[float]) -
     # YAML takes 1e+20 for text, but not 1.0e+20.
     written = ", ".join(f"{code:.6e}" if abs(code) > 1e7 else f"{code:.7g}" for code in codes)
     missing = f"missing: [{written}]" if codes else "# missing: [-9999]"
-    lines = [f"table: {_scalar(path_as_written)}", *[f"read: {read}"] * (read != "{}")]
+    lines = [f"table: {scalar(path_as_written)}", *[f"read: {read}"] * (read != "{}")]
     return "\n".join(f"  {line}" for line in [*lines, f"{missing}  # codes that stand for a gap"])
 
 
@@ -120,7 +125,7 @@ def time_lines(candidates: list[TimeGuess]) -> str:
     (guess,) = candidates
     lines = [f"time: {_time(guess)}  # {forms}{_gaps(guess.gaps)}"]
     if guess.month:
-        lines.append(f"month: {_scalar(guess.month)}")
+        lines.append(f"month: {scalar(guess.month)}")
     if guess.dates:
         lines.append(f"dates: {_choice(list(guess.dates))}")
     if guess.in_utc:
@@ -136,7 +141,7 @@ def reading_lines(
     """`key` with its column and units. `variable` names it in `VARIABLES`, unless `key` does."""
     column, units = FILL_IN, _choice(list(VARIABLES[variable or key].reading.known_units))
     if guess:
-        names = ", ".join(map(_scalar, guess.columns))
+        names = ", ".join(map(scalar, guess.columns))
         values = table[guess.columns].bfill(axis=1).iloc[:, 0]
         column = f"{f'[{names}]' if guess.columns[1:] else names}  # {_summary(values)}"
         units = _choice(guess.units)
@@ -149,18 +154,18 @@ def _choice(options: list[str]) -> str:
 
 def _time(guess: TimeGuess) -> str:
     time = guess.time
-    return _scalar(time) if isinstance(time, str) else _flow(time.model_dump(exclude_none=True))
+    return scalar(time) if isinstance(time, str) else _flow(time.model_dump(exclude_none=True))
 
 
 def _flow(keys: dict[str, str]) -> str:
-    return "{" + ", ".join(f"{key}: {_scalar(value)}" for key, value in keys.items()) + "}"
+    return "{" + ", ".join(f"{key}: {scalar(value)}" for key, value in keys.items()) + "}"
 
 
 def _gaps(count: int) -> str:
     return f"; {count:,} gap{'s' * (count > 1)}" if count else ""
 
 
-def _scalar(name: str | None) -> str:
+def scalar(name: str | None) -> str:
     """A name that YAML reads back as written, and in which Kedro resolves nothing."""
     if name is None:
         return FILL_IN

@@ -5,7 +5,7 @@ from typing import Any
 
 from butfor.errors import ButforError
 from butfor.graph.kind import Kind
-from butfor.kinds import every_kind, kind_named
+from butfor.kinds import DEFAULT, every_kind, kind_named
 from butfor.messages import shown
 from butfor.schema import parse
 from butfor.study.run import RunSettings
@@ -17,7 +17,7 @@ def parse_settings(written: Any, kind: str | None = None) -> tuple[Kind, RunSett
     if isinstance(written, Mapping) and isinstance(study := written.get("study"), Mapping):
         named = study.get("kind") or ("precursors" if "panel" in study else None)
         written = {**written, "study": {key: study[key] for key in study if key != "kind"}}
-    found = kind_named(kind or str(named or "impacts"))
+    found = kind_named(kind or str(named or DEFAULT))
     return found, parse(found.settings, written)
 
 

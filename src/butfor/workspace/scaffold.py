@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 from butfor.errors import ButforError
-from butfor.study.draft import draft_study
-from butfor.study.guesses import guess_sheet
-from butfor.tables.reading import ReadOptions, read_table
+from butfor.kinds import DEFAULT, kind_named
+from butfor.tables.reading import ReadOptions
 from butfor.workspace.config import RESERVED_NAMES, study_file
 from butfor.workspace.templates import TEMPLATES, template
 
@@ -21,7 +20,7 @@ source_dir = "."
 
 
 def new_workspace(
-    root: Path, table: Path | None = None, options: ReadOptions | None = None
+    root: Path, table: Path | None = None, options: ReadOptions | None = None, kind: str = DEFAULT
 ) -> str | None:
     """Add whatever `root` lacks, and change nothing that it has. Returns a drafted study's name."""
     wanted = {root / name: template(name) for name in TEMPLATES}
@@ -30,9 +29,9 @@ def new_workspace(
     name = None
     if table:
         name, copy = _study_name(root, table), root / "data" / "raw" / table.name
-        options = guess_sheet(table, options or ReadOptions())
-        rows = read_table(table, options=options)
-        draft = draft_study(rows, copy.relative_to(root).as_posix(), options)
+        if not (drafter := kind_named(kind).draft):
+            raise ButforError(f"The kind `{kind}` has no draft. Start from an example in conf/.")
+        draft = drafter(table, copy.relative_to(root).as_posix(), options or ReadOptions())
         if copy.exists() and copy.read_bytes() != table.read_bytes():
             raise ButforError(f"{copy} exists and differs from {table}. Rename one of them.")
         wanted |= {copy: table.read_bytes(), study_file(root, name): draft.encode()}

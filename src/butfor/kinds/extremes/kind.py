@@ -3,6 +3,7 @@
 from butfor.graph.kind import Kind
 from butfor.graph.reporting import Report
 from butfor.kinds.extremes.datasets import DATASETS
+from butfor.kinds.extremes.draft import draft_file
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.pipeline import PREFIX, STAGES
 from butfor.kinds.extremes.report import figures, page, results, terminal
@@ -29,4 +30,5 @@ KIND = Kind(
     fitted="extremes_observed",
     loggers=LOGGERS,
     headlines={"extremes_observed": headline_of},
+    draft=draft_file,
 )

@@ -9,6 +9,7 @@ from butfor.kinds.impacts.pipeline import STAGES
 from butfor.kinds.impacts.report import figures, page, results, tables, terminal
 from butfor.kinds.impacts.scope import check_attributable
 from butfor.kinds.impacts.tracking import LOGGERS, headline_of
+from butfor.study.draft import draft_file
 from butfor.study.settings import Settings
 
 
@@ -42,4 +43,5 @@ KIND = Kind(
     check=check,
     loggers=LOGGERS,
     headlines={"attribution": headline_of},
+    draft=draft_file,
 )
