@@ -76,6 +76,7 @@ def test_every_command_says_in_one_line_to_upgrade(outdated):
         done = outdated.butfor(*command, "--env", "fires")
         assert (done.exit_code, done.output.count("\n")) == (1, 1)
         assert "Run: butfor upgrade" in done.output
+    assert "Run: butfor upgrade" in outdated.butfor("new", ".").output
     with pytest.raises(ClickException, match=r"Run: butfor upgrade$"):
         outdated.run()
 

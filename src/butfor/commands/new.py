@@ -22,10 +22,12 @@ from butfor.kinds import DEFAULT, KINDS
 def new(folder: Path, table: Path | None, kind: str | None, **read: str | None) -> None:
     """Make a workspace with the example studies. No existing file is changed."""
     from butfor.errors import ButforError
+    from butfor.migrations import refuse_outdated
     from butfor.schema import parse
     from butfor.tables.reading import ReadOptions
     from butfor.workspace.scaffold import new_workspace
 
+    refuse_outdated(folder)
     given = {key: value for key, value in read.items() if value is not None}
     if (given or kind) and not table:
         raise click.UsageError(f"--{next(iter(given), 'kind')} needs --table.")
