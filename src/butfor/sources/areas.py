@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely  # type: ignore[import-untyped, unused-ignore]
+import shapely
 from numpy.typing import ArrayLike
 
 from butfor.arrays import Flags

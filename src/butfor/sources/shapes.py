@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-import shapely  # type: ignore[import-untyped, unused-ignore]
+import shapely
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore]
+from openpyxl import load_workbook
 
 from butfor.errors import ButforError
 from butfor.messages import listed, nearest, shown

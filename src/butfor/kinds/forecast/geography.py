@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-import shapely  # type: ignore[import-untyped, unused-ignore]
+import shapely
 from scipy.spatial import KDTree
 
 from butfor.arrays import Floats, Integers
