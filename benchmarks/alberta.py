@@ -26,6 +26,6 @@ def made(settings: Settings, *datasets: str) -> list:
 
 
 def trained(settings: Settings) -> Experiment:
-    worlds, folds, propensity = made(settings, "worlds", "folds", "propensity")
-    comparison = Comparison.of(worlds, folds, propensity, settings).in_main_scenarios()
-    return Experiment.of(comparison, *train(comparison, settings), settings)
+    *parts, surroundings = made(settings, "worlds", "folds", "propensity", "surroundings")
+    comparison = Comparison.of(*parts, settings).in_main_scenarios()
+    return Experiment.of(comparison, *train(comparison, settings), surroundings, settings)

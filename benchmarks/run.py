@@ -1,11 +1,31 @@
-"""Time and memory of a whole Alberta run, at each effort named: python benchmarks/run.py quick"""
+"""Time and memory of a whole Alberta run, at each effort named: python benchmarks/run.py quick
 
-import sys
+`--beside FOLDER` also runs the butfor whose commands lie in that folder, such as another release.
+"""
 
-from measure import KEDRO, measure, scratch_workspace
+import argparse
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measure import KEDRO, Cost, measure
+
+
+def cost_of(commands: Path, effort: str) -> Cost:
+    with TemporaryDirectory() as folder:
+        subprocess.run([commands / "butfor", "new", folder], check=True)
+        run = [str(commands / "kedro"), "run", "--params", f"effort={effort},workers=2"]
+        return measure(run, Path(folder))
+
 
 if __name__ == "__main__":
-    for effort in sys.argv[1:] or ["quick", "standard"]:
-        with scratch_workspace() as workspace:
-            cost = measure([KEDRO, "run", "--params", f"effort={effort},workers=2"], workspace)
-        print(f"effort={effort}: {cost}")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("efforts", nargs="*", default=["quick", "standard"])
+    parser.add_argument("--beside", type=Path)
+    arguments = parser.parse_args()
+    for effort in arguments.efforts:
+        ours = cost_of(Path(KEDRO).parent, effort)
+        if arguments.beside:
+            theirs = cost_of(arguments.beside.absolute(), effort)
+            print(f"beside: {theirs}; ours takes {ours.seconds / theirs.seconds:.2f} times as long")
+        print(f"effort={effort}: {ours}")

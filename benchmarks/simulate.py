@@ -84,4 +84,4 @@ def compare(experiment: Experiment) -> None:
 
 
 if __name__ == "__main__":
-    compare(trained(alberta(workers=WORKERS)))
+    compare(trained(alberta(workers=WORKERS, study={"surrounding_days": False})))

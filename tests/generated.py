@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
+
+from butfor.climate.humidity import vapour_pressure_deficit
 
 SLOPE = 0.12  # log odds per K
 
@@ -51,3 +53,39 @@ def study(**changes):
 
 # Enough to exercise every path, in a second or two.
 SMALL = {"effort": "quick", "trees": 8, "learners": ["lightgbm", "logistic"], "workers": 1}
+
+
+def lasting_fires(rows=5000, *, effect, season=0.0, seed=0):
+    """Fires that share their day's weather, that weather, and the true ratio to 1.5 K cooler.
+
+    `effect` is that of the next three days' deficit, and `season` that of the time of year.
+    """
+    rng = np.random.default_rng(seed)
+    dates = np.concatenate(
+        [pd.date_range(f"{year}-05-01", periods=150) for year in range(2010, 2019)]
+    )
+    summer = np.tile(np.sin(np.linspace(0, np.pi, 150)) - 0.64, 9) / 0.31
+    daily = pd.DataFrame(
+        {
+            "date": dates,
+            "temperature": (rng.normal(20, 4, len(dates)) + 4 * season * summer).round(),
+            "humidity": rng.integers(25, 70, len(dates)),
+        }
+    )
+    day = rng.choice(np.flatnonzero(np.arange(len(dates)) % 150 < 147), rows)
+    table = fires(rows, seed=seed).assign(
+        date=dates[day],
+        temperature=daily["temperature"].to_numpy()[day] + rng.normal(0, 2, rows).round(),
+        humidity=daily["humidity"].to_numpy()[day] + rng.integers(-8, 9, rows),
+    )
+
+    def following(warming):
+        deficit = vapour_pressure_deficit(daily["temperature"] + warming, daily["humidity"])
+        return deficit.rolling(3).mean().shift(-3).to_numpy()[day]
+
+    def risk(warming):
+        later = (following(warming) - following(0).mean()) / following(0).std()
+        return expit(logit(true_risk(table, warming)) + effect * later + season * summer[day] - 0.5)
+
+    table["large"] = (rng.random(rows) < risk(0)).astype(int)
+    return table, daily, risk(0).mean() / risk(-1.5).mean()

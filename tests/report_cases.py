@@ -75,12 +75,9 @@ def with_ratio(findings, world, estimate, lower, upper, *, verdict="supported"):
 
     def changed(table):
         table = table.copy()
-        chosen = table["scenario"].str.split("/").str[0] == world
-        table.loc[chosen, ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]] = (
-            estimate,
-            lower,
-            upper,
-        )
+        chosen = table["world"] if "world" in table else table["scenario"].str.split("/").str[0]
+        for end, value in [("", estimate), ("_lower", lower), ("_upper", upper)]:
+            table.loc[chosen == world, table.filter(regex=f"risk_ratio{end}$").columns] = value
         return with_attributable_fraction(table)
 
     attribution, physical = findings.attribution, findings.claims.physical_range.copy()
@@ -95,6 +92,7 @@ def with_ratio(findings, world, estimate, lower, upper, *, verdict="supported"):
             headline=changed(attribution.headline),
             estimates=changed(attribution.estimates),
         ),
+        answer=replace(findings.answer, totals=changed(findings.answer.totals)),
         claims=replace(findings.claims, physical_range=physical),
         verdicts=replace(findings.verdicts, verdicts=verdicts),
     )

@@ -29,6 +29,10 @@ def comparison_for(table, settings):
     )
 
 
+def experiment_parts(table, settings):
+    return *trained(table, settings), *made("impacts", table, settings, "surroundings"), settings
+
+
 def trained(table, settings):
     comparison = comparison_for(table, settings)
     return comparison, *train(comparison, settings)

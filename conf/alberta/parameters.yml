@@ -18,19 +18,18 @@ study:
   merge:
     general_cause: {Under Investigation: Undetermined}   # a case status, nearly all from 2023-2024
 
-  # Warming in K from 2006-2024, January to December: the mean of 33 CMIP6 models over land in the
-  # IPCC region NWN (Iturbide et al. 2022). `range` is the models' 5th and 95th percentile of
-  # April-September warming, as a multiple of their mean.
+  region: NWN   # north-western North America, for the built-in warming
   worlds:
-    preindustrial:
-      title: pre-industrial (1850-1900)
-      warming: [-2.38, -2.36, -1.95, -1.64, -1.54, -1.39, -1.45, -1.54, -1.57, -1.99, -2.65, -2.72]
-      range: [0.62, 1.59]
+    preindustrial: {}   # each fire loses the human-induced warming of its own year and month
+    # Warming in K from 2006-2024, January to December. `range` is the models' 5th and 95th
+    # percentile of April-September warming, as a multiple of their mean.
     ssp245_2050:
       title: SSP2-4.5 (2041-2060)
       warming: [2.55, 2.03, 1.93, 1.60, 1.47, 1.40, 1.42, 1.42, 1.44, 1.78, 2.51, 2.48]
       range: [0.51, 1.58]
+      source: The mean of 33 CMIP6 models over land in the IPCC region NWN (Iturbide et al. 2022)
     ssp585_2090:
       title: SSP5-8.5 (2081-2100)
       warming: [8.89, 8.09, 7.07, 5.55, 5.10, 5.11, 5.54, 5.64, 5.46, 5.62, 7.45, 8.82]
       range: [0.56, 1.43]
+      source: The mean of 33 CMIP6 models over land in the IPCC region NWN (Iturbide et al. 2022)

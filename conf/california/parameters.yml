@@ -28,15 +28,13 @@ study:
                "*": null}
   held_fixed: [PREC_ACC_NC, WS, LU_INDEX, ASPECT, SLOPE, HGT, VEGFRA]   # as in the paper
 
-  # Warming in K from 2003-2020, January to December: the mean of 33 CMIP6 models over land in the
-  # IPCC region WNA (Iturbide et al. 2022). `range` is the models' 5th and 95th percentile of
-  # April-September warming, as a multiple of their mean.
+  region: WNA   # western North America, for the built-in warming
   worlds:
-    preindustrial:
-      title: pre-industrial (1850-1900)
-      warming: [-1.21, -1.28, -1.14, -1.08, -1.13, -1.34, -1.46, -1.61, -1.53, -1.28, -1.11, -1.09]
-      range: [0.49, 1.68]
+    preindustrial: {}
+    # Warming in K from 2003-2020, January to December. `range` is the models' 5th and 95th
+    # percentile of April-September warming, as a multiple of their mean.
     ssp585_2090:
       title: SSP5-8.5 (2081-2100)
       warming: [4.71, 4.48, 4.24, 4.03, 4.47, 5.32, 5.81, 5.89, 5.96, 5.61, 4.83, 4.68]
       range: [0.59, 1.40]
+      source: The mean of 33 CMIP6 models over land in the IPCC region WNA (Iturbide et al. 2022)

@@ -40,7 +40,8 @@ def test_alberta():
         ["no relative_humidity", 6, 0],
     ]
     assert "under investigation" not in set(seen.columns["general_cause"])
-    assert len(worlds.scenarios) == 18
+    assert len(worlds.scenarios) == 27
+    assert worlds.scenarios.loc["preindustrial", "mean_warming"] == pytest.approx(-1.5, abs=0.05)
     assert changed(worlds, "preindustrial") == ["temperature", "vpd"]
 
 

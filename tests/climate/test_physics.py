@@ -20,7 +20,7 @@ def test_saturation_pressure_matches_steam_tables():
 
 def test_cooling_caps_vapour_at_saturation():
     before, after = pd.Series([20.0, 20.0]), pd.Series([10.0, 10.0])
-    vapour = warmed_vapour(pd.Series([1.0, 2.0]), before=before, after=after, fixed="vapour")
+    vapour = warmed_vapour(pd.Series([1.0, 2.0]), before=before, after=after, share=0)
     assert vapour.tolist() == pytest.approx([1.0, 1.226], abs=0.001)
 
 

@@ -38,7 +38,9 @@ def weather_with(measure, units):
 
 
 def test_both_humidity_assumptions_by_hand():
-    worlds = worlds_of(fires(), worlds={"past": {"warming": -3, "range": [0.5, 2]}})
+    worlds = worlds_of(
+        fires(), worlds={"past": {"warming": -3, "range": [0.5, 2], "humidity": "vapour"}}
+    )
     by = worlds.predictors.loc
     assert_allclose(by["observed"]["vpd"], es(T) - VAPOUR)
     assert_allclose(by["past"]["vpd"], (es(T - 3) - VAPOUR).clip(lower=0), atol=1e-12)
@@ -92,7 +94,7 @@ def test_zero_warming_changes_no_bit(humidity):
         predictors=["temp", "vpd", "h", "dead", "fuel"],
         worlds={"same": {"warming": 0}},
     )
-    assert worlds.scenarios["is_warmer"].tolist() == [True, True]
+    assert worlds.scenarios["is_warmer"].tolist() == [True] * 3
     for name in worlds.scenarios.index:
         assert worlds.predictors.loc[name].equals(worlds.predictors.loc["observed"])
 
@@ -118,7 +120,7 @@ def test_other_temperatures_and_fuel_follow_the_warming():
     }
     table = fires().assign(low=(T - 8) * 1.8 + 32, dead=0.12)
     future = worlds_of(table, weather=weather, predictors=["low", "dead", "fuel"]).predictors.loc[
-        "future"
+        "future/vapour/central"
     ]
     drying = equilibrium_moisture(T + 2, 100 * VAPOUR / es(T + 2)) - equilibrium_moisture(T, RH)
     assert_allclose(future["low"], T - 6, atol=1e-9)
@@ -148,7 +150,9 @@ def function(name):
 def test_derived_predictors_are_recomputed_in_every_world(indices):
     assert_allclose(derived(function("danger"))["future"], (T + 2) * WIND)
     table = with_cell(fires(), "wind", 0, np.nan).rename(columns={"wind": "wind (km/h)"})
-    found = derived({"formula": "max(vpd, 1) ** 2 * (`wind (km/h)` > 10)"}, table)["future"]
+    found = derived({"formula": "max(vpd, 1) ** 2 * (`wind (km/h)` > 10)"}, table)[
+        "future/vapour/central"
+    ]
     expected = np.maximum(es(T + 2) - VAPOUR, 1) ** 2 * (WIND > 10)
     assert_allclose(found, [np.nan, *expected[1:]])
 

@@ -33,7 +33,10 @@ def test_a_known_effect_is_recovered_and_zero_warming_finds_none():
     found = findings_for(table, {"worlds": worlds}, trees=30)
     true = generated.true_risk(table).mean() / generated.true_risk(table, -1.5).mean()
     past = found.headline.loc["past"]
-    assert (past["warmer"], past["cooler"], past["verdict"]) == ("observed", "past", "supported")
+    assert (past["warmer"], past["cooler"], past["verdict"]) == ("observed", "past", "caution")
+    assert found.verdicts.reasons("past") == [
+        "The run did not test itself on known truths, as one of the standard effort does."
+    ]
     assert past["risk_ratio"] == pytest.approx(true, rel=0.02)
     assert past["risk_ratio_lower"] < true < past["risk_ratio_upper"] < 1.06 * true
     assert found.held_fixed("past") == ["wind", "fuel"]
@@ -42,6 +45,12 @@ def test_a_known_effect_is_recovered_and_zero_warming_finds_none():
     same = found.attribution.estimates.query("scenario == 'same' and estimator == 'model'")
     assert set(same["risk_ratio"]) == {1}
     assert found.diagnostics.shift.set_index("world").loc["same", "proxy_a_distance"] < 0.01
+
+
+def test_a_run_that_tests_itself_can_be_supported():
+    found = findings_for(generated.fires(2500), ONE_WORLD, replicates=10, full_replicates=1)
+    assert set(found.verdicts.checks["status"]) == {"supported"}
+    assert (found.simulation.replicates, found.simulation.full_replicates) == (10, 1)
 
 
 def test_two_workers_give_the_numbers_of_one(table):
@@ -150,7 +159,7 @@ def test_leaving_a_block_out_matches_a_study_without_it():
     whole = findings_for(table, ONE_WORLD, **FAST).sensitivity.set_index("left_out")
     without = findings_for(table[table["date"].dt.year < 2019], ONE_WORLD, **FAST)
     assert list(whole.loc["2019-2021", RATIO]) == pytest.approx(
-        list(without.headline.loc["future", RATIO])
+        list(without.attribution.headline.set_index("scenario").loc["future", RATIO])
     )
     busiest = table.groupby("date")["large"].sum().max()
     assert whole.query("kind == 'cluster'")["events"].item() == busiest

@@ -6,7 +6,13 @@ import pytest
 
 import generated
 import samples
-from butfor.kinds.impacts.simulation import Experiment, Replicate, draw_outcomes, run_replicate
+from butfor.kinds.impacts.simulation import (
+    Experiment,
+    Replicate,
+    draw_outcomes,
+    replicates_wanted,
+    run_replicate,
+)
 from butfor.kinds.impacts.simulation_summary import (
     METRICS,
     median_with_error,
@@ -20,7 +26,7 @@ from butfor.kinds.impacts.verdict import measure_simulation
 @pytest.fixture(scope="module")
 def parts():
     settings = samples.settings_for(candidates=3)
-    return (*samples.trained(generated.fires(), settings), settings)
+    return samples.experiment_parts(generated.fires(), settings)
 
 
 @pytest.fixture(scope="module")
@@ -28,17 +34,17 @@ def experiment(parts):
     return Experiment.of(*parts)
 
 
-@pytest.mark.parametrize("truth", INDEPENDENT_TRUTHS)
+@pytest.mark.parametrize("truth", INDEPENDENT_TRUTHS[:-1])
 def test_independent_truths_keep_the_event_rate_and_rise_with_warming(experiment, truth):
     true, _ = draw_outcomes(experiment, Replicate(truth, 0))
-    observed, past, future = true.mean(axis=0)
+    observed, past, future = true.target.mean(axis=0)
     assert observed == pytest.approx(experiment.comparison.sample.events.mean())
     assert past < observed < future
 
 
 def test_both_errors_are_as_defined(experiment):
     replicate = Replicate("logistic", 3)
-    true, outcomes = draw_outcomes(experiment, replicate)
+    (true, _), outcomes = draw_outcomes(experiment, replicate)
     records = run_replicate(experiment, replicate).set_index(["learner", "world", "estimator"])
     row = records.loc["lightgbm", "past", "paper"]
     true_ratio = true[:, 0].mean() / true[:, 1].mean()
@@ -58,6 +64,27 @@ def test_both_errors_are_as_defined(experiment):
         "ppi",
         "ppi_weighted",
     }
+
+
+def test_the_long_run_of_a_varying_slope_is_the_mean_over_its_draws(experiment):
+    draws = [draw_outcomes(experiment, Replicate("yearly_slope", n))[0] for n in range(300)]
+    mean = np.mean([draw.given.mean(axis=0) for draw in draws], axis=0)
+    assert mean == pytest.approx(draws[0].target.mean(axis=0), rel=0.01)
+    assert np.std([draw.given[:, 2].mean() / draw.given[:, 0].mean() for draw in draws]) > 0.01
+
+
+def test_learners_take_turns_alone_once_the_full_replicates_are_done():
+    settings = samples.settings_for(replicates=3, full_replicates=1)
+    of_one = [each.alone for each in replicates_wanted(settings) if each.truth == "threshold"]
+    assert of_one == [None, "logistic", "lightgbm"]
+
+
+def test_a_learner_alone_has_its_own_interval_within_the_headlines(experiment):
+    ratio = ["risk_ratio_lower", "risk_ratio", "risk_ratio_upper"]
+    every = run_replicate(experiment, Replicate("threshold", 1)).query("estimator == 'targeted'")
+    alone = run_replicate(experiment, Replicate("threshold", 1, "lightgbm"))
+    assert set(alone["learner"]) == {"headline"}
+    np.testing.assert_allclose(alone[ratio], every.query("learner == 'lightgbm'")[ratio])
 
 
 def test_a_replicate_does_not_depend_on_those_before_it(experiment):

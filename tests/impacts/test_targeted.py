@@ -61,7 +61,7 @@ def test_it_agrees_with_a_plain_implementation_of_the_formula():
     share = expected_variance.groupby(sample.clusters).sum() / expected_variance.sum()
     sums = pd.Series(influence).groupby(sample.clusters).sum() / (1 - share)
     freedom = min(1 / (share**2).sum(), len(set(sample.clusters[sample.events]))) - 1
-    biased = stats.nct(freedom, 0.5)
+    biased = stats.nct(freedom, 1)
     critical = optimize.brentq(lambda c: biased.cdf(c) - biased.cdf(-c) - 0.95, 1, 4)
     margin = critical * np.sqrt((sums**2).sum()) / len(y)
 
@@ -144,8 +144,8 @@ def test_intervals_cover_when_a_few_huge_clusters_dominate():
 def test_the_width_follows_the_confidence_level():
     comparison, predictions, _ = world()
     at_95, at_50 = (estimates(replace(comparison, confidence=c), predictions) for c in (0.95, 0.5))
-    for name in ("targeted", "paper"):
-        assert width(at_95.loc[name]) / width(at_50.loc[name]) == pytest.approx(2.9, rel=0.15)
+    for name, factor in [("targeted", 2.65 / 1.05), ("paper", 1.96 / 0.674)]:
+        assert width(at_95.loc[name]) / width(at_50.loc[name]) == pytest.approx(factor, rel=0.15)
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)

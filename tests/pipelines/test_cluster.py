@@ -59,7 +59,7 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed(
     workspace.add_fires(candidates=3, replicates=2)
     workspace.run("ingest", "features", "train", "simulate", scheduler=address)
     killer.join()
-    assert 0 < len(saved_at_death) < 12
+    assert 0 < len(saved_at_death) < 18
     for dataset, table in [("training", "predictions"), ("simulation", "records")]:
         there, here = (getattr(each.load(dataset), table) for each in (workspace, finished))
         pd.testing.assert_frame_equal(there, here, check_exact=True)

@@ -11,7 +11,7 @@ from click import ClickException
 from butfor.record.ledger import Ledger
 from servers import wait_until
 
-TRUTHS = 6
+TRUTHS = 9
 SIMULATE = ("kedro", "run", "--env", "fires", "--pipeline", "simulate", "--params")
 
 

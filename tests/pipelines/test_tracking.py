@@ -27,7 +27,7 @@ def load_model(workspace, learner):
 def test_every_learner_candidate_and_simulation_has_a_finished_run_with_its_provenance(finished):
     runs = finished.mlflow_runs()
     kinds = Counter(run.data.tags["kind"] for run in runs)
-    assert kinds == {"run": 1, "learner": 2, "candidate": 6, "simulation": 12}
+    assert kinds == {"run": 1, "learner": 2, "candidate": 6, "simulation": 16}
     assert {run.info.status for run in runs} == {"FINISHED"}
     assert {run.data.tags["data_hash"] for run in runs} == {
         sha256(finished.root / "data/raw/fires.csv")
@@ -80,7 +80,7 @@ def test_a_moved_workspace_keeps_its_runs_artifacts_and_models(copied, tmp_path)
     tracking_uri(copied.root)
     moved = Workspace(shutil.move(copied.root, tmp_path / "moved, 100% 'é'"))
     runs = moved.mlflow_runs()
-    assert len(runs) == 21
+    assert len(runs) == 25
     assert all(run.info.artifact_uri.startswith(moved.root.as_uri()) for run in runs)
     assert len(load_model(moved, "lightgbm").predict(generated.fires(5))) == 5
     moved.run("diagnose")
@@ -142,7 +142,7 @@ def test_mlflow_holds_the_study_as_written_and_models_that_name_their_candidate(
 def test_the_last_full_comparison_outlasts_a_quick_look(copied):
     full = pages(tracking_uri(copied.root), "fires")
     with copied.session("fires", candidates=1, study={"cluster": None}) as session:
-        session.run(node_names=["validate_table"], runner=SequentialRunner())
+        session.run(node_names=["validate_table", "count_by_year"], runner=SequentialRunner())
     command = "--pipeline ingest --params candidates=1,study.cluster=null"
     assert copied.mlflow_runs()[0].data.tags["mlflow.source.name"].endswith(command)
     copied.run("ingest", "features", "train", candidates=1)

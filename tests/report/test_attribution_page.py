@@ -34,9 +34,10 @@ def test_the_opening_gives_the_finding_and_its_conditions(page):
         f"The event is 1.25 times as likely in the observed world as in the {MATH} world "
         "(95% interval: 1.11 to 1.43)." in opening
     )
-    assert "Water vapour fixed (headline) 1.25" in opening
+    assert "Water vapour fixed 1.25" in opening
     assert "Relative humidity fixed 1.25" in opening
-    assert "All 6 physical assumptions" in opening
+    assert "gives no source for this warming" in opening
+    assert "gives no range" not in opening
     assert "Held fixed wind, fuel. Also" in opening
     assert "4 variants" in opening
 

@@ -42,18 +42,24 @@ def test_results_survive_strict_json(findings):
 
 def test_results_hold_the_findings(results):
     past, headline = results["worlds"]["past"], usual().headline.loc["past"]
-    assert (results["format"], results["study"]) == (1, "fires")
+    assert (results["format"], results["study"]) == (2, "fires")
     assert results["rows"] == {
         "read": 2500,
         "used": 2490,
         "events": usual().folds.blocks.events.sum(),
     }
     assert (past["warmer"], past["cooler"]) == ("observed", "past")
-    assert list(past["risk_ratio"].values()) == list(headline.filter(like="risk_ratio"))
+    assert list(past["risk_ratio"].values()) == list(headline.filter(regex="^risk_ratio"))
     assert past["far"]["lower"] == pytest.approx(1 - 1 / past["risk_ratio"]["lower"])
     assert past["held_fixed"] == ["wind", "fuel"]
     assert past["proxy_a_distance"] == past["checks"]["shift"]["value"]
-    assert len(past["scenarios"]) == 6
+    assert len(past["scenarios"]) == 9
+    assert sum(past["uncertainty"].values()) == pytest.approx(1)
+    whole, sampling = past["risk_ratio"], past["sampling_risk_ratio"]
+    assert whole["lower"] < sampling["lower"] < sampling["upper"] < whole["upper"]
+    assert past["confounding"]["risk_ratio"]["lower"] < whole["lower"]
+    assert set(past["confounding"]["predictors"]) == {"wind", "fuel"}
+    assert "gives no range" in results["worlds"]["furnace"]["notes"][1]
 
 
 def test_outside_predictions_are_kept_apart(results, tables):

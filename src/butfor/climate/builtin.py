@@ -22,9 +22,10 @@ HUMAN_CITATION = (
     "Human-induced global warming is from Forster et al. (2025), Indicators of Global Climate "
     f"Change 2024, extended past {LAST_ASSESSED_YEAR} at {RECENT_RATE} K a year."
 )
+ATLAS_CITATION = "the IPCC WGI Atlas (Iturbide et al. 2022, doi:10.1038/s41597-022-01739-y)"
 PATTERN_CITATION = (
     "The region's warming per degree of global warming is the mean of 35 CMIP6 models over land, "
-    "from the IPCC WGI Atlas (Iturbide et al. 2022, doi:10.1038/s41597-022-01739-y)."
+    f"from {ATLAS_CITATION}."
 )
 CITATION = f"{HUMAN_CITATION} {PATTERN_CITATION}"
 

@@ -1,13 +1,9 @@
 """Measures of humidity. Temperatures are in degC, pressures in kPa and ratios in g/kg."""
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
 
 from butfor.study.weather import Weather
-
-Assumption = Literal["vapour", "relative"]
 
 _MAGNUS_KPA, _MAGNUS_SLOPE, _MAGNUS_DEGC = 0.61094, 17.625, 243.04
 _EPSILON = 622.0  # g/kg: the molar mass of water over that of dry air
@@ -74,14 +70,14 @@ def vapour_pressure_deficit(temperature: pd.Series, relative: pd.Series) -> pd.S
 
 
 def warmed_vapour(
-    vapour: pd.Series, *, before: pd.Series, after: pd.Series, fixed: Assumption
+    vapour: pd.Series, *, before: pd.Series, after: pd.Series, share: float
 ) -> pd.Series:
-    """The vapour pressure once the temperature has gone from `before` to `after`.
+    """e (es' / es)^share: the vapour pressure once the temperature is `after`, not `before`.
 
-    Fixed vapour keeps e, up to saturation (or a row's own overshoot of it). Fixed relative
-    humidity scales e with es.
+    A share of 0 keeps the vapour, and 1 the relative humidity. Air that cools stops at saturation,
+    or at the row's own overshoot of it.
     """
-    scaled = vapour * (saturation_pressure(after) / saturation_pressure(before))
-    if fixed == "relative":
-        return scaled
-    return np.minimum(vapour, np.maximum(saturation_pressure(after), scaled))
+    growth = saturation_pressure(after) / saturation_pressure(before)
+    return np.minimum(
+        vapour * growth**share, np.maximum(saturation_pressure(after), vapour * growth)
+    )

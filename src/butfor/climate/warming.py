@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 
+from butfor.climate.builtin import HUMAN_RANGE, Pattern, human_warming, regional_pattern
 from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
 from butfor.study.worlds import MAX_WARMING, WarmingTable, World
@@ -11,16 +13,26 @@ from butfor.tables.times import read_months, read_times
 from butfor.tables.values import labels, numbers
 
 _QUANTILES = {"low": 0.05, "high": 0.95}
+RANGE_SCORE = float(norm.ppf(_QUANTILES["high"]))
 
 
 def row_warmings(
-    cases: pd.DataFrame, columns: pd.DataFrame, world: World, table: pd.DataFrame | None
+    cases: pd.DataFrame,
+    columns: pd.DataFrame,
+    world: World,
+    table: pd.DataFrame | None,
+    region: str | None = None,
 ) -> dict[str, pd.Series]:
     """The `central` warming in K and, where there is a spread, the `low` and `high` ones.
 
     `low` is the smaller change, in a cooler world as in a warmer one.
     """
-    if isinstance(world.warming, float):
+    if world.is_built_in:
+        sizes = built_in_warmings(cases, regional_pattern(region or ""), world.global_warming or 0)
+        if not world.range:
+            return sizes
+        by_model = sizes["central"].to_frame()
+    elif isinstance(world.warming, float):
         by_model = pd.DataFrame({"": world.warming}, index=cases.index)
     elif isinstance(world.warming, list):
         by_model = cases["month"].map(dict(enumerate(world.warming, 1))).astype(float).to_frame()
@@ -37,6 +49,25 @@ def row_warmings(
     return {"central": central} | {
         name: model_quantile(by_model, quantile) for name, quantile in _QUANTILES.items()
     }
+
+
+def built_in_warmings(cases: pd.DataFrame, pattern: Pattern, level: float) -> dict[str, pd.Series]:
+    """The region's warming at a level of global warming, less what each row's year already had.
+
+    The range joins, in quadrature, the climate models' spread about the pattern and the assessed
+    range of the human-induced warming so far.
+    """
+    per_degree = cases["month"].map(pattern.by_month).astype(float)
+    so_far = per_degree * pattern.past * human_warming(cases["year"])
+    central = per_degree * level - so_far
+    direction = 1 if central.mean() >= 0 else -1
+    # More warming so far lengthens the way back to a cooler world, and shortens the way on.
+    human = HUMAN_RANGE[::-direction]
+    sizes = {"central": central}
+    for size, side, factor in [("low", -1, human[0]), ("high", 1, human[1])]:
+        by_models = central * np.expm1(side * RANGE_SCORE * pattern.spread)
+        sizes[size] = central + side * direction * np.hypot(by_models, so_far * (factor - 1))
+    return sizes
 
 
 def model_quantile(by_model: pd.DataFrame, quantile: float) -> pd.Series:

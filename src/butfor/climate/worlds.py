@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.checks import refuse_forgotten, refuse_impossible_humidity
-from butfor.climate.humidity import Assumption
 from butfor.climate.predictors import derive_predictors
 from butfor.climate.rounding import unround
 from butfor.climate.supplied import supplied_columns
@@ -17,8 +16,13 @@ from butfor.errors import ButforError
 from butfor.messages import about
 from butfor.study.events import Study
 from butfor.study.weather import Weather
+from butfor.study.worlds import World
 
 OBSERVED = "observed"
+
+# How far vapour pressure follows saturation. Models put it near 0.65 over land (Byrne and O'Gorman
+# 2018), and dry regions have shown 0 (Simpson et al. 2024), so no share is favoured.
+HUMIDITIES = {"vapour": 0.0, "central": 0.5, "relative": 1.0}
 
 _SCENARIO_TYPES = {
     "world": "str",
@@ -34,8 +38,8 @@ _SCENARIO_TYPES = {
 class Worlds:
     """A scenario is a world under one humidity assumption and one size of warming.
 
-    A world's main scenario (vapour fixed, central warming) goes by the world's name, and the
-    others by names like `preindustrial/relative/low`.
+    A world's main scenario (central or pinned humidity, central warming) goes by the world's name,
+    and the others by names like `preindustrial/relative/low`.
     """
 
     predictors: pd.DataFrame  # by scenario and row, `observed` first
@@ -49,6 +53,9 @@ class _Scenario:
     warming: str
     mean_warming: float
     columns: pd.DataFrame
+
+    def key(self, world: str) -> str:
+        return f"{world}/{self.humidity}/{self.warming}"
 
 
 def build_worlds(
@@ -66,7 +73,7 @@ def build_worlds(
             refuse_forgotten(columns, main.columns, study)
             main_columns[name] = main.columns
             for each in scenarios:
-                key = name if each is main else f"{name}/{each.humidity}/{each.warming}"
+                key = name if each is main else each.key(name)
                 predictors[key] = derive_predictors(each.columns, cases["month"], study)
                 facts = (each.humidity, each.warming, is_warmer, each.mean_warming)
                 described[key] = (name, world.title, *facts)
@@ -104,6 +111,20 @@ def unrounded_worlds(
     )
 
 
+def dryness_by_scenario(
+    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
+) -> pd.DataFrame:
+    """`study.dryness` with a column for each scenario, for other weather than the rows' own."""
+    alone = study.model_copy(update={"predictors": [study.dryness]})
+    scenarios = {OBSERVED: columns}
+    for name in study.worlds:
+        for place, each in enumerate(_scenarios(cases, columns, study, name, tables.get(name))):
+            scenarios[each.key(name) if place else name] = each.columns
+    return pd.DataFrame(
+        {key: derive_predictors(each, None, alone).iloc[:, 0] for key, each in scenarios.items()}
+    )
+
+
 def _scenarios(
     cases: pd.DataFrame, columns: pd.DataFrame, study: Study, name: str, table: pd.DataFrame | None
 ) -> Iterator[_Scenario]:
@@ -118,12 +139,20 @@ def _scenarios(
     if not weather:
         raise ButforError("A `warming` needs `weather.temperature`.")
     has_humidity = any(each.column in columns for each in weather.humidities.values())
-    assumptions: list[Assumption] = ["vapour", "relative"] if has_humidity else ["vapour"]
-    warmings = row_warmings(cases, columns, world, table)
-    for fixed in assumptions:
+    warmings = row_warmings(cases, columns, world, table, study.region)
+    for humidity, share in (_humidities(world) if has_humidity else {"none": 0.0}).items():
         for size, warming in warmings.items():
-            warmed = warm(columns, warming, weather, fixed=fixed)
-            yield _Scenario(fixed if has_humidity else "none", size, warming.mean(), warmed)
+            warmed = warm(columns, warming, weather, share=share)
+            yield _Scenario(humidity, size, warming.mean(), warmed)
+
+
+def _humidities(world: World) -> dict[str, float]:
+    """The main assumption first. A world that pins it is still shown under the two extremes."""
+    extremes = {name: HUMIDITIES[name] for name in ("vapour", "relative")}
+    if world.humidity is None:
+        return {"central": HUMIDITIES["central"]} | extremes
+    name = next((name for name, share in extremes.items() if share == world.humidity), "pinned")
+    return {name: world.humidity} | extremes
 
 
 def _mean_change(before: pd.DataFrame, after: pd.DataFrame, weather: Weather | None) -> float:

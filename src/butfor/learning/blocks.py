@@ -1,9 +1,11 @@
-"""Blocks of years: the folds of every cross-fit."""
+"""Blocks of years, which are the folds of every cross-fit, and the groups of dependent rows."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from butfor.arrays import Integers
 from butfor.errors import ButforError
 from butfor.learning.encoding import numeric_columns
 
@@ -22,10 +24,42 @@ class Folds:
 
 
 def make_folds(cases: pd.DataFrame, predictors: pd.DataFrame, *, block_years: int) -> Folds:
-    block = keep_clusters_whole(year_blocks(cases["year"], block_years), cases["cluster"])
+    block = keep_clusters_whole(year_blocks(cases["year"], block_years), clusters_of(cases))
     blocks = cases["event"].groupby(block).agg(rows="size", events="sum").reset_index()
     _check_enough(blocks, block_years)
     return Folds(blocks, cases.assign(block=block), concentrated_levels(predictors, block))
+
+
+def names_clusters(cases: pd.DataFrame) -> bool:
+    """A `cluster` that gives every row its own value says no more than none does."""
+    return not cases["cluster"].is_unique
+
+
+def clusters_of(cases: pd.DataFrame) -> pd.Series:
+    """The study's clusters, or else the days."""
+    if names_clusters(cases):
+        return cases["cluster"]
+    return pd.Series(periods_of(cases)["day"], index=cases.index)
+
+
+def periods_of(cases: pd.DataFrame) -> dict[str, Integers]:
+    """Codes for the rows that share a day, a week and a year, whatever their clusters.
+
+    A row without a date has a day of its own, and its month, if it has one, for a week.
+    """
+    day, alone = day_numbers(cases), -0.5 - pd.Series(np.arange(len(cases)), index=cases.index)
+    month = 12 * cases["year"] + cases["month"].astype(float) + 0.25
+    periods = {
+        "day": day.fillna(alone),
+        "week": (day // 7).fillna(month).fillna(alone),
+        "year": cases["year"],
+    }
+    return {name: pd.factorize(period)[0] for name, period in periods.items()}
+
+
+def day_numbers(cases: pd.DataFrame) -> pd.Series:
+    """Days since a Monday, and NaN for a row without a date."""
+    return (cases["date"].dt.normalize() - pd.Timestamp("1970-01-05")).dt.days.astype(float)
 
 
 def year_blocks(years: pd.Series, block_years: int) -> pd.Series:

@@ -1,7 +1,7 @@
 """Held-out probabilities: a row and its twins are scored by a model that never saw their block."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ import pandas as pd
 from butfor.arrays import Flags, Floats, Integers
 from butfor.climate.worlds import OBSERVED
 from butfor.errors import ButforError
-from butfor.learning.encoding import encode, fit_encoder
+from butfor.learning.blocks import clusters_of, periods_of
+from butfor.learning.encoding import encode, fit_encoder, numeric_columns
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
 from butfor.learning.seeds import seed_for
@@ -25,6 +26,8 @@ class Sample:
     events: Flags
     blocks: pd.Categorical
     clusters: Integers
+    periods: Mapping[str, Integers] = field(default_factory=dict)
+    """Each row's day, week and year."""
 
     @classmethod
     def of(cls, predictors: pd.DataFrame, cases: pd.DataFrame) -> "Sample":
@@ -33,8 +36,15 @@ class Sample:
             predictors={s: predictors.loc[s] for s in predictors.index.unique("scenario")},
             events=cases["event"].to_numpy(),
             blocks=pd.Categorical(cases["block"]),
-            clusters=cases["cluster"].to_numpy(),
+            clusters=clusters_of(cases).to_numpy(),
+            periods=periods_of(cases),
         )
+
+    @cached_property
+    def groupings(self) -> list[Integers]:
+        """Each way in which rows may depend on one another, the clusters first."""
+        others = [each for each in self.periods.values() if (each != self.clusters).any()]
+        return [self.clusters, *others]
 
     @cached_property
     def block_names(self) -> list[str]:
@@ -47,12 +57,26 @@ class Sample:
             name for name in observed if not all(t[name].equals(observed[name]) for t in tables)
         ]
 
+    def warmed_numbers(self) -> list[str]:
+        return numeric_columns(self.predictors[OBSERVED][self.changed_predictors()])
+
     def in_scenarios(self, scenarios: list[str]) -> "Sample":
         return replace(self, predictors={s: self.predictors[s] for s in [OBSERVED, *scenarios]})
 
     def subset(self, keep: Flags) -> "Sample":
         predictors = {scenario: table[keep] for scenario, table in self.predictors.items()}
-        return Sample(predictors, self.events[keep], self.blocks[keep], self.clusters[keep])
+        periods = {name: codes[keep] for name, codes in self.periods.items()}
+        return Sample(
+            predictors, self.events[keep], self.blocks[keep], self.clusters[keep], periods
+        )
+
+    def without(self, names: Collection[str]) -> "Sample":
+        """The same rows, less those of these predictors that they have."""
+        tables = self.predictors.items()
+        return replace(
+            self,
+            predictors={s: table.drop(columns=list(names), errors="ignore") for s, table in tables},
+        )
 
 
 class Split:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from scipy.special import expit, logit
 
 from butfor.arrays import Floats
 from butfor.climate.predictors import predictors_of
@@ -22,8 +23,12 @@ class FinalModel:
     hyperparameters: Hyperparameters
     encoder: Encoder
     fitted: Any
+    offset: float = 0.0
+    """What the log odds gain in the population, where the table over-sampled events."""
 
     def predict(self, table: pd.DataFrame) -> Floats:
         """Each row's probability of the event."""
         predictors = predictors_of(table, parse(Study, self.study))
-        return learner_named(self.learner).predict(self.fitted, encode(predictors, self.encoder))
+        own = learner_named(self.learner).predict(self.fitted, encode(predictors, self.encoder))
+        probabilities: Floats = expit(logit(own) + self.offset) if self.offset else own
+        return probabilities

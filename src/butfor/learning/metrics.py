@@ -67,8 +67,8 @@ def skill_over_base_rate(sample: Sample, probabilities: Floats) -> tuple[float, 
     base_rate = events_elsewhere / (len(sample.events) - by_block.transform("size"))
     reference = log_losses(sample.events, base_rate.to_numpy())
     saved = (reference - log_losses(sample.events, probabilities)) / reference.mean()
-    margin = norm.ppf(0.975) * clustered_standard_error(saved - saved.mean(), sample.clusters)
-    return float(saved.mean()), float(saved.mean() - margin)
+    error = max(clustered_standard_error(saved - saved.mean(), each) for each in sample.groupings)
+    return float(saved.mean()), float(saved.mean() - norm.ppf(0.975) * error)
 
 
 def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from butfor.errors import ButforError
 from butfor.sources.atlas import atlas_files, read_atlas_warming
-from butfor.study.events import Study
+from butfor.study.events import DAILY, Study
 from butfor.study.worlds import AtlasWarming, WarmingTable, World
 from butfor.tables.files import existing, matching_files, read_tables
 from butfor.tables.reading import read_table
@@ -25,6 +25,8 @@ def world_files(study: Study, root: Path) -> dict[str, Path]:
                 files |= {(folder / path.name).as_posix(): path for path in runs.values()}
         elif written := _world_file(world):
             files[written] = existing(written, root)
+    if study.daily:
+        files[study.daily.table] = existing(study.daily.table, root)
     return files
 
 
@@ -41,13 +43,15 @@ def read_study_table(study: Study, root: Path) -> pd.DataFrame:
 
 
 def read_world_tables(study: Study, root: Path) -> dict[str, pd.DataFrame]:
-    """For each world that needs a table: its supplied rows, or its warming."""
+    """For each world that needs a table: its supplied rows, or its warming. And the daily one."""
     tables = {}
     for name, world in study.worlds.items():
         if isinstance(world.warming, AtlasWarming):
             tables[name] = read_atlas_warming(world.warming, root)
         elif written := _world_file(world):
             tables[name] = _read_companion(written, study, root)
+    if study.daily:
+        tables[DAILY] = _read_companion(study.daily.table, study, root)
     return tables
 
 

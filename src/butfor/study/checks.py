@@ -42,6 +42,8 @@ class Check:
         caution, unsupported = (
             format(limit, self.number) for limit in (self.caution, self.unsupported)
         )
+        if np.isinf(self.unsupported):
+            return f"caution {side} {caution}"
         return f"caution {side} {caution}, unsupported {side} {unsupported}"
 
     def reason(self, value: float) -> str:

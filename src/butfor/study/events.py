@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from butfor.messages import listed, nearest, shown
-from butfor.schema import Name, Number, Text, Texts
+from butfor.schema import Name, Number, Schema, Text, Texts
 from butfor.study.conditions import Condition
 from butfor.study.derived import Derived
 from butfor.study.table import EVERY_OTHER, TableStudy
@@ -23,6 +23,17 @@ def _level(value: object) -> object:
 
 
 Level = Annotated[Text, BeforeValidator(_level)]
+
+
+# Among the worlds' tables, the daily weather goes by the one name that no world can have.
+DAILY = "observed"
+
+
+class Daily(Schema):
+    """Weather for every day, in the study's columns and units; for each value of `by`, if given."""
+
+    table: Text
+    by: Texts = []
 
 
 class Study(TableStudy):
@@ -42,6 +53,8 @@ class Study(TableStudy):
     categorical: Texts = []
     merge: dict[Text, dict[Level, Level | None]] = {}
     held_fixed: Texts = []
+    surrounding_days: bool = True
+    daily: Daily | None = None
     worlds: dict[Name, World] = {}
     predictions: dict[Name, Text] = {}
 
@@ -71,6 +84,7 @@ class Study(TableStudy):
         _refuse_repeats(self.predictions, "`predictions`")
         self._check_derived()
         self._check_region()
+        self._check_daily()
         if self.population_rate and self.complete:
             raise ValueError("takes either `population_rate` or `complete: true`, not both.")
         # Otherwise a world could warm `Temp` while the learners read an unchanged `temp`.
@@ -99,6 +113,16 @@ class Study(TableStudy):
                     f"worlds.{name}: needs `warming`, or `table` with `is: warmer` or "
                     "`is: cooler`. For the built-in warming, give the study a `region`."
                 )
+
+    def _check_daily(self) -> None:
+        if not self.daily:
+            return
+        if not self.surrounding_days:
+            raise ValueError("`daily` serves only `surrounding_days`, which is switched off.")
+        if not self.dryness:
+            raise ValueError("`daily` needs `vpd` or the temperature among the `predictors`.")
+        if any(world.is_supplied for world in self.worlds.values()):
+            raise ValueError("`daily` cannot go with a supplied world, which has no other days.")
 
     def _check_derived(self) -> None:
         pending = set(self.derived)
@@ -161,12 +185,25 @@ class Study(TableStudy):
         return [reading.column for reading in self.weather.warmed if reading.column in used]
 
     @property
+    def dryness(self) -> str | None:
+        """The predictor that stands for a day's weather: the deficit, or else the temperature."""
+        if not self.weather:
+            return None
+        deficit = self.weather.vpd.column if self.weather.vpd else "vpd"
+        wanted = [deficit] if self.weather.humidities else []
+        return next(
+            (n for n in (*wanted, self.weather.temperature.column) if n in self.predictors), None
+        )
+
+    @property
     def warming_keys(self) -> list[str]:
         return list(dict.fromkeys(key for world in self.worlds.values() for key in world.keys))
 
     @property
     def key_columns(self) -> list[str]:
-        return [key for key in self.warming_keys if key not in ("month", "year")]
+        """Those by which a row's warming, or its daily weather, is looked up."""
+        keys = [*self.warming_keys, *(self.daily.by if self.daily else [])]
+        return [key for key in dict.fromkeys(keys) if key not in ("month", "year")]
 
     @property
     def columns(self) -> list[str]:

@@ -11,6 +11,7 @@ from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimators import headline
 from butfor.kinds.impacts.multiplicity import disagreement, ratio_range, row_effects
 from butfor.kinds.impacts.outside import align_predictions
+from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.training import Training, metrics_by_learner
 from butfor.study.settings import Settings
 
@@ -18,7 +19,7 @@ from butfor.study.settings import Settings
 @dataclass(frozen=True)
 class Attribution:
     headline: pd.DataFrame
-    """A row per scenario. A world's main scenario has the world's name."""
+    """A row per scenario, within sampling limits. A world's main scenario has the world's name."""
     estimates: pd.DataFrame
     """A row per learner, scenario and estimator. `outside` marks someone else's predictions."""
     skill: pd.DataFrame
@@ -51,7 +52,8 @@ def attribute(
         estimates.append(estimators.estimate_each(comparison, theirs).assign(outside=True))
         skill.append(metrics_by_learner(comparison.sample, theirs).assign(outside=True))
 
-    effects = row_effects(training.predictions, comparison.world_is_warmer)
+    population = Population.of(comparison.sample.events, comparison.population_rate)
+    effects = row_effects(population.risks(training.predictions), comparison.world_is_warmer)
     of_events = effects.reset_index().join(cases[["id", "event"]], on="row").query("event")
     main = ours[ours["scenario"].isin(comparison.worlds)].rename(columns={"scenario": "world"})
     by = ["world", "estimator"]

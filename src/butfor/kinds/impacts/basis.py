@@ -1,7 +1,7 @@
 """The terms of the targeted step's regression. They need no outcomes, so they are built once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,13 @@ class Basis:
     """The ridge on each column."""
     shifts: Mapping[str, Displacement]
     """By scenario."""
+
+    def with_fixed(self, causes: pd.DataFrame) -> "Basis":
+        """With further predictors, and their splines, that no scenario changes."""
+        numbers = causes[numeric_columns(causes)]
+        terms = np.c_[encode(causes, fit_encoder(causes)), Curves(numbers).at(numbers)]
+        penalty = np.append(self.penalty, np.full(terms.shape[1], RIDGE))
+        return replace(self, observed=np.c_[self.observed, terms], penalty=penalty)
 
 
 def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:

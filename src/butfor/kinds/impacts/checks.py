@@ -1,5 +1,7 @@
 """The checks behind a verdict. docs/verdict.md says where their limits come from."""
 
+from math import inf
+
 from butfor.study.checks import Check
 
 CHECKS = {
@@ -27,13 +29,30 @@ CHECKS = {
         finding="The median learner's mean probability is {} off the observed event rate.",
         consequence="The models misjudge even the world that they were trained on.",
     ),
-    "agreement": Check(
-        "Agreement of learners",
-        caution=1.05,
-        unsupported=1.20,
-        number=".2f",
-        finding="The largest of the learners' ratios is {} times the smallest.",
-        consequence="The answer depends on the choice of model.",
+    "left_out": Check(
+        "Rows left out",
+        caution=0.20,
+        unsupported=0.50,
+        number=".0%",
+        finding="Gaps cost {} of the rows or of the events, whichever lost more.",
+        consequence="The rest may not stand for the whole table.",
+    ),
+    "years_left_out": Check(
+        "Years left out",
+        caution=0.05,
+        unsupported=0.50,
+        number=".0%",
+        finding="{} of the rows lie in years that lost most of theirs to gaps.",
+        consequence="The answer is not one about the years that the table seems to cover.",
+    ),
+    "confounding": Check(
+        "Omitted causes",
+        caution=1,
+        unsupported=inf,
+        number=".0%",
+        finding="An omitted cause as strong as the strongest predictor held fixed could account "
+        "for {} of the effect.",
+        consequence="So the effect may not be the warming's at all.",
     ),
     "shift": Check(
         "Distribution shift",
@@ -65,7 +84,7 @@ CHECKS = {
         caution=0.05,
         unsupported=0.15,
         number=".3f",
-        finding="Under the hardest simulated truth, the headline's median error of log RR is {}.",
+        finding="In simulation, the headline's median error of log RR reaches {}.",
         consequence="The method misses known answers on this very table.",
     ),
     "simulated_coverage": Check(

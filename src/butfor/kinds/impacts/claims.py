@@ -7,6 +7,7 @@ import pandas as pd
 
 from butfor.kinds.impacts.attribution import Attribution
 from butfor.kinds.impacts.multiplicity import ratio_range, row_effects
+from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.training import Candidates
 from butfor.study.settings import Settings
 
@@ -43,11 +44,13 @@ def possible_claims(
     assumptions = scenarios[["world", "humidity", "warming"]]
     ratios = tried.candidate_ratios.merge(good).join(assumptions, on="scenario")
     specifications = ratios[ratios["estimator"].isin(CURVE_ESTIMATORS)].reset_index(drop=True)
+    population = Population.of(cases["event"].to_numpy(), settings.study.population_rate)
+    risks = population.risks(tried.candidate_predictions)
     return Claims(
         claims=_extremes(ratios[ratios["scenario"] == ratios["world"]]).assign(
             good_candidates=len(good), candidates=len(tried.candidates)
         ),
-        row_claims=_row_claims(tried, good, is_warmer, cases).assign(good_candidates=len(good)),
+        row_claims=_row_claims(risks, good, is_warmer, cases).assign(good_candidates=len(good)),
         specifications=specifications,
         spread=_spread(specifications, attribution.estimates),
         physical_range=_physical_range(attribution.headline.join(assumptions, on="scenario")),
@@ -97,9 +100,8 @@ def _extremes(ratios: pd.DataFrame) -> pd.DataFrame:
 
 
 def _row_claims(
-    tried: Candidates, good: pd.DataFrame, is_warmer: dict[str, bool], cases: pd.DataFrame
+    predictions: pd.DataFrame, good: pd.DataFrame, is_warmer: dict[str, bool], cases: pd.DataFrame
 ) -> pd.DataFrame:
-    predictions = tried.candidate_predictions
     is_good = predictions.index.droplevel("row").isin(pd.MultiIndex.from_frame(good))
     ranges = pd.concat(
         ratio_range(

@@ -10,10 +10,9 @@ from butfor.arrays import Flags, Floats
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.basis import Basis, build_basis
 from butfor.kinds.impacts.propensity import importance_weights
-from butfor.kinds.impacts.resampled import Bootstrap
+from butfor.kinds.impacts.resampled import RESAMPLES, Bootstrap
 from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Sample
-from butfor.learning.encoding import numeric_columns
 from butfor.learning.seeds import rng_for
 from butfor.study.settings import Settings
 
@@ -28,8 +27,10 @@ class Comparison:
     """By world, the importance weights that carry observed rows to its main scenario."""
     warmed: list[str]
     """The numeric predictors that any scenario changes."""
-    confidence: float
+    confidence: float | None
+    """None asks for estimates without intervals, which take a quarter of the time."""
     seed: int
+    population_rate: float | None = None
 
     @classmethod
     def of(
@@ -40,9 +41,10 @@ class Comparison:
             sample=sample,
             is_warmer=worlds.scenarios["is_warmer"].to_dict(),
             weights=importance_weights(propensity),
-            warmed=numeric_columns(worlds.predictors[sample.changed_predictors()]),
+            warmed=sample.warmed_numbers(),
             confidence=settings.confidence,
             seed=settings.seed,
+            population_rate=settings.study.population_rate,
         )
 
     @property
@@ -56,6 +58,10 @@ class Comparison:
     def in_main_scenarios(self) -> "Comparison":
         return replace(self, sample=self.sample.in_scenarios(self.worlds))
 
+    def with_sample(self, sample: Sample) -> "Comparison":
+        """The same comparison on other predictors."""
+        return replace(self, sample=sample, warmed=sample.warmed_numbers())
+
     def subset(self, keep: Flags) -> "Comparison":
         weights = {world: weight[keep] for world, weight in self.weights.items()}
         return replace(self, sample=self.sample.subset(keep), weights=weights)
@@ -66,4 +72,5 @@ class Comparison:
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
-        return Bootstrap(len(self.sample.events), rng_for(self.seed, "bootstrap"))
+        resamples = RESAMPLES if self.confidence else 0
+        return Bootstrap(len(self.sample.events), rng_for(self.seed, "bootstrap"), resamples)

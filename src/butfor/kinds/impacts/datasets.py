@@ -1,12 +1,15 @@
 """What an attribution reads and stores, by layer, with the columns of each table."""
 
 from butfor.climate.worlds import Worlds
-from butfor.graph.stores import Finished, Models, Parts, Source, Store, Table, Tables
+from butfor.graph.stores import Finished, Memory, Models, Parts, Source, Store, Table, Tables
+from butfor.kinds.impacts.answer import Answer
 from butfor.kinds.impacts.attribution import Attribution
 from butfor.kinds.impacts.claims import Claims
+from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.simulation import replicates_wanted
 from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.blocks import Folds
@@ -39,8 +42,13 @@ DATASETS: dict[str, dict[str, Store]] = {
             left_out="reason rows events",
             gaps="column events_missing non_events_missing",
         ),
+        "rows_by_year": Table("ingest/rows_by_year.parquet", "year rows used"),
     },
     "features": {
+        "own_worlds": Memory(),
+        "surroundings": Tables(
+            "features", Surroundings, gains="", windows="scenario row", placebos="placebo row"
+        ),
         "worlds": Tables(
             "features",
             Worlds,
@@ -86,6 +94,19 @@ DATASETS: dict[str, dict[str, Store]] = {
             event_effects="id world learner risk_ratio far ate",
             disagreement="world among rows sign_disagreement range_factor",
             aggregate_range="world estimator smallest largest range_factor signs_conflict",
+        ),
+        "other_way": Table("attribute/other_way.parquet", f"learner scenario {EFFECTS} log_loss"),
+        "answer": Tables(
+            "attribute",
+            Answer,
+            totals=f"world {EFFECTS} far sampling_risk_ratio_lower sampling_risk_ratio_upper",
+            both_ways=f"world surrounding_days {RATIO} log_loss",
+        ),
+        "confounding": Tables(
+            "attribute",
+            Confounding,
+            bounds="world scale robustness_value strongest bound share_of_effect",
+            strengths="world predictor outcome_strength shift_strength actual_shift bound",
         ),
         "claims": Tables(
             "attribute",

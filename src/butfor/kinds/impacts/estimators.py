@@ -10,6 +10,7 @@ from butfor.arrays import Flags
 from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import Estimate, point_estimate, with_attributable_fraction
+from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.resampled import percentile_estimate, resampled_risks
 from butfor.kinds.impacts.targeted import fit_update, targeted_estimate
 
@@ -41,13 +42,16 @@ def estimate_each(
 
 def targeted(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
     update = fit_update(comparison.basis, events, predictions[OBSERVED].to_numpy())
+    population = Population.of(events, comparison.population_rate)
     return _table(
         {
             (scenario, "targeted"): targeted_estimate(
                 update,
                 scenario,
                 there.to_numpy(),
-                clusters=comparison.sample.clusters,
+                events=events,
+                population=population,
+                groupings=comparison.sample.groupings,
                 is_warmer=comparison.is_warmer[scenario],
                 confidence=comparison.confidence,
             )
@@ -58,7 +62,11 @@ def targeted(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -
 
 def model(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
     """Mean prediction against mean prediction. It has no honest interval without refitting."""
-    risks = {name: column.to_numpy(float).mean() for name, column in predictions.items()}
+    population = Population.of(events, comparison.population_rate)
+    risks = {
+        name: population.mean(column.to_numpy(float))
+        for name, column in population.risks(predictions).items()
+    }
     observed = risks.pop(OBSERVED)
     return _table(
         {
@@ -71,8 +79,13 @@ def model(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> p
 
 
 def resampled(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+    population = Population.of(events, comparison.population_rate)
     rate, risks = resampled_risks(
-        events, predictions.astype(float), comparison.weights, comparison.bootstrap
+        events,
+        population.risks(predictions.astype(float)),
+        comparison.weights,
+        comparison.bootstrap,
+        population.weights,
     )
     return _table(
         {
@@ -92,6 +105,16 @@ def _table(estimates: Mapping[tuple[str, str], Estimate]) -> pd.DataFrame:
         {"scenario": scenario, "estimator": estimator, **vars(found)}
         for (scenario, estimator), found in estimates.items()
     )
+
+
+def spanning(headlines: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    """The same estimates, within limits that also hold the other's, row for row."""
+    limits = {
+        f"{measure}_{end}": outer(headlines[f"{measure}_{end}"], other[f"{measure}_{end}"])
+        for measure in ("risk_ratio", "ate")
+        for end, outer in [("lower", np.minimum), ("upper", np.maximum)]
+    }
+    return with_attributable_fraction(headlines.assign(**limits))
 
 
 def headline(estimates: pd.DataFrame, is_warmer: Mapping[str, bool]) -> pd.DataFrame:

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from butfor.kinds.impacts.left_out import rows_by_year
+from butfor.kinds.impacts.population import refuse_unstated_sampling
 from butfor.kinds.impacts.scope import check_rows
 from butfor.study.observations import Observations, observe
 from butfor.study.settings import Settings
@@ -10,4 +12,9 @@ from butfor.study.settings import Settings
 def validate_table(table: pd.DataFrame, settings: Settings) -> Observations:
     found = observe(table, settings.study)
     check_rows(table, found, settings.study)
+    refuse_unstated_sampling(found.cases["event"], settings.study)
     return found
+
+
+def count_by_year(table: pd.DataFrame, found: Observations, settings: Settings) -> pd.DataFrame:
+    return rows_by_year(table, found, settings.study)

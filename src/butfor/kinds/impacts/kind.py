@@ -42,6 +42,6 @@ KIND = Kind(
     fitted="training",
     check=check,
     loggers=LOGGERS,
-    headlines={"attribution": headline_of},
+    headlines={"answer": headline_of},
     draft=draft_file,
 )

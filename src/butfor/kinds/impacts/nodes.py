@@ -5,17 +5,21 @@ from collections.abc import Callable, Container, Iterator
 import pandas as pd
 
 from butfor.climate.worlds import OBSERVED, Worlds, build_worlds
+from butfor.kinds.impacts.answer import Answer, answer, refit_other_way
 from butfor.kinds.impacts.attribution import Attribution, attribute, outside_predictions
 from butfor.kinds.impacts.claims import Claims, possible_claims
 from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.confounding import Confounding, bound_confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics, diagnose
 from butfor.kinds.impacts.sensitivity import leave_out
 from butfor.kinds.impacts.simulation import Experiment, replicates_wanted, run_replicates
 from butfor.kinds.impacts.simulation_summary import Simulation, summarise
+from butfor.kinds.impacts.surroundings import Surroundings, build_surroundings
 from butfor.kinds.impacts.training import Candidates, Training, fit_final_models, train
 from butfor.learning.blocks import Folds, make_folds
 from butfor.learning.crossfit import Sample
 from butfor.learning.final import FinalModel
+from butfor.learning.parallel import Compute
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
 
@@ -29,12 +33,22 @@ def folds_of(found: Observations, worlds: Worlds, settings: Settings) -> Folds:
     return make_folds(found.cases, observed, block_years=settings.study.block_years)
 
 
+def surroundings_of(
+    found: Observations,
+    tables: dict[str, pd.DataFrame],
+    worlds: Worlds,
+    folds: Folds,
+    settings: Settings,
+) -> Surroundings:
+    return build_surroundings(worlds, folds.cases, found.columns, settings.study, tables)
+
+
 def tune_and_cross_fit(
     worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
 ) -> tuple[Candidates, Training]:
     # No interval is kept from here, so another `confidence` needs no refit.
-    any_level = settings.model_copy(update={"confidence": 0.95})
-    return train(Comparison.of(worlds, folds, propensity, any_level), settings)
+    no_level = settings.model_copy(update={"confidence": None})
+    return train(Comparison.of(worlds, folds, propensity, no_level), settings)
 
 
 def fit_on_all_rows(
@@ -55,6 +69,36 @@ def estimate(
     comparison = Comparison.of(worlds, folds, propensity, settings)
     outside = outside_predictions(outside_tables, folds.cases, settings)
     return attribute(comparison, folds.cases, training, full_fit, outside)
+
+
+def refit_surroundings(
+    worlds: Worlds,
+    folds: Folds,
+    propensity: pd.DataFrame,
+    training: Training,
+    surroundings: Surroundings,
+    settings: Settings,
+) -> pd.DataFrame:
+    comparison = Comparison.of(worlds, folds, propensity, settings)
+    return refit_other_way(comparison, training, surroundings, Compute.of(settings))
+
+
+def join_uncertainties(
+    worlds: Worlds,
+    attribution: Attribution,
+    other_way: pd.DataFrame,
+    surroundings: Surroundings,
+    settings: Settings,
+) -> Answer:
+    return answer(worlds.scenarios, attribution, other_way, surroundings, settings.confidence)
+
+
+def bound_omitted_causes(
+    worlds: Worlds, folds: Folds, propensity: pd.DataFrame, found: Answer, settings: Settings
+) -> Confounding:
+    comparison = Comparison.of(worlds, folds, propensity, settings)
+    position = settings.study.position_columns
+    return bound_confounding(comparison, found.totals, position, Compute.of(settings))
 
 
 def find_claims(
@@ -80,12 +124,13 @@ def simulate(
     propensity: pd.DataFrame,
     candidates: Candidates,
     training: Training,
+    surroundings: Surroundings,
     finished: Container[str],
     settings: Settings,
 ) -> Iterator[dict[str, pd.DataFrame]]:
     """Kedro saves each replicate as it is yielded, so an interrupted run loses none."""
     comparison = Comparison.of(worlds, folds, propensity, settings)
-    experiment = Experiment.of(comparison, candidates, training, settings)
+    experiment = Experiment.of(comparison, candidates, training, surroundings, settings)
     for name, records in run_replicates(experiment, settings, finished=finished):
         yield {name: records}
 

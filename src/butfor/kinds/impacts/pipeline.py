@@ -2,8 +2,9 @@
 
 from butfor.graph.steps import Steps
 from butfor.kinds.impacts import nodes
-from butfor.kinds.impacts.ingest import validate_table
+from butfor.kinds.impacts.ingest import count_by_year, validate_table
 from butfor.kinds.impacts.propensity import lightgbm_propensity, spline_propensity
+from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.verdict import judge
 from butfor.study.settings import Settings
 
@@ -12,10 +13,23 @@ step = Steps(Settings)
 COMPARED = "worlds folds propensity"
 
 STAGES = {
-    "ingest": [step(validate_table, "study_table", "observations", "study")],
+    "ingest": [
+        step(validate_table, "study_table", "observations", "study"),
+        step(count_by_year, "study_table observations", "rows_by_year", "study"),
+    ],
     "features": [
-        step(nodes.worlds_of, "observations world_tables", "worlds", "study", name="build_worlds"),
-        step(nodes.folds_of, "observations worlds", "folds", "study", name="make_folds"),
+        step(
+            nodes.worlds_of, "observations world_tables", "own_worlds", "study", name="build_worlds"
+        ),
+        step(nodes.folds_of, "observations own_worlds", "folds", "study", name="make_folds"),
+        step(
+            nodes.surroundings_of,
+            "observations world_tables own_worlds folds",
+            "surroundings",
+            "study",
+            name="test_surrounding_days",
+        ),
+        step(Surroundings.added_to, "surroundings own_worlds", "worlds", name="complete_worlds"),
         # Here, not in diagnose, because the estimators and the simulation weight by it.
         step(spline_propensity, "worlds folds", "propensity", "study", name="score_propensity"),
     ],
@@ -24,7 +38,7 @@ STAGES = {
             nodes.tune_and_cross_fit,
             COMPARED,
             "candidates training",
-            "learners trees candidates seed",
+            "study learners trees candidates seed",
             fits=True,
         ),
         step(
@@ -45,6 +59,26 @@ STAGES = {
             name="estimate_ratios",
         ),
         step(
+            nodes.refit_surroundings,
+            f"{COMPARED} training surroundings",
+            "other_way",
+            "study confidence seed",
+            fits=True,
+        ),
+        step(
+            nodes.join_uncertainties,
+            "worlds attribution other_way surroundings",
+            "answer",
+            "confidence",
+        ),
+        step(
+            nodes.bound_omitted_causes,
+            f"{COMPARED} answer",
+            "confounding",
+            "study confidence seed",
+            fits=True,
+        ),
+        step(
             nodes.find_claims,
             "worlds folds candidates attribution",
             "claims",
@@ -62,20 +96,25 @@ STAGES = {
     "simulate": [
         step(
             nodes.simulate,
-            f"{COMPARED} candidates training earlier_replicates",
+            f"{COMPARED} candidates training surroundings earlier_replicates",
             "replicates",
-            "learners replicates retune confidence seed",
+            "study learners replicates full_replicates retune confidence seed",
             name="run_replicates",
             fits=True,
         ),
-        step(nodes.summarise_replicates, "replicates", "simulation", "learners replicates"),
+        step(
+            nodes.summarise_replicates,
+            "replicates",
+            "simulation",
+            "learners replicates full_replicates",
+        ),
     ],
     "diagnose": [
         step(
             lightgbm_propensity,
             "observations world_tables folds",
             "lightgbm_propensity",
-            "study trees candidates seed",
+            "study trees seed",
             name="score_lightgbm_propensity",
             fits=True,
         ),
@@ -89,7 +128,7 @@ STAGES = {
     "report": [
         step(
             judge,
-            "worlds folds attribution diagnostics simulation",
+            "observations rows_by_year worlds folds attribution confounding diagnostics simulation",
             "verdicts",
             "study learners confidence",
             name="judge_worlds",

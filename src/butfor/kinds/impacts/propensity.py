@@ -13,19 +13,16 @@ from sklearn.preprocessing import SplineTransformer
 from butfor.arrays import Floats
 from butfor.climate.worlds import OBSERVED, Worlds, unrounded_worlds
 from butfor.learning.blocks import Folds
-from butfor.learning.crossfit import Sample, in_row_order
+from butfor.learning.crossfit import Sample, cross_fit, holding_out, in_row_order
 from butfor.learning.encoding import encode, fit_encoder
+from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.seeds import rng_for
-from butfor.learning.tuning import cross_fit_candidates, draw_candidates, tune
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
 
 SIDES = ["observed", "counterfactual"]
-
-# A diagnostic needs less tuning than the outcome models do, and has twice their rows.
-MOST_CANDIDATES = 3
 
 
 def spline_propensity(worlds: Worlds, folds: Folds, settings: Settings) -> pd.DataFrame:
@@ -59,23 +56,25 @@ def _spline_scores(sample: Sample, task: tuple[str, str]) -> Floats:
 def lightgbm_propensity(
     found: Observations, tables: Mapping[str, pd.DataFrame], folds: Folds, settings: Settings
 ) -> pd.DataFrame:
-    """The paper's tuned LightGBM, on readings spread over their rounding intervals.
+    """The paper's LightGBM, on the study's own readings spread over their rounding intervals.
 
-    On readings as recorded it would separate the worlds by their decimals, at any warming.
+    On readings as recorded it would separate the worlds by their decimals, at any warming. It is
+    only displayed, so it is not tuned.
     """
     rng = rng_for(settings.seed, "rounding")
     unrounded = unrounded_worlds(found.cases, found.columns, settings.study, tables, rng)
-    sample, compute = Sample.of(unrounded, folds.cases), Compute.of(settings)
-    count, seed = min(settings.candidates, MOST_CANDIDATES), settings.seed
-    listed = {"lightgbm": draw_candidates("lightgbm", count=count, trees=settings.trees, seed=seed)}
-    scores = {}
-    for world in [scenario for scenario in sample.predictors if scenario != OBSERVED]:
-        both, label = _stacked(sample, world), f"Shift: {world}"
-        chosen = tune(both, listed, seed=seed, compute=compute, label=f"{label}, tuning")
-        every = cross_fit_candidates(both, listed, seed=seed, compute=compute, label=label)
-        candidate = np.asarray(both.blocks.map(chosen["lightgbm"]), dtype=int)
-        scores[world] = every["lightgbm"][np.arange(len(candidate)), candidate, 0].reshape(2, -1).T
-    return _score_table(scores)
+    sample = Sample.of(unrounded, folds.cases)
+    names = [scenario for scenario in sample.predictors if scenario != OBSERVED]
+    shared = sample, learner_named("lightgbm").default(settings.trees), settings.seed
+    return _score_table(Compute.of(settings).map(_lightgbm_scores, shared, names, label="Shift"))
+
+
+def _lightgbm_scores(shared: tuple[Sample, Hyperparameters, int], world: str) -> Floats:
+    sample, hyperparameters, seed = shared
+    both = _stacked(sample, world)
+    splits = {block: holding_out(both, block) for block in both.block_names}
+    choices = dict.fromkeys(splits, hyperparameters)
+    return cross_fit(splits, "lightgbm", both.events, choices, seed=seed).reshape(2, -1).T
 
 
 def importance_weights(propensity: pd.DataFrame) -> dict[str, Floats]:

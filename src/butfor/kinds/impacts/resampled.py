@@ -16,8 +16,8 @@ RESAMPLES = 1000
 class Bootstrap:
     """Resamples of rows, kept as counts so that any number of means is one matrix product."""
 
-    def __init__(self, rows: int, rng: np.random.Generator) -> None:
-        self._counts = np.empty((RESAMPLES, rows), dtype=np.uint8)
+    def __init__(self, rows: int, rng: np.random.Generator, resamples: int = RESAMPLES) -> None:
+        self._counts = np.empty((resamples, rows), dtype=np.uint8)
         for counts in self._counts:
             counts[:] = np.bincount(rng.integers(rows, size=rows), minlength=rows)
 
@@ -31,7 +31,11 @@ class Bootstrap:
 
 
 def resampled_risks(
-    events: Flags, predictions: pd.DataFrame, weights: Mapping[str, Floats], bootstrap: Bootstrap
+    events: Flags,
+    predictions: pd.DataFrame,
+    weights: Mapping[str, Floats],
+    bootstrap: Bootstrap,
+    row_weights: Floats | float = 1.0,
 ) -> tuple[Floats, dict[tuple[str, str], Floats]]:
     """The observed event rate, and the counterfactual risk by scenario and estimator.
 
@@ -47,7 +51,7 @@ def resampled_risks(
     columns |= {("risk", s): predictions[s].to_numpy() for s in scenarios}
     columns |= {("weight", s): weight for s, weight in weights.items()}
     columns |= {("weighted", s): weight * residual for s, weight in weights.items()}
-    mean = bootstrap.means(columns)
+    mean = bootstrap.means({name: row_weights * column for name, column in columns.items()})
 
     risks = {(s, "paper"): mean["risk", s] for s in scenarios}
     risks |= {(s, "ppi"): mean["risk", s] + mean["residual"] for s in scenarios}
@@ -59,16 +63,19 @@ def resampled_risks(
 
 
 def percentile_estimate(
-    observed: Floats, counterfactual: Floats, *, is_warmer: bool, confidence: float
+    observed: Floats, counterfactual: Floats, *, is_warmer: bool, confidence: float | None
 ) -> Estimate:
     """From risks as `Bootstrap.means` gives them: all rows first, then the resamples."""
+    point = point_estimate(observed[0], counterfactual[0], is_warmer=is_warmer)
+    if confidence is None:
+        return point
     warmer, cooler = warmer_and_cooler(observed[1:], counterfactual[1:], is_warmer=is_warmer)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = warmer / cooler
     tail = (1 - confidence) / 2
     # A resample with no risk in either world rules no ratio out, so it counts against both limits.
     return replace(
-        point_estimate(observed[0], counterfactual[0], is_warmer=is_warmer),
+        point,
         risk_ratio_lower=_percentile(np.where(np.isnan(ratios), 0, ratios), tail),
         risk_ratio_upper=_percentile(np.where(np.isnan(ratios), np.inf, ratios), 1 - tail),
         ate_lower=_percentile(warmer - cooler, tail),

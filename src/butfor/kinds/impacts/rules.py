@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
+from butfor.learning.blocks import names_clusters
 from butfor.learning.crossfit import Sample
 from butfor.study.checks import Ruling
 
@@ -20,11 +22,38 @@ def in_scope(hazard: str) -> Ruling:
 
 
 def several_learners(learners: list[str]) -> Ruling:
-    """Or a party could improve the verdict by dropping the learners that disagree."""
+    """Or a party could narrow the interval by dropping the learners that disagree."""
     about = ("learners", "Several learners", str(len(learners)), "caution below 2")
     if len(learners) > 1:
         return Ruling(*about, "supported", "The headline does not rest on one kind of model.")
     return Ruling(*about, "caution", "With one learner, nothing shows how much the model matters.")
+
+
+def tested(simulation: Simulation) -> Ruling:
+    limits = f"caution below {ENOUGH_REPLICATES}"
+    about = ("tested", "Replicates of each known truth", str(simulation.replicates), limits)
+    if simulation.is_conclusive:
+        return Ruling(*about, "supported", "The run measured its own error and coverage.")
+    reason = "The run did not test itself on known truths, as one of the standard effort does."
+    return Ruling(*about, "caution", reason)
+
+
+def dependence(cases: pd.DataFrame) -> Ruling:
+    """Or leaving `cluster` out of a table of years would make its events count for more."""
+    is_known = names_clusters(cases) or cases["month"].count() >= len(cases) / 2
+    limits = "caution with neither clusters nor dates"
+    about = ("dependence", "Dependent rows can be told", "yes" if is_known else "no", limits)
+    if is_known:
+        return Ruling(*about, "supported", "Clusters or dates show which rows go together.")
+    reason = "With no `cluster` and no dates, nothing shows which rows of a year go together."
+    return Ruling(*about, "caution", reason)
+
+
+def no_benchmark() -> Ruling:
+    """Or dropping the fixed predictors would pass the check on omitted causes."""
+    about = ("confounding", "Omitted causes", "", "caution without a predictor held fixed")
+    reason = "No predictor is held fixed, so nothing shows how strong an omitted cause might be."
+    return Ruling(*about, "caution", reason)
 
 
 def world_differs(sample: Sample, world: str, scenario: pd.Series) -> Ruling:

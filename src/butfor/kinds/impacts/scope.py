@@ -17,7 +17,7 @@ def check_attributable(study: Study) -> None:
     if not study.worlds:
         raise ButforError(
             "This study has no `worlds`, so there is nothing to attribute. Add one, such as "
-            "`worlds: {preindustrial: {warming: -1.2}}`, or forecast with `--pipeline forecast`."
+            "`worlds: {preindustrial: {}}` with a `region`, or forecast with `--pipeline forecast`."
         )
     if not study.hazard:
         raise ButforError(

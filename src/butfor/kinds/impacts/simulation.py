@@ -1,6 +1,6 @@
 """The known-truth experiment of Chou et al. (2025, section 4.2.3): redraw outcomes, refit all."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,8 +14,10 @@ from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import point_estimate
 from butfor.kinds.impacts.estimators import HEADLINE, headline
+from butfor.kinds.impacts.population import Population
+from butfor.kinds.impacts.surroundings import Screen, Surroundings, decide
 from butfor.kinds.impacts.training import Candidates, Choices, Training, prediction_table
-from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS, Truths
+from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS, SURROUNDING_DAYS, Truth, Truths
 from butfor.learning import metrics
 from butfor.learning.crossfit import Split, cross_fit, holding_out
 from butfor.learning.learner import Hyperparameters
@@ -28,10 +30,13 @@ from butfor.study.settings import Settings
 class Replicate(NamedTuple):
     truth: str
     number: int
+    alone: str | None = None
+    """The one learner to refit, if not all. Its interval lies within the headline's, so it tests
+    coverage more harshly, at a fraction of the cost."""
 
     @property
     def name(self) -> str:
-        return f"{self.truth}-{self.number}"
+        return f"{self.truth}-{self.number}{'-alone' if self.alone else ''}"
 
 
 @dataclass(frozen=True)
@@ -42,15 +47,53 @@ class Experiment:
     truths: Truths
     choices: Choices
     retune_among: Shortlist | None
+    surroundings: Surroundings
 
     @classmethod
     def of(
-        cls, comparison: Comparison, tried: Candidates, training: Training, settings: Settings
+        cls,
+        comparison: Comparison,
+        tried: Candidates,
+        training: Training,
+        surroundings: Surroundings,
+        settings: Settings,
     ) -> "Experiment":
         comparison = comparison.in_main_scenarios()
-        truths = Truths.of(comparison.sample, training.predictions)
+        surroundings = surroundings.in_scenarios(comparison.worlds)
+        truths = Truths.of(comparison.sample, training.predictions, surroundings.following())
         retune_among = tried.hyperparameters() if settings.retune else None
-        return cls(comparison, truths, training.hyperparameters(), retune_among)
+        return cls(comparison, truths, training.hyperparameters(), retune_among, surroundings)
+
+    def screened(self, events: Flags) -> list["Experiment"]:
+        """With or without the surrounding days, as a run on these outcomes would decide.
+
+        Where it would be undecided, the way that its interval also spans comes second.
+        """
+        if not self.surroundings.are_built or events.all() or not events.any():
+            return [self]
+        without, with_them = self.both_ways
+        decided = {"used": [with_them], "undecided": [without, with_them], "unused": [without]}
+        return decided[decide(self._screen.gains(events))]
+
+    def targeted(self, learners: Iterable[str], events: Flags, *, seed: int) -> pd.DataFrame:
+        """The headline of these learners, refitted."""
+        estimates = pd.concat(
+            estimators.targeted(self.comparison, self.refit(learner, events, seed=seed), events)
+            for learner in learners
+        )
+        return headline(estimates, self.comparison.is_warmer)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        around = self.surroundings
+        return Screen.of(self.comparison.sample, around.windows, around.placebos)
+
+    @cached_property
+    def both_ways(self) -> tuple["Experiment", "Experiment"]:
+        """Without the surrounding days, and with them."""
+        sample = self.surroundings.other_way(self.comparison.sample)
+        other = replace(self, comparison=self.comparison.with_sample(sample))
+        return (other, self) if self.surroundings.are_used else (self, other)
 
     @cached_property
     def splits(self) -> dict[str, Split]:
@@ -76,9 +119,16 @@ class Experiment:
 
 
 def replicates_wanted(settings: Settings) -> list[Replicate]:
-    """Every truth gets its first replicate before any gets its second."""
-    truths = [*settings.learners, *INDEPENDENT_TRUTHS]
-    return [Replicate(truth, number) for number in range(settings.replicates) for truth in truths]
+    """Each truth gets its first replicate before any its second. Learners take turns alone."""
+    learners, full = settings.learners, settings.full_replicates or settings.replicates
+    truths = [*learners, *INDEPENDENT_TRUTHS]
+    return [
+        Replicate(
+            truth, number, None if number < full else learners[(number + place) % len(learners)]
+        )
+        for number in range(settings.replicates)
+        for place, truth in enumerate(truths)
+    ]
 
 
 def run_replicates(
@@ -92,35 +142,49 @@ def run_replicates(
     compute.release()  # summarising thousands of replicates needs the room
 
 
-def draw_outcomes(experiment: Experiment, replicate: Replicate) -> tuple[Floats, Flags]:
+def draw_outcomes(experiment: Experiment, replicate: Replicate) -> tuple[Truth, Flags]:
     """True probabilities and Bernoulli outcomes, with a column per world, `observed` first."""
-    rng = rng_for(experiment.comparison.seed, "replicate", *replicate)
-    true = experiment.truths.probabilities(replicate.truth, rng)
-    return true, true > rng.random(true.T.shape).T
+    rng = rng_for(experiment.comparison.seed, "replicate", replicate.truth, replicate.number)
+    true = experiment.truths.draw(replicate.truth, rng)
+    return true, true.given > rng.random(true.given.T.shape).T
 
 
 def run_replicate(experiment: Experiment, replicate: Replicate) -> pd.DataFrame:
-    """A row per learner, world and estimator. A learner that fails gets a row with the reason."""
-    comparison = experiment.comparison
+    """A row per learner, world and estimator. A learner that fails gets a row with the reason.
+
+    A learner that is refitted alone gives only the headline's rows.
+    """
+    if replicate.truth == SURROUNDING_DAYS and not experiment.surroundings.are_built:
+        return pd.DataFrame()
     true, outcomes = draw_outcomes(experiment, replicate)
-    seed = seed_for(comparison.seed, *replicate)
+    events = outcomes[:, 0]
+    seed = seed_for(experiment.comparison.seed, replicate.truth, replicate.number)
+    way, *also_spanned = experiment.screened(events)
+    comparison = way.comparison
+    learners = [replicate.alone] if replicate.alone else list(experiment.choices)
+    method = estimators.targeted if replicate.alone else estimators.estimate
     fits, failures = [], []
-    for learner in experiment.choices:
+    for learner in learners:
         try:
-            predictions = experiment.refit(learner, outcomes[:, 0], seed=seed)
-            estimates = estimators.estimate(comparison, predictions, outcomes[:, 0])
+            predictions = way.refit(learner, events, seed=seed)
+            estimates = method(comparison, predictions, events)
         except (MemoryError, ImportError):
             raise  # the machine's fault, which must not be stored as the replicate's
         except Exception as error:  # any learner may be plugged in, and raise anything
             failures.append({"learner": learner, "failure": f"{type(error).__name__}: {error}"})
         else:
-            scores = _scores(comparison, predictions, true, outcomes)
-            fits.append(estimates.join(scores, on="scenario").assign(learner=learner))
+            if not replicate.alone:
+                scores = _scores(comparison, predictions, true.given, outcomes)
+                estimates = estimates.join(scores, on="scenario")
+            fits.append(estimates.assign(learner=learner))
+    rows = [] if replicate.alone else fits.copy()
     if not failures:
         combined = headline(pd.concat(fits), comparison.is_warmer)
+        for other in also_spanned:
+            combined = estimators.spanning(combined, other.targeted(learners, events, seed=seed))
         shared = combined[combined.columns.intersection(fits[0].columns)]
-        fits.append(shared.assign(learner=HEADLINE, estimator="targeted"))
-    scored = [_with_errors(pd.concat(fits), comparison, true)] if fits else []
+        rows.append(shared.assign(learner=HEADLINE, estimator="targeted"))
+    scored = [_with_errors(pd.concat(rows), comparison, true.target)] if rows else []
     records = pd.concat([*scored, pd.DataFrame(failures)], ignore_index=True)
     return records.assign(truth=replicate.truth, replicate=replicate.number)
 
@@ -153,7 +217,9 @@ def _scores(
 
 def _with_errors(fits: pd.DataFrame, comparison: Comparison, true: Floats) -> pd.DataFrame:
     """Our error of log RR, the paper's (in which the observed rate cancels), and coverage."""
-    risk = {name: true[:, j].mean() for j, name in enumerate(comparison.sample.predictors)}
+    population = Population.of(true[:, 0], comparison.population_rate)
+    risks = population.risks(pd.DataFrame(true, columns=list(comparison.sample.predictors)))
+    risk = {name: population.mean(column.to_numpy()) for name, column in risks.items()}
     known = pd.DataFrame(
         vars(point_estimate(risk[OBSERVED], risk[world], is_warmer=comparison.is_warmer[world]))
         for world in fits["scenario"]

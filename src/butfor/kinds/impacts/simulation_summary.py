@@ -11,8 +11,8 @@ from butfor.errors import ButforError
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 
-# With fewer per truth, a coverage of 95% cannot be told from one of 80%.
-ENOUGH_REPLICATES = 20
+# Per truth. Over all the truths, that tells a coverage of 95% from one of 85%.
+ENOUGH_REPLICATES = 10
 BATCHES = 20
 ALL = "all"
 
@@ -46,12 +46,17 @@ class Simulation:
         return int(pd.concat([self.records["replicate"], self.failures["replicate"]]).nunique())
 
     @property
+    def full_replicates(self) -> int:
+        """Those that refitted every learner, and so can compare learners and estimators."""
+        return int(self.records.loc[self.records["learner"] != HEADLINE, "replicate"].nunique())
+
+    @property
     def is_conclusive(self) -> bool:
         return self.replicates >= ENOUGH_REPLICATES
 
 
 def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
-    everything = pd.concat(replicates, ignore_index=True)
+    everything = pd.concat([each for each in replicates if len(each)], ignore_index=True)
     failed = everything.reindex(columns=["truth", "replicate", "learner", "failure"])
     failures = failed.dropna(subset="failure").astype({"failure": str}).reset_index(drop=True)
     if len(failures) == len(everything):

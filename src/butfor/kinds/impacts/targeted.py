@@ -4,21 +4,20 @@ The step is a logistic regression of the outcome on the basis and the held-out l
 logit as offset (after van der Laan and Rubin 2006). Its influence function gives the interval.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
-from scipy.stats import ncf
 
 from butfor.arrays import Flags, Floats, Integers
 from butfor.errors import ButforError
 from butfor.kinds.impacts.basis import RIDGE, Basis
+from butfor.kinds.impacts.dependence import spreads_of, widest
 from butfor.kinds.impacts.estimate import Estimate, point_estimate
+from butfor.kinds.impacts.population import Population
 from butfor.learning.learner import MARGIN
-from butfor.learning.metrics import clustered_standard_error
-
-# In standard errors. The step is smooth and additive, so a rough truth leaves about this much.
-ALLOWED_BIAS = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,6 @@ class Update:
     """The fitted step."""
 
     basis: Basis
-    events: Flags
     terms: Floats
     """The basis in the observed world, with the held-out logit as its last column."""
     coefficients: Floats
@@ -34,49 +32,65 @@ class Update:
     log_odds: Floats
     """Updated, in the observed world."""
 
-    def in_scenario(self, scenario: str, predictions: Floats) -> tuple[Floats, Floats]:
-        """Updated probabilities q1, and how far each row's outcome moves sum(q1) - sum(q0).
+    @cached_property
+    def fitted(self) -> Floats:
+        fitted: Floats = expit(self.log_odds)
+        return fitted
 
-        That weight is b0' inv(H) (sum(b1 q1 (1 - q1)) - sum(b0 q0 (1 - q0))). Everything is
-        written as a change from the observed world, so that no warming gives exactly no change.
+    def log_odds_in(self, scenario: str, logit_shift: Floats) -> Floats:
+        """Written as a change from the observed world, so that no warming gives exactly none."""
+        columns, values = self.basis.shifts[scenario]
+        change: Floats = (
+            logit_shift * (1 + self.coefficients[-1]) + values @ self.coefficients[columns]
+        )
+        return self.log_odds + change
+
+    def pull(self, scenario: str, logit_shift: Floats, on_q0: Floats, on_q1: Floats) -> Floats:
+        """How far each row's outcome moves a sum that has these slopes in the two log odds.
+
+        That is b0' inv(H) (sum(b1 on_q1) + sum(b0 on_q0)).
         """
         columns, values = self.basis.shifts[scenario]
-        logit_shift = _logit(predictions) - self.terms[:, -1]
-        moving, shift = np.append(columns, -1), np.column_stack([values, logit_shift])
-        q0 = expit(self.log_odds)
-        q1 = expit(self.log_odds + logit_shift + shift @ self.coefficients[moving])
-        gradient = (q1 * (1 - q1) - q0 * (1 - q0)) @ self.terms
-        gradient[moving] += (q1 * (1 - q1)) @ shift
-        return q1, self.terms @ np.linalg.solve(self.hessian, gradient)
+        gradient = (on_q0 + on_q1) @ self.terms
+        gradient[columns] += on_q1 @ values
+        gradient[-1] += on_q1 @ logit_shift
+        pull: Floats = self.terms @ np.linalg.solve(self.hessian, gradient)
+        return pull
 
 
-def fit_update(basis: Basis, events: Flags, predictions: Floats) -> Update:
-    """Newton's method with step halving."""
-    offset = _logit(predictions)
+def fit_update(basis: Basis, events: Flags | Floats, predictions: Floats | None = None) -> Update:
+    """Newton's method with step halving. Without predictions, a regression on the basis alone."""
+    offset = np.zeros(len(events)) if predictions is None else _logit(predictions)
     terms = np.column_stack([basis.observed, offset])
     penalty = np.append(basis.penalty, RIDGE)
 
     def objective(beta: Floats) -> float:
         log_odds = offset + terms @ beta
-        return float(
-            np.logaddexp(0, log_odds).sum() - log_odds[events].sum() + penalty @ beta**2 / 2
-        )
+        return float(np.logaddexp(0, log_odds).sum() - events @ log_odds + penalty @ beta**2 / 2)
 
     beta = np.zeros(terms.shape[1])
+    if predictions is None:
+        beta[0] = _logit(np.array(events.mean()))
     current = objective(beta)
     for _ in range(100):
         log_odds = offset + terms @ beta
         q = expit(log_odds)
-        scaled = terms * np.sqrt(q * (1 - q))[:, None]
-        hessian = scaled.T @ scaled + np.diag(penalty)
+        hessian = information(terms, q, penalty)
         gradient = (events - q) @ terms - penalty * beta
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < 1e-9:
-            return Update(basis, events, terms, beta, hessian, log_odds)
+            return Update(basis, terms, beta, hessian, log_odds)
         while (reached := objective(beta + step)) > current:
             step /= 2
         beta, current = beta + step, reached
     raise ButforError("The targeted step did not converge.")
+
+
+def information(terms: Floats, probabilities: Floats, penalty: Floats) -> Floats:
+    """The penalised Hessian of a logistic regression."""
+    scaled = terms * np.sqrt(probabilities * (1 - probabilities))[:, None]
+    hessian: Floats = scaled.T @ scaled + np.diag(penalty)
+    return hessian
 
 
 def targeted_estimate(
@@ -84,66 +98,46 @@ def targeted_estimate(
     scenario: str,
     predictions: Floats,
     *,
-    clusters: Integers,
+    events: Flags,
+    population: Population,
+    groupings: Sequence[Integers],
     is_warmer: bool,
-    confidence: float,
+    confidence: float | None,
 ) -> Estimate:
-    """mean(q1) against mean(q0), with intervals from influence functions summed by cluster."""
-    q0 = expit(update.log_odds)
-    q1, weight = update.in_scenario(scenario, predictions)
-    m0, m1 = q0.mean(), q1.mean()
-    residual = update.events - q0
-    pull = weight / m1 + (1 / m1 - 1 / m0)  # of a row's outcome on the log ratio
-    on_log_ratio = pull * residual + (q1 / m1 - q0 / m0)
-    on_difference = weight * residual + (q1 - m1) - (q0 - m0)
-
-    spread = _Spread.of(pull**2 * q0 * (1 - q0), clusters, update.events, confidence)
+    """mean(q1) against mean(q0), within the widest margin that any grouping of the rows gives."""
+    logit_shift = _logit(predictions) - update.terms[:, -1]
+    q0 = expit(update.log_odds + population.offset)
+    q1 = expit(update.log_odds_in(scenario, logit_shift) + population.offset)
+    m0, m1, weights = population.mean(q0), population.mean(q1), population.weights
     point = point_estimate(m0, m1, is_warmer=is_warmer)
+    if confidence is None:
+        return point
+    slope0, slope1 = weights * q0 * (1 - q0), weights * q1 * (1 - q1)
+    pull = update.pull(scenario, logit_shift, -slope0 / m0, slope1 / m1)
+
+    def influence(of_outcome: Floats, of_row: Floats) -> Floats:
+        whole = of_outcome * (events - update.fitted) + weights * of_row
+        if population.offset:  # the sampling, not chance, set how many rows are events
+            whole -= np.where(events, whole[events].mean(), whole[~events].mean())
+        return whole
+
+    on_log_ratio = influence(pull, q1 / m1 - q0 / m0)
+    on_difference = influence(
+        update.pull(scenario, logit_shift, -slope0, slope1), (q1 - m1) - (q0 - m0)
+    )
+    variances = pull**2 * update.fitted * (1 - update.fitted)
+    spreads = spreads_of(variances, groupings, events, confidence)
+    margin, error = widest(spreads, on_log_ratio)
+    difference_margin, _ = widest(spreads, on_difference)
     with np.errstate(over="ignore"):
         return replace(
             point,
-            risk_ratio_lower=point.risk_ratio * np.exp(-spread.margin(on_log_ratio)),
-            risk_ratio_upper=point.risk_ratio * np.exp(spread.margin(on_log_ratio)),
-            ate_lower=max(point.ate - spread.margin(on_difference), -1),
-            ate_upper=min(point.ate + spread.margin(on_difference), 1),
-            log_standard_error=spread.standard_error(on_log_ratio),
+            risk_ratio_lower=point.risk_ratio * np.exp(-margin),
+            risk_ratio_upper=point.risk_ratio * np.exp(margin),
+            ate_lower=max(point.ate - difference_margin, -1),
+            ate_upper=min(point.ate + difference_margin, 1),
+            log_standard_error=error,
         )
-
-
-@dataclass(frozen=True)
-class _Spread:
-    """From influence to a margin, allowing for clusters that are few or that dominate.
-
-    Let h be a cluster's share of the variance that the model expects. The fit has absorbed that
-    share of the cluster's own residual, so its influence is divided by 1 - h, as a jackknife
-    would. The degrees of freedom are the effective number of clusters, 1 / sum(h^2), or the
-    number that hold an event if that is fewer, less one.
-    """
-
-    clusters: Integers
-    inflation: Floats
-    quantile: float
-
-    @classmethod
-    def of(cls, variances: Floats, clusters: Integers, events: Flags, level: float) -> "_Spread":
-        if not variances.any():
-            return cls(clusters, np.ones(len(clusters)), np.inf)
-        shares = np.bincount(clusters, variances) / variances.sum()
-        freedom = min(1 / (shares @ shares), len(np.unique(clusters[events]))) - 1
-        quantile = _critical_value(level, freedom) if freedom >= 1 else np.inf
-        return cls(clusters, 1 / (1 - shares[clusters]).clip(MARGIN), quantile)
-
-    def standard_error(self, influence: Floats) -> float:
-        return clustered_standard_error(influence * self.inflation, self.clusters)
-
-    def margin(self, influence: Floats) -> float:
-        error = self.standard_error(influence)
-        return self.quantile * error if error else 0
-
-
-def _critical_value(level: float, freedom: float) -> float:
-    """The quantile of |t| when the estimate is off by `ALLOWED_BIAS`. Its square is a shifted F."""
-    return float(np.sqrt(ncf.ppf(level, 1, freedom, ALLOWED_BIAS**2)))
 
 
 def _logit(probabilities: Floats) -> Floats:

@@ -5,7 +5,9 @@ import json
 import pandas as pd
 
 from butfor.graph.kind import Headline
+from butfor.kinds.impacts.answer import Answer
 from butfor.kinds.impacts.attribution import Attribution
+from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.simulation_summary import SEEN, Simulation
@@ -49,9 +51,16 @@ def log_training(runs: Runs, training: Training) -> None:
 def log_attribution(runs: Runs, attribution: Attribution) -> None:
     for learner, estimates in attribution.estimates.groupby("learner", sort=False):
         runs.log(runs.learner(learner), metrics=_ratios(estimates))
-    columns = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper", "far", "ate"]
-    headline = _main(attribution.headline).set_index("scenario")[columns]
+
+
+def log_answer(runs: Runs, answer: Answer) -> None:
+    headline = answer.totals.set_index("world").filter(regex="risk_ratio|_share$|^far$|^ate$")
     runs.log(runs.parent, metrics=flatten(headline.to_dict()))
+
+
+def log_confounding(runs: Runs, confounding: Confounding) -> None:
+    values = confounding.bounds.set_index("world")[["robustness_value"]].dropna()
+    runs.log(runs.parent, metrics=flatten(values.to_dict()))
 
 
 def log_simulation(runs: Runs, simulation: Simulation) -> None:
@@ -82,8 +91,8 @@ def log_verdicts(runs: Runs, found: Verdicts) -> None:
         runs.tag(runs.parent, f"verdict.{world}", found.of(world))
 
 
-def headline_of(attribution: Attribution) -> Headline:
-    ratios = _main(attribution.headline).set_index("scenario").filter(like="risk_ratio")
+def headline_of(answer: Answer) -> Headline:
+    ratios = answer.totals.set_index("world").filter(regex="^risk_ratio")
     return dict(ratios.set_axis(["estimate", "lower", "upper"], axis=1).to_dict("index"))
 
 
@@ -93,6 +102,8 @@ LOGGERS: Loggers = {
     "training": log_training,
     "final_models": log_models,
     "attribution": log_attribution,
+    "answer": log_answer,
+    "confounding": log_confounding,
     "simulation": log_simulation,
     "diagnostics": log_diagnostics,
     "verdicts": log_verdicts,

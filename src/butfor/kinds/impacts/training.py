@@ -10,6 +10,7 @@ from butfor.arrays import Floats
 from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.population import Population
 from butfor.learning.crossfit import Sample, Split
 from butfor.learning.final import FinalModel
 from butfor.learning.learner import Hyperparameters
@@ -118,7 +119,11 @@ def metrics_by_learner(sample: Sample, predictions: pd.DataFrame) -> pd.DataFram
 def fit_final_models(
     sample: Sample, tried: Candidates, settings: Settings
 ) -> tuple[list[FinalModel], pd.DataFrame]:
-    """Each learner's best candidate fitted on all rows, and its predictions for those rows."""
+    """Each learner's best candidate fitted on all rows, and its predictions for those rows.
+
+    They have the study's own predictors alone, so that they can predict a row from its columns.
+    """
+    sample = sample.without(set(sample.predictors[OBSERVED]) - set(settings.study.predictors))
     sample, listed = sample.in_scenarios(list(settings.study.worlds)), tried.hyperparameters()
     losses = tried.candidates.set_index("candidate").groupby("learner", sort=False)["log_loss"]
     best = {learner: listed[learner][number] for learner, number in losses.idxmin().items()}
@@ -137,7 +142,8 @@ def _fit_on_all(
     split = Split(sample.predictors, training=everything, scored=everything)
     fitted = split.fit(learner, sample.events, best[learner], seed=seed_for(settings.seed, learner))
     study = settings.study.model_dump(mode="json")
-    model = FinalModel(study, learner, best[learner], split.encoder, fitted)
+    offset = Population.of(sample.events, settings.study.population_rate).offset
+    model = FinalModel(study, learner, best[learner], split.encoder, fitted, offset)
     return model, split.score(learner, fitted)
 
 

@@ -1,31 +1,56 @@
-"""Known truths to simulate from: the learners' own, and four that no learner produced.
+"""Known truths to simulate from: the learners' own, and seven that no learner produced.
 
-Each of the four adds a term in z, the standardised dryness, to the log odds that the predictors
+Each of the seven adds a term in z, the standardised dryness, to the log odds b that the predictors
 which no world changes give, and is scaled to the observed event rate.
 
-threshold       log(4) where z is in its top quarter
-saturating      1.5 tanh(z)
-cluster_effect  0.6 z, and a normal effect of SD 1 that a cluster shares
-block_effect    0.6 z, and a normal effect of SD 0.5 that a block shares
+threshold         log(4) where z is in its top quarter
+saturating        1.5 tanh(z)
+interaction       0.5 z + 0.3 z b, with b standardised, and log(2) where both are above average
+cluster_effect    0.6 z, and a normal effect of SD 1 that a cluster shares
+block_effect      0.6 z, and a normal effect of SD 0.5 that a block shares
+yearly_slope      z times a slope of mean 0.6 and SD 0.3 that a year shares
+surrounding_days  0.5 z + 0.3 times the standardised dryness of the next three days
 
-Shared effects are drawn anew in each replicate, and are the same in every world.
+What is shared is drawn anew in each replicate, and is the same in every world.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.hermite_e import hermegauss
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from threadpoolctl import threadpool_limits
 
-from butfor.arrays import Floats
+from butfor.arrays import Floats, Integers
 from butfor.climate.worlds import OBSERVED
 from butfor.learning.crossfit import Sample
-from butfor.learning.encoding import encode, fit_encoder, numeric_columns
+from butfor.learning.encoding import encode, fit_encoder
 from butfor.learning.registry import learner_named
 
-INDEPENDENT_TRUTHS = ("threshold", "saturating", "cluster_effect", "block_effect")
+SURROUNDING_DAYS = "surrounding_days"
+INDEPENDENT_TRUTHS = (
+    "threshold",
+    "saturating",
+    "interaction",
+    "cluster_effect",
+    "block_effect",
+    "yearly_slope",
+    SURROUNDING_DAYS,
+)
+_SLOPE, _SLOPE_SPREAD = 0.6, 0.3
+
+
+class Truth(NamedTuple):
+    """Probabilities with a row for each row, and a column for each world, `observed` first."""
+
+    given: Floats
+    """Those that the outcomes are drawn from."""
+    target: Floats
+    """Those whose ratio is to be found. They differ where the slope does: a claim about climate
+    is one about the long run, not about the years that happened to be seen."""
 
 
 @dataclass(frozen=True)
@@ -34,37 +59,77 @@ class Truths:
     of_learners: dict[str, Floats]
     background: Floats
     dryness: Floats
+    following: Floats | None = None
+    """The dryness of the next days, where it could be built."""
 
     @classmethod
-    def of(cls, sample: Sample, predictions: pd.DataFrame) -> "Truths":
+    def of(
+        cls, sample: Sample, predictions: pd.DataFrame, following: pd.DataFrame | None = None
+    ) -> "Truths":
         by_learner = predictions[list(sample.predictors)].groupby("learner", sort=False)
         of_learners = {learner: table.to_numpy(float) for learner, table in by_learner}
-        return cls(sample, of_learners, _background(sample), _dryness(sample))
+        after = None if following is None else _standardised(following.to_numpy(float))
+        return cls(sample, of_learners, _background(sample), _dryness(sample), after)
 
-    def probabilities(self, truth: str, rng: np.random.Generator) -> Floats:
-        """A row for each row, and a column for each world, `observed` first."""
+    def draw(self, truth: str, rng: np.random.Generator) -> Truth:
         if truth in self.of_learners:
-            return self.of_learners[truth]
-        log_odds = self.background[:, None] + self._term(truth, rng)
+            return Truth(self.of_learners[truth], self.of_learners[truth])
+        if truth == "yearly_slope":
+            return self.with_varying_slope(self.sample.periods["year"], rng)
+        return self.adding(self._term(truth, rng))
+
+    def adding(self, term: Floats) -> Truth:
+        log_odds = self.background[:, None] + term
+        probabilities = expit(log_odds + self._level(log_odds[:, :1], np.ones(1)))
+        return Truth(probabilities, probabilities)
+
+    def with_varying_slope(self, groups: Integers, rng: np.random.Generator) -> Truth:
+        """The long run is an integral over the slope, by Gauss-Hermite quadrature."""
+        scores, weights = hermegauss(9)
+        slopes, weights = _SLOPE + _SLOPE_SPREAD * scores, weights / weights.sum()
+        each = self.background[:, None, None] + self.dryness[:, :, None] * slopes
+        level = self._level(each[:, 0], weights)
+        drawn = _SLOPE + shared_effect(groups, _SLOPE_SPREAD, rng)
+        given = expit(self.background[:, None] + drawn * self.dryness + level)
+        return Truth(given, expit(each + level) @ weights)
+
+    def _level(self, log_odds: Floats, weights: Floats) -> float:
+        """The intercept that gives the observed event rate, over a weighted mixture of columns."""
         rate = self.sample.events.mean()
-        level = brentq(lambda level: expit(log_odds[:, 0] + level).mean() - rate, -50, 50)
-        probabilities: Floats = expit(log_odds + level)
-        return probabilities
+        return float(
+            brentq(lambda level: (expit(log_odds + level) @ weights).mean() - rate, -50, 50)
+        )
 
     def _term(self, truth: str, rng: np.random.Generator) -> Floats:
         z = self.dryness
         term: Floats
-        if truth == "threshold":
-            term = np.log(4) * (z > np.quantile(z[:, 0], 0.75))
-        elif truth == "saturating":
-            term = 1.5 * np.tanh(z)
-        else:
-            by_cluster = truth == "cluster_effect"
-            group, spread = (
-                (self.sample.clusters, 1) if by_cluster else (self.sample.blocks.codes, 0.5)
-            )
-            term = 0.6 * z + rng.normal(0, spread, int(group.max()) + 1)[group, None]
+        match truth:
+            case "threshold":
+                term = np.log(4) * (z > np.quantile(z[:, 0], 0.75))
+            case "saturating":
+                term = 1.5 * np.tanh(z)
+            case "interaction":
+                b = _standardised(self.background[:, None])
+                term = 0.5 * z + 0.3 * z * b + np.log(2) * ((z > 0) & (b > 0))
+            case "cluster_effect":
+                term = _SLOPE * z + shared_effect(self.sample.clusters, 1, rng)
+            case "block_effect":
+                term = _SLOPE * z + shared_effect(self.sample.blocks.codes, 0.5, rng)
+            case _:
+                assert self.following is not None, truth
+                term = 0.5 * z + 0.3 * self.following
         return term
+
+
+def shared_effect(groups: Integers, spread: float, rng: np.random.Generator) -> Floats:
+    """A column of normal draws, one for each group."""
+    return rng.normal(0, spread, int(groups.max()) + 1)[groups, None]
+
+
+def _standardised(worlds: Floats) -> Floats:
+    """By the mean and SD of the first column, the observed world's."""
+    standard: Floats = (worlds - worlds[:, 0].mean()) / (worlds[:, 0].std() or 1)
+    return standard
 
 
 def _background(sample: Sample) -> Floats:
@@ -81,7 +146,7 @@ def _background(sample: Sample) -> Floats:
 def _dryness(sample: Sample) -> Floats:
     """Vapour pressure deficit if the worlds change it; else the first number that they change."""
     observed = sample.predictors[OBSERVED]
-    changed = numeric_columns(observed[sample.changed_predictors()])
+    changed = sample.warmed_numbers()
     if not changed:
         return np.zeros((len(observed), len(sample.predictors)))
     driver = ["vpd"] if "vpd" in changed else changed[:1]

@@ -10,12 +10,15 @@ from butfor.climate.worlds import OBSERVED, Worlds
 from butfor.kinds.impacts import rules
 from butfor.kinds.impacts.attribution import Attribution
 from butfor.kinds.impacts.checks import CHECKS
+from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.left_out import share_in_lost_years, share_left_out
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
-from butfor.learning.blocks import Folds
+from butfor.learning.blocks import Folds, names_clusters, periods_of
 from butfor.learning.crossfit import Sample
 from butfor.study.checks import Measure, assess, worst
+from butfor.study.observations import Observations
 from butfor.study.settings import Settings
 
 
@@ -37,9 +40,12 @@ class Verdicts:
 
 
 def judge(
+    found: Observations,
+    by_year: pd.DataFrame,
     worlds: Worlds,
     folds: Folds,
     attribution: Attribution,
+    confounding: Confounding,
     diagnostics: Diagnostics,
     simulation: Simulation,
     settings: Settings,
@@ -47,26 +53,49 @@ def judge(
     outside = attribution.skill.loc[attribution.skill["outside"], "learner"]
     subjects = {HEADLINE: list(settings.learners)} | {name: [name] for name in outside}
     sample, rows = Sample.of(worlds.predictors, folds.cases), []
+    of_table = measure_table(found, by_year)
+    erasable = confounding.bounds.set_index("world")["share_of_effect"]
     for subject, learners in subjects.items():
         for world in settings.study.worlds:
-            measures = measure(world, learners, folds.cases, attribution, diagnostics)
-            if subject == HEADLINE:
-                measures |= measure_simulation(world, simulation, settings.confidence)
-                scenario = worlds.scenarios.loc[world]
-                own = [
-                    rules.several_learners(learners),
-                    rules.world_differs(sample, world, scenario),
-                ]
+            measures = of_table | measure(world, learners, folds.cases, attribution, diagnostics)
+            rulings = [rules.in_scope(settings.study.hazard), rules.dependence(folds.cases)]
+            if subject != HEADLINE:
+                rulings.append(rules.held_out(subject, attribution.skill))
             else:
-                own = [rules.held_out(subject, attribution.skill)]
-            found = [
-                *assess(measures, CHECKS),
-                *map(vars, [rules.in_scope(settings.study.hazard), *own]),
-            ]
-            rows += [{"subject": subject, "world": world} | check for check in found]
+                if np.isnan(erasable[world]):
+                    rulings.append(rules.no_benchmark())
+                else:
+                    measures["confounding"] = erasable[world]
+                measures |= measure_simulation(world, simulation, settings.confidence)
+                rulings += [
+                    rules.tested(simulation),
+                    rules.several_learners(learners),
+                    rules.world_differs(sample, world, worlds.scenarios.loc[world]),
+                ]
+            checked = [*assess(measures, CHECKS), *map(vars, rulings)]
+            rows += [{"subject": subject, "world": world} | check for check in checked]
     checks = pd.DataFrame(rows)
     verdicts = checks.groupby(["subject", "world"], sort=False)["status"].agg(worst)
     return Verdicts(verdicts.rename("verdict").reset_index(), checks)
+
+
+def measure_table(found: Observations, by_year: pd.DataFrame) -> dict[str, Measure]:
+    return {
+        "events": effective_events(found.cases),
+        "left_out": share_left_out(found),
+        "years_left_out": share_in_lost_years(by_year),
+    }
+
+
+def effective_events(cases: pd.DataFrame) -> float:
+    """Kish's effective number, by cluster or by day, whichever is less.
+
+    Without clusters, nothing says that the events of one week are separate ones.
+    """
+    periods = periods_of(cases)
+    own = cases["cluster"].to_numpy() if names_clusters(cases) else periods["week"]
+    counts = [np.bincount(groups, cases["event"]) for groups in (own, periods["day"])]
+    return float(min(each.sum() ** 2 / (each @ each) for each in counts))
 
 
 def measure(
@@ -76,15 +105,12 @@ def measure(
     attribution: Attribution,
     diagnostics: Diagnostics,
 ) -> dict[str, Measure]:
-    """The value of each check that needs no simulation."""
+    """The value of each check on one subject's predictions."""
     skill = attribution.skill.set_index("learner").loc[learners]
     shift = diagnostics.shift.set_index("world").loc[world]
-    together = cases.loc[cases["event"], "cluster"].value_counts()
     return {
-        "events": together.sum() ** 2 / (together**2).sum(),  # Kish's effective number
         "skill": skill["log_loss_skill_lower"].median(),
         "calibration": skill["calibration_error"].median() / cases["event"].mean(),
-        "agreement": _agreement(world, learners, attribution.estimates),
         "shift": shift["proxy_a_distance"],
         "range": shift["outside_bulk"],
         "temperature_calibration": _miscalibration_moved_into(world, learners, diagnostics),
@@ -92,34 +118,32 @@ def measure(
 
 
 def measure_simulation(world: str, simulation: Simulation, confidence: float) -> dict[str, Measure]:
+    """Each measure over all truths, or under the hardest where that is surely worse.
+
+    One truth has few replicates, and the worst of many is unlucky, so it gets the benefit of its
+    Monte Carlo error. A replicate that failed has no headline, and counts as a miss.
+    """
     if not simulation.is_conclusive:
         too_few = (
             f"The simulation has too few replicates to say: {simulation.replicates} per truth, "
             f"where {ENOUGH_REPLICATES} are needed."
         )
         return {"simulated_error": too_few, "simulated_coverage": too_few}
-    records = simulation.records
+    records, count = simulation.records, simulation.replicates
     records = records[(records["world"] == world) & (records["learner"] == HEADLINE)]
     truths = pd.concat([simulation.records["truth"], simulation.failures["truth"]]).unique()
-    # A replicate that failed has no headline, and counts as a miss.
     covered = records.groupby("truth")["covered"].sum().reindex(truths, fill_value=0)
-    overall = covered.mean() / simulation.replicates
-    # One truth has few replicates, and the worst of many is unlucky: take its upper limit.
-    hardest = binomtest(int(covered.min()), simulation.replicates).proportion_ci(0.95).high
-    errors = records.groupby("truth")["log_error"].median().reindex(truths, fill_value=np.inf)
+    hardest = binomtest(int(covered.min()), count).proportion_ci(0.95).high
+    errors = np.full((len(truths), count), np.inf)
+    for of_truth, truth in zip(errors, truths, strict=True):
+        known = records.loc[records["truth"] == truth, "log_error"].dropna()
+        of_truth[: len(known)] = known
+    # The order statistic that lies two standard errors below the median.
+    at_least = np.quantile(errors, 0.5 - 1 / np.sqrt(count), axis=1, method="nearest")
     return {
-        "simulated_error": errors.max(),
-        "simulated_coverage": max(0, confidence - min(overall, hardest)),
+        "simulated_error": max(np.median(errors), at_least.max()),
+        "simulated_coverage": max(0, confidence - min(covered.mean() / count, hardest)),
     }
-
-
-def _agreement(world: str, learners: list[str], estimates: pd.DataFrame) -> Measure:
-    """The range factor of targeted ratios. Outside predictions are set among our learners."""
-    targeted = estimates[(estimates["scenario"] == world) & (estimates["estimator"] == "targeted")]
-    ratios = targeted.loc[~targeted["outside"] | targeted["learner"].isin(learners), "risk_ratio"]
-    if len(ratios) < 2:
-        return "There is only one learner, so none to disagree with."
-    return float(ratios.max() / ratios.min())
 
 
 def _miscalibration_moved_into(world: str, learners: list[str], found: Diagnostics) -> Measure:

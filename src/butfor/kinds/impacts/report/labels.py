@@ -9,7 +9,12 @@ from butfor.kinds.impacts.report.selections import where
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.report.names import label_of
 
-HUMIDITY = {"vapour": "Water vapour fixed", "relative": "Relative humidity fixed"}
+HUMIDITY = {
+    "vapour": "Water vapour fixed",
+    "central": "Humidity halfway",
+    "pinned": "Humidity as pinned",
+    "relative": "Relative humidity fixed",
+}
 WARMING = {"low": "Low warming", "central": "Central warming", "high": "High warming"}
 FAMILIES = {"learners": "Learners' truths", "independent": "Independent truths"}
 
@@ -37,6 +42,9 @@ _OTHERS = {
     ALL: "All",
     "threshold": "Threshold",
     "saturating": "Saturating",
+    "interaction": "Interaction",
+    "yearly_slope": "Slope by year",
+    "surrounding_days": "Surrounding days",
     "cluster_effect": "Cluster effect",
     "block_effect": "Block effect",
 }

@@ -8,7 +8,13 @@ import pandas as pd
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, world_titles
-from butfor.kinds.impacts.report.selections import RATIO, scenario_headlines, where
+from butfor.kinds.impacts.report.selections import (
+    RATIO,
+    SAMPLING,
+    scenario_headlines,
+    warming_source,
+    where,
+)
 from butfor.report.numbers import level, number, percent, points, ratio, share, span
 
 
@@ -31,6 +37,7 @@ class Answer:
 class Card:
     sides: str
     setting: str
+    notes: list[str]
     verdict: str
     reasons: list[str]
     not_assessed: list[str]
@@ -51,6 +58,7 @@ def _card(findings: Findings, world: str, sides: str) -> Card:
     return Card(
         sides=sides,
         setting=_setting(findings, world),
+        notes=notes(findings, world),
         verdict=verdict,
         reasons=findings.verdicts.reasons(world),
         not_assessed=[title.lower() for title in skipped["title"]],
@@ -71,6 +79,26 @@ def _setting(findings: Findings, world: str) -> str:
     return f"On average, {name}{source} is {size} K {side} than the observed one."
 
 
+def notes(findings: Findings, name: str) -> list[str]:
+    """What the study leaves unsaid or settles by decree, and the interval therefore lacks."""
+    world, scenarios = findings.settings.study.worlds[name], findings.worlds.scenarios
+    if world.is_supplied:
+        return ["The interval takes the supplied rows as certain."]
+    applies = {
+        "The study gives no source for this warming.": not warming_source(findings, name),
+        "The study gives no range for this warming, so the interval takes it as certain.": (
+            where(scenarios, world=name)["warming"].nunique() == 1
+        ),
+        "The study switches off the weather of the surrounding days.": (
+            not findings.settings.study.surrounding_days
+        ),
+        "The study pins the humidity assumption, so the interval takes it as certain.": (
+            scenarios.loc[name, "humidity"] not in ("central", "none")
+        ),
+    }
+    return [note for note, holds in applies.items() if holds]
+
+
 def _answer(findings: Findings, world: str) -> Answer:
     headline, interval = findings.headline.loc[world], level(findings.settings.confidence)
     estimate, lower, upper = headline[RATIO]
@@ -87,7 +115,7 @@ def _answer(findings: Findings, world: str) -> Answer:
         conclusion=conclusion(lower, upper),
         sentence=f"{sentence} ({limits}).{caveat if is_fragile else ''}",
         details=[_risks(headline, world), _fraction(headline)],
-        tiles=_tiles(findings, world, physical),
+        tiles=_tiles(findings, world),
     )
 
 
@@ -120,22 +148,24 @@ def _fraction(headline: pd.Series) -> str:
     return f"{stated}: the share of the warmer world's risk that the cooler world lacks."
 
 
-def _tiles(findings: Findings, world: str, physical: pd.Series) -> list[Tile]:
-    """The humidity assumptions side by side, then the range over all assumptions."""
-    if physical["scenarios"] == 1:
-        return []
-    tiles = []
-    for row in where(scenario_headlines(findings), world=world, warming="central").itertuples():
-        label = HUMIDITY.get(row.humidity, "Central warming")
-        limits = span(ratio(row.risk_ratio_lower), ratio(row.risk_ratio_upper))
-        marked = f"{label} (headline)" if row.scenario == world else label
-        tiles.append(Tile(marked, ratio(row.risk_ratio), f"interval {limits}"))
-    whole = Tile(
-        f"All {physical['scenarios']} physical assumptions",
-        span(ratio(physical["smallest"]), ratio(physical["largest"])),
-        f"intervals {span(ratio(physical['lower']), ratio(physical['upper']))}",
-    )
-    return [*tiles, whole]
+def _tiles(findings: Findings, world: str) -> list[Tile]:
+    """What the answer would be, were one doubt settled."""
+
+    def tile(label: str, ratios: pd.Series) -> Tile:
+        estimate, lower, upper = map(ratio, ratios)
+        return Tile(label, estimate, span(lower, upper))
+
+    tiles, headline = [], findings.headline.loc[world]
+    if list(headline[SAMPLING]) != list(headline[RATIO]):
+        tiles.append(tile("Sampling error alone", headline[SAMPLING]))
+    central = where(scenario_headlines(findings), world=world, warming="central")
+    for _, row in central[central["scenario"] != world].iterrows():
+        tiles.append(tile(HUMIDITY[row["humidity"]], row[RATIO]))
+    are_used = findings.surroundings.are_used
+    other_way = where(findings.answer.both_ways, world=world, surrounding_days=not are_used)
+    for _, row in other_way.iterrows():
+        tiles.append(tile(f"{'Without' if are_used else 'With'} surrounding days", row[RATIO]))
+    return tiles
 
 
 def _the(findings: Findings, world: str) -> str:

@@ -3,7 +3,7 @@
 from butfor.kinds.impacts.claims import ABOUT_AS_GOOD
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report import opening
-from butfor.kinds.impacts.report.exhibits import data, estimates, trust
+from butfor.kinds.impacts.report.exhibits import data, doubts, estimates, trust
 from butfor.kinds.impacts.report.figures import not_applicable
 from butfor.kinds.impacts.report.figures.simulation import REPLICATES_DRAWN
 from butfor.kinds.impacts.report.selections import row_counts, where
@@ -27,6 +27,7 @@ def render_page(findings: Findings, provenance: Provenance, **figures: bytes) ->
         figures=figures,
         absent=not_applicable(findings),
         data=data,
+        doubts=doubts,
         estimates=estimates,
         trust=trust,
         cards=opening.cards(findings),

@@ -7,14 +7,20 @@ import pandas as pd
 
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.opening import notes
 from butfor.kinds.impacts.report.selections import (
+    RATIO,
+    SAMPLING,
     main_estimates,
     pooled_errors,
     row_counts,
     scenario_headlines,
+    warming_source,
     where,
 )
 from butfor.kinds.impacts.simulation_summary import ALL
+from butfor.kinds.impacts.surroundings import Surroundings
+from butfor.kinds.impacts.totals import SOURCES
 from butfor.study.run import MACHINE
 
 Record = dict[str, Any]
@@ -29,10 +35,12 @@ def results_of(findings: Findings) -> Record:
         "rows": row_counts(findings),
         "left_out": findings.observations.left_out.to_dict("records"),
         "gaps": findings.observations.gaps.to_dict("records"),
+        "surrounding_days": _surrounding_days(findings.surroundings),
         "worlds": {world: _world(findings, world) for world in study.worlds},
         "skill": _by(findings.training.metrics, "learner"),
         "simulation": {
             "replicates": simulation.replicates,
+            "full_replicates": simulation.full_replicates,
             "conclusive": simulation.is_conclusive,
             "failed_fits": len(simulation.failures),
         },
@@ -54,6 +62,20 @@ def _world(findings: Findings, world: str) -> Record:
         **headline[["warmer", "cooler", "verdict"]],
         "reasons": findings.verdicts.reasons(world),
         **_effects(headline),
+        "sampling_risk_ratio": _interval(headline, SAMPLING),
+        "uncertainty": {source: headline[f"{source}_share"] for source in SOURCES},
+        "surrounding_days": {
+            "with" if row["surrounding_days"] else "without": {
+                "risk_ratio": _interval(row, RATIO),
+                "log_loss": row["log_loss"],
+            }
+            for row in of_world(findings.answer.both_ways).to_dict("records")
+        },
+        "confounding": _confounding(
+            only(findings.confounding.bounds), of_world(findings.confounding.strengths), headline
+        ),
+        "warming_source": warming_source(findings, world),
+        "notes": notes(findings, world),
         "mean_warming": findings.worlds.scenarios.loc[world, "mean_warming"],
         "held_fixed": findings.held_fixed(world),
         "proxy_a_distance": shift["proxy_a_distance"],
@@ -86,13 +108,26 @@ def _world(findings: Findings, world: str) -> Record:
     }
 
 
+def _surrounding_days(around: Surroundings) -> Record:
+    if not around.are_built:
+        return {"decision": around.decision, "obstacle": around.gains["obstacle"].item()}
+    return {"decision": around.decision, "test": _by(around.gains, "days")}
+
+
+def _confounding(bounds: Record, strengths: pd.DataFrame, headline: pd.Series) -> Record:
+    return {key: bounds[key] for key in bounds if key not in RATIO} | {
+        "risk_ratio": _interval(bounds | {"risk_ratio": headline["risk_ratio"]}, RATIO),
+        "predictors": _by(strengths, "predictor"),
+    }
+
+
+def _interval(row: Mapping[str, Any], columns: list[str]) -> Record:
+    return dict(zip(("estimate", "lower", "upper"), (row[name] for name in columns), strict=True))
+
+
 def _effects(row: Mapping[str, Any]) -> Record:
     measures = {
-        measure: {
-            "estimate": row[measure],
-            "lower": row[f"{measure}_lower"],
-            "upper": row[f"{measure}_upper"],
-        }
+        measure: _interval(row, [measure, f"{measure}_lower", f"{measure}_upper"])
         for measure in ("risk_ratio", "far", "ate")
     }
     return measures | {risk: row[risk] for risk in ("observed_risk", "counterfactual_risk")}

@@ -2,11 +2,14 @@
 
 import pandas as pd
 
+from butfor.climate.builtin import ATLAS_CITATION, CITATION
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.simulation_summary import ALL
+from butfor.study.worlds import AtlasWarming
 
 RATIO = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]
+SAMPLING = ["risk_ratio", "sampling_risk_ratio_lower", "sampling_risk_ratio_upper"]
 
 
 def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
@@ -26,6 +29,14 @@ def scenario_headlines(findings: Findings) -> pd.DataFrame:
     """The headline under each physical assumption, beside that assumption."""
     assumptions = findings.worlds.scenarios[["world", "humidity", "warming", "mean_warming"]]
     return assumptions.reset_index().merge(findings.attribution.headline, on="scenario")
+
+
+def warming_source(findings: Findings, name: str) -> str | None:
+    """Where a world's warming comes from, as far as the study says."""
+    world = findings.settings.study.worlds[name]
+    if world.is_built_in:
+        return CITATION
+    return world.source or (ATLAS_CITATION if isinstance(world.warming, AtlasWarming) else None)
 
 
 def main_estimates(findings: Findings, *, outside: bool) -> pd.DataFrame:

@@ -26,6 +26,10 @@ def _results(findings: Findings) -> dict[str, pd.DataFrame]:
     estimates = attribution.estimates.join(findings.worlds.scenarios["world"], on="scenario")
     return {
         "headline": findings.headline.reset_index(),
+        "surrounding_days": findings.answer.both_ways,
+        "surrounding_days_test": findings.surroundings.gains,
+        "confounding": findings.confounding.bounds,
+        "predictor_strengths": findings.confounding.strengths,
         "scenarios": scenario_headlines(findings),
         "physical_range": claims.physical_range,
         "estimates": where(estimates, outside=False).drop(columns="outside"),
@@ -67,6 +71,7 @@ def _trust(findings: Findings) -> dict[str, pd.DataFrame]:
 def _data(findings: Findings) -> dict[str, pd.DataFrame]:
     return {
         "rows_left_out": findings.observations.left_out,
+        "rows_by_year": findings.rows_by_year,
         "gaps": findings.observations.gaps,
         "blocks": findings.folds.blocks,
         "concentrated_levels": findings.folds.concentrated_levels,

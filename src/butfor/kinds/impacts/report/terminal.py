@@ -19,14 +19,16 @@ def findings_summary(results: Mapping[str, Any]) -> RenderableType:
         "Warmer vs cooler world",
         f"Risk ratio\n({level(results['settings']['confidence'])} interval)",
         "FAR",
-        "Physical\nrange",
+        "Sampling\nalone",
         "Verdict",
         title=f"{results['title']}: {counted(rows['events'], 'event')} in {rows['used']:,} rows",
     )
     for world in worlds:
         numbers = ["see below", "", ""] if world["verdict"] == "unsupported" else _numbers(world)
         table.add_row(*map(plain, [_sides(world), *numbers]), verdict_text(world["verdict"]))
-    return Group(table, *(_reasons(world) for world in worlds if world["reasons"]))
+    return Group(
+        table, *(_reasons(world) for world in worlds if world["reasons"] or world["notes"])
+    )
 
 
 def _sides(world: Mapping[str, Any]) -> str:
@@ -37,15 +39,15 @@ def _numbers(world: Mapping[str, Any]) -> list[str]:
     estimate, lower, upper = (
         ratio(read_number(world["risk_ratio"], key)) for key in ("estimate", "lower", "upper")
     )
-    physical = world["physical_range"]
-    ends = span(*(ratio(read_number(physical, key)) for key in ("smallest", "largest")))
+    sampling = world["sampling_risk_ratio"]
     return [
         f"{estimate} ({span(lower, upper)})",
         percent(read_number(world["far"], "estimate"), 0),
-        ends if physical["scenarios"] > 1 else "",
+        span(*(ratio(read_number(sampling, key)) for key in ("lower", "upper"))),
     ]
 
 
 def _reasons(world: Mapping[str, Any]) -> RenderableType:
     heading = Text.assemble(plain(f"{_sides(world)}: "), verdict_text(world["verdict"]))
-    return Group(heading, *(Padding.indent(plain(reason), 2) for reason in world["reasons"]))
+    remarks = [*world["reasons"], *world["notes"]]
+    return Group(heading, *(Padding.indent(plain(remark), 2) for remark in remarks))

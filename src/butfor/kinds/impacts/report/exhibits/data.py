@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from butfor.climate.builtin import regional_pattern
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.exhibits.cells import stacked
 from butfor.kinds.impacts.report.labels import world_titles
-from butfor.kinds.impacts.report.selections import row_counts
+from butfor.kinds.impacts.report.selections import row_counts, warming_source
 from butfor.report.numbers import count, number, percent, share, span
 from butfor.study.worlds import AtlasWarming, WarmingTable, World
 
@@ -69,20 +70,38 @@ def worlds(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "World": stacked(titles[name], "" if titles[name] == name else name),
-            "Definition": _definition(world),
+            "Definition": _definition(findings, name),
         }
         for name, world in findings.settings.study.worlds.items()
     )
 
 
-def _definition(world: World) -> str:
-    if not world.range:
-        return _source(world)
-    low, high = (number(end, "g") for end in world.range)
-    return f"{_source(world)} Low and high: {low} and {high} times that."
+def _definition(findings: Findings, name: str) -> str:
+    study = findings.settings.study
+    world = study.worlds[name]
+    parts = [_built_in(world, study.region or "") if world.is_built_in else _given(world)]
+    if world.range:
+        low, high = (number(end, "g") for end in world.range)
+        parts.append(f"Low and high: {low} and {high} times that.")
+    if world.humidity is not None:
+        parts.append(f"The humidity share is pinned at {world.humidity:g}.")
+    source = warming_source(findings, name)
+    return stacked(
+        " ".join(parts), f"Source: {source.rstrip('.')}." if source else "No source is given."
+    )
 
 
-def _source(world: World) -> str:
+def _built_in(world: World, region: str) -> str:
+    pattern = regional_pattern(region)
+    level = world.global_warming
+    gained = f", and gains that of {level:g} K of global warming" if level else ""
+    return (
+        f"Each row loses the human-induced warming of its own year and month{gained}, in the "
+        f"IPCC region {pattern.region} ({pattern.name})."
+    )
+
+
+def _given(world: World) -> str:
     match world.warming:
         case None:
             return f"Rows supplied in {world.table or 'a table'}, declared {world.direction}."

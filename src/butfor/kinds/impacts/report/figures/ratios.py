@@ -18,15 +18,15 @@ from butfor.kinds.impacts.report.figures.axes import (
     remark,
     world_panels,
 )
-from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, model_label
+from butfor.kinds.impacts.report.labels import comparisons, model_label
 from butfor.kinds.impacts.report.selections import (
     RATIO,
+    SAMPLING,
     main_estimates,
-    scenario_headlines,
     where,
 )
 from butfor.report.drawing import key, legend, new_figure
-from butfor.report.names import GREY, INK, PALE, colour_of
+from butfor.report.names import GREY, INK, colour_of
 from butfor.report.numbers import level
 
 
@@ -35,39 +35,29 @@ def headline(findings: Findings) -> Figure:
     titles = comparisons(findings, flagged=False)
     worlds = findings.headline.assign(row=range(len(titles)))
     shown = worlds[worlds["verdict"] != "unsupported"]
-    physical = findings.claims.physical_range.join(shown["row"], on="world", how="inner")
-    physical = physical[physical["scenarios"] > 1]
-    relative = where(scenario_headlines(findings), humidity="relative", warming="central")
-    relative = relative.join(shown["row"], on="world", how="inner")
 
     figure = new_figure(1.15 + 0.55 * len(titles))
     axes = figure.subplots()
-    ratio_axis(
-        axes, [2, *shown[RATIO].to_numpy().flat, *physical["lower"], *physical["upper"]], most=10
-    )
+    ratio_axis(axes, [2, *shown[RATIO].to_numpy().flat], most=10)
     axes.axvline(2, color=GREY, linewidth=0.8, linestyle="--")
     for mark in (1, 2):
         axes.text(mark, 1.01, f"RR = {mark}", transform=axes.get_xaxis_transform(), ha="center")
     label_worlds(axes, list(titles.values()))
     axes.set_xlabel(RATIO_LABEL)
 
-    interval = level(findings.settings.confidence)
-    keys = {f"Headline, {interval} interval": key(INK, linestyle="-")}
-    offset = 0.12 if len(relative) else 0
-    if len(physical):
-        left, right = axes.get_xlim()
-        lower, upper = physical["lower"].clip(left, right), physical["upper"].clip(left, right)
-        axes.barh(physical["row"], upper - lower, 0.6, left=lower, color=PALE, zorder=0.6)
-    for rows, shift, colour, style in [(shown, -offset, INK, {}), (relative, offset, GREY, HOLLOW)]:
-        estimate, lower, upper = rows[RATIO].to_numpy(float).T
-        ranges(axes, rows["row"] + shift, lower, upper, colour=colour, width=1.8)
-        dots(axes, rows["row"] + shift, estimate, colour=colour, markersize=5.5, **style)
+    for columns, width in [(RATIO, 1.3), (SAMPLING, 4)]:
+        _, lower, upper = shown[columns].to_numpy(float).T
+        ranges(axes, shown["row"], lower, upper, colour=INK, width=width)
+    dots(axes, shown["row"], shown["risk_ratio"], colour=INK, markersize=7, **HOLLOW)
     for row in worlds["row"].drop(shown.index):
         remark(axes, row, "unsupported: not shown")
-    if len(relative):
-        keys[HUMIDITY["relative"]] = key(GREY, linestyle="-", **HOLLOW)
-    band = {"Intervals under all assumptions": Patch(color=PALE)} if len(physical) else {}
-    legend(figure, keys | band)
+    keys = {
+        f"Headline, {level(findings.settings.confidence)} interval": key(
+            INK, linestyle="-", **HOLLOW
+        ),
+        "Sampling error alone": key(INK, marker="", linestyle="-", linewidth=4),
+    }
+    legend(figure, keys)
     return figure
 
 
@@ -81,7 +71,7 @@ def learners(findings: Findings) -> Figure:
         drawn = where(estimates[estimates["estimator"].isin(styles)], world=world)
         ratio_axis(axes, drawn[RATIO])
         label_rows(axes, [model_label(name) for name in names])
-        band = headlines.loc[world, RATIO[1:]].to_numpy(float).clip(*axes.get_xlim())
+        band = headlines.loc[world, SAMPLING[1:]].to_numpy(float).clip(*axes.get_xlim())
         axes.axvspan(*band, color=BAND, zorder=0)
         for row in drawn.itertuples():
             shift, width, style = styles[row.estimator]
@@ -92,7 +82,7 @@ def learners(findings: Findings) -> Figure:
     keys = {
         "Targeted estimator": key(INK, linestyle="-", linewidth=1.8),
         "The paper's estimator": key(INK, linestyle="-", linewidth=0.8, **HOLLOW),
-        "Headline interval": Patch(color=BAND),
+        "The headline's sampling interval": Patch(color=BAND),
     }
     legend(figure, keys)
     figure.supxlabel(RATIO_LABEL)
@@ -105,7 +95,7 @@ def leave_out(findings: Findings) -> Figure:
     figure, grid = world_panels(findings, height=0.7 + ROW * len(labels))
     headlines = findings.headline
     for world, axes in grid.items():
-        whole = headlines.loc[world, RATIO].to_numpy(float)
+        whole = headlines.loc[world, SAMPLING].to_numpy(float)
         ratios = np.vstack([whole, where(findings.sensitivity, world=world)[RATIO].to_numpy(float)])
         rows = np.arange(len(ratios))
         ratio_axis(axes, ratios)

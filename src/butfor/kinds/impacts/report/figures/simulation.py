@@ -21,7 +21,7 @@ from butfor.kinds.impacts.report.figures.axes import (
 )
 from butfor.kinds.impacts.report.labels import FAMILIES, model_label, world_titles
 from butfor.kinds.impacts.report.selections import pooled_errors, where
-from butfor.kinds.impacts.simulation_summary import ALL
+from butfor.kinds.impacts.simulation_summary import ALL, ENOUGH_REPLICATES
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 from butfor.report.drawing import key, learner_keys, legend, panels
 from butfor.report.names import GREY, INK, PALE, colour_of
@@ -39,10 +39,9 @@ def drawn_fits(findings: Findings, estimator: str) -> pd.DataFrame:
 
 def foot(figure: Figure, findings: Findings, label: str) -> None:
     """The label under all panels. A figure's file may travel without the page's warning."""
-    simulation = findings.simulation
-    if not simulation.is_conclusive:
-        replicates = counted(simulation.replicates, "replicate")
-        label = f"{label}\nOnly {replicates} per truth: too few to conclude anything".strip()
+    if (count := findings.simulation.full_replicates) < ENOUGH_REPLICATES:
+        warning = f"Only {counted(count, 'replicate')} per truth: too few to compare learners"
+        label = f"{label}\n{warning}".strip()
     figure.supxlabel(label, linespacing=1.6)
 
 
@@ -98,7 +97,9 @@ def estimator_errors(findings: Findings) -> Figure:
 
 
 def coverage(findings: Findings) -> Figure:
-    truths = {"learners": findings.settings.learners, "independent": INDEPENDENT_TRUTHS}
+    tried = set(findings.simulation.records["truth"])
+    independent = [truth for truth in INDEPENDENT_TRUTHS if truth in tried]
+    truths = {"learners": findings.settings.learners, "independent": independent}
     rows, labels = _rows_by_family(truths)
     table, confidence = pooled_errors(findings), findings.settings.confidence
     figure, grid = world_panels(findings, height=0.9 + 1.2 * ROW * len(labels))
@@ -117,7 +118,7 @@ def coverage(findings: Findings) -> Figure:
             ranges(axes, y, *ends, colour=colour, width=1)
             dots(axes, y, 100 * share, colour=colour, markersize=4, **style)
     keys = {
-        "Headline interval": key(INK),
+        "The headline's sampling interval": key(INK),
         "The paper's interval": key(GREY, **HOLLOW),
         f"Nominal {level(confidence)}": key(GREY, marker="", linestyle="--", linewidth=0.8),
     }

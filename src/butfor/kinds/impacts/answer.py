@@ -1,0 +1,75 @@
+"""Each world's answer, and what it would be with the surrounding days decided the other way."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from butfor.kinds.impacts import estimators
+from butfor.kinds.impacts.attribution import Attribution
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.surroundings import Surroundings
+from butfor.kinds.impacts.totals import total_intervals
+from butfor.kinds.impacts.training import Choices, Training, metrics_by_learner, prediction_table
+from butfor.learning.crossfit import cross_fit, holding_out
+from butfor.learning.parallel import Compute
+
+_WAY = ["world", "risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    totals: pd.DataFrame
+    """A row per world: the headline, whose interval holds every source of uncertainty."""
+    both_ways: pd.DataFrame
+    """By world, RR and the median learner's log loss without the surrounding days, then with
+    them. It is empty where they could not be built."""
+
+
+def refit_other_way(
+    comparison: Comparison, training: Training, surroundings: Surroundings, compute: Compute
+) -> pd.DataFrame:
+    """Each learner's targeted estimates and log loss, with the hyperparameters that it had."""
+    if not surroundings.are_built:
+        return pd.DataFrame()
+    choices = training.hyperparameters()
+    other = comparison.with_sample(surroundings.other_way(comparison.sample))
+    found = compute.map(_refit, (other, choices), list(choices), label="Surrounding days")
+    return pd.concat(found.values(), ignore_index=True)
+
+
+def _refit(shared: tuple[Comparison, Choices], learner: str) -> pd.DataFrame:
+    comparison, choices = shared
+    sample = comparison.sample
+    splits = {block: holding_out(sample, block) for block in sample.block_names}
+    held_out = cross_fit(splits, learner, sample.events, choices[learner], seed=comparison.seed)
+    predictions = pd.concat({learner: prediction_table(held_out, sample)}, names=["learner"])
+    estimates = estimators.estimate_each(comparison, predictions, estimators.targeted)
+    return estimates.assign(log_loss=metrics_by_learner(sample, predictions)["log_loss"].item())
+
+
+def answer(
+    scenarios: pd.DataFrame,
+    attribution: Attribution,
+    other_way: pd.DataFrame,
+    surroundings: Surroundings,
+    confidence: float,
+) -> Answer:
+    ours = attribution.estimates.query("estimator == 'targeted' and not outside")
+    totals = total_intervals(attribution.headline, ours, scenarios, confidence)
+    if other_way.empty:
+        return Answer(totals, pd.DataFrame(columns=[*_WAY, "surrounding_days", "log_loss"]))
+    other = estimators.headline(other_way, scenarios["is_warmer"].to_dict())
+    other_totals = total_intervals(other, other_way, scenarios, confidence)
+    are_used, skill = surroundings.are_used, attribution.skill.query("not outside")
+    ways = [
+        totals[_WAY].assign(surrounding_days=are_used, log_loss=skill["log_loss"].median()),
+        other_totals[_WAY].assign(
+            surrounding_days=not are_used, log_loss=other_way["log_loss"].median()
+        ),
+    ]
+    if surroundings.decision == "undecided":
+        spanned = estimators.spanning(attribution.headline, other)
+        totals = total_intervals(spanned, ours, scenarios, confidence)
+        totals = estimators.spanning(totals, other_totals)
+    both = pd.concat(ways).sort_values("surrounding_days", kind="stable", ignore_index=True)
+    return Answer(totals, both)

@@ -1,0 +1,250 @@
+"""The weather of the days around each row: build it, and use it only if it earns its place.
+
+A fire burns for days, and those days warm too. A table that holds only its first weather
+understates the effect of warming.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Flags, Floats
+from butfor.climate.nearby import Source, from_daily_table, from_other_rows, window_mean
+from butfor.climate.worlds import OBSERVED, Worlds
+from butfor.kinds.impacts.basis import RIDGE, Basis, build_basis
+from butfor.kinds.impacts.targeted import Update, fit_update, information
+from butfor.learning.crossfit import Sample
+from butfor.learning.metrics import clustered_standard_error
+from butfor.study.events import Study
+
+# Fixed in advance, so that nobody can search for the window that suits them.
+WINDOWS = {"previous 7 days": range(-7, 0), "next 3 days": range(1, 4)}
+REAL = "surrounding days"
+# The same windows, so many days away. They share the row's season or its year, but not its weather.
+PLACEBOS = {"a month away": 30, "a year away": 364}
+# A placebo rivals the real days once it gains this share of what they do.
+PLACEBO_SHARE = 0.5
+# The gain, in standard errors, from which the days are used, and from which they are in doubt.
+CLEAR_GAIN, DOUBTFUL_GAIN = 1, 0.25
+# Below this correlation between rows of one day, other rows say next to nothing of a day's weather.
+LEAST_SHARED = 0.1
+
+Decision = Literal["used", "undecided", "unused"]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    gains: pd.DataFrame
+    """For the real days and each placebo: the held-out log loss saved per row, and its error.
+    Where they cannot be built, only the `obstacle`; the other tables are then empty."""
+    windows: pd.DataFrame
+    """By scenario and row, the mean dryness in each window."""
+    placebos: pd.DataFrame
+    """By placebo and row, the same in the observed world."""
+
+    @property
+    def are_built(self) -> bool:
+        return "obstacle" not in self.gains
+
+    @property
+    def decision(self) -> Decision:
+        return decide(self.gains) if self.are_built else "unused"
+
+    @property
+    def are_used(self) -> bool:
+        return self.decision == "used"
+
+    def added_to(self, worlds: Worlds) -> Worlds:
+        """The worlds that the headline rests on."""
+        if not self.are_used:
+            return worlds
+        added = {name: self.windows[name] for name in self.windows}
+        return replace(worlds, predictors=worlds.predictors.assign(**added))
+
+    def other_way(self, sample: Sample) -> Sample:
+        """A sample that has the surrounding days without them, and one that lacks them with."""
+        if self.are_used:
+            return sample.without(self.windows.columns)
+        tables = sample.predictors.items()
+        return replace(sample, predictors={s: own.join(self.windows.loc[s]) for s, own in tables})
+
+    def in_scenarios(self, scenarios: list[str]) -> "Surroundings":
+        if not self.are_built:
+            return self
+        return replace(self, windows=self.windows.loc[[OBSERVED, *scenarios]])
+
+    def following(self) -> pd.DataFrame | None:
+        """The dryness of the next days, with a column for each scenario."""
+        if not self.are_built:
+            return None
+        last = self.windows.iloc[:, -1]
+        return pd.DataFrame({s: last.loc[s] for s in last.index.unique("scenario")})
+
+
+def _obstacle(study: Study, cases: pd.DataFrame) -> str | None:
+    reasons = {
+        "the study switches them off": not study.surrounding_days,
+        "the hazard is not wildfire, and the study names no `daily` table": (
+            study.hazard != "wildfire" and not study.daily
+        ),
+        "neither vpd nor the temperature is a predictor": not study.dryness,
+        "most rows have no date": cases["date"].count() < len(cases) / 2,
+        "the rows were sampled by their outcome, and the study names no `daily` table": bool(
+            study.population_rate and not study.daily
+        ),
+    }
+    return next((reason for reason, applies in reasons.items() if applies), None)
+
+
+def build_surroundings(
+    worlds: Worlds,
+    cases: pd.DataFrame,
+    columns: pd.DataFrame,
+    study: Study,
+    world_tables: Mapping[str, pd.DataFrame],
+) -> Surroundings:
+    """`worlds` has the study's own predictors, and `cases` have their blocks."""
+    if obstacle := _obstacle(study, cases):
+        return _unbuilt(obstacle)
+    sample, dates = Sample.of(worlds.predictors, cases), cases["date"].dt.normalize()
+    dryness = pd.DataFrame({s: table[study.dryness] for s, table in sample.predictors.items()})
+    if not study.daily:
+        if _shared_by_day(dryness[OBSERVED], dates) < LEAST_SHARED:
+            return _unbuilt(
+                "rows of one day hardly share their weather, and the study names no `daily` table"
+            )
+        own = _own_fire(cases, columns[study.position_columns])
+        real = from_other_rows(dryness, dates, own)
+        observed = from_other_rows(dryness[[OBSERVED]], dates, own)
+        if window_mean(observed, dates, WINDOWS["next 3 days"]).count().item() < len(cases) / 2:
+            return _unbuilt("most rows have no other on the next days")
+    else:
+        real = from_daily_table(cases, columns, study, world_tables)
+        unwarmed = study.model_copy(update={"worlds": {}})
+        observed = from_daily_table(cases, columns, unwarmed, world_tables)
+
+    def means_of(source: Source, around: pd.Series) -> pd.DataFrame:
+        means = {
+            f"{study.dryness} ({name})": _filled(window_mean(source, around, lags), dryness, cases)
+            for name, lags in WINDOWS.items()
+        }
+        return pd.DataFrame(means).rename_axis(["scenario", "row"])
+
+    windows = means_of(real, dates)
+    placebos = pd.concat(
+        {
+            name: means_of(observed, _away(dates, days)).loc[OBSERVED]
+            for name, days in PLACEBOS.items()
+        },
+        names=["placebo"],
+    )
+    return Surroundings(
+        Screen.of(sample, windows, placebos).gains(sample.events), windows, placebos
+    )
+
+
+def decide(gains: pd.DataFrame) -> Decision:
+    """Use the days if they clearly gain and no placebo rivals them.
+
+    A test that can miss a real effect must not narrow the interval as if it could not. So between
+    a clear yes and a clear no, the headline goes without them and its interval spans both ways.
+    """
+    table = gains.set_index("days")
+    gain, error = table.loc[REAL, ["gain", "standard_error"]]
+    rivals = table.drop(REAL).loc[lambda placebos: placebos["gain"] >= PLACEBO_SHARE * gain]
+    if gain > CLEAR_GAIN * error and rivals.empty:
+        return "used"
+    is_refuted = (rivals["gain"] > CLEAR_GAIN * rivals["standard_error"]).any()
+    return "undecided" if gain > DOUBTFUL_GAIN * error and not is_refuted else "unused"
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Tests the surrounding days on any outcomes, cheaply enough to repeat in each replicate."""
+
+    sample: Sample
+    basis: Basis
+    candidates: Mapping[str, Floats]
+
+    @classmethod
+    def of(cls, sample: Sample, windows: pd.DataFrame, placebos: pd.DataFrame) -> "Screen":
+        own = sample.without(windows.columns)
+        warmed = own.warmed_numbers()
+        tables = {REAL: windows.loc[OBSERVED]} | {name: placebos.loc[name] for name in PLACEBOS}
+        candidates = {
+            name: ((table - table.mean()) / table.std()).fillna(0).to_numpy()
+            for name, table in tables.items()
+        }
+        own = own.in_scenarios([])
+        return cls(own, build_basis(own, warmed), candidates)
+
+    def gains(self, events: Flags) -> pd.DataFrame:
+        fit, weeks = fit_update(self.basis, events), self.sample.periods["week"]
+        rows = []
+        for name, terms in self.candidates.items():
+            saved = _loss_saved(fit, terms, events, self.sample.blocks)
+            error = clustered_standard_error(saved - saved.mean(), weeks)
+            rows.append({"days": name, "gain": saved.mean(), "standard_error": error})
+        return pd.DataFrame(rows)
+
+
+def _loss_saved(fit: Update, terms: Floats, events: Flags, blocks: pd.Categorical) -> Floats:
+    """Each row's log loss saved by adding the terms, with coefficients from the other blocks.
+
+    Only what the regression does not already hold of them counts, and one Newton step fits that.
+    """
+    q = fit.fitted
+    held = np.linalg.solve(fit.hessian, fit.terms.T @ (terms * (q * (1 - q))[:, None]))
+    new, change = terms - fit.terms @ held, np.zeros(len(q))
+    for block in np.unique(blocks.codes):
+        others = blocks.codes != block
+        hessian = information(new[others], q[others], np.full(new.shape[1], RIDGE))
+        change[~others] = new[~others] @ np.linalg.solve(
+            hessian, (events - q)[others] @ new[others]
+        )
+    saved: Floats = (
+        np.logaddexp(0, fit.log_odds) - np.logaddexp(0, fit.log_odds + change) + events * change
+    )
+    return saved
+
+
+def _unbuilt(obstacle: str) -> Surroundings:
+    return Surroundings(pd.DataFrame({"obstacle": [obstacle]}), pd.DataFrame(), pd.DataFrame())
+
+
+def _shared_by_day(dryness: pd.Series, dates: pd.Series) -> float:
+    """1 - the variance within days over that within months; 1 if too few days have two rows."""
+    if dates.count() - dates.nunique() < 30 or not dryness.std():
+        return 1.0
+
+    def variance_within(period: pd.Series) -> float:
+        residuals = dryness - dryness.groupby(period).transform("mean")
+        return float((residuals**2).sum() / (period.count() - period.nunique()))
+
+    return 1 - variance_within(dates) / variance_within(dates.dt.month)
+
+
+def _own_fire(cases: pd.DataFrame, position: pd.DataFrame) -> pd.Series:
+    """The clusters where they span days; otherwise the places, in case one fire has many rows."""
+    spans_days = cases["date"].dt.normalize().groupby(cases["cluster"]).nunique().max() > 1
+    if spans_days or position.empty:
+        return cases["cluster"]
+    return position.groupby(list(position), dropna=False).ngroup()
+
+
+def _away(dates: pd.Series, days: int) -> pd.Series:
+    """Later, or earlier where the table ends too soon."""
+    step = pd.Timedelta(days=days)
+    return (dates + step).where(dates + step <= dates.max(), dates - step)
+
+
+def _filled(means: pd.DataFrame, dryness: pd.DataFrame, cases: pd.DataFrame) -> pd.Series:
+    """By scenario and row. Days without weather take their month's mean in that scenario.
+
+    A gap would not warm, and its flag would tell the learners which days had no fires.
+    """
+    usual = means.groupby(cases["month"], dropna=False).transform("mean")
+    return means.fillna(usual).fillna(means.mean()).fillna(dryness.mean()).unstack()

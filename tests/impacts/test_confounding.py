@@ -1,0 +1,63 @@
+"""The bound on omitted causes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import generated
+from butfor.kinds.impacts.basis import build_basis
+from butfor.kinds.impacts.confounding import robustness_value, scale, strength
+from butfor.kinds.impacts.population import Population
+from butfor.kinds.impacts.targeted import fit_update
+from butfor.learning.crossfit import Sample
+from samples import findings_for
+
+ONE_WORLD = {"worlds": {"future": {"warming": 2}}}
+
+
+def test_the_robustness_value_is_the_strength_whose_bound_equals_the_effect():
+    value = robustness_value(0.163, 2.34)
+    assert value == pytest.approx(0.067, abs=0.0005)
+    assert 2.34 * np.sqrt(value * value / (1 - value)) == pytest.approx(0.163)
+
+
+def test_a_normal_cause_has_the_strengths_that_theory_gives_and_meets_its_bound():
+    """With a rare event, log odds b t + c u, corr(t, u) = r and a small shift d of t alone."""
+    rng, rows, (b, c, r, d) = np.random.default_rng(0), 40_000, (0.5, 0.3, 0.5, 0.05)
+    t = rng.normal(size=rows)
+    u = r * t + np.sqrt(1 - r**2) * rng.normal(size=rows)
+    risk = expit(-4 + b * t + c * u)
+    worlds = {"observed": pd.DataFrame({"t": t}), "w": pd.DataFrame({"t": t + d})}
+    basis = build_basis(
+        Sample(worlds, risk, pd.Categorical(np.zeros(rows)), np.arange(rows)), ["t"]
+    )
+    short, long = (fit_update(b, risk) for b in (basis, basis.with_fixed(pd.DataFrame({"u": u}))))
+    everyone = Population.of(risk, None)
+    found, size = strength(long, short, "w", everyone), scale(short, short, "w", everyone)
+    assert size == pytest.approx(d / np.sqrt(risk.mean()), rel=0.1)
+    assert found.outcome_strength == pytest.approx(c**2 * (1 - r**2) * risk.mean(), rel=0.1)
+    assert found.shift_strength == pytest.approx(r**2 / (1 - r**2), rel=0.1)
+    assert found.actual_shift == pytest.approx(c * r * d, rel=0.1)
+    assert found._replace(actual_shift=0).bound(size) == pytest.approx(c * r * d, rel=0.1)
+
+
+def test_an_effect_that_a_cause_like_an_observed_one_could_erase_is_not_supported():
+    table, rng = generated.fires(4000), np.random.default_rng(1)
+    table["drought"] = (0.1 * table["temperature"] + rng.normal(0, 0.8, len(table))).round(2)
+    risk = expit(-5.5 + table["drought"] + 0.04 * table["temperature"])
+    table["large"] = (rng.random(len(table)) < risk).astype(int)
+    study = ONE_WORLD | {"predictors": ["temperature", "wind", "drought"], "categorical": []}
+    found = findings_for(table, study, learners=["logistic"])
+    bounds = found.confounding.bounds.iloc[0]
+    assert found.headline.loc["future", "risk_ratio"] > 1
+    assert (bounds["strongest"], bounds["share_of_effect"] > 1) == ("drought", True)
+    assert bounds["risk_ratio_lower"] < 1
+    assert found.verdicts.checks.set_index("check").loc["confounding", "status"] == "caution"
+
+
+def test_dropping_every_fixed_predictor_does_not_pass_the_check():
+    study = ONE_WORLD | {"predictors": ["temperature"], "categorical": []}
+    found = findings_for(generated.fires(), study, learners=["logistic"])
+    assert found.confounding.bounds["robustness_value"].item() > 0
+    assert found.verdicts.checks.set_index("check").loc["confounding", "status"] == "caution"
