@@ -245,3 +245,11 @@ def test_the_hazard_sets_the_defaults(keys, expected):
     study = settings_of(**keys).study
     assert (study.index.take, study.distribution, study.link, study.tail) == expected
     assert type(study).model_validate(study.model_dump(mode="json")) == study
+
+
+def test_a_variable_in_two_columns_takes_the_first_that_is_filled():
+    table = yearly_heat()
+    is_old = table["year"] < 1990
+    split = table.assign(old=table["tx"].where(is_old), tx=table["tx"].mask(is_old))
+    found = prepared(split, variable={"column": ["old", "tx"], "units": "degC"})
+    assert found.series["value"].tolist() == table["tx"].tolist()

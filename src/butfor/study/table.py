@@ -11,7 +11,7 @@ from butfor.schema import Schema, Text, Texts, as_list
 from butfor.study.conditions import Filter
 from butfor.tables.reading import ReadOptions
 from butfor.tables.times import DateOrder, DateParts, Time, time_columns
-from butfor.tables.units import Reading
+from butfor.tables.units import Measurement
 from butfor.tables.values import Code
 from butfor.tables.zones import TimeZone
 
@@ -77,8 +77,8 @@ class TableStudy(Schema):
         return next((each.otherwise for each in _readings(self) if each.column == column), [])
 
 
-def _readings(setting: object) -> Iterator[Reading]:
-    if isinstance(setting, Reading):
+def _readings(setting: object) -> Iterator[Measurement]:
+    if isinstance(setting, Measurement):
         yield setting
     elif isinstance(setting, BaseModel | list):
         for each in setting if isinstance(setting, list) else vars(setting).values():

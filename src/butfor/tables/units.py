@@ -26,17 +26,8 @@ class Unit:
     zero: float = 0.0
 
 
-class Reading(Schema):
-    """A column and its unit. The first of `known_units` is the standard one, used by `bounds`."""
-
-    known_units: ClassVar[dict[str, Unit]]
-    """The usual ones, which spare a study the second that pint takes to start."""
-    equivalents: ClassVar[tuple[str, ...]] = ()
-    """The standard unit as pint writes it, in each dimension that can stand for it."""
-    bounds: ClassVar[tuple[float, float]]
-
+class Measurement(Schema):
     column: Text
-    units: Text
     otherwise: Texts = []
     """The rest of `column: [first, ...]`. Each fills the gaps of those before it."""
 
@@ -46,6 +37,18 @@ class Reading(Schema):
         if isinstance(given, Mapping) and isinstance(given.get("column"), list) and given["column"]:
             return {**given, "column": given["column"][0], "otherwise": given["column"][1:]}
         return given
+
+
+class Reading(Measurement):
+    """A column and its unit. The first of `known_units` is the standard one, used by `bounds`."""
+
+    known_units: ClassVar[dict[str, Unit]]
+    """The usual ones, which spare a study the second that pint takes to start."""
+    equivalents: ClassVar[tuple[str, ...]] = ()
+    """The standard unit as pint writes it, in each dimension that can stand for it."""
+    bounds: ClassVar[tuple[float, float]]
+
+    units: Text
 
     @field_validator("units")
     @classmethod

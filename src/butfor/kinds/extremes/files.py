@@ -25,6 +25,8 @@ def read_observations(study: ExtremesStudy, root: Path) -> pd.DataFrame:
     if not files:
         raise ButforError("The study names no `table`.")
     if study.is_grid:
+        if study.variable.otherwise:
+            raise ButforError("A grid's `variable` is one name. Merge its parts first.")
         shape, name = read_study_shape(study, root), study.variable.column
         return read_cells(list(files.values()), name, box=study.box, shape=shape)
     columns = [*study.placing_columns, study.variable.column, *filter(None, [study.by])]

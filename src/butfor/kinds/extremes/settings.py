@@ -18,7 +18,7 @@ from butfor.study.run import RunSettings, Sizes
 from butfor.study.table import TableStudy
 from butfor.tables.reading import ReadOptions
 from butfor.tables.times import Time
-from butfor.tables.units import Precipitation, Reading, Temperature, Unit
+from butfor.tables.units import Measurement, Precipitation, Reading, Temperature, Unit
 
 Hazard = Literal["heat", "cold", "precipitation", "drought", "fire_weather"]
 GlobalKelvin = Annotated[Number, Field(ge=-10, le=10)]
@@ -44,8 +44,7 @@ def _by_column(given: object) -> object:
     return {"column": given} if isinstance(given, str) else given
 
 
-class Variable(Schema):
-    column: Text
+class Variable(Measurement):
     units: Text | None = None
     label: Text | None = None
 
