@@ -127,3 +127,35 @@ class Precipitation(Reading):
     equivalents = ("mm", "mm/day", "kg/m**2", "kg/m**2/day")
     # KNMI writes a trace as -0.1 mm, and models dip just below 0. The wettest year had 26,470 mm.
     bounds = (-0.1, 30_000)
+
+
+class DailyRain(Precipitation):
+    bounds = (-0.1, 2000)  # the wettest day had 1,825 mm
+
+
+class WindSpeed(Reading):
+    known_units = {
+        "km/h": Unit(),
+        "kph": Unit(),
+        "m/s": Unit(3.6),
+        "mph": Unit(1.609344),
+        "knots": Unit(1.852),
+        "kt": Unit(1.852),
+    }
+    equivalents = ("km/hour",)
+    bounds = (0, 300)
+
+
+class CarbonDioxide(Reading):
+    """An amount that was emitted. A tonne of carbon makes 3.664 of carbon dioxide."""
+
+    known_units = {
+        "GtCO2": Unit(),
+        "MtCO2": Unit(1e-3),
+        "ktCO2": Unit(1e-6),
+        "tCO2": Unit(1e-9),
+        "GtC": Unit(3.664),
+        "MtC": Unit(3.664e-3),
+    }
+    # Humans have emitted under 3,000 Gt, which leaves room for all the warming up to 2034.
+    bounds = (-4000, 4000)

@@ -1,0 +1,53 @@
+"""A world's `emitter`: a total of carbon dioxide, or a table of it by emitter and year."""
+
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from butfor.schema import Number, Schema, Text, Texts
+from butfor.tables.units import CarbonDioxide
+
+# Headers that give their own unit, and so need no `emissions` key.
+USUAL_COLUMNS = {"gt_co2": "GtCO2", "mt_co2": "MtCO2"}
+_OF_A_TABLE = ("by", "year", "emissions", "only", "add_over")
+
+
+class Emitter(Schema):
+    gt_co2: Annotated[Number, Field(gt=0, le=CarbonDioxide.bounds[1])] | None = None
+    until: int | None = Field(default=None, ge=1900, le=2034)
+    """The year in which `gt_co2` was reached."""
+
+    table: Text | None = None
+    by: Text | None = None
+    """The column of names: by default `emitter`, which one emitter's table may lack."""
+    year: Text | None = None
+    emissions: CarbonDioxide | None = None
+    only: Texts = []
+    add_over: Texts = []
+    """Columns, such as the fuel, that part one emitter's year into several rows."""
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.gt_co2 is None) == (self.table is None):
+            raise ValueError("takes either `gt_co2` or a `table` of emissions by year.")
+        if self.table and self.until:
+            raise ValueError("`until` goes with `gt_co2`. A table has its own years.")
+        for key in _OF_A_TABLE:
+            if getattr(self, key) and not self.table:
+                raise ValueError(f"`{key}` goes with a `table`.")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        """What the table's header may hold."""
+        amounts = [self.emissions.column] if self.emissions else list(USUAL_COLUMNS)
+        return [self.by or "emitter", self.year or "year", *amounts, *self.add_over]
+
+    @property
+    def usual_title(self) -> str:
+        if self.gt_co2:
+            return f"without {self.gt_co2:,g} Gt of CO₂"
+        whose = self.only[0] if len(self.only) == 1 else "the listed emitters"
+        return f"without the CO₂ of {whose}"
