@@ -47,7 +47,7 @@ def settings_of(**study):
 def prepared(table, /, **study):
     settings = settings_of(**study)
     readings, series, places = read_series(table, None, settings)
-    climate = read_climate(table, {}, series, settings)
+    climate = read_climate(table, {}, {}, series, settings)
     return SimpleNamespace(
         settings=settings, readings=readings, series=series, places=places, climate=climate
     )

@@ -24,7 +24,7 @@ UNNAMED = "the emitter"
 
 _RANGE_SCORE = float(norm.ppf(0.95))
 _TOTALS = r"(grand |sub-?)?totals?|sum|all( emitters)?|world|global( total)?"
-_CITATION = (
+RESPONSE_CITATION = (
     "Each 1,000 Gt of CO₂ warms the globe by 0.45 K, with a likely range of 0.27 to 0.63 (IPCC AR6 "
     "WGI, Summary for Policymakers, D.1.1). Other gases and aerosols are not counted."
 )
@@ -36,7 +36,11 @@ class Emissions:
     """Gt of CO2 so far: a column for each emitter, by time in years, to be interpolated."""
     is_dated: bool
     """Otherwise it is a bare total, which goes by whole years as the built-in warming does."""
-    citation: str
+    timing: str
+
+    @property
+    def citation(self) -> str:
+        return f"{RESPONSE_CITATION} {self.timing}"
 
 
 def emissions_of(emitter: Emitter, table: pd.DataFrame | None = None) -> Emissions:
@@ -54,7 +58,7 @@ def emissions_of(emitter: Emitter, table: pd.DataFrame | None = None) -> Emissio
         f"The emissions of {first} to {last} are from {emitter.table}. Each year's are spread "
         "evenly over it, and a year without a row has none."
     )
-    return Emissions(cumulative.set_axis(cumulative.index + 1), True, f"{_CITATION} {timing}")
+    return Emissions(cumulative.set_axis(cumulative.index + 1), True, timing)
 
 
 def emitted_warming(emissions: Emissions, when: pd.DataFrame) -> pd.Series:
@@ -100,7 +104,7 @@ def _spread(total: float, until: int) -> Emissions:
         f"{until}, so that an earlier year has only its part of them."
     )
     cumulative = pd.DataFrame({UNNAMED: total * so_far}, years)
-    return Emissions(cumulative, False, f"{_CITATION} {timing}")
+    return Emissions(cumulative, False, timing)
 
 
 def _times(emissions: Emissions, when: pd.DataFrame) -> Floats:

@@ -23,6 +23,9 @@ INTERVAL = ["estimate", "lower", "upper"]
 TODAY = ""  # the `world` of a quantity that needs no other
 ANSWERS = ("return_period", "intensity_change", "risk_ratio")
 
+# By world, its warming less that of the event's year: for all records, or for each.
+Changes = Mapping[str, float | Floats]
+
 
 @dataclass(frozen=True)
 class Inference:
@@ -52,13 +55,15 @@ class Fitted:
         fit = Minima(*(part[[row]] for part in vars(self.fit).values()))
         return Fitted(self.model, self.records[[row]], fit, self.events[[row]])
 
-    def quantities(self, changes: Mapping[str, float]) -> dict[tuple[str, str], Quantity]:
-        """By name and world. `changes` holds each world's warming, less the event's year's."""
+    def quantities(self, changes: Changes) -> dict[tuple[str, str], Quantity]:
+        """By name and world."""
         return {
             ("return_period", TODAY): ReturnPeriod(self.model, self.events),
             ("trend", TODAY): Parameter(TREND),
             **{
-                ("risk_ratio", world): Ratio(self.model, self.events, change)
+                ("risk_ratio", world): Ratio(
+                    self.model, self.events, np.full(self.events.shape, change)
+                )
                 for world, change in changes.items()
             },
             **{(name, TODAY): one for name, one in spread_and_shape(self.model).items()},
@@ -68,7 +73,7 @@ class Fitted:
 @np.errstate(all="ignore")
 def answers(
     fitted: Fitted,
-    changes: Mapping[str, float],
+    changes: Changes,
     inference: Inference,
     rng: np.random.Generator | None,
     *,
@@ -118,7 +123,7 @@ def _allow_for_the_trigger(limits: Floats, fitted: Fitted, confidence: float) ->
 
 
 def _in_users_units(
-    fitted: Fitted, name: str, world: str, values: Floats, changes: Mapping[str, float]
+    fitted: Fitted, name: str, world: str, values: Floats, changes: Changes
 ) -> dict[tuple[str, str], Floats]:
     """Arrays of (estimate and limits, record). Changes of intensity follow from the trend."""
     values, unit, is_shift = values.T, fitted.records.unit, fitted.model.link == "shift"
@@ -127,13 +132,13 @@ def _in_users_units(
     if name != "trend":
         return {(name, world): values}
 
-    def size(change: float) -> Floats:
+    def size(change: float | Floats) -> Floats:
         return values * unit * change if is_shift else 100 * np.expm1(values * change)
 
     found = {(name, world): size(1)}
     for other, change in changes.items():
         moved = fitted.model.moved(fitted.events, values * change)
-        found["intensity_change", other] = size(abs(change))
+        found["intensity_change", other] = size(np.abs(change))
         found["absolute_change", other] = np.sign(change) * (moved - fitted.events) * unit
     return found
 

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.builtin import LAST_YEAR, human_warming
+from butfor.climate.emissions import emissions_of, warming_by_emitter
 from butfor.errors import ButforError
 from butfor.kinds.extremes.settings import ExtremesStudy, World
-from butfor.messages import listed, shown
+from butfor.messages import about, listed, shown
+from butfor.tables.times import from_dates
 
 WARMING = "warming"
 FURTHER = "with "  # before a further covariate's name, which could be `year` or `value`
@@ -23,6 +25,8 @@ class Climate:
     """By `year`, each less its value in the event's year."""
     worlds: pd.DataFrame
     """`world`, `change` from the event's `year`, and whether that `is_local` or global."""
+    emitters: pd.DataFrame
+    """By `world` and `emitter`: its `warming` in K before the event, and the `timing` of that."""
 
     @property
     def year(self) -> int:
@@ -35,6 +39,11 @@ class Climate:
     @property
     def changes(self) -> dict[str, float]:
         return dict(zip(self.worlds["world"], self.worlds["change"], strict=True))
+
+    @property
+    def published_changes(self) -> dict[str, float]:
+        """Those that WWA's files can stand for, which no emitter's is."""
+        return {w: c for w, c in self.changes.items() if w not in self.emitters["world"].array}
 
     def joined(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows with the covariates of their `year`."""
@@ -58,20 +67,53 @@ class Climate:
 
 
 def climate_of(
-    series: pd.DataFrame, given: Mapping[str, pd.Series], study: ExtremesStudy
+    series: pd.DataFrame,
+    given: Mapping[str, pd.Series],
+    emissions: Mapping[str, pd.DataFrame],
+    study: ExtremesStudy,
 ) -> Climate:
-    """`given` holds the user's covariates, by column and then by year."""
+    """`given` holds the user's covariates, by column and then by year; `emissions`, by world."""
     complete = series.loc[series["complete"], "year"]
     year = study.event.year or int(complete.max() if len(complete) else series["year"].max())
     columns = {FURTHER + each.column: given[each.column] for each in study.covariates}
     years = range(min(series["year"].min(), year), max(series["year"].max(), year) + 1)
     warming = given[study.covariate.column] if study.covariate else built_in(years)
+    emitters = _emitters(emissions, _event_day(series, year, study), year, study)
     worlds = [
-        {"world": name, "change": _change(name, world, year), "is_local": world.warming is not None}
+        {
+            "world": name,
+            "change": _change(name, world, year, emitters),
+            "is_local": world.warming is not None,
+        }
         for name, world in study.worlds.items()
     ]
     covariates = centred(pd.DataFrame({WARMING: warming, **columns}), year)
-    return Climate(covariates, pd.DataFrame(worlds).assign(year=year))
+    return Climate(covariates, pd.DataFrame(worlds).assign(year=year), emitters)
+
+
+def _event_day(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.Timestamp:
+    """The first day of the event where the record dates it, and otherwise of its season."""
+    ends = series.loc[(series["year"] == year) & (series["rank"] == 0), "date"].dropna()
+    if study.event.year and study.event.value is None and not study.counts_days and len(ends):
+        return ends.iloc[0] - pd.Timedelta(days=study.index.days - 1)
+    months = study.index.months
+    return pd.Timestamp(year - (months[0] > months[-1]), months[0], 1)
+
+
+def _emitters(
+    tables: Mapping[str, pd.DataFrame], day: pd.Timestamp, year: int, study: ExtremesStudy
+) -> pd.DataFrame:
+    when = from_dates(pd.Series([day])).assign(year=year)
+    rows = []
+    for world, emitter in study.emitters.items():
+        with about(f"worlds.{world}"):
+            emissions = emissions_of(emitter, tables.get(world))
+            warmings = warming_by_emitter(emissions, when).sort_values(ascending=False)
+            if not warmings.sum() > 0:
+                raise ButforError(f"None of its emissions came before {day:%Y-%m-%d}.")
+        timing = emissions.timing + f" Those before {day:%Y-%m-%d} count." * emissions.is_dated
+        rows += [(world, name, warming, timing) for name, warming in warmings.items()]
+    return pd.DataFrame(rows, columns=["world", "emitter", "warming", "timing"])
 
 
 def built_in(years: range) -> pd.Series:
@@ -98,7 +140,9 @@ def centred(covariates: pd.DataFrame, year: int) -> pd.DataFrame:
     return (covariates - origin).sort_index().rename_axis("year").reset_index()
 
 
-def _change(name: str, world: World, year: int) -> float:
+def _change(name: str, world: World, year: int, emitters: pd.DataFrame) -> float:
+    if world.emitter:
+        return -float(emitters.loc[emitters["world"] == name, "warming"].sum())
     change = world.global_change if world.warming is None else world.warming
     if change is None:
         change = (world.global_warming or 0) - float(human_warming(year))

@@ -24,7 +24,7 @@ def published_models(
     tables: Mapping[str, pd.DataFrame], climate: Climate, settings: ExtremesSettings
 ) -> Ensemble:
     own = {name: table for name, table in tables.items() if name != settings.study.results}
-    return read_models(own, climate.changes, settings.study.link)
+    return read_models(own, climate.published_changes, settings.study.link)
 
 
 def combine(
@@ -39,7 +39,7 @@ def combine(
     if study.results:
         with about(study.results):
             sets = _with_published(
-                sets, read_observed(tables[study.results], climate.changes, study.link)
+                sets, read_observed(tables[study.results], climate.published_changes, study.link)
             )
     included = ensemble.models.loc[ensemble.models["included"], "model"]
     models = ensemble.answers[ensemble.answers["model"].isin(included)]

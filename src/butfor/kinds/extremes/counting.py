@@ -15,17 +15,17 @@ from butfor.climate.rounding import unround
 from butfor.errors import ButforError
 from butfor.kinds.extremes.answers import INTERVAL, TODAY
 from butfor.kinds.extremes.climate import Climate
+from butfor.kinds.extremes.fire import Recount, scenarios
 from butfor.kinds.extremes.index import in_season, step_of, yearly
 from butfor.kinds.extremes.model import Model
 from butfor.kinds.extremes.observed import Observed, additive, usable
-from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
+from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.simulation import tally
 from butfor.learning.seeds import rng_for
 from butfor.messages import about
 from butfor.tables.units import Reading, Temperature
 
 COUNTED = ("extra_days", "risk_ratio", "days_per_year")
-_TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
 
 
 def counted_years(readings: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def counted_years(readings: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
     table = yearly(readings, study.index, accumulates=False, peaks=False).set_index("year")
     days = in_season(readings, study.index).dropna()
     heights = (study.sign * days["value"]).groupby(days["year"])
-    reached = study.sign * (days["value"] - study.threshold) >= -_TIE
+    reached = study.reaches(days["value"])
     table["days"] = reached.groupby(days["year"]).sum()
     if table["complete"].any() and not (usual := table.loc[table["complete"], "days"].mean()):
         raise ButforError(
@@ -65,19 +65,21 @@ class Counter:
     covariates: Floats
     offsets: Floats
     """How far each year's readings have been moved, in a simulated record."""
+    recounts: dict[str, Recount]
+    """By world, where its index was computed again and not merely moved."""
 
     @classmethod
     def of(
         cls,
-        readings: pd.Series,
+        readings: pd.DataFrame,
         rows: pd.DataFrame,
         climate: Climate,
         study: ExtremesStudy,
         rng: np.random.Generator,
     ) -> "Counter":
-        days = in_season(readings, study.index).dropna()
+        days = in_season(readings["value"], study.index).dropna()
         days = days[days["year"].isin(rows["year"])]
-        reached = int((study.sign * (days["value"] - study.threshold) >= -_TIE).sum())
+        reached = int(study.reaches(days["value"]).sum())
         heights = study.sign * _unrounded(days["value"], study.reading, rng)
         # A reading of 110 was anything from 109.5 up. Matching the count finds that edge, even
         # where the precision changes within the record.
@@ -91,6 +93,13 @@ class Counter:
             additive(rows["value"], study),
             rows[climate.names].to_numpy(),
             np.zeros(len(rows)),
+            {
+                world: Recount.of(
+                    readings.loc[days.index, ["value", *scenarios(world)]], days["year"], study
+                )
+                for world in study.worlds
+                if scenarios(world)[0] in readings
+            },
         )
 
     def trends(self, weights: Floats) -> Floats:
@@ -119,9 +128,16 @@ class Counter:
         if not worlds["is_local"].all():
             found["days_today", TODAY] = self.days(to_today, weights)
         for world, change, is_local in worlds[["world", "change", "is_local"]].to_numpy():
-            effect = change * (np.ones((len(weights), 1)) if is_local else trends[:, :1])
-            here = found["days_observed" if is_local else "days_today", TODAY]
-            there = self.days(effect + (still if is_local else to_today), weights)
+            part = min(1, abs(change) / LEAST_COUNTED_CHANGE)
+            if world in self.recounts:
+                days, sums = self.recounts[world].totals(weights)
+                here, moved = days / (weights @ self.exposure)
+                effect = part * self.model.effect(*sums / days[0])[:, None]
+            else:
+                effect = change * (np.ones((len(weights), 1)) if is_local else trends[:, :1])
+                here = found["days_observed" if is_local else "days_today", TODAY]
+                moved = self.days(effect / part + (still if is_local else to_today), weights)
+            there = moved if part == 1 else here + part * (moved - here)
             warmer, cooler = (there, here) if change > 0 else (here, there)
             size = np.sign(change) * effect[:, 0]
             found |= {
@@ -154,6 +170,11 @@ class Counter:
             rows.append([*key, values[0], *limits, np.isnan(values).mean()])
         return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL, "failed"])
 
+    def seen_from(self, change: float) -> "Counter":
+        """With the climate that is so much warmer in today's place."""
+        shift = change * np.eye(self.covariates.shape[1])[0]
+        return replace(self, covariates=self.covariates - shift)
+
     def drawn(self, rng: np.random.Generator) -> "Counter":
         """Each year gets the weather of a random one, moved to its own climate."""
         years = len(self.levels)
@@ -165,6 +186,7 @@ class Counter:
             exposure=self.exposure[sources],
             levels=self.levels[sources],
             offsets=trend - trend[sources],
+            recounts={world: each[sources] for world, each in self.recounts.items()},
         )
 
 
@@ -187,7 +209,7 @@ def counter_of(
     with about(name):
         own = series[(series["dataset"] == name) & series["complete"]]
         rows = usable(own, climate, settings.study)
-    values = readings[readings["dataset"] == name].set_index("date")["value"]
+    values = readings[readings["dataset"] == name].set_index("date")
     return Counter.of(values, rows, climate, settings.study, rng_for(settings.seed, "unround"))
 
 

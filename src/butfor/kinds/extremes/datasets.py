@@ -20,6 +20,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_table": Source.of_study(files.read_observations, files.table_files),
         "extremes_shape": Source.of_study(files.read_study_shape, files.shape_files),
         "extremes_covariate_tables": Source.of_study(files.read_covariates, files.covariate_files),
+        "extremes_emissions": Source.of_study(files.read_emissions, files.emission_files),
         "extremes_model_table": Source.of_study(files.read_model_table, files.model_files),
         "extremes_wwa_tables": Source.of_study(files.read_results, files.result_files),
     },
@@ -36,6 +37,7 @@ DATASETS: dict[str, dict[str, Store]] = {
             Climate,
             covariates="year warming",
             worlds="world change is_local year",
+            emitters="world emitter warming timing",
         ),
     },
     "models": {
@@ -52,6 +54,7 @@ DATASETS: dict[str, dict[str, Store]] = {
             models="model years covariate grade included reason",
             answers=f"model {ANSWERS} failed",
         ),
+        "extremes_emitters": table("emitters", f"emitter {ANSWERS}"),
         "extremes_places": table("places", PLACE_COLUMNS),
     },
     "evidence": {

@@ -29,18 +29,20 @@ _SWEEPS = 50
 
 
 def fields_of(
-    table: pd.DataFrame, shape: Shape | None, study: ExtremesStudy
+    table: pd.DataFrame, shape: Shape | None, study: ExtremesStudy, values: pd.Series | None = None
 ) -> dict[str, pd.DataFrame]:
-    """By data set, in standard units."""
+    """By data set, in standard units. `values` are the rows' own, if they were computed."""
     if table.columns.names == PLACE_LEVELS:
         return {ONLY: _regular(_from_grid(table, study))}
     table = selected(table, study)
+    if values is None:
+        values = _values(declared(table, study.variable.column, study), study)
     rows = pd.DataFrame(
         {
             "set": names(table, [study.by], study) if study.by else ONLY,
             "place": names(table, study.id, study) if study.id else "",
             "date": dates_of(table, study),
-            "value": _values(declared(table, study.variable.column, study), study),
+            "value": values.reindex(table.index),
             **_positions(table, study),
         }
     ).dropna(subset=["set", "place", "date", "value"])

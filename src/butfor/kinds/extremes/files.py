@@ -27,7 +27,7 @@ def read_observations(study: ExtremesStudy, root: Path) -> pd.DataFrame:
     if study.is_grid:
         shape, name = read_study_shape(study, root), study.variable.column
         return read_cells(list(files.values()), name, box=study.box, shape=shape)
-    columns = [*study.placing_columns, study.variable.column, *filter(None, [study.by])]
+    columns = [*study.placing_columns, *study.value_columns, *filter(None, [study.by])]
     return read_tables(files, options=study.read, columns=columns)
 
 
@@ -51,6 +51,19 @@ def read_covariates(study: ExtremesStudy, root: Path) -> dict[str, pd.DataFrame]
         )
         for each in study.all_covariates
         if each.table
+    }
+
+
+def emission_files(study: ExtremesStudy, root: Path) -> Files:
+    return {e.table: existing(e.table, root) for e in study.emitters.values() if e.table}
+
+
+def read_emissions(study: ExtremesStudy, root: Path) -> dict[str, pd.DataFrame]:
+    """By world."""
+    return {
+        world: read_table(existing(e.table, root), options=study.other_files, expect=e.columns)
+        for world, e in study.emitters.items()
+        if e.table
     }
 
 

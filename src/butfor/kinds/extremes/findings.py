@@ -1,16 +1,22 @@
 """Everything that a study of extremes found."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from butfor.climate.builtin import human_warming
+from butfor.climate.emissions import KELVIN_PER_GT
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
+from butfor.kinds.extremes.combining import scales
+from butfor.kinds.extremes.emitters import ADDED, TOGETHER, with_response
 from butfor.kinds.extremes.observed import Observed, pooled
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
+from butfor.kinds.extremes.synthesis import Scale, from_additive, to_additive
 from butfor.study.checks import worst
 
 
@@ -36,6 +42,7 @@ class ExtremesFindings:
     curve: pd.DataFrame
     simulation: pd.DataFrame
     places: pd.DataFrame
+    emitters: pd.DataFrame
     checks: pd.DataFrame
 
     @property
@@ -53,15 +60,60 @@ class ExtremesFindings:
         return self.series[self.series["rank"] == 0].drop(columns="rank")
 
     def seen(self, quantity: str, world: str = TODAY) -> Interval:
+        return self._in_full(self.sampled(quantity, world), quantity, world)
+
+    def sampled(self, quantity: str, world: str) -> Interval:
         """By the observations alone. Intensity is pooled as in the synthesis, where that has it."""
-        combined = self.combined(quantity, world, "observations")
+        combined = self.of_group(quantity, world, "observations")
         if quantity == "intensity_change" and not np.isnan(combined.estimate):
             return combined
         return Interval.of(pooled(pick(self.observed.answers, quantity, world)))
 
     def combined(self, quantity: str, world: str, group: str) -> Interval:
+        return self._in_full(self.of_group(quantity, world, group), quantity, world)
+
+    def of_group(self, quantity: str, world: str, group: str) -> Interval:
         rows = pick(self.synthesis, quantity, world)
         return Interval.of(rows[rows["group"] == group])
+
+    def _in_full(self, interval: Interval, quantity: str, world: str) -> Interval:
+        """An emitter's effect also has the doubt about how much warming its CO2 caused."""
+        if world not in self.study.emitters or not (scale := self._scales.get(quantity)):
+            return interval
+        return Interval(
+            *with_response(np.array(interval), scale, self.settings.confidence).tolist()
+        )
+
+    @property
+    def _scales(self) -> dict[str, Scale]:
+        others: dict[str, Scale] = {"extra_days": "absolute", "absolute_change": "absolute"}
+        return scales(self.study.link) | others | {ADDED: "ratio"}
+
+    def of_emitter(self, quantity: str, world: str, emitter: str = TOGETHER) -> Interval:
+        rows = pick(self.emitters, quantity, world)
+        return self._in_full(Interval.of(rows[rows["emitter"] == emitter]), quantity, world)
+
+    @cached_property
+    def each_emitter(self) -> list[dict[str, Any]]:
+        """Its shares, and its `effect`, which is its part of its world's answer."""
+        found, scale = [], self._scales[self.study.headline]
+        whole = {w: to_additive(np.array(self.answer(w)), scale) for w in self.study.emitters}
+        for world, emitter, warming in self.climate.emitters.iloc[:, :3].to_numpy():
+            share = warming / -self.climate.changes[world]
+            effect = from_additive(share * whole[world], scale)
+            found.append(
+                {
+                    "world": world,
+                    "emitter": emitter,
+                    "gt_co2": warming / KELVIN_PER_GT,
+                    "warming": warming,
+                    "share": share,
+                    "share_of_total": warming / float(human_warming(self.climate.year)),
+                    "effect": Interval(*effect.tolist()),
+                    **{q: self.of_emitter(q, world, emitter) for q in ("risk_ratio", ADDED)},
+                }
+            )
+        return found
 
     def basis(self, world: str) -> str:
         """What the answer rests on: the `weighted` synthesis, `models` or `observations`."""

@@ -12,6 +12,7 @@ from butfor.kinds.extremes.climate_models import fit_models
 from butfor.kinds.extremes.combining import combine, published_models
 from butfor.kinds.extremes.counting import count_observed
 from butfor.kinds.extremes.curve import specification_curve
+from butfor.kinds.extremes.emitters import emitter_effects
 from butfor.kinds.extremes.observed import Observed, fit_observed
 from butfor.kinds.extremes.places import fit_places
 from butfor.kinds.extremes.series import read_climate, read_model_series, read_series
@@ -41,7 +42,7 @@ def estimate(
 STAGES = {
     "extremes_index": [
         step(read_series, "table shape", "readings series place_series"),
-        step(read_climate, "table covariate_tables series", "climate"),
+        step(read_climate, "table covariate_tables emissions series", "climate"),
         step(read_model_series, "model_table", "model_series"),
     ],
     "extremes_fit": [
@@ -49,6 +50,7 @@ STAGES = {
         step(published_models, "wwa_tables climate", "published"),
         step(fit_models, "model_series published series climate observed", "ensemble", INTERVALS),
         step(combine, "wwa_tables observed ensemble climate", "synthesis", "confidence"),
+        step(emitter_effects, "readings series climate", "emitters", INTERVALS),
         step(fit_places, "place_series climate observed", "places", INTERVALS),
     ],
     "extremes_check": [

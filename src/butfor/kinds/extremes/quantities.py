@@ -9,6 +9,7 @@ from butfor.arrays import Floats, Integers
 from butfor.kinds.extremes.model import LOCATION, LOG_SCALE, SHAPE, TREND, Model
 
 LARGEST = 1e9  # a ratio or a return period beyond this is called unbounded
+_SMALL_CHANGE, _LEAST_CHANGE = 0.1, 1e-4  # K
 
 
 class Quantity(ABC):
@@ -106,18 +107,24 @@ class Ratio(Quantity):
 
     model: Model
     events: Floats
-    change: float
-    """Of the warming, from the event's year to the other world."""
+    change: Floats
+    """Of the warming, from the event's year to the other world, for each record."""
     replaces = TREND
+
+    def __post_init__(self) -> None:
+        # Chances are compared at `step`, and a smaller change's effect is in proportion. A tiny
+        # log ratio is stretched, or it would vanish within the search's tolerances.
+        self.step = np.sign(self.change) * np.maximum(np.abs(self.change), _LEAST_CHANGE)
+        self.stretch = np.sign(self.change) * np.maximum(1, _SMALL_CHANGE / np.abs(self.step))
 
     def log_chances(self, theta: Floats, rows: Integers) -> Floats:
         """(record, 2): in the event's year, and in the other world."""
-        effects = theta[:, [TREND]] * np.array([0, -self.change])
+        effects = np.outer(theta[:, TREND] * self.step[rows], [0, -1])
         return self.model.log_chance(theta, self.model.moved(self.events[rows, None], effects))
 
     def of(self, theta: Floats, rows: Integers) -> Floats:
         today, other = self.log_chances(theta, rows).T
-        return np.asarray(np.arcsinh(np.sign(self.change) * (other - today)))
+        return np.asarray(np.arcsinh(self.stretch[rows] * (other - today)))
 
     def starts(self, theta: Floats, values: Floats, rows: Integers) -> list[Floats]:
         """A ratio also grows as the bound nears the event, and both chances vanish."""
@@ -126,21 +133,22 @@ class Ratio(Quantity):
         return [free + rarer * np.eye(free.shape[1])[LOCATION] for rarer in (0, 3, 10)]
 
     def imposed(self, free: Floats, values: Floats, rows: Integers) -> Floats:
-        log_ratios = np.sign(self.change) * np.sinh(values)[:, None] * np.array([-1, 1])
+        log_ratios = np.outer(np.sinh(values) / self.stretch[rows], [-1, 1])
         chances = _chance(free[:, [LOCATION]]) * np.exp(np.minimum(log_ratios, 0))
         theta = np.insert(free, TREND, 0, axis=1)
         theta[:, LOCATION] = 0
         today, other = self.model.level(theta, chances).T
         events = self.events[rows]
         theta[:, LOCATION] = events - today
-        theta[:, TREND] = self.model.effect(events - today + other, events) / self.change
+        theta[:, TREND] = self.model.effect(events - today + other, events) / self.step[rows]
         return theta
 
     def limits(self, estimates: Floats, errors: Floats) -> Floats:
         return np.tile(np.arcsinh(np.log([1 / LARGEST, LARGEST])), (len(estimates), 1))
 
     def natural(self, values: Floats) -> Floats:
-        return np.exp(np.sinh(values))
+        parts = self.change / self.step / np.abs(self.stretch)
+        return np.asarray(np.exp(np.sinh(values) * parts[:, None]))
 
 
 def spread_and_shape(model: Model) -> dict[str, Quantity]:

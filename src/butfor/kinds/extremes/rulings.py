@@ -84,6 +84,16 @@ def of_the_covariate(climate: Climate, years: pd.Series) -> Ruling:
     )
 
 
+def of_the_emitter(change: float, year: int) -> Ruling:
+    share = -change / float(human_warming(year))
+    size = f"The emissions stand for {number(100 * share, '.3g')}% of the human-induced warming."
+    return _first(
+        ("emitter", "Size of the emissions", "caution above 100%"),
+        (0 < share < 1.005, "supported", size),
+        (True, "caution", f"{size} Check their units, and that none is counted twice."),
+    )
+
+
 def of_the_models(ensemble: Ensemble, combined: pd.DataFrame) -> Ruling:
     used = (combined.index == "model").sum()
     tally = f"{used} of {len(ensemble.models)} climate models speak for this world."

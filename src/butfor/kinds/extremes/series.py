@@ -8,6 +8,7 @@ from butfor.errors import ButforError
 from butfor.kinds.extremes.climate import FURTHER, WARMING, Climate, climate_of
 from butfor.kinds.extremes.counting import counted_years
 from butfor.kinds.extremes.fields import area_mean, dates_of, fields_of, names, selected
+from butfor.kinds.extremes.fire import fire_values
 from butfor.kinds.extremes.index import step_of, yearly
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.messages import about, shown
@@ -34,7 +35,8 @@ def read_series(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Each data set's readings and its yearly series; and the series of the first one's places."""
     study = settings.study
-    fields = fields_of(table, shape, study)
+    computed = fire_values(table, study)
+    fields = fields_of(table, shape, study, computed.pop("value", None))
     if study.counts_days and any(field.shape[1] > 1 for field in fields.values()):
         raise ButforError("Days are counted at one place. Choose it with `where` or `box`.")
     readings, series = {}, {}
@@ -46,13 +48,17 @@ def read_series(
             if readings[name].empty:
                 raise ButforError("At no time do half of the places have a value. Take fewer.")
             series[name] = series_of(readings[name], study)
+    every = pd.concat(readings, names=["dataset"]).to_frame()
+    for scenario, values in computed.items():
+        warmed = fields_of(table, shape, study, values)
+        every[scenario] = pd.concat({name: field.iloc[:, 0] for name, field in warmed.items()})
     # The first is varied and simulated, so it should hold the event.
     order = sorted(
         series,
         key=lambda name: study.event.year not in series[name].dropna(subset="value")["year"].array,
     )
     return (
-        pd.concat(readings, names=["dataset"]).reset_index(),
+        every.reset_index(),
         pd.concat({name: series[name] for name in order}, names=["dataset"])
         .reset_index(0)
         .reset_index(drop=True),
@@ -81,6 +87,7 @@ def _series_or_blank(values: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
 def read_climate(
     table: pd.DataFrame,
     tables: Mapping[str, pd.DataFrame],
+    emissions: Mapping[str, pd.DataFrame],
     series: pd.DataFrame,
     settings: ExtremesSettings,
 ) -> Climate:
@@ -103,7 +110,7 @@ def read_climate(
             given[covariate.column] = _by_year(kept, covariate.column, years, study).combine_first(
                 others
             )
-    return climate_of(series, given, study)
+    return climate_of(series, given, emissions, study)
 
 
 def _by_year(
@@ -134,7 +141,8 @@ def read_model_series(table: pd.DataFrame, settings: ExtremesSettings) -> pd.Dat
     parts = []
     with about("models"):
         owners, years = names(table, [models.by], study), dates_of(table, study).dt.year
-        for name, field in fields_of(table, None, study).items():
+        computed = fire_values(table, study).get("value")
+        for name, field in fields_of(table, None, study, computed).items():
             covariates = {
                 key: _by_year(table[owners == name], own, years, study)
                 for key, own in wanted.items()

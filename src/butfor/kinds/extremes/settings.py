@@ -12,10 +12,14 @@ from butfor.kinds.extremes.answers import Inference
 from butfor.kinds.extremes.index import Index
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
+from butfor.messages import nearest
 from butfor.schema import Name, Number, Schema, Text, Texts, as_list
 from butfor.sources.panel_source import Box
+from butfor.study.emitters import Emitter
+from butfor.study.fire_weather import FIRE_INDICES, FireWeather
 from butfor.study.run import RunSettings, Sizes
 from butfor.study.table import TableStudy
+from butfor.study.weather import Weather
 from butfor.tables.reading import ReadOptions
 from butfor.tables.times import Time
 from butfor.tables.units import Precipitation, Reading, Temperature, Unit
@@ -38,6 +42,9 @@ READINGS: dict[str, type[Reading]] = {
 }
 GRID_SUFFIXES = (".nc", ".nc4")
 MOST_REPEATED_SAMPLES = 200
+# K. A count moves in steps, so a smaller change takes its part of the effect of this one.
+LEAST_COUNTED_CHANGE = 0.1
+_TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
 
 
 def _by_column(given: object) -> object:
@@ -93,11 +100,15 @@ class World(Schema):
     global_change: GlobalKelvin | None = None
     global_warming: GlobalKelvin | None = None
     warming: Annotated[Number, Field(ge=-20, le=20)] | None = None
+    emitter: Emitter | None = None
 
     @model_validator(mode="after")
     def _one_number(self) -> Self:
-        if sum(n is not None for n in (self.global_change, self.global_warming, self.warming)) > 1:
-            raise ValueError("takes only one of `global_change`, `global_warming` and `warming`.")
+        sizes = (self.global_change, self.global_warming, self.warming, self.emitter)
+        if sum(size is not None for size in sizes) > 1:
+            raise ValueError(
+                "takes only one of `global_change`, `global_warming`, `warming` and `emitter`."
+            )
         return self
 
 
@@ -125,6 +136,8 @@ class ExtremesStudy(TableStudy):
     hazard: Hazard
     method: Literal["profile", "wwa"] = "profile"
     variable: Annotated[Variable, BeforeValidator(_by_column)]
+    weather: Weather | None = None
+    fire_weather: FireWeather | None = None
     by: Text | None = None
     box: Box | None = None
     shape: Text | None = None
@@ -169,6 +182,8 @@ class ExtremesStudy(TableStudy):
         is_local = any(world.warming is not None for world in self.worlds.values())
         is_temperature = isinstance(self.reading, Temperature)
         has_places = self.is_grid or (self.id and self.coordinates)
+        can_warm = is_temperature or self.fire_weather
+        can_compute = self.hazard == "fire_weather" and not self.is_grid
         faults = {
             f"`index.take: {self.index.take}` is of the other `tail`.": self.index.is_extreme
             and self.index.sign != self.sign,
@@ -178,10 +193,19 @@ class ExtremesStudy(TableStudy):
             "a temperature cannot scale, since its zero is arbitrary. Set `link: shift`.": (
                 is_temperature and self.link == "scale"
             ),
-            "a world's local `warming` is for counted days of heat or cold. Give `global_change`, "
-            "in K of global warming.": is_local and not (self.counts_days and is_temperature),
+            "a world's local `warming` is for counted days of heat, cold or computed fire "
+            "weather. Give `global_change`, in K of global warming.": is_local
+            and not (self.counts_days and can_warm),
             "`box` and `shape` need a netCDF grid, or stations with `id` and `coordinates`.": (
                 (self.box or self.shape) and not has_places
+            ),
+            "`weather` and `fire_weather` go together, with `hazard: fire_weather` and a table.": (
+                (self.weather or self.fire_weather)
+                and not (self.weather and self.fire_weather and can_compute)
+            ),
+            "WWA's `results` are not an emitter's. Add the world that they were made for.": (
+                (self.results or (self.models and self.models.results))
+                and len(self.emitters) == len(self.worlds)
             ),
             "a netCDF grid takes no `by`, `id` or `coordinates`.": self.is_grid
             and (self.by or self.id or self.coordinates),
@@ -196,7 +220,23 @@ class ExtremesStudy(TableStudy):
         }
         for message in (message for message, is_true in faults.items() if is_true):
             raise ValueError(message)
+        if self.fire_weather:
+            if (name := self.variable.column) not in FIRE_INDICES:
+                raise ValueError(f"`variable` names the index. {nearest(name, FIRE_INDICES)}")
+            self.fire_weather.check([name], self.weather)
         return self
+
+    @property
+    def emitters(self) -> dict[str, Emitter]:
+        """By world."""
+        return {name: world.emitter for name, world in self.worlds.items() if world.emitter}
+
+    @property
+    def value_columns(self) -> list[str]:
+        """The variable, or the weather that it is computed from."""
+        if not self.weather or not self.fire_weather:
+            return [self.variable.column]
+        return [*(each.column for each in self.weather.readings), *self.fire_weather.columns]
 
     @property
     def reading(self) -> Reading | None:
@@ -235,6 +275,9 @@ class ExtremesStudy(TableStudy):
     @property
     def threshold(self) -> float:
         return self.in_standard_units(self.event.threshold or 0)
+
+    def reaches(self, values: Any) -> Any:
+        return self.sign * (values - self.threshold) >= -_TIE
 
     @property
     def headline(self) -> str:
@@ -280,6 +323,8 @@ class ExtremesStudy(TableStudy):
             "box": None,
             "shape": None,
         }
+        if self.models.variable:  # a recorded index
+            unshared |= {"weather": None, "fire_weather": None}
         times = {"time": self.models.time, "year": None, "month": None} if self.models.time else {}
         return self.model_copy(update={**own, **unshared, **times, "read": self.other_files})
 

@@ -52,7 +52,7 @@ def synthesise(
             half = np.sqrt(np.average(halves**2, weights=weights, axis=0))
             rows.append(_row(group, group.capitalize(), np.average(means, weights=weights), half))
     table = pd.DataFrame(rows, columns=COLUMNS)
-    table[COLUMNS[2:]] = _from_additive(table[COLUMNS[2:]].to_numpy(dtype=float), scale)
+    table[COLUMNS[2:]] = from_additive(table[COLUMNS[2:]].to_numpy(dtype=float), scale)
     return table
 
 
@@ -105,7 +105,7 @@ def to_additive(values: Floats, scale: Scale) -> Floats:
     return np.log(values) if scale == "ratio" else np.log1p(values / 100)
 
 
-def _from_additive(values: Floats, scale: Scale) -> Floats:
+def from_additive(values: Floats, scale: Scale) -> Floats:
     if scale == "absolute":
         return values
     return np.exp(values) if scale == "ratio" else 100 * np.expm1(values)

@@ -15,6 +15,7 @@ from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.rulings import (
     PLAUSIBLE,
     of_the_covariate,
+    of_the_emitter,
     of_the_event,
     of_the_models,
     of_the_trend,
@@ -57,6 +58,7 @@ def judge(
         rulings = [*of_the_event(series, climate.year, own, tests, study)]
         if study.covariate and not is_local:
             rulings.append(of_the_covariate(climate, series["year"]))
+        rulings += [of_the_emitter(change, climate.year)] if world in study.emitters else []
         if study.models:
             rulings.append(of_the_models(ensemble, combined))
         if not is_local and "models" not in combined.index and study.hazard in PLAUSIBLE:

@@ -3,8 +3,16 @@
 import pandas as pd
 
 from butfor.kinds.extremes.answers import pick
+from butfor.kinds.extremes.emitters import ADDED
 from butfor.kinds.extremes.findings import ExtremesFindings, Interval
-from butfor.kinds.extremes.report.wording import Words, figures, rarity, times, with_limits
+from butfor.kinds.extremes.report.wording import (
+    Words,
+    figures,
+    percentage,
+    rarity,
+    times,
+    with_limits,
+)
 from butfor.messages import listed
 from butfor.report.numbers import number, percent
 
@@ -48,7 +56,7 @@ def answers(findings: ExtremesFindings) -> pd.DataFrame:
         for fit in findings.observed.fits.to_dict("records"):
             own = findings.observed.answers[findings.observed.answers["dataset"] == fit["dataset"]]
             found = {name: Interval.of(pick(own, name, world)) for name in NAMES}
-            row = {"World": _heading(findings, world), "Data set": fit["dataset"]}
+            row = {"World": _sampled_heading(findings, world), "Data set": fit["dataset"]}
             if findings.study.counts_days:
                 row |= {
                     NAMES[name]: with_limits(found[name])
@@ -69,6 +77,11 @@ def _heading(findings: ExtremesFindings, world: str) -> str:
     return Words(findings).title(world) + withheld
 
 
+def _sampled_heading(findings: ExtremesFindings, world: str) -> str:
+    known = ", taking that warming as known" * (world in findings.study.emitters)
+    return _heading(findings, world) + known
+
+
 def _changes(words: Words, intensity: Interval, ratio: Interval) -> dict[str, str]:
     return {
         f"{NAMES['intensity_change']}, {words.change_units}".rstrip(", "): with_limits(intensity),
@@ -78,11 +91,29 @@ def _changes(words: Words, intensity: Interval, ratio: Interval) -> dict[str, st
 
 def synthesis(findings: ExtremesFindings) -> pd.DataFrame:
     return pd.DataFrame(
-        {"World": _heading(findings, world), "Evidence": group.capitalize()}
-        | _changes(Words(findings), intensity, findings.combined("risk_ratio", world, group))
+        {"World": _sampled_heading(findings, world), "Evidence": group.capitalize()}
+        | _changes(Words(findings), intensity, findings.of_group("risk_ratio", world, group))
         for world in findings.study.worlds
         for group in ("observations", "models", "weighted", "unweighted")
-        if pd.notna((intensity := findings.combined("intensity_change", world, group)).estimate)
+        if pd.notna((intensity := findings.of_group("intensity_change", world, group)).estimate)
+    )
+
+
+def emitters(findings: ExtremesFindings) -> pd.DataFrame:
+    effect = f"Effect, {Words(findings).answer_units}".rstrip(", ")
+    return pd.DataFrame(
+        {
+            "World": _heading(findings, each["world"]),
+            "Emitter": each["emitter"],
+            "Gt of CO₂": figures(each["gt_co2"], 3),
+            "Global warming, °C": figures(each["warming"]),
+            "Share of all warming": percentage(each["share_of_total"]),
+            "Share of these emitters": percentage(each["share"]),
+            effect: with_limits(each["effect"]),
+            "Ratio, removed": _split(times(each["risk_ratio"])),
+            "Ratio, added": _split(times(each[ADDED])),
+        }
+        for each in findings.each_emitter
     )
 
 

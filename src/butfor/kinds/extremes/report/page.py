@@ -1,6 +1,7 @@
 """report.html: one file, with its figures inside."""
 
 from butfor.climate.builtin import HUMAN_CITATION
+from butfor.climate.emissions import RESPONSE_CITATION
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report import exhibits
 from butfor.kinds.extremes.report.wording import Words
@@ -20,5 +21,6 @@ def render_page(findings: ExtremesFindings, provenance: Provenance, **figures: b
         level=level(findings.settings.confidence),
         figures=figures,
         exhibits=exhibits,
+        response=RESPONSE_CITATION,
         citation=HUMAN_CITATION,
     )

@@ -7,6 +7,7 @@ import pandas as pd
 from butfor.kinds.extremes import wwa_files
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
 from butfor.kinds.extremes.climate import FURTHER
+from butfor.kinds.extremes.emitters import ADDED
 from butfor.kinds.extremes.findings import ExtremesFindings, Interval
 from butfor.kinds.extremes.report.wording import Words, times
 from butfor.report.spreadsheets import csv_text
@@ -127,6 +128,7 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
         "statement": words.answer(world),
         "answer": None if verdict == "unsupported" else answer | findings.answer(world)._asdict(),
         **seen,
+        **(_emitters(findings, world) if world in findings.study.emitters else {}),
         "synthesis": None if findings.basis(world) == "observations" else synthesis,
         "verdict": verdict,
         "reasons": findings.reasons(world),
@@ -134,6 +136,19 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
         .set_index("check")[["value", "status", "reason"]]
         .to_dict("index"),
     }
+
+
+def _emitters(findings: ExtremesFindings, world: str) -> Record:
+    quantities = (findings.study.headline, "risk_ratio")
+    return {
+        "sampling": {name: findings.sampled(name, world)._asdict() for name in quantities},
+        ADDED: findings.of_emitter(ADDED, world)._asdict(),
+        "emitters": [_plain(each) for each in findings.each_emitter if each["world"] == world],
+    }
+
+
+def _plain(emitter: Record) -> Record:
+    return {k: v._asdict() if isinstance(v, Interval) else v for k, v in emitter.items()}
 
 
 def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
@@ -148,6 +163,8 @@ def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
         "synthesis": findings.synthesis,
         "places": findings.places,
     }
+    if findings.each_emitter:
+        tables["emitters"] = pd.json_normalize(list(map(_plain, findings.each_emitter)), sep="_")
     texts = {name: csv_text(table) for name, table in tables.items()}
     return texts | {f"wwa_{name}": csv_text(table) for name, table in _for_wwa(findings).items()}
 
@@ -155,7 +172,7 @@ def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
 def _for_wwa(findings: ExtremesFindings) -> dict[str, pd.DataFrame]:
     if findings.study.counts_days:
         return {}
-    changes, link = findings.climate.changes, findings.study.link
+    changes, link = findings.climate.published_changes, findings.study.link
     tables = {
         "observations": wwa_files.observed_table(findings.observed, changes, link),
         "models": wwa_files.models_table(

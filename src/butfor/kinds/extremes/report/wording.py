@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from butfor.kinds.extremes.emitters import ADDED
 from butfor.kinds.extremes.findings import ExtremesFindings, Interval
 from butfor.kinds.extremes.index import WHOLE_YEAR
 from butfor.report.numbers import UNDEFINED, level, number, span
+from butfor.study.fire_weather import FIRE_INDICES
 
 # The variable, and what it is when it is higher and when it is lower.
 WORDS = {
@@ -36,10 +38,19 @@ def figures(value: float, digits: int = 2) -> str:
     return number(value, f",.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f")
 
 
+def _ratio(value: float) -> str:
+    """Near 1, two digits of the distance from it."""
+    return number(value, f".{-_last_place(value)}f") if 0 < abs(value - 1) < 0.5 else figures(value)
+
+
+def _last_place(ratio: float) -> int:
+    return math.floor(math.log10(abs(ratio - 1) if 0 < abs(ratio - 1) < 0.5 else ratio)) - 1
+
+
 def _outward(limit: float, towards: float) -> str:
     """A one-sided limit to two digits, rounded so that it claims no more than was found."""
-    step = 10.0 ** (math.floor(math.log10(limit)) - 1)
-    return figures((math.floor if towards < 0 else math.ceil)(round(limit / step, 6)) * step)
+    step = 10.0 ** _last_place(limit)
+    return _ratio((math.floor if towards < 0 else math.ceil)(round(limit / step, 6)) * step)
 
 
 def times(ratio: Interval) -> str:
@@ -50,7 +61,11 @@ def times(ratio: Interval) -> str:
         return f"at least {_outward(min(ratio.lower, MOST_CLAIMED), -1)} times"
     if ratio.lower == 0:
         return f"at most {_outward(max(ratio.upper, 1 / MOST_CLAIMED), 1)} times"
-    return f"{figures(ratio.estimate)} times ({limits(ratio)})"
+    return f"{_ratio(ratio.estimate)} times ({span(_ratio(ratio.lower), _ratio(ratio.upper))})"
+
+
+def percentage(share: float) -> str:
+    return f"{figures(100 * share)}%"
 
 
 def rarity(period: Interval) -> str:
@@ -79,7 +94,7 @@ def with_limits(interval: Interval) -> str:
 
 def _spec(interval: Interval, digits: int = 3) -> str:
     largest = max((abs(value) for value in interval if math.isfinite(value)), default=1) or 1
-    return f",.{min(6, max(0, digits - 1 - math.floor(math.log10(largest))))}f"
+    return f",.{min(15, max(0, digits - 1 - math.floor(math.log10(largest))))}f"
 
 
 @dataclass(frozen=True)
@@ -115,6 +130,8 @@ class Words:
         """Such as: highest 3-day mean temperature of June to August."""
         study = self.findings.study
         index, variable = study.index, study.variable.label or WORDS[study.hazard][0]
+        if study.fire_weather and not study.variable.label:
+            variable = FIRE_INDICES[study.variable.column]
         season = "" if index.months == WHOLE_YEAR else f" in {index.season_name}"
         if study.counts_days:
             side = "at least" if study.sign > 0 else "at most"
@@ -157,7 +174,10 @@ class Words:
 
     def world(self, name: str) -> str:
         world, change = self.findings.study.worlds[name], self.findings.climate.changes[name]
-        size = f"{abs(round(change, 2)):g}{SPACE}°C {'warmer' if change > 0 else 'cooler'}"
+        degrees = figures(abs(change)) if abs(change) < 0.1 else f"{abs(round(change, 2)):g}"
+        size = f"{degrees}{SPACE}°C {'warmer' if change > 0 else 'cooler'}"
+        if world.emitter:
+            return f"a world {world.emitter.usual_title} ({size})"
         if world.warming is not None:
             return f"a local climate {size}"
         if world.global_change is None and not world.global_warming:
@@ -170,6 +190,7 @@ class Words:
 
     def question(self, name: str) -> str:
         verb = "would more warming" if self.findings.climate.changes[name] > 0 else "did warming"
+        verb = "did these emissions" if name in self.findings.study.emitters else verb
         subject = f"the number of {self.index}" if self.findings.study.counts_days else self.event
         return f"How much {verb} change {subject}?"
 
@@ -207,6 +228,12 @@ class Words:
 
     def basis(self, name: str) -> str:
         if self.findings.study.worlds[name].warming is not None:
+            if self.findings.study.fire_weather:
+                return (
+                    "The record's index, computed again under the local warming that the study "
+                    "assumes, with the same rain and wind. The interval spans every response of "
+                    "the air's moisture, from none to a fixed relative humidity."
+                )
             return "The record, moved by the local warming that the study assumes."
         return BASES[self.findings.basis(name)]
 
@@ -215,6 +242,16 @@ class Words:
         findings = self.findings
         by = ", by observations" * (findings.basis(name) != "observations")
         ratio = {RATIO + by: times(findings.seen("risk_ratio", name))}
+        if name in findings.study.emitters:
+            each = [one for one in findings.each_emitter if one["world"] == name]
+            share = sum(one["share_of_total"] for one in each)
+            return {
+                "Share of all human-induced warming": percentage(share),
+                **ratio,
+                "The same, were they added to the pre-industrial world": times(
+                    findings.of_emitter(ADDED, name)
+                ),
+            }
         if findings.study.counts_days:
             is_local = findings.study.worlds[name].warming is not None
             here = findings.seen("days_observed" if is_local else "days_today")

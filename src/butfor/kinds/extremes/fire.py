@@ -1,0 +1,85 @@
+"""A fire-weather index as the variable: in the record, and again under a local warming."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from butfor.arrays import Floats, Integers
+from butfor.climate.fire_weather import History, fire_indices, read_history
+from butfor.climate.humidity import as_measure, saturation_pressure, vapour_pressure
+from butfor.kinds.extremes.fields import selected
+from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesStudy
+from butfor.tables.headers import header_key
+
+# How far vapour pressure follows saturation. No share is favoured, so samples span them all.
+_SHARES = (0.0, 0.5, 1.0)
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def scenarios(world: str) -> list[str]:
+    return [f"{world}/{share}" for share in _SHARES]
+
+
+def fire_values(table: pd.DataFrame, study: ExtremesStudy) -> dict[str, pd.Series]:
+    """By row: the `value`, and that in each local world's scenarios.
+
+    The index remembers the days that `where` leaves out for their time.
+    """
+    if not study.weather or not study.fire_weather:
+        return {}
+    times = {"date", "year", "month", *study.time_columns, study.year, study.month}
+    of_places = [f for f in study.where if header_key(f.column) not in map(header_key, times)]
+    table = selected(table, study.model_copy(update={"where": of_places}))
+    index, by = study.variable.column, [*filter(None, [study.by]), *study.id]
+    history = read_history(table, study, study.weather, study.fire_weather, [index], by=by)
+    worlds = {"value": history.columns}
+    for name, world in study.worlds.items():
+        if world.warming:
+            size = np.sign(world.warming) * max(abs(world.warming), LEAST_COUNTED_CHANGE)
+            for key, share in zip(scenarios(name), _SHARES, strict=True):
+                worlds[key] = _warmed(history, size, share)
+    return {key: found[index] for key, found in fire_indices(history, worlds).items()}
+
+
+def _warmed(history: History, size: float, share: float) -> pd.DataFrame:
+    columns, weather = history.columns, history.weather
+    before = columns[weather.temperature.column]
+    warmed = columns.assign(**{weather.temperature.column: before + size})
+    growth = saturation_pressure(before + size) / saturation_pressure(before)
+    for measure, reading in weather.humidities.items():
+        vapour = vapour_pressure(columns, weather, measure) * growth**share
+        warmed[reading.column] = as_measure(vapour, warmed, weather, measure)
+    return warmed
+
+
+@dataclass(frozen=True)
+class Recount:
+    """Arrays of (year, scenario), the record first."""
+
+    days: Floats
+    """How many reach the threshold."""
+    sums: Floats
+    """Of the index, over the days that reached it in the record."""
+
+    @classmethod
+    def of(cls, values: pd.DataFrame, years: pd.Series, study: ExtremesStudy) -> "Recount":
+        reached = study.reaches(values)
+        on_those = values.mul(reached.iloc[:, 0], axis=0)
+        return cls(*(each.groupby(years).sum().to_numpy(float) for each in (reached, on_those)))
+
+    def __getitem__(self, years: Integers) -> "Recount":
+        return Recount(self.days[years], self.sums[years])
+
+    def totals(self, weights: Floats) -> tuple[Floats, Floats]:
+        """`days` and `sums`, each (2, sample): in the record, and in the other world.
+
+        The first sample takes the middle share, and the others spread evenly over the range.
+        """
+        shares = (0.5 + _GOLDEN * np.arange(len(weights))) % 1
+        mix = np.maximum(0, 1 - 2 * np.abs(shares[:, None] - _SHARES))
+        days, sums = (
+            np.array([each[:, 0], (each[:, 1:] * mix).sum(axis=1)])
+            for each in (weights @ self.days, weights @ self.sums)
+        )
+        return days, sums
