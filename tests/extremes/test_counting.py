@@ -71,3 +71,24 @@ def test_rain_in_whole_millimetres_counts_like_exact_rain():
 def test_a_threshold_that_is_never_reached_is_refused():
     with pytest.raises(ButforError, match="No day reaches the threshold of 110"):
         analysed(daily_heat(first=2000), time="date", event={"at_least": 110})
+
+
+@pytest.mark.parametrize("event", [{"at_least": 0.2}, {"at_most": 0}])
+def test_wet_and_dry_days_are_not_counted(event):
+    keys = {"hazard": "precipitation", "time": "date", "variable": {"column": "tx", "units": "mm"}}
+    table = daily_heat(first=2000)
+    with pytest.raises(ButforError, match="Count from 1 mm or more"):
+        analysed(table.assign(tx=(table["tx"] - 20).clip(lower=0)), event=event, **keys)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_days_that_a_world_never_shows_are_not_called_impossible(sign):
+    table = daily_heat(trend=0)
+    keys = {"hazard": "heat", "event": {"at_least": 36}}
+    if sign < 0:
+        table, keys = table.assign(tx=-table["tx"]), {"hazard": "cold", "event": {"at_most": -36}}
+    worlds = {"a": {"warming": -7 * sign}}
+    found = analysed(table, time="date", worlds=worlds, **keys).observed.answers
+    days, ratio = answer(found, "days_per_year", "a"), answer(found, "risk_ratio", "a")
+    assert days.estimate == 0 < stats.norm.sf(43, USUAL, 3).sum() < days.upper
+    assert 1 < (ratio.lower if sign > 0 else 1 / ratio.upper) < 20

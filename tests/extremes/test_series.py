@@ -127,6 +127,21 @@ def test_a_station_that_closes_does_not_pass_for_a_trend(hazard):
     assert found.series["value"].to_numpy() == pytest.approx(terms["b"], abs=1e-4)
 
 
+def test_a_station_with_hotter_summers_does_not_bring_a_trend_when_it_opens():
+    coast = daily_heat(first=2000)
+    inland = coast.assign(tx=coast["tx"] + 6 * coast["date"].dt.month.between(5, 9))
+    table = pd.concat({"a": coast, "b": coast, "c": inland}, names=["station"]).reset_index(0)
+    late = table[(table["station"] != "c") | (table["date"] >= "2012")]
+    whole, found = (prepared(each, time="date", id="station").series for each in (table, late))
+    assert found["value"].to_numpy() == pytest.approx(whole["value"], abs=1e-3)
+
+
+def test_a_year_that_ends_before_its_stated_event_is_not_fitted():
+    table = daily_heat().query("date < '2024-06-20'")
+    found = analysed(table, time="date", event={"year": 2024, "value": 38})
+    assert found.observed.fits["years"].item() == 2024 - 1975
+
+
 def test_each_place_gets_the_fit_that_it_would_get_alone():
     table = stations(trend=3).query("station != 's2' or year > 2014")
     run = analysed(table, **NETWORK)

@@ -133,3 +133,9 @@ def test_the_example_runs_is_tracked_and_verifies(workspace):
     expected = results["worlds"]["preindustrial"]["answer"]["lower"]
     assert own.data.metrics["preindustrial.intensity_change.lower"] == pytest.approx(expected)
     assert workspace.butfor("verify", "--env", "us_heat").exit_code == 0
+
+
+@pytest.mark.parametrize(("value", "status"), [(37.5, "caution"), (95, "unsupported")])
+def test_an_event_far_beyond_the_record_is_doubted_though_the_fit_has_no_bound(value, status):
+    result = run(yearly_heat(), distribution="gaussian", event={"value": value})
+    assert failed(result)["bound"] == status

@@ -13,7 +13,7 @@ from butfor.study.weather import Weather
 
 
 def warm(
-    columns: pd.DataFrame, warming: pd.Series, weather: Weather, *, share: float
+    columns: pd.DataFrame, warming: pd.Series | float, weather: Weather, *, share: float
 ) -> pd.DataFrame:
     """Add each row's warming to its temperatures, and recompute humidity and fuel moisture.
 

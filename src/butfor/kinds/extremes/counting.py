@@ -26,6 +26,7 @@ from butfor.messages import about
 from butfor.tables.units import Reading, Temperature
 
 COUNTED = ("extra_days", "risk_ratio", "days_per_year")
+_WET_DAY = 1  # mm
 
 
 def counted_years(readings: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
@@ -33,6 +34,11 @@ def counted_years(readings: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
     if step_of(readings.index) != "day":
         raise ButforError(
             "Counting days needs daily readings. For a yearly value, use `event.value`."
+        )
+    if study.hazard == "precipitation" and study.threshold < _WET_DAY:
+        raise ButforError(
+            f"Count from {_WET_DAY} mm or more. Warming is taken to scale the rain that falls, "
+            "which says nothing of whether a day is wet."
         )
     table = yearly(readings, study.index, accumulates=False, peaks=False).set_index("year")
     days = in_season(readings, study.index).dropna()
@@ -168,7 +174,14 @@ class Counter:
                 else [np.nan] * 2
             )
             rows.append([*key, values[0], *limits, np.isnan(values).mean()])
-        return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL, "failed"])
+        found = pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL, "failed"])
+        return _allow_for_unseen(found, self._most_unseen(confidence))
+
+    def _most_unseen(self, confidence: float) -> float:
+        """The most days a year that a record so long could miss. Such days come in spells."""
+        counts = np.array([(year >= self.threshold).sum() for year in self.heights])
+        spell = max(1, counts.sum() / max(1, np.count_nonzero(counts)))
+        return float(-np.log((1 - confidence) / 2) * spell / self.exposure.sum())
 
     def seen_from(self, change: float) -> "Counter":
         """With the climate that is so much warmer in today's place."""
@@ -190,13 +203,26 @@ class Counter:
         )
 
 
+def _allow_for_unseen(found: pd.DataFrame, unseen: float) -> pd.DataFrame:
+    """Resampling brings no day to a world that has none, and would call them impossible."""
+    is_none = found["quantity"].str.startswith("days") & (found["estimate"] == 0)
+    found.loc[is_none, "upper"] = unseen
+    extra = found[found["quantity"] == "extra_days"].set_index("world")
+    lower, upper = (found["world"].map(extra[side]) for side in ("lower", "upper"))
+    ratios = found["estimate"].where(found["quantity"] == "risk_ratio")
+    return found.assign(
+        lower=found["lower"].mask(ratios == np.inf, lower / unseen),
+        upper=found["upper"].mask(ratios == 0, unseen / upper.abs()),
+    )
+
+
 def _unrounded(values: pd.Series, reading: Reading | None, rng: np.random.Generator) -> pd.Series:
     """Rain's heap of zeros would pass for any grid, so it is spread halfway to its neighbours."""
     if isinstance(reading, Temperature):
         return unround(values, reading, rng)
     distinct, places = np.unique(values, return_inverse=True)
     edges = np.concatenate([distinct[:1], (distinct[1:] + distinct[:-1]) / 2, distinct[-1:]])
-    return pd.Series(rng.uniform(edges[places], edges[places + 1]), index=values.index)
+    return values.mask(values != 0, rng.uniform(edges[places], edges[places + 1]))
 
 
 def counter_of(

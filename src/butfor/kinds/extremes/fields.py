@@ -153,7 +153,13 @@ def area_mean(field: pd.DataFrame, link: Link) -> pd.Series:
 
     Were it the mean of whichever places report, a hot station that closed would pass for cooling.
     So each value is a date's term plus (or times) its place's, and the dates' terms are returned.
+    A place has a term for each month, since one inland is hotter in summer and colder in winter.
     """
+    months = field.groupby(field.index.month)
+    return pd.concat(_terms_of_dates(month, link) for _, month in months).sort_index()
+
+
+def _terms_of_dates(field: pd.DataFrame, link: Link) -> pd.Series:
     known, values = field.notna().to_numpy(dtype=np.float32), field.fillna(0).to_numpy()
     weights = field.columns.get_level_values("weight").to_numpy(dtype=float)
     weights = weights / weights.sum()

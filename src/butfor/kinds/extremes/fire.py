@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats, Integers
-from butfor.climate.fire_weather import History, fire_indices, read_history
-from butfor.climate.humidity import as_measure, saturation_pressure, vapour_pressure
+from butfor.climate.fire_weather import fire_indices, read_history
+from butfor.climate.weather import warm
 from butfor.kinds.extremes.fields import selected
 from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesStudy
 from butfor.tables.headers import header_key
@@ -38,19 +38,8 @@ def fire_values(table: pd.DataFrame, study: ExtremesStudy) -> dict[str, pd.Serie
         if world.warming:
             size = np.sign(world.warming) * max(abs(world.warming), LEAST_COUNTED_CHANGE)
             for key, share in zip(scenarios(name), _SHARES, strict=True):
-                worlds[key] = _warmed(history, size, share)
+                worlds[key] = warm(history.columns, size, history.weather, share=share)
     return {key: found[index] for key, found in fire_indices(history, worlds).items()}
-
-
-def _warmed(history: History, size: float, share: float) -> pd.DataFrame:
-    columns, weather = history.columns, history.weather
-    before = columns[weather.temperature.column]
-    warmed = columns.assign(**{weather.temperature.column: before + size})
-    growth = saturation_pressure(before + size) / saturation_pressure(before)
-    for measure, reading in weather.humidities.items():
-        vapour = vapour_pressure(columns, weather, measure) * growth**share
-        warmed[reading.column] = as_measure(vapour, warmed, weather, measure)
-    return warmed
 
 
 @dataclass(frozen=True)

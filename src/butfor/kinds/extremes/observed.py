@@ -34,7 +34,8 @@ def usable(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.D
     """The rows of one series that are fitted, with their covariates."""
     is_event = series["year"] == climate.year
     # A study is often made before its year has ended, and that year's extreme is then known.
-    is_kept = series["complete"] | (is_event & series["value"].notna() & bool(study.event.year))
+    is_its_extreme = bool(study.event.year) and study.event.value is None
+    is_kept = series["complete"] | (is_event & series["value"].notna() & is_its_extreme)
     is_kept &= ~is_event | study.event.in_fit
     rows = series.assign(is_event=is_event & bool(study.event.year))[is_kept]
     values = rows.loc[rows["rank"] == 0, "value"]

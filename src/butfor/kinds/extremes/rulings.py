@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from butfor.climate.builtin import LAST_YEAR, human_warming
 from butfor.kinds.extremes.answers import pick
 from butfor.kinds.extremes.climate import WARMING, Climate
 from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.observed import least_squares
+from butfor.kinds.extremes.observed import RAREST, least_squares
+from butfor.kinds.extremes.quantities import LARGEST
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.report.numbers import count, number
 from butfor.study.checks import Ruling, Status
@@ -35,10 +35,10 @@ def of_the_event(
         (
             "bound",
             "The event and the fitted bound",
-            "unsupported beyond it, caution if only it sets it",
+            f"unsupported beyond it, caution if only it sets it or past {count(RAREST)} years",
         ),
         (
-            np.isinf(periods).any(),
+            (periods > LARGEST).any(),
             "unsupported",
             "By the fit, the event cannot happen today, so it cannot be attributed.",
         ),
@@ -46,6 +46,11 @@ def of_the_event(
             tests["is_unforeseen"].any(),
             "caution",
             "A fit without its year rules the event out, so its rarity rests on that one value.",
+        ),
+        (
+            (periods > RAREST).any(),
+            "caution",
+            "The event lies so far beyond the record that its rarity rests on the tail's form.",
         ),
         (True, "supported", "The event lies within the range that the fit allows today."),
     )
