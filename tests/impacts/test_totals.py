@@ -73,6 +73,12 @@ def test_a_range_that_reaches_zero_reaches_no_effect():
     assert found["risk_ratio_lower"] < 1 < np.exp(0.32) < found["risk_ratio_upper"] < 2
 
 
+def test_a_warming_near_zero_does_not_make_its_range_explode():
+    found = totals({"none": 0}, {"central": 0.001, "low": -0.2, "high": 0.2}, error=0)
+    reach = 0.16 * 0.2 * Z / norm.ppf(0.95)
+    assert log_limits(found) == pytest.approx([-reach, reach], rel=0.02)
+
+
 def test_an_unbounded_sampling_interval_stays_unbounded():
     found = totals(error=np.inf)
     assert (found["risk_ratio_lower"], found["risk_ratio_upper"]) == (0, np.inf)

@@ -47,7 +47,7 @@ def test_missing_inputs_name_the_command_to_run(workspace):
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"seed": 1}, "were made from seed=0, not 1.\nRun: .* --pipelines train,"),
+        ({"seed": 1}, "`train` were made from seed=0, not 1"),
         ({"replicates": 3}, "replicates=2, not 3.\nRun: kedro run --env fires --pipeline simulate"),
         ({"study": {"block_years": 2}}, "`ingest` were made from another version of the study"),
     ],

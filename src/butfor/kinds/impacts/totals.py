@@ -87,12 +87,12 @@ def _warming_weights(means: Mapping[str, float]) -> dict[str, Floats]:
     if len(means) == 1:
         return {"central": np.ones(1)}
     weights = {}
+    # A range that reaches zero has no logarithm, so there the warming itself is normal.
+    has_logarithm = means["low"] * means["central"] > 0 and means["high"] * means["central"] > 0
     for size, side in [("low", -1), ("high", 1)]:
         reach = (side * _SCORES / RANGE_SCORE).clip(0)
-        multiple = means[size] / means["central"] if means["central"] else 1
-        # A range that reaches zero has no logarithm, so there the warming itself is normal.
-        has_logarithm = multiple > 0 and multiple != 1
-        weights[size] = (multiple**reach - 1) / (multiple - 1) if has_logarithm else reach
+        multiple = means[size] / means["central"] if has_logarithm else 1
+        weights[size] = reach if multiple == 1 else (multiple**reach - 1) / (multiple - 1)
     return weights | {"central": 1 - weights["low"] - weights["high"]}
 
 
