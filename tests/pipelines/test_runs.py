@@ -1,6 +1,7 @@
 """Pipelines alone and together, and the rule that old and new never mix."""
 
 import json
+import re
 
 import pytest
 from click import ClickException
@@ -127,7 +128,7 @@ def test_new_features_never_meet_old_predictions_or_replicates(workspace, danger
     assert "Results:" in run("ingest,features,train,simulate")
     before = workspace.load("simulation").records
     (workspace.root / edited).write_text(files[edited].replace(old, new))
-    assert "`train` were made from" in run("ingest,features,attribute")
+    assert re.search("were made from .*\nRun: .*train", run("ingest,features,attribute"))
     assert "Results:" in run("ingest,features,train,simulate")
     assert len(list(workspace.root.glob("data/fires/simulate/replicates/*"))) == 2
     assert not workspace.load("simulation").records["auc"].equals(before["auc"])

@@ -18,9 +18,12 @@ def require_current(lineage: Lineage, names: Iterable[str]) -> None:
             problems[name] = problem
     if problems:
         doomed = [n for n in kind.upstream(names) if problems.keys() & kind.upstream([n])]
-        first, problem = next(iter(problems.items()))
+        stage = kind.stages_of(problems)[0]
+        own = [problem for name, problem in problems.items() if kind.stages_of([name]) == [stage]]
+        # What has changed says more than the files that are missing for it.
+        problem = min(own, key=lambda problem: not problem.startswith("were made"))
         raise ButforError(
-            f"The results of `{kind.stages_of([first])[0]}` {problem}.\n"
+            f"The results of `{stage}` {problem}.\n"
             f"Run: {lineage.run.command(kind.stages_of(doomed))}"
         )
 
@@ -32,7 +35,8 @@ def _problem(lineage: Lineage, name: str) -> str | None:
     if changed := differences(vouched.made_from, lineage.made_from(name)):
         if release := changed.get("versions.butfor"):
             return f"were made by butfor {release[0]}"
-        causes = dict.fromkeys(_describe(key, *values) for key, values in changed.items())
+        roots = [key for key in changed if not key.startswith("results.")] or changed
+        causes = dict.fromkeys(_describe(key, *changed[key]) for key in roots)
         return f"were made from {'; '.join(list(causes)[:3])}"
     if spoilt:
         return f"are unfinished or were edited ({os.path.relpath(spoilt[0], lineage.run.root)})"
