@@ -28,7 +28,7 @@ def test_a_block_is_given_the_candidate_that_is_best_on_the_other_blocks():
 
 def test_changing_a_blocks_outcomes_does_not_change_its_predictions():
     learners = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
-    settings = samples.settings_for(candidates=3, learners=learners)
+    settings = samples.settings_for(candidates=3, learners=learners, study={"complete": True})
     table = generated.fires()
     early = (table["date"].dt.year <= 2012).to_numpy()
     changed = table.assign(large=table["large"].mask(early, 1 - table["large"]))

@@ -24,10 +24,11 @@ class Bootstrap:
     def means(self, columns: Mapping[Hashable, Floats]) -> dict[Hashable, Floats]:
         """For each column, its mean over all rows, followed by its mean in each resample."""
         values = np.array(list(columns.values()), dtype=float)
-        single = values.astype(np.float32).T
-        # In pieces, since the product first converts the counts to floats.
-        sums = np.concatenate([piece @ single for piece in np.array_split(self._counts, 50)])
-        return dict(zip(columns, np.c_[values.mean(axis=1), sums.T / len(single)], strict=True))
+        # In pieces, since the product first converts the counts to floats. Single precision would
+        # be faster, but its sums differ between machines by more than `verify` allows.
+        sums = np.concatenate([piece @ values.T for piece in np.array_split(self._counts, 50)])
+        means = np.c_[values.mean(axis=1), sums.T / values.shape[1]]
+        return dict(zip(columns, means, strict=True))
 
 
 def resampled_risks(
