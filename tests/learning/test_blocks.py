@@ -37,6 +37,6 @@ def test_only_a_level_that_crowds_into_one_block_is_reported():
 )
 def test_tables_that_cannot_be_cross_fitted_are_refused(years, events, message):
     cases = pd.DataFrame({"year": years, "event": events, "cluster": range(4)})
-    cases["date"] = pd.date_range("2001-06-01", periods=4, freq="MS")
+    cases = cases.assign(date=pd.date_range("2001-06-01", periods=4, freq="MS"), month=range(6, 10))
     with pytest.raises(ButforError, match=message):
         make_folds(cases, pd.DataFrame({"x": range(4)}), block_years=1)
