@@ -10,7 +10,11 @@ from butfor.study.settings import Settings
 
 
 def settings_for(study=None, **settings):
-    return parse(Settings, {"study": generated.study(**(study or {}))} | generated.SMALL | settings)
+    return settings_of(generated.study(**(study or {})), **settings)
+
+
+def settings_of(study, **settings):
+    return parse(Settings, {"study": study} | generated.SMALL | settings)
 
 
 def made(kind, table, settings, *datasets, **sources):

@@ -52,7 +52,7 @@ def accepted(table, written, world=None):
     """The number of rows that an attribution would use."""
     study = parse(Study, written)
     check_attributable(study)
-    found = validate_table(table, Settings(study=study))
+    found = validate_table(table, {}, Settings(study=study))
     if world is not None:
         build_worlds(found.cases, found.columns, study, {"past": world})
     return len(found.cases)

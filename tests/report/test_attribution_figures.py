@@ -28,7 +28,7 @@ def test_every_name_gets_an_image(findings, absent):
     assert list(figures) == list(FIGURES)
     assert all(image.startswith(b"\x89PNG") for image in figures.values())
     assert all(re.fullmatch("[a-z_]+", name) for name in figures)
-    assert set(not_applicable(findings)) == absent
+    assert set(not_applicable(findings)) == absent | {"levels", "map"}
 
 
 def test_the_opening_figure_does_not_depend_on_an_unsupported_ratio():

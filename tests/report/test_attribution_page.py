@@ -76,7 +76,9 @@ def test_the_appendix_closes_the_page_and_accounts_for_the_data(page):
 def test_every_figure_is_on_the_page_and_failed_fits_are_counted():
     failure = {"truth": "threshold", "replicate": 25, "learner": "logistic", "failure": SCRIPT}
     page = page_of(with_replicates(usual(), 25, failures=[failure]))
-    assert len(set(re.findall(r'<img src="([^"]*)"', page))) == len(FIGURES)
+    assert len(set(re.findall(r'<img src="([^"]*)"', page))) == len(
+        FIGURES.keys() - {"levels", "map"}
+    )
     assert "1 fit failed" in section(page, "simulation")
     assert "too few" not in section(page, "simulation")
 

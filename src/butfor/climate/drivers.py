@@ -44,6 +44,10 @@ def refuse_cooler_events(cases: pd.DataFrame, columns: pd.DataFrame, study: Stud
     """Rain, cloud and storms cool a day, and a model would take that for temperature's doing."""
     if study.hazard == COLD or not study.weather:
         return
+    if study.splits_heat_from_cold:  # most of the year's deaths come with the cold
+        temperature = columns[study.weather.temperature.column]
+        is_warm = temperature >= temperature.groupby(cases["place"]).transform("quantile", 0.75)
+        cases, columns = cases[is_warm], columns[is_warm]
     if (score := warmth_of_events(cases, columns, study)) < -COOLER_BY_CHANCE:
         raise ButforError(
             f"The event's risk falls as temperature rises, by {-score:.1f} standard errors. That "
@@ -63,7 +67,8 @@ def warmth_of_events(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -
     readings = study.weather.temperatures if study.weather else []
     warmth = columns[[each.column for each in readings if each.column in columns]].mean(axis=1)
     fixed = columns[[n for n in study.predictor_columns if n not in study.warmed_columns]]
-    both = pd.DataFrame({"warmth": warmth.fillna(warmth.mean()), "event": cases["event"] * 1.0})
+    rates = cases["event"] / cases.get("exposure", 1.0)
+    both = pd.DataFrame({"warmth": warmth.fillna(warmth.mean()), "event": rates})
     numbers = fixed.select_dtypes("number").astype(float)
     left = pd.concat([both, numbers.fillna(numbers.mean())], axis=1, ignore_index=True)
     # Sweeping out each category's means in turn needs no column for each of its levels.
@@ -80,11 +85,11 @@ def warmth_of_events(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -
 
 
 def _defining_columns(table: pd.DataFrame, study: Study) -> list[str]:
-    event = holds(declared(table, study.event.column, study), study.event).dropna()
+    event = holds(declared(table, study.condition.column, study), study.condition).dropna()
     numbers = table.loc[event.index, ~table.columns.duplicated(keep=False)].select_dtypes("number")
     found = separations(numbers, event.astype(bool))
     others = [str(name) for name, auc in found.items() if auc >= LEAKING_AUC]
-    return [study.event.column, *others]
+    return [study.condition.column, *others]
 
 
 def _temperature_like(name: str, table: pd.DataFrame, study: Study) -> str | None:

@@ -52,8 +52,7 @@ def from_daily_table(
     world_tables: Mapping[str, pd.DataFrame],
 ) -> Source:
     """The daily table's weather at each row's place, warmed as the row itself is."""
-    by = study.daily.by if study.daily else []
-    needed = study.model_copy(update={"predictors": [study.dryness]}).predictor_columns
+    by, needed = study.places, study.with_only([study.dryness or ""]).predictor_columns
     with about("The `daily` table"):
         weather = _daily_weather(world_tables[DAILY].reset_index(drop=True), needed, by, study)
 
@@ -81,9 +80,11 @@ def _daily_weather(
     refuse_impossible_humidity(weather, study, rows="row " + (table.index + 1).astype("str"))
     weather[""] = local_times(table, study.time, study)["date"].dt.normalize()
     is_dated = weather[""].notna()
+    if not study.daily_table:  # the rows of one day, such as its age groups, repeat its weather
+        is_dated &= ~weather.duplicated() & weather[needed].notna().all(axis=1)
     refuse_cells(
         declared(table, study.time_columns[-1], study),
-        is_dated & weather.duplicated([*by, ""]),
-        "is a second row for one day. Name under `by` the column that tells places apart.",
+        weather[is_dated].duplicated([*by, ""]).reindex(weather.index, fill_value=False),
+        "is a second row for one day. Name under `daily.by` the column that tells places apart.",
     )
     return weather[is_dated]

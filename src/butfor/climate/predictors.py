@@ -19,7 +19,7 @@ _COMPASS = dict(enumerate(["north", "east", "south", "west"]))
 def predictors_of(raw: pd.DataFrame, study: Study) -> pd.DataFrame:
     """The predictors of new rows, which need no outcome. No row is dropped or moved."""
     table = raw.reset_index(drop=True)
-    columns = clean_columns(table, study.predictor_columns, study)
+    columns = clean_columns(table, study.predictor_columns + study.indices, study)
     refuse_impossible_humidity(columns, study, rows="row " + (table.index + 1).astype("str"))
     month = clean_months(table, study) if "month" in study.ingredients else None
     return derive_predictors(columns, month, study).set_axis(raw.index)

@@ -17,6 +17,7 @@ from butfor.study.hazards import names_warmth, refuse_unwarmable
 from butfor.study.ids import ids_in, row_ids, rows_for
 from butfor.study.worlds import World
 from butfor.tables.headers import has_column, header_key
+from butfor.tables.values import numbers
 
 _LARGEST_SHIFT = 15.0  # K
 _LARGEST_STRETCH = 1.6  # of a temperature's spread; degF stretches it by 1.8
@@ -54,16 +55,18 @@ def supplied_columns(
 
 def _refuse_changed_events(observed: pd.Series, table: pd.DataFrame, study: Study) -> None:
     """A model of the predictors would ignore what the world itself says of the event."""
-    name = study.event.column
+    name = study.condition.column
     if not has_column(table, name):
         return
-    theirs = holds(declared(table, name, study), study.event).set_axis(observed.index).dropna()
+    values = declared(table, name, study)
+    theirs = holds(values, study.event) if study.event else numbers(values)
+    theirs = theirs.set_axis(observed.index).dropna()
     ours = observed[theirs.index]
     if changed := (theirs != ours).sum():
         raise ButforError(
             f"Its table changes the event's own column, {shown(name)}, in {changed:,} rows: it "
-            f"holds {theirs.sum():,} events where {ours.sum():,} were observed. A model of the "
-            "predictors would ignore that.\nCompare those counts, or use `kind: extremes` "
+            f"holds {theirs.sum():,.0f} events where {ours.sum():,.0f} were observed. A model of "
+            "the predictors would ignore that.\nCompare those counts, or use `kind: extremes` "
             "(docs/extremes.md) for weather. If the column is not this world's outcome, remove it."
         )
 

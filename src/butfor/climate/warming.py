@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import norm
 
 from butfor.climate.builtin import HUMAN_RANGE, Pattern, human_warming, regional_pattern
+from butfor.climate.emissions import emissions_of, warmings_without
 from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
 from butfor.study.worlds import MAX_WARMING, WarmingTable, World
@@ -28,7 +29,11 @@ def row_warmings(
     `low` is the smaller change, in a cooler world as in a warmer one.
     """
     if world.is_built_in:
-        sizes = built_in_warmings(cases, regional_pattern(region or ""), world.global_warming or 0)
+        pattern = regional_pattern(region or "")
+        if world.emitter:
+            sizes = warmings_without(emissions_of(world.emitter, table), cases, pattern)
+        else:
+            sizes = built_in_warmings(cases, pattern, world.global_warming or 0)
         if not world.range:
             return sizes
         by_model = sizes["central"].to_frame()
@@ -49,6 +54,13 @@ def row_warmings(
     return {"central": central} | {
         name: model_quantile(by_model, quantile) for name, quantile in _QUANTILES.items()
     }
+
+
+def stretch_of(warming: pd.Series, cases: pd.DataFrame, region: str) -> float:
+    """How many times an emitter's warming goes into all the warming so far, and at least once."""
+    whole = built_in_warmings(cases, regional_pattern(region), 0)["central"]
+    own = warming.abs().max()
+    return max(1.0, round(float(whole.abs().max() / own), 6)) if own else 1.0
 
 
 def built_in_warmings(cases: pd.DataFrame, pattern: Pattern, level: float) -> dict[str, pd.Series]:

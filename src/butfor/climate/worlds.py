@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.checks import refuse_forgotten, refuse_impossible_humidity
+from butfor.climate.fire_weather import History, fire_indices
 from butfor.climate.predictors import derive_predictors
 from butfor.climate.rounding import unround
 from butfor.climate.supplied import supplied_columns
-from butfor.climate.warming import row_warmings
+from butfor.climate.warming import row_warmings, stretch_of
 from butfor.climate.weather import warm
 from butfor.errors import ButforError
 from butfor.messages import about
@@ -31,6 +32,7 @@ _SCENARIO_TYPES = {
     "warming": "str",
     "is_warmer": "bool",
     "mean_warming": "float64",
+    "stretch": "float64",
 }
 
 
@@ -43,7 +45,7 @@ class Worlds:
     """
 
     predictors: pd.DataFrame  # by scenario and row, `observed` first
-    scenarios: pd.DataFrame  # by scenario: world, title, humidity, warming, is_warmer, mean_warming
+    scenarios: pd.DataFrame  # by scenario, the columns above; `Sample` explains the stretch
     temperature: pd.DataFrame  # by row: degC, observed and in each main scenario
 
 
@@ -53,29 +55,47 @@ class _Scenario:
     warming: str
     mean_warming: float
     columns: pd.DataFrame
+    share: float = 0.0
+    stretch: float = 1.0
 
     def key(self, world: str) -> str:
         return f"{world}/{self.humidity}/{self.warming}"
 
 
 def build_worlds(
-    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
+    cases: pd.DataFrame,
+    columns: pd.DataFrame,
+    study: Study,
+    tables: Mapping[str, pd.DataFrame],
+    history: History | None = None,
 ) -> Worlds:
-    """Every row's predictors in every scenario. `tables` has the worlds' own tables, by name."""
+    """Every row's predictors in every scenario. `tables` has the worlds' own tables, by name.
+
+    `history` is the daily weather, for a study with fire-weather indices.
+    """
     refuse_impossible_humidity(columns, study, rows=pd.Index("id " + cases["id"]))
-    predictors = {OBSERVED: derive_predictors(columns, cases["month"], study)}
+    observed = columns
+    if history:
+        (observed,) = with_indices(cases, [columns], history, [history.columns])
+    predictors = {OBSERVED: derive_predictors(observed, cases["month"], study)}
     main_columns, described = {OBSERVED: columns}, {}
     for name, world in study.worlds.items():
         with about(f"World {name}"):
             scenarios = list(_scenarios(cases, columns, study, name, tables.get(name)))
             main = scenarios[0]
-            is_warmer = _is_warmer(main.mean_warming, world.direction)
+            is_warmer = _is_warmer(
+                main.mean_warming, "cooler" if world.emitter else world.direction
+            )
             refuse_forgotten(columns, main.columns, study)
             main_columns[name] = main.columns
-            for each in scenarios:
+            rows = [each.columns for each in scenarios]
+            if history:
+                days = _warmed_days(history, scenarios, study, name, tables.get(name))
+                rows = with_indices(cases, rows, history, days)
+            for each, its_columns in zip(scenarios, rows, strict=True):
                 key = name if each is main else each.key(name)
-                predictors[key] = derive_predictors(each.columns, cases["month"], study)
-                facts = (each.humidity, each.warming, is_warmer, each.mean_warming)
+                predictors[key] = derive_predictors(its_columns, cases["month"], study)
+                facts = (each.humidity, each.warming, is_warmer, each.mean_warming, main.stretch)
                 described[key] = (name, world.title, *facts)
     table = pd.DataFrame(described.values(), list(described), list(_SCENARIO_TYPES))
     temperature = pd.DataFrame(index=cases.index)
@@ -85,6 +105,33 @@ def build_worlds(
     return Worlds(
         _stacked(predictors), table.astype(_SCENARIO_TYPES).rename_axis("scenario"), temperature
     )
+
+
+def with_indices(
+    cases: pd.DataFrame, rows: list[pd.DataFrame], history: History, days: list[pd.DataFrame]
+) -> list[pd.DataFrame]:
+    """Each version of the rows, with the fire weather of their day in that version of the days."""
+    indices = fire_indices(history, {str(place): each for place, each in enumerate(days)})
+    own_day = history.rows_of(cases["date"], rows[0])
+    return [
+        columns.join(of_days.reindex(own_day).set_axis(columns.index))
+        for columns, of_days in zip(rows, indices.values(), strict=True)
+    ]
+
+
+def _warmed_days(
+    history: History,
+    scenarios: list[_Scenario],
+    study: Study,
+    name: str,
+    table: pd.DataFrame | None,
+) -> list[pd.DataFrame]:
+    """Every day gets the warming of its own date, so that drought builds up as it would have."""
+    sizes = row_warmings(history.days, history.columns, study.worlds[name], table, study.region)
+    return [
+        warm(history.columns, sizes[each.warming], history.weather, share=each.share)
+        for each in scenarios
+    ]
 
 
 def unrounded_worlds(
@@ -98,6 +145,9 @@ def unrounded_worlds(
 
     Readings are first spread over their rounding intervals, with one draw for a row and its twins.
     """
+    if study.weather and study.indices:  # they have no rounding of their own to undo
+        own = [n for n in study.predictors if not study.with_only([n]).indices]
+        study = study.with_only(list(dict.fromkeys([study.weather.temperature.column, *own])))
     smooth = columns.copy(deep=False)
     for reading in study.weather.warmed if study.weather else []:
         if reading.column in columns:
@@ -115,7 +165,7 @@ def dryness_by_scenario(
     cases: pd.DataFrame, columns: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
 ) -> pd.DataFrame:
     """`study.dryness` with a column for each scenario, for other weather than the rows' own."""
-    alone = study.model_copy(update={"predictors": [study.dryness]})
+    alone = study.with_only([study.dryness or ""])
     scenarios = {OBSERVED: columns}
     for name in study.worlds:
         for place, each in enumerate(_scenarios(cases, columns, study, name, tables.get(name))):
@@ -139,11 +189,13 @@ def _scenarios(
     if not weather:
         raise ButforError("A `warming` needs `weather.temperature`.")
     has_humidity = any(each.column in columns for each in weather.humidities.values())
+    has_humidity |= bool(study.fire_weather and weather.humidities)
     warmings = row_warmings(cases, columns, world, table, study.region)
+    stretch = stretch_of(warmings["central"], cases, study.region or "") if world.emitter else 1.0
     for humidity, share in (_humidities(world) if has_humidity else {"none": 0.0}).items():
         for size, warming in warmings.items():
             warmed = warm(columns, warming, weather, share=share)
-            yield _Scenario(humidity, size, warming.mean(), warmed)
+            yield _Scenario(humidity, size, warming.mean(), warmed, share, stretch)
 
 
 def _humidities(world: World) -> dict[str, float]:

@@ -26,7 +26,7 @@ class Folds:
 def make_folds(cases: pd.DataFrame, predictors: pd.DataFrame, *, block_years: int) -> Folds:
     block = keep_clusters_whole(year_blocks(cases["year"], block_years), clusters_of(cases))
     blocks = cases["event"].groupby(block).agg(rows="size", events="sum").reset_index()
-    _check_enough(blocks, block_years)
+    _check_enough(blocks, block_years, are_flags=cases["event"].dtype == bool)
     return Folds(blocks, cases.assign(block=block), concentrated_levels(predictors, block))
 
 
@@ -95,7 +95,7 @@ def concentrated_levels(predictors: pd.DataFrame, block: pd.Series) -> pd.DataFr
     return pd.DataFrame(found, columns=["column", "level", "block", "rows", "share"])
 
 
-def _check_enough(blocks: pd.DataFrame, block_years: int) -> None:
+def _check_enough(blocks: pd.DataFrame, block_years: int, *, are_flags: bool) -> None:
     if len(blocks) < FEWEST_BLOCKS:
         raise ButforError(
             f"Too few blocks of years: the table makes {len(blocks)} "
@@ -103,10 +103,8 @@ def _check_enough(blocks: pd.DataFrame, block_years: int) -> None:
             f"Add years, lower `block_years` (now {block_years}), or use a `cluster` that does "
             "not span years."
         )
-    for name, count in [
-        ("events", blocks["events"]),
-        ("non-events", blocks["rows"] - blocks["events"]),
-    ]:
+    others = {"non-events": blocks["rows"] - blocks["events"]} if are_flags else {}
+    for name, count in ({"events": blocks["events"]} | others).items():
         if (count > 0).sum() < 2:
             raise ButforError(
                 f"All {name} fall in one block of years ({blocks['block'][count.idxmax()]}), so "

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats, Integers
+from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.climate.worlds import OBSERVED
 from butfor.errors import ButforError
 from butfor.learning.blocks import clusters_of, periods_of
 from butfor.learning.encoding import encode, fit_encoder, numeric_columns
+from butfor.learning.families import EVENTS, Family, family_of
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
 from butfor.learning.seeds import seed_for
@@ -23,11 +24,16 @@ class Sample:
     """The same rows in every scenario, `observed` first, with what happened to them."""
 
     predictors: Mapping[str, pd.DataFrame]
-    events: Flags
+    events: Outcomes
+    """Yes or no, or how much, as the family has it."""
     blocks: pd.Categorical
     clusters: Integers
     periods: Mapping[str, Integers] = field(default_factory=dict)
     """Each row's day, week and year."""
+    family: Family = EVENTS
+    stretch: Mapping[str, float] = field(default_factory=dict)
+    """By scenario, for a change too small for a tree to see: the learners are asked about one so
+    many times as large, and their response is scaled back."""
 
     @classmethod
     def of(cls, predictors: pd.DataFrame, cases: pd.DataFrame) -> "Sample":
@@ -38,6 +44,7 @@ class Sample:
             blocks=pd.Categorical(cases["block"]),
             clusters=clusters_of(cases).to_numpy(),
             periods=periods_of(cases),
+            family=family_of(cases),
         )
 
     @cached_property
@@ -66,9 +73,15 @@ class Sample:
     def subset(self, keep: Flags) -> "Sample":
         predictors = {scenario: table[keep] for scenario, table in self.predictors.items()}
         periods = {name: codes[keep] for name, codes in self.periods.items()}
-        return Sample(
-            predictors, self.events[keep], self.blocks[keep], self.clusters[keep], periods
-        )
+        rows = self.events[keep], self.blocks[keep], self.clusters[keep]
+        return Sample(predictors, *rows, periods, self.family.subset(keep), self.stretch)
+
+    def split(self, *, training: Flags, scored: Flags) -> "Split":
+        return Split(self.predictors, self.family, self.stretches, training=training, scored=scored)
+
+    @property
+    def stretches(self) -> Floats:
+        return np.array([self.stretch.get(scenario, 1.0) for scenario in self.predictors])
 
     def without(self, names: Collection[str]) -> "Sample":
         """The same rows, less those of these predictors that they have."""
@@ -83,42 +96,66 @@ class Split:
     """Rows to train on and rows to score, encoded once for any learner and any outcomes."""
 
     def __init__(
-        self, predictors: Mapping[str, pd.DataFrame], *, training: Flags, scored: Flags
+        self,
+        predictors: Mapping[str, pd.DataFrame],
+        family: Family = EVENTS,
+        stretches: Floats | float = 1.0,
+        *,
+        training: Flags,
+        scored: Flags,
     ) -> None:
+        self._family, self._stretches = family, np.broadcast_to(stretches, len(predictors))
         self.training, self.scored = training, scored
         self.encoder = fit_encoder(predictors[OBSERVED][training])
         self._x = encode(predictors[OBSERVED][training], self.encoder)
         twins = [encode(table[scored], self.encoder) for table in predictors.values()]
         # Twins lie side by side: they take nearly the same path down a tree, which is faster.
-        self._twins = np.stack(twins, axis=1).reshape(-1, self._x.shape[1])
+        self._twins = stretched(np.stack(twins, axis=1), self._stretches).reshape(
+            -1, self._x.shape[1]
+        )
         self._prepared: dict[str, Any] = {}
 
     def fit(
-        self, learner: str, events: Flags, hyperparameters: Hyperparameters, *, seed: int
+        self, learner: str, events: Outcomes, hyperparameters: Hyperparameters, *, seed: int
     ) -> Any:
         """`events` covers all rows; only the training rows are read."""
         y = events[self.training]
-        if y.all() or not y.any():
+        if y.min() == y.max():
             raise ButforError("The training rows hold only events or only non-events.")
-        method = learner_named(learner)
         if learner not in self._prepared:
-            self._prepared[learner] = method.prepare(self._x)
-        return method.fit(self._prepared[learner], y, hyperparameters, seed=seed)
+            self._prepared[learner] = learner_named(learner).prepare(self._x)
+        family = self._family.subset(self.training)
+        return family.fit(learner, self._prepared[learner], y, hyperparameters, seed=seed)
 
     def score(self, learner: str, model: Any) -> Floats:
         """A row for each scored row, and a column for each scenario."""
-        return learner_named(learner).predict(model, self._twins).reshape(self.scored.sum(), -1)
+        family = self._family.subset(self.scored)
+        means = family.predict(learner, model, self._twins).reshape(self.scored.sum(), -1)
+        if (is_stretched := self._stretches != 1).any():
+            linear = stretched(family.link(means.T).T, 1 / self._stretches)
+            means[:, is_stretched] = family.mean(linear.T).T[:, is_stretched]
+        return means
+
+
+def stretched(values: Floats, factors: Floats) -> Floats:
+    """Each scenario, along the second axis, so many times as far from the first one."""
+    if (factors == 1).all():
+        return values
+    far = values.astype(float)
+    for place in np.flatnonzero(factors != 1):
+        far[:, place] = far[:, 0] + factors[place] * (far[:, place] - far[:, 0])
+    return far
 
 
 def holding_out(sample: Sample, *blocks: str) -> Split:
     held_out = sample.blocks.isin(blocks)
-    return Split(sample.predictors, training=~held_out, scored=held_out)
+    return sample.split(training=~held_out, scored=held_out)
 
 
 def cross_fit(
     splits: Mapping[str, Split],
     learner: str,
-    events: Flags,
+    events: Outcomes,
     choices: Mapping[str, Hyperparameters],
     *,
     seed: int,

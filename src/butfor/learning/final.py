@@ -3,16 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
 from butfor.arrays import Floats
 from butfor.climate.predictors import predictors_of
 from butfor.learning.encoding import Encoder, encode
+from butfor.learning.families import rate_learner
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
 from butfor.schema import parse
 from butfor.study.events import Study
+from butfor.study.observations import exposure_of
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,17 @@ class FinalModel:
     encoder: Encoder
     fitted: Any
     offset: float = 0.0
-    """What the log odds gain in the population, where the table over-sampled events."""
+    """What the log odds gain in the population, where the table over-sampled events. For an
+    `outcome`, the log of the table's average rate."""
 
     def predict(self, table: pd.DataFrame) -> Floats:
-        """Each row's probability of the event."""
-        predictors = predictors_of(table, parse(Study, self.study))
-        own = learner_named(self.learner).predict(self.fitted, encode(predictors, self.encoder))
+        """Each row's probability of the event, or its expected count or amount."""
+        study = parse(Study, self.study)
+        x = encode(predictors_of(table, study), self.encoder)
+        if study.outcome:
+            rates = rate_learner(self.learner).predict_rate(self.fitted, x) * np.exp(self.offset)
+            means: Floats = rates * exposure_of(table.reset_index(drop=True), study).to_numpy()
+            return means
+        own = learner_named(self.learner).predict(self.fitted, x)
         probabilities: Floats = expit(logit(own) + self.offset) if self.offset else own
         return probabilities

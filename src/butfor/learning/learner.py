@@ -1,7 +1,7 @@
 """What every learner can do."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from optuna import Trial
@@ -12,6 +12,16 @@ Hyperparameters = dict[str, Any]
 
 # Probabilities stay this far from 0 and 1, so that logits, log losses and ratios are finite.
 MARGIN = 1e-6
+# And a rate stays within this factor of the average one.
+FARTHEST_RATE = 1e4
+
+
+class Rates(NamedTuple):
+    """A Poisson loss on these is one on the counts, with the log of the weights as offset."""
+
+    values: Floats
+    weights: Floats
+    """The events that each row would have at the average rate."""
 
 
 class Learner(ABC):
@@ -46,6 +56,18 @@ class Learner(ABC):
     @abstractmethod
     def load(self, content: bytes) -> Any:
         """A model that predicts exactly what the dumped one did."""
+
+
+class RateLearner(Learner):
+    """One that also fits counts and amounts, as rates that average 1."""
+
+    @abstractmethod
+    def fit_rate(
+        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
+    ) -> Any: ...
+
+    def predict_rate(self, model: Any, x: Floats) -> Floats:
+        return self._predict(model, x).astype(float).clip(1 / FARTHEST_RATE, FARTHEST_RATE)
 
 
 def listed(values: Any) -> dict[str, Any]:

@@ -11,13 +11,13 @@ from scipy.sparse import csc_matrix
 from tabmat import DenseMatrix, SparseMatrix, SplitMatrix
 
 from butfor.arrays import Flags, Floats
-from butfor.learning.learner import Hyperparameters, Learner, listed, unlisted
+from butfor.learning.learner import Hyperparameters, RateLearner, Rates, listed, unlisted
 
 # We keep probabilities off 0 and 1 ourselves.
 warnings.filterwarnings("ignore", "Sigmoid function too close to 0 or 1")
 
 
-class _Regression(Learner):
+class _Regression(RateLearner):
     def prepare(self, x: Floats) -> SplitMatrix:
         """One-hot columns are kept sparse, which nearly halves the time of a fit."""
         is_sparse = np.count_nonzero(x, axis=0) < len(x) / 2
@@ -25,14 +25,26 @@ class _Regression(Learner):
         return SplitMatrix(parts, [np.flatnonzero(~is_sparse), np.flatnonzero(is_sparse)])
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        model = self._unfitted("binomial", prepared, hyperparameters, len(y))
+        return model.fit(prepared, y.astype(prepared.dtype))
+
+    def fit_rate(
+        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
+    ) -> Any:
+        model = self._unfitted("poisson", prepared, hyperparameters, y.weights.sum())
+        return model.fit(prepared, *(each.astype(prepared.dtype) for each in y))
+
+    def _unfitted(
+        self, family: str, prepared: Any, hyperparameters: Hyperparameters, weight: float
+    ) -> Any:
         """`penalty` weighs against the summed log loss, so it is scikit-learn's 1 / C."""
         return GeneralizedLinearRegressor(
-            family="binomial",
+            family=family,
             # Single precision is too coarse for the default solver to factorise collinear columns.
             solver="irls-cd" if prepared.dtype == np.float32 else "auto",
-            alpha=hyperparameters["penalty"] / len(y),
+            alpha=hyperparameters["penalty"] / weight,
             l1_ratio=hyperparameters.get("l1_ratio", 0),
-        ).fit(prepared, y.astype(prepared.dtype))
+        )
 
     def _predict(self, model: Any, x: Floats) -> Floats:
         probabilities: Floats = model.predict(x)
@@ -40,10 +52,11 @@ class _Regression(Learner):
 
     def dump(self, model: Any) -> bytes:
         terms = {"intercept": listed(model.intercept_), "coefficients": listed(model.coef_)}
-        return json.dumps(terms).encode()
+        return json.dumps(terms | {"family": model.family}).encode()
 
     def load(self, content: bytes) -> Any:
-        terms, model = json.loads(content), GeneralizedLinearRegressor(family="binomial")
+        terms = json.loads(content)
+        model = GeneralizedLinearRegressor(family=terms.get("family", "binomial"))
         model.intercept_ = unlisted(terms["intercept"])[()]
         model.coef_ = unlisted(terms["coefficients"])
         model.n_features_in_ = len(model.coef_)

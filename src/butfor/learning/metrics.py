@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.stats import norm
 from sklearn.metrics import average_precision_score
 
-from butfor.arrays import Flags, Floats, Integers
+from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.learning.crossfit import Sample
-from butfor.learning.learner import MARGIN
+from butfor.learning.families import EVENTS
 
 
 def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical) -> float:
@@ -29,17 +29,15 @@ def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical) -> float:
 
 def log_losses(events: Flags, probabilities: Floats) -> Floats:
     """Each row's -log of the probability given to what happened."""
-    given = np.where(events, probabilities, 1 - probabilities.astype(float))
-    losses: Floats = -np.log(given.clip(MARGIN))
-    return losses
+    return EVENTS.losses(events, probabilities)
 
 
-def brier_score(events: Flags, probabilities: Floats) -> float:
+def brier_score(events: Outcomes, probabilities: Floats) -> float:
     """mean((p - y)^2)."""
     return float(np.mean((probabilities - events) ** 2))
 
 
-def brier_skill(events: Flags, probabilities: Floats) -> float:
+def brier_skill(events: Outcomes, probabilities: Floats) -> float:
     """1 - Brier score / Brier score of always predicting the event rate."""
     reference = float(events.var())
     return 1 - brier_score(events, probabilities) / reference if reference else np.nan
@@ -62,22 +60,24 @@ def skill_over_base_rate(sample: Sample, probabilities: Floats) -> tuple[float, 
 
     The base rate is held out as the learners are: a block gets the event rate of the others.
     """
-    by_block = pd.Series(sample.events).groupby(sample.blocks)
-    events_elsewhere = sample.events.sum() - by_block.transform("sum")
-    base_rate = events_elsewhere / (len(sample.events) - by_block.transform("size"))
-    reference = log_losses(sample.events, base_rate.to_numpy())
-    saved = (reference - log_losses(sample.events, probabilities)) / reference.mean()
+    family = sample.family
+    rows = pd.DataFrame({"events": sample.events * 1.0, "baseline": family.baseline})
+    elsewhere = rows.sum() - rows.groupby(sample.blocks).transform("sum")
+    base_rate = family.baseline * elsewhere["events"] / elsewhere["baseline"]
+    reference = family.losses(sample.events, base_rate.to_numpy())
+    saved = (reference - family.losses(sample.events, probabilities)) / reference.mean()
     error = max(clustered_standard_error(saved - saved.mean(), each) for each in sample.groupings)
     return float(saved.mean()), float(saved.mean() - norm.ppf(0.975) * error)
 
 
 def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:
-    events = sample.events
+    """For a count or an amount, the two areas rank the rows whose rate is above the average."""
+    events, ranked = sample.events, sample.family.ranked(sample.events, probabilities)
     skill, skill_lower = skill_over_base_rate(sample, probabilities)
     return {
-        "auc": auc(events, probabilities, sample.blocks),
-        "auc_pr": float(average_precision_score(events, probabilities)),
-        "log_loss": float(log_losses(events, probabilities).mean()),
+        "auc": auc(*ranked, sample.blocks),
+        "auc_pr": float(average_precision_score(*ranked)),
+        "log_loss": float(sample.family.losses(events, probabilities).mean()),
         "brier_score": brier_score(events, probabilities),
         "brier_skill": brier_skill(events, probabilities),
         "calibration_error": calibration_error(events, probabilities),
@@ -86,7 +86,7 @@ def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:
     }
 
 
-def calibration_by(groups: pd.Series, events: Flags, probabilities: Floats) -> pd.DataFrame:
+def calibration_by(groups: pd.Series, events: Outcomes, probabilities: Floats) -> pd.DataFrame:
     """Rows, events, the event rate and the mean probability within each group."""
     rows = pd.DataFrame({"event": events, "probability": probabilities}, index=groups.index)
     table = rows.groupby(groups).agg(

@@ -7,8 +7,8 @@ import numpy as np
 import xgboost
 from optuna import Trial
 
-from butfor.arrays import Flags, Floats, Integers
-from butfor.learning.learner import Hyperparameters, Learner
+from butfor.arrays import Flags, Floats, Integers, Outcomes
+from butfor.learning.learner import Hyperparameters, RateLearner, Rates
 
 BINS = 63
 
@@ -22,6 +22,8 @@ LIGHTGBM_FIXED = {
     "data_random_seed": 0,
     "feature_pre_filter": False,
 }
+# LightGBM would halve each step of a Poisson loss, where the ridge on leaves is guard enough.
+_FULL_STEPS = {"poisson_max_delta_step": 0.01}
 
 
 def _boosting_steps(trial: Trial, trees: int) -> Hyperparameters:
@@ -35,11 +37,11 @@ def _steps(rounds: int, reach: float) -> Hyperparameters:
     return {"n_estimators": rounds, "learning_rate": min(0.3, reach / rounds)}
 
 
-class _LightGBMKernel(Learner):
+class _LightGBMKernel(RateLearner):
     def prepare(self, x: Floats) -> lightgbm.Dataset:
         return lightgbm.Dataset(x, params=LIGHTGBM_FIXED).construct()
 
-    def _grow(self, binned: lightgbm.Dataset, y: Flags, settings: dict[str, Any]) -> Any:
+    def _grow(self, binned: lightgbm.Dataset, y: Outcomes, settings: dict[str, Any]) -> Any:
         binned.set_label(y.astype(float))
         settings = LIGHTGBM_FIXED | settings
         rounds = settings.pop("n_estimators")
@@ -77,6 +79,12 @@ class LightGBM(_LightGBMKernel):
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         return self._grow(prepared, y, hyperparameters | {"objective": "binary", "seed": seed})
 
+    def fit_rate(
+        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
+    ) -> Any:
+        settings = hyperparameters | {"objective": "poisson", "seed": seed} | _FULL_STEPS
+        return self._grow(prepared.set_weight(y.weights), y.values, settings)
+
 
 class RandomForest(_LightGBMKernel):
     """A probability forest (Breiman 2001) on LightGBM's kernel.
@@ -98,17 +106,28 @@ class RandomForest(_LightGBMKernel):
         }
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        return self._forest(prepared, y, float(y.mean()), hyperparameters | {"seed": seed})
+
+    def fit_rate(
+        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
+    ) -> Any:
+        prepared.set_weight(y.weights / y.weights.mean())
+        mean = float(np.average(y.values, weights=y.weights))
+        return self._forest(prepared, y.values, mean, hyperparameters | {"seed": seed})
+
+    def _forest(self, prepared: Any, y: Outcomes, mean: float, settings: dict[str, Any]) -> Any:
         forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
-        settings = hyperparameters | forest | {"seed": seed}
-        model = self._grow(prepared, y, settings)
+        model = self._grow(prepared, y, settings | forest)
         if _splits_by_tree(model).all():
             return model
         # A node that draws only columns which cannot be split, such as a rare flag, stays a leaf.
         # Where that stops even roots it stunts every tree, so draw one more for each such column.
         uses = model.feature_importance() / model.num_trees()
-        drawn = max(1, round(hyperparameters["colsample_bynode"] * len(uses))) + (uses < 1).sum()
-        model = self._grow(prepared, y, settings | {"colsample_bynode": min(1, drawn / len(uses))})
-        _discount_unsplit(model, float(y.mean()))
+        drawn = max(1, round(settings["colsample_bynode"] * len(uses))) + (uses < 1).sum()
+        model = self._grow(
+            prepared, y, settings | forest | {"colsample_bynode": min(1, drawn / len(uses))}
+        )
+        _discount_unsplit(model, mean)
         return model
 
 
@@ -130,7 +149,7 @@ def _discount_unsplit(forest: lightgbm.Booster, event_rate: float) -> None:
             forest.set_leaf_output(tree, leaf, output)
 
 
-class XGBoost(Learner):
+class XGBoost(RateLearner):
     """Gradient boosting, level by level (Chen and Guestrin 2016)."""
 
     def default(self, trees: int) -> Hyperparameters:
@@ -152,9 +171,19 @@ class XGBoost(Learner):
         return xgboost.QuantileDMatrix(x, missing=0, ref=edges, **options)
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        loss = {"objective": "binary:logistic", "seed": seed}
+        return self._grow(prepared, y, hyperparameters | loss)
+
+    def fit_rate(
+        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
+    ) -> Any:
+        prepared.set_weight(y.weights)
+        loss = {"objective": "count:poisson", "seed": seed}
+        return self._grow(prepared, y.values, hyperparameters | loss)
+
+    def _grow(self, prepared: Any, y: Outcomes, settings: dict[str, Any]) -> Any:
         prepared.set_label(y)
-        fixed = {"objective": "binary:logistic", "max_bin": BINS, "nthread": 1, "seed": seed}
-        settings = hyperparameters | fixed
+        settings |= {"max_bin": BINS, "nthread": 1}
         rounds = settings.pop("n_estimators")
         return xgboost.train(settings, prepared, rounds)
 

@@ -14,7 +14,6 @@ import optuna
 from butfor.arrays import Floats
 from butfor.learning.crossfit import Sample, holding_out, in_row_order
 from butfor.learning.learner import Hyperparameters
-from butfor.learning.metrics import log_losses
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.seeds import seed_for
@@ -50,10 +49,11 @@ def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
     if len(set(sample.events[split.training])) < 2:
         return losses  # nothing to learn from, so this pair favours no candidate
     events, is_second = sample.events[split.scored], sample.blocks[split.scored] == pair[1]
+    family = sample.family.subset(split.scored)
     for learner, listed in candidates.items():
         for number, candidate in enumerate(listed):
             model = split.fit(learner, sample.events, candidate, seed=seed_for(seed, *pair))
-            row_losses = log_losses(events, split.score(learner, model)[:, 0])
+            row_losses = family.losses(events, split.score(learner, model)[:, 0])
             losses[learner][number] = np.bincount(is_second, row_losses)
     return losses
 

@@ -39,10 +39,28 @@ def ratio(value: float | None) -> str:
         return number(value, ",.0f" if value < 1e6 else ".1e")
     if 0 < value < 0.1:
         return number(value, ".2g")
+    if 1e-12 < (excess := abs(value - 1)) < 1e-3:
+        return number(value, f".{_decimals(excess)}f").rstrip("0")
     for decimals in (2, 3, 4):
         if round(value, decimals) not in (1, 2):
             return number(value, f".{decimals}f")
     return number(value, ".2f")
+
+
+def readable(value: float, decimals: int = 0) -> str:
+    """So many decimals, or as many more as show two digits of a small value."""
+    if math.isfinite(value) and abs(value) > 1e-12:
+        decimals = max(decimals, _decimals(abs(value)))
+    return number(value, f",.{decimals}f")
+
+
+def readable_percent(value: float) -> str:
+    """A whole percentage, unless it is under 1%."""
+    return f"{readable(100 * value)}%" if abs(value) < 0.01 else percent(value, 0)
+
+
+def _decimals(size: float) -> int:
+    return 1 - math.floor(math.log10(size))
 
 
 def span(lower: str, upper: str) -> str:

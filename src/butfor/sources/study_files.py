@@ -25,8 +25,8 @@ def world_files(study: Study, root: Path) -> dict[str, Path]:
                 files |= {(folder / path.name).as_posix(): path for path in runs.values()}
         elif written := _world_file(world):
             files[written] = existing(written, root)
-    if study.daily:
-        files[study.daily.table] = existing(study.daily.table, root)
+    if study.daily_table:
+        files[study.daily_table] = existing(study.daily_table, root)
     return files
 
 
@@ -43,15 +43,15 @@ def read_study_table(study: Study, root: Path) -> pd.DataFrame:
 
 
 def read_world_tables(study: Study, root: Path) -> dict[str, pd.DataFrame]:
-    """For each world that needs a table: its supplied rows, or its warming. And the daily one."""
+    """For each world that needs a table: its rows, warming or emissions. And the daily one."""
     tables = {}
     for name, world in study.worlds.items():
         if isinstance(world.warming, AtlasWarming):
             tables[name] = read_atlas_warming(world.warming, root)
         elif written := _world_file(world):
             tables[name] = _read_companion(written, study, root)
-    if study.daily:
-        tables[DAILY] = _read_companion(study.daily.table, study, root)
+    if study.daily_table:
+        tables[DAILY] = _read_companion(study.daily_table, study, root)
     return tables
 
 
@@ -64,8 +64,11 @@ def _read_companion(written: str, study: Study, root: Path) -> pd.DataFrame:
     # `sheet` is a sheet of the study's own table.
     options = study.read.model_copy(update={"sheet": None})
     expect = [*study.named_columns, *study.warming_keys, "warming", "world", "probability"]
+    expect += [name for w in study.worlds.values() if w.emitter for name in w.emitter.columns]
     return read_table(existing(written, root), options=options, expect=expect)
 
 
 def _world_file(world: World) -> str | None:
+    if world.emitter:
+        return world.emitter.table
     return world.warming.table if isinstance(world.warming, WarmingTable) else world.table

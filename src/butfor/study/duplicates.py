@@ -22,7 +22,7 @@ def refuse_copies(table: pd.DataFrame, cases: pd.DataFrame, study: Study) -> Non
     if study.id:
         return
     positions = cases["id"].astype(int).to_numpy() - 1  # without an `id`, a row's number is its id
-    rows, settings = _codes(table, positions, study.event.column)
+    rows, settings = _codes(table, positions, study.condition.column)
     times = np.bincount(rows)
     if times.max() == 1:
         return
@@ -31,7 +31,7 @@ def refuse_copies(table: pd.DataFrame, cases: pd.DataFrame, study: Study) -> Non
         finding = f"From row {again:,} on, the table repeats itself from row {first:,}"
     elif (factor := np.gcd.reduce(times)) > 1 and len(times) >= _FEWEST_DISTINCT:
         finding = f"Every row appears {factor} times, or a multiple of that"
-    elif (count := excess_count(times)) and not _are_trials(settings, cases["event"]):
+    elif (count := excess_count(times)) and not _are_trials(settings, cases["event"] > 0):
         finding = f"{(times == count).sum():,} rows appear exactly {count} times each"
     else:
         return

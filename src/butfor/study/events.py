@@ -3,6 +3,7 @@
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 from collections.abc import Iterable
+from datetime import date
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -11,6 +12,8 @@ from butfor.messages import listed, nearest, shown
 from butfor.schema import Name, Number, Schema, Text, Texts
 from butfor.study.conditions import Condition
 from butfor.study.derived import Derived
+from butfor.study.fire_weather import FIRE_INDICES, FireWeather
+from butfor.study.outcomes import MOST_LAGS, USUAL_LAGS, Outcome
 from butfor.study.table import EVERY_OTHER, TableStudy
 from butfor.study.weather import Weather
 from butfor.study.worlds import World
@@ -18,8 +21,8 @@ from butfor.tables.headers import header_key
 
 
 def _level(value: object) -> object:
-    """Numbered categories, such as land-use codes, need no quotes."""
-    return str(value) if type(value) in (int, float) else value
+    """Numbered categories, such as land-use codes, need no quotes. Nor do dates."""
+    return str(value) if type(value) in (int, float, date) else value
 
 
 Level = Annotated[Text, BeforeValidator(_level)]
@@ -27,12 +30,14 @@ Level = Annotated[Text, BeforeValidator(_level)]
 
 # Among the worlds' tables, the daily weather goes by the one name that no world can have.
 DAILY = "observed"
+PREINDUSTRIAL = "preindustrial"
 
 
 class Daily(Schema):
     """Weather for every day, in the study's columns and units; for each value of `by`, if given."""
 
-    table: Text
+    table: Text | None = None
+    """Without one, the study's own table holds the days."""
     by: Texts = []
 
 
@@ -46,7 +51,8 @@ class Study(TableStudy):
     complete: bool = False
     cluster: Text | None = None
     block_years: int = Field(default=3, ge=1)
-    event: Condition
+    event: Condition | None = None
+    outcome: Outcome | None = None
     weather: Weather | None = None
     derived: dict[Text, Derived] = {}
     predictors: Annotated[Texts, Field(min_length=1)]
@@ -55,6 +61,10 @@ class Study(TableStudy):
     held_fixed: Texts = []
     surrounding_days: bool = True
     daily: Daily | None = None
+    lags: Annotated[int, Field(ge=0, le=MOST_LAGS, strict=True)] | None = None
+    fire_weather: FireWeather | None = None
+    by: Texts = []
+    focus: Level | None = None
     worlds: dict[Name, World] = {}
     predictions: dict[Name, Text] = {}
 
@@ -72,6 +82,15 @@ class Study(TableStudy):
     @field_validator("worlds")
     @classmethod
     def _titled(cls, worlds: dict[str, World]) -> dict[str, World]:
+        """An emitter's share is one of all the warming's effect, so it needs that world too."""
+        emitter = next((world for world in worlds.values() if world.emitter), None)
+        if emitter and not any(world.is_preindustrial for world in worlds.values()):
+            if PREINDUSTRIAL in worlds:
+                raise ValueError(
+                    f"an `emitter` is set against the built-in `{PREINDUSTRIAL}: {{}}`. Rename "
+                    "your own world of that name."
+                )
+            worlds = worlds | {PREINDUSTRIAL: World(humidity=emitter.humidity)}
         return {
             name: world.model_copy(update={"title": world.title or world.usual_title or name})
             for name, world in worlds.items()
@@ -82,6 +101,8 @@ class Study(TableStudy):
         _refuse_repeats(self.predictors, "`predictors`")
         _refuse_repeats(self.worlds, "`worlds`")
         _refuse_repeats(self.predictions, "`predictions`")
+        _refuse_repeats(self.by, "`by`")
+        self._check_outcome()
         self._check_derived()
         self._check_region()
         self._check_daily()
@@ -91,7 +112,7 @@ class Study(TableStudy):
         names = {*self.columns, *self.weather_columns, *self.ingredients, *self.derived}
         _refuse_repeats(names, "the study")
         used = [*self.predictors, *self.columns]
-        _refuse_strangers(self.categorical, [*used, *self.derived], "categorical")
+        _refuse_strangers(self.categorical, [*used, *self.derived, *self.by], "categorical")
         _refuse_strangers(self.held_fixed, used, "held_fixed")
         _refuse_strangers(set(self.missing) - {EVERY_OTHER}, self.named_columns, "missing")
         if stray := set(self.merge) - (set(self.categorical) - set(self.key_columns)):
@@ -115,14 +136,53 @@ class Study(TableStudy):
                 )
 
     def _check_daily(self) -> None:
-        if not self.daily:
+        if self.lagged_days or self.fire_weather:
+            self._check_history()
             return
+        if not self.daily or (self.splits_heat_from_cold and not self.daily.table):
+            return
+        if not self.daily.table:
+            raise ValueError("`daily` needs a `table`, unless it serves `lags` or `fire_weather`.")
         if not self.surrounding_days:
             raise ValueError("`daily` serves only `surrounding_days`, which is switched off.")
         if not self.dryness:
             raise ValueError("`daily` needs `vpd` or the temperature among the `predictors`.")
         if any(world.is_supplied for world in self.worlds.values()):
             raise ValueError("`daily` cannot go with a supplied world, which has no other days.")
+
+    def _check_history(self) -> None:
+        key = "fire_weather" if self.fire_weather else "lags"
+        if any(world.is_supplied for world in self.worlds.values()):
+            raise ValueError(
+                f"`{key}` cannot go with a supplied world, which has no other days. Give such "
+                "columns in both tables instead"
+                + (", and set `lags: 0`." if key == "lags" else ".")
+            )
+        has_temperature = self.weather and self.weather.temperature.column in self.predictors
+        if self.lagged_days and not has_temperature:
+            raise ValueError("lags need `weather.temperature` among the `predictors`.")
+        if not self.fire_weather:
+            return
+        if not self.indices:
+            raise ValueError(f"`fire_weather` needs one of {', '.join(FIRE_INDICES)} as predictor.")
+        self.fire_weather.check(self.indices, self.weather)
+        if stray := set(self.warming_keys) - {"month", "year", *self.places}:
+            raise ValueError(f"{listed(sorted(stray))} sets a warming, so `daily.by` must list it.")
+        if both := set(self.indices) & {*self.categorical, *self.held_fixed, *self.derived}:
+            raise ValueError(f"{listed(sorted(both))} is computed by `fire_weather` in each world.")
+
+    def _check_outcome(self) -> None:
+        if (self.event is None) == (self.outcome is None):
+            raise ValueError("needs either an `event` or, for a count or an amount, an `outcome`.")
+        if header_key(self.condition.column) in map(header_key, self.by):
+            raise ValueError("`by` names the outcome itself. Group by what was known before it.")
+        if not self.outcome:
+            return
+        for key in ("population_rate", "predictions"):
+            if getattr(self, key):
+                raise ValueError(f"`{key}` goes with an `event`, not with an `outcome`.")
+        if self.outcome.heat_above is not None and not self.splits_heat_from_cold:
+            raise ValueError("`heat_above` needs a temperature, and `hazard: heat` or `cold`.")
 
     def _check_derived(self) -> None:
         pending = set(self.derived)
@@ -136,6 +196,51 @@ class Study(TableStudy):
                     f"derived.{name} needs numbers, but {listed(text)} is categorical."
                 )
             pending.remove(name)
+
+    @property
+    def condition(self) -> Condition:
+        """The event, or that an outcome is more than nothing."""
+        if self.outcome:
+            return Condition(column=self.outcome.column, above=0)
+        assert self.event
+        return self.event
+
+    @property
+    def splits_heat_from_cold(self) -> bool:
+        return bool(self.outcome and self.weather and self.hazard in ("heat", "cold"))
+
+    @property
+    def lagged_days(self) -> int:
+        if self.lags is None:
+            return USUAL_LAGS if self.splits_heat_from_cold else 0
+        return self.lags
+
+    @property
+    def preindustrial(self) -> str:
+        """The world without human-induced warming, which a study with an emitter has."""
+        return next(name for name, world in self.worlds.items() if world.is_preindustrial)
+
+    @property
+    def places(self) -> list[str]:
+        """The columns that tell one series of days from another."""
+        return self.daily.by if self.daily else []
+
+    @property
+    def daily_table(self) -> str | None:
+        return self.daily.table if self.daily else None
+
+    @property
+    def indices(self) -> list[str]:
+        """The fire-weather indices that butfor computes."""
+        return [name for name in self.ingredients if self.fire_weather and name in FIRE_INDICES]
+
+    @property
+    def severity(self) -> str | None:
+        """The predictor that ranks the rows' weather."""
+        wanted = [name for name in ("fwi", "ffdi", *self.indices) if name in self.indices]
+        if self.weather and self.hazard in ("heat", "cold"):
+            wanted.append(self.weather.temperature.column)
+        return next((name for name in wanted if name in self.predictors), self.dryness)
 
     @property
     def built_in(self) -> list[str]:
@@ -168,7 +273,7 @@ class Study(TableStudy):
     @property
     def predictor_columns(self) -> list[str]:
         """The table's columns that the predictors come from, leaving aside the month's."""
-        computed = {*self.built_in, *self.derived}
+        computed = {*self.built_in, *self.derived, *self.indices}
         return [name for name in self.ingredients if name not in computed]
 
     @property
@@ -202,7 +307,7 @@ class Study(TableStudy):
     @property
     def key_columns(self) -> list[str]:
         """Those by which a row's warming, or its daily weather, is looked up."""
-        keys = [*self.warming_keys, *(self.daily.by if self.daily else [])]
+        keys = [*self.warming_keys, *self.places]
         return [key for key in dict.fromkeys(keys) if key not in ("month", "year")]
 
     @property
@@ -214,9 +319,14 @@ class Study(TableStudy):
     @property
     def named_columns(self) -> list[str]:
         """Every column of the table that the study mentions."""
-        tested = [condition.column for condition in (self.event, *self.where)]
-        placing = filter(None, (*self.placing_columns, self.cluster))
-        return [*self.columns, *tested, *placing, *self.weather_columns]
+        tested = [condition.column for condition in (self.condition, *self.where)]
+        exposure = self.outcome.exposure if self.outcome else None
+        placing = filter(None, (*self.placing_columns, self.cluster, exposure))
+        fire = self.fire_weather.columns if self.fire_weather else []
+        return [*self.columns, *tested, *placing, *self.weather_columns, *self.by, *fire]
+
+    def with_only(self, predictors: list[str]) -> Self:
+        return self.model_copy(update={"predictors": predictors})
 
     def is_categorical(self, name: str) -> bool:
         return name in self.categorical or bool(name in self.derived and self.derived[name].compass)

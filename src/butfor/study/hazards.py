@@ -54,8 +54,8 @@ def refuse_unwarmable(study: Study) -> None:
     """Refuse what the study's words show that a change of temperature alone cannot stand for."""
     if names_rain(study.hazard):
         raise rain_refusal(f"The hazard {shown(study.hazard)} comes of rain")
-    if names_rain(study.event.column):
-        raise rain_refusal(f"The event's column {shown(study.event.column)} comes of rain")
+    if names_rain(study.condition.column):
+        raise rain_refusal(f"The event's column {shown(study.condition.column)} comes of rain")
     if study.hazard not in HAZARDS and not study.temperature_drives:
         raise ButforError(
             f"The hazard {shown(study.hazard)} is not one that temperature is known to drive. "

@@ -15,21 +15,33 @@ _MOST_OF_A_CLASS = 20_000
 
 
 def refuse_event_as_predictor(study: Study) -> None:
-    if header_key(study.event.column) in map(header_key, study.predictor_columns):
+    if header_key(study.condition.column) in map(header_key, study.predictor_columns):
         raise ButforError(
-            f"Leakage: {shown(study.event.column)} defines the event, so it cannot be a "
+            f"Leakage: {shown(study.condition.column)} defines the event, so it cannot be a "
             "predictor or go into one."
         )
 
 
-def refuse_separating(columns: pd.DataFrame, event: pd.Series) -> None:
+def refuse_separating(columns: pd.DataFrame, event: pd.Series, key: str = "predictors") -> None:
     """Refuse a column whose values, or whose gaps, alone tell events from non-events."""
     for name, separation in separations(columns, event).items():
         if separation >= LEAKING_AUC:
             raise ButforError(
                 f"Leakage: {shown(name)} alone separates events from non-events almost perfectly "
                 f"(AUC {separation:.3f}), so it was probably recorded after the outcome. Take it "
-                "out of `predictors`."
+                f"out of `{key}`."
+            )
+
+
+def refuse_tracking(columns: pd.DataFrame, cases: pd.DataFrame, key: str) -> None:
+    """Refuse a column that alone picks out the largest tenth of a count or an amount."""
+    rates = cases["event"] / cases["exposure"]
+    for name, separation in separations(columns, rates > rates.quantile(0.9)).items():
+        if separation >= LEAKING_AUC:
+            raise ButforError(
+                f"Leakage: {shown(name)} alone picks out the largest outcomes almost perfectly "
+                f"(AUC {separation:.3f}). If it was recorded after them, take it out of "
+                f"`{key}`. If it tells large places from small, give the outcome an `exposure`."
             )
 
 

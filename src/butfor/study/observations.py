@@ -1,21 +1,23 @@
 """From a raw table to the rows that a study uses, with an account of the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.messages import shown
+from butfor.messages import refuse_cells, shown
 from butfor.study.columns import clean_columns, clean_times, declared, local_times, meets
 from butfor.study.events import Study
+from butfor.study.groups import level_column, levels_of
 from butfor.study.ids import id_keys, refuse_bad_ids, row_ids
-from butfor.study.leakage import refuse_event_as_predictor, refuse_separating
+from butfor.study.leakage import refuse_event_as_predictor, refuse_separating, refuse_tracking
 from butfor.study.plausibility import refuse_changed_unit, refuse_other_scale
-from butfor.tables.headers import column
+from butfor.tables.headers import column, has_column
 from butfor.tables.limits import MAX_LEVELS, check_size
 from butfor.tables.reading import file_of_rows
-from butfor.tables.values import labels
+from butfor.tables.values import DECLARE_MISSING, labels, numbers, refuse_fill_values
 
 _TIMESTAMP = r".*\d[ t]\d\d?:\d\d|\d{4}-\d\d-\d\d$"
 
@@ -24,18 +26,25 @@ _TIMESTAMP = r".*\d[ t]\d\d?:\d\d|\d{4}-\d\d-\d\d$"
 class Observations:
     """The rows in use. `cases` and `columns` share an index, named `row`."""
 
-    cases: pd.DataFrame  # id, year, month, date, cluster, cluster_label, event
+    # With an `outcome`, `event` holds it as a number, beside each row's `exposure` and `place`.
+    cases: pd.DataFrame  # id, year, month, date, cluster, cluster_label, event; levels of `by`
     columns: pd.DataFrame  # `Study.columns`, in standard units
     left_out: pd.DataFrame  # reason, rows, events; a row counts under its first reason
     gaps: pd.DataFrame  # column, events_missing, non_events_missing; only columns with gaps
 
 
-def observe(raw: pd.DataFrame, study: Study) -> Observations:
-    """Check a table against its study, and keep the rows that the study can use."""
+Needs = Callable[[pd.DataFrame, pd.DataFrame], dict[str, pd.Series]]
+
+
+def observe(raw: pd.DataFrame, study: Study, also_needed: Needs | None = None) -> Observations:
+    """Check a table against its study, and keep the rows that the study can use.
+
+    `also_needed` gives, from their times and columns, more values that rows cannot do without.
+    """
     check_size(rows=len(raw), columns=raw.shape[1])
     refuse_event_as_predictor(study)
     table = raw.reset_index(drop=True)
-    event = meets(table, study.event, study)
+    event = _outcome(table, study)
     reasons = pd.Series(index=table.index, dtype="str")
     for condition in study.where:
         is_outside = ~meets(table, condition, study).fillna(False)
@@ -44,7 +53,11 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
 
     times, columns = clean_times(table, study), clean_columns(table, study.columns, study)
     _check_weather(table, columns, times, study)
-    for name, values in _essentials(event, times, columns, study).items():
+    essentials = _essentials(event, times, columns, study)
+    if study.outcome:
+        _check_outcome(event[table.index], study)
+        essentials["no exposure"] = exposure_of(table, study).replace(0, np.nan)
+    for name, values in (essentials | (also_needed(times, columns) if also_needed else {})).items():
         reasons[reasons.isna() & values.isna().reindex(reasons.index, fill_value=False)] = name
     left_out = _left_out(reasons, event)
     kept = reasons.index[reasons.isna()]
@@ -56,12 +69,59 @@ def observe(raw: pd.DataFrame, study: Study) -> Observations:
         kept = id_keys(ids).sort_values().index
     cases = times.loc[kept].assign(id=ids, event=event, **_clusters(table, ids[kept], study))
     cases = cases[["id", "year", "month", "date", "cluster", "cluster_label", "event"]]
+    cases = cases.assign(**levels_of(table, times.loc[kept], study))
+    if study.outcome:
+        by = columns[study.places].groupby(study.places, dropna=False) if study.places else None
+        cases = cases.assign(exposure=essentials["no exposure"], place=by.ngroup() if by else 0)
     index = pd.RangeIndex(len(kept), name="row")
-    cases = cases.astype({"year": "int64", "event": "bool"}).set_axis(index)
+    cases = cases.astype({"year": "int64", "event": bool if study.event else float}).set_axis(index)
     columns = _rows(columns, kept).set_axis(index)
     _check_columns(columns, study)
-    refuse_separating(columns[study.predictor_columns], cases["event"])
+    _refuse_leaks(cases, columns, study)
     return Observations(cases, columns, left_out, _gaps(cases, columns, study))
+
+
+def _refuse_leaks(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -> None:
+    """Within a level that the outcome itself decided, warming would seem to change nothing."""
+    predictors = columns[study.predictor_columns]
+    levels = pd.DataFrame({name: cases[level_column(name)] for name in study.by})
+    for key, used in [("predictors", predictors), ("by", levels)]:
+        refuse_separating(used, cases["event"] > 0, key)
+        if study.outcome:  # the weather may well pick out the largest
+            refuse_tracking(used.drop(columns=study.warmed_columns, errors="ignore"), cases, key)
+
+
+def _outcome(table: pd.DataFrame, study: Study) -> pd.Series:
+    """Whether each row is an event, or how much happened in it."""
+    test = study.condition
+    if study.outcome:
+        return numbers(declared(table, test.column, study)).astype("float64")
+    try:
+        return meets(table, test, study)
+    except ButforError as error:
+        if test.bounds or test.equals or not has_column(table, test.column):
+            raise
+        raise ButforError(
+            f"{error}\nA threshold on deaths or hectares says nothing of how many were caused. For "
+            f"that, replace `event` by `outcome: {{column: {test.column}, kind: count}}`, or "
+            "`kind: amount`."
+        ) from None
+
+
+def _check_outcome(values: pd.Series, study: Study) -> None:
+    refuse_cells(values, values < 0, f"is below zero, as no outcome can be. {DECLARE_MISSING}")
+    refuse_fill_values(values)
+    if study.outcome and study.outcome.kind == "count":
+        refuse_cells(values, values % 1 > 0, "is no count. For a quantity, set `kind: amount`.")
+
+
+def exposure_of(table: pd.DataFrame, study: Study) -> pd.Series:
+    """1 in every row, where the study names none."""
+    if not (study.outcome and study.outcome.exposure):
+        return pd.Series(1.0, table.index)
+    values = numbers(declared(table, study.outcome.exposure, study)).astype("float64")
+    refuse_cells(values, values < 0, f"is below zero, as no exposure can be. {DECLARE_MISSING}")
+    return values
 
 
 def _rows(table: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
@@ -91,16 +151,20 @@ def _essentials(
 
 
 def _left_out(reasons: pd.Series, event: pd.Series) -> pd.DataFrame:
-    by_reason = event.fillna(False).astype("int64").groupby(reasons.rename("reason"))
+    is_flag = event.dtype == "boolean"
+    amounts = event.fillna(False).astype("int64") if is_flag else event.fillna(0).clip(lower=0)
+    by_reason = amounts.groupby(reasons.rename("reason"))
     counts = by_reason.agg(rows="size", events="sum")
     return counts.sort_values("rows", ascending=False, kind="stable").reset_index()
 
 
 def _refuse_one_class(event: pd.Series, left_out: pd.DataFrame, study: Study) -> None:
-    if 0 < event.sum() < len(event):
+    if event.nunique() > 1:
         return
     if event.empty:
         problem = "No row can be used."
+    elif study.outcome:
+        problem = f"{shown(study.outcome.column)} is {event.iloc[0]:g} in every usable row."
     elif event.any():
         problem = f"There are no non-events: all {len(event):,} usable rows have {study.event}."
     else:
@@ -155,7 +219,7 @@ def _gaps(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -> pd.DataFr
     is_gap = columns[study.predictor_columns].isna()
     if "month" in study.ingredients:
         is_gap = is_gap.assign(month=cases["month"].isna())
-    event = cases["event"]
+    event = cases["event"] > 0
     gaps = pd.DataFrame(
         {"events_missing": is_gap[event].sum(), "non_events_missing": is_gap[~event].sum()}
     )

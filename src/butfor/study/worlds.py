@@ -9,6 +9,7 @@ from pandas.api.types import is_list_like
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from butfor.schema import Number, Schema, Text, Texts
+from butfor.study.emitters import Emitter
 
 MAX_WARMING = 50.0  # K
 LAST_HISTORICAL_YEAR = 2014  # in CMIP6
@@ -89,6 +90,7 @@ class World(Schema):
     title: Text | None = None
     warming: Warming | None = None
     global_warming: Annotated[Number, Field(ge=0, le=6)] | None = None
+    emitter: Emitter | None = None
     humidity: Humidity | None = None
     source: Text | None = None
     range: tuple[Number, Number] | None = None
@@ -104,6 +106,9 @@ class World(Schema):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
+        others = (self.warming, self.global_warming, self.table, self.direction)
+        if self.emitter and any(each is not None for each in others):
+            raise ValueError("takes `emitter` in place of a warming or a table of rows.")
         if self.global_warming is not None and (self.warming is not None or self.table):
             raise ValueError("takes `global_warming` in place of `warming` or `table`.")
         if self.humidity is not None and self.is_supplied:
@@ -128,7 +133,13 @@ class World(Schema):
         return self.warming is None and not self.is_supplied
 
     @property
+    def is_preindustrial(self) -> bool:
+        return self.is_built_in and not (self.emitter or self.global_warming)
+
+    @property
     def usual_title(self) -> str | None:
+        if self.emitter:
+            return f"world {self.emitter.usual_title}"
         if not self.is_built_in:
             return None
         level = self.global_warming

@@ -31,3 +31,9 @@ def degrees(values: pd.Series) -> pd.Series:
     sign = np.where(parts[["before", "after"]].isin(["-", "S", "W"]).any(axis=1), -1, 1)
     angles = sign * (whole + minutes.fillna(0) / 60 + seconds.fillna(0) / 3600)
     return angles.fillna(text.where(is_plain).astype(float)).rename(values.name)
+
+
+def together(longitudes: pd.Series) -> pd.Series:
+    """From -180 or from 0, whichever keeps the places closer."""
+    ways = (longitudes + 180) % 360 - 180, longitudes % 360
+    return min(ways, key=lambda east: round(east.max() - east.min(), 6))

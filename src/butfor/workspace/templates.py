@@ -10,6 +10,7 @@ TEMPLATES = [
     "conf/logging.yml",
     "conf/base/catalog.yml",
     "conf/alberta/parameters.yml",
+    "conf/alberta_area/parameters.yml",
     "conf/california/parameters.yml",
     "conf/fort_collins/parameters.yml",
     "conf/us_heat/parameters.yml",

@@ -12,6 +12,16 @@ from butfor.study.settings import Settings
 
 
 def check(settings: Settings) -> None:
+    if settings.study.outcome:
+        raise ButforError(
+            "A forecast predicts a yes-or-no `event`, and this study has an `outcome`.\n"
+            f"Give it an event instead, as in `event: {{column: {settings.study.outcome.column}, "
+            "above: 100}`."
+        )
+    if settings.study.fire_weather or settings.study.lags:
+        raise ButforError(
+            "A forecast computes neither `fire_weather` nor `lags`. Give it those as columns."
+        )
     if settings.study.table and settings.forecast.fires:
         raise ButforError(
             "The study has both a `table` and `forecast.fires` to build one. Keep one."

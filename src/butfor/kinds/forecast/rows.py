@@ -71,7 +71,7 @@ def _named_predictors(tables: Iterable[pd.DataFrame], study: Study) -> list[str]
     named = [name for name in study.predictors if name != EVERY_OTHER]
     if named == study.predictors:
         return named
-    tested = [condition.column for condition in (study.event, *study.where)]
+    tested = [condition.column for condition in (study.condition, *study.where)]
     placing = filter(None, (*study.placing_columns, study.cluster))
     taken = set(map(header_key, (*named, *tested, *placing)))
     spelling = {header_key(name): name for name in (*study.columns, *study.weather_columns)}

@@ -27,24 +27,32 @@ class Answer:
 
 def refit_other_way(
     comparison: Comparison, training: Training, surroundings: Surroundings, compute: Compute
-) -> pd.DataFrame:
-    """Each learner's targeted estimates and log loss, with the hyperparameters that it had."""
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each learner's targeted estimates and log loss, with the hyperparameters that it had.
+
+    Where the intervals must span this way too, also its predictions.
+    """
     if not surroundings.are_built:
-        return pd.DataFrame()
+        return pd.DataFrame(), pd.DataFrame()
     choices = training.hyperparameters()
     other = comparison.with_sample(surroundings.other_way(comparison.sample))
     found = compute.map(_refit, (other, choices), list(choices), label="Surrounding days")
-    return pd.concat(found.values(), ignore_index=True)
+    estimates, predictions = zip(*found.values(), strict=True)
+    is_spanned = surroundings.decision == "undecided"
+    return pd.concat(estimates, ignore_index=True), pd.concat(
+        predictions
+    ) if is_spanned else pd.DataFrame()
 
 
-def _refit(shared: tuple[Comparison, Choices], learner: str) -> pd.DataFrame:
+def _refit(shared: tuple[Comparison, Choices], learner: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     comparison, choices = shared
     sample = comparison.sample
     splits = {block: holding_out(sample, block) for block in sample.block_names}
     held_out = cross_fit(splits, learner, sample.events, choices[learner], seed=comparison.seed)
     predictions = pd.concat({learner: prediction_table(held_out, sample)}, names=["learner"])
     estimates = estimators.estimate_each(comparison, predictions, estimators.targeted)
-    return estimates.assign(log_loss=metrics_by_learner(sample, predictions)["log_loss"].item())
+    log_loss = metrics_by_learner(sample, predictions)["log_loss"].item()
+    return estimates.assign(log_loss=log_loss), predictions
 
 
 def answer(
@@ -53,13 +61,14 @@ def answer(
     other_way: pd.DataFrame,
     surroundings: Surroundings,
     confidence: float,
+    ceiling: float = 1.0,
 ) -> Answer:
     ours = attribution.estimates.query("estimator == 'targeted' and not outside")
-    totals = total_intervals(attribution.headline, ours, scenarios, confidence)
+    totals = total_intervals(attribution.headline, ours, scenarios, confidence, ceiling)
     if other_way.empty:
         return Answer(totals, pd.DataFrame(columns=[*_WAY, "surrounding_days", "log_loss"]))
     other = estimators.headline(other_way, scenarios["is_warmer"].to_dict())
-    other_totals = total_intervals(other, other_way, scenarios, confidence)
+    other_totals = total_intervals(other, other_way, scenarios, confidence, ceiling)
     are_used, skill = surroundings.are_used, attribution.skill.query("not outside")
     ways = [
         totals[_WAY].assign(surrounding_days=are_used, log_loss=skill["log_loss"].median()),
@@ -69,7 +78,7 @@ def answer(
     ]
     if surroundings.decision == "undecided":
         spanned = estimators.spanning(attribution.headline, other)
-        totals = total_intervals(spanned, ours, scenarios, confidence)
+        totals = total_intervals(spanned, ours, scenarios, confidence, ceiling)
         totals = estimators.spanning(totals, other_totals)
     both = pd.concat(ways).sort_values("surrounding_days", kind="stable", ignore_index=True)
     return Answer(totals, both)

@@ -54,7 +54,7 @@ def attribute(
 
     population = Population.of(comparison.sample.events, comparison.population_rate)
     effects = row_effects(population.risks(training.predictions), comparison.world_is_warmer)
-    of_events = effects.reset_index().join(cases[["id", "event"]], on="row").query("event")
+    of_events = effects.reset_index().join(cases[["id", "event"]], on="row").query("event > 0")
     main = ours[ours["scenario"].isin(comparison.worlds)].rename(columns={"scenario": "world"})
     by = ["world", "estimator"]
     return Attribution(
@@ -62,7 +62,7 @@ def attribute(
         estimates=pd.concat(estimates, ignore_index=True),
         skill=pd.concat(skill, ignore_index=True),
         event_effects=of_events[["id", "world", "learner", *effects]].reset_index(drop=True),
-        disagreement=disagreement(effects, cases["event"]),
+        disagreement=disagreement(effects, cases["event"] > 0),
         aggregate_range=ratio_range(main.set_index(by)["risk_ratio"], by).reset_index(),
     )
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import CubicSpline
 
-from butfor.arrays import Floats, Integers
+from butfor.arrays import Flags, Floats, Integers
 from butfor.climate.worlds import OBSERVED
 from butfor.learning.crossfit import Sample
 from butfor.learning.encoding import encode, fit_encoder, numeric_columns
+from butfor.learning.families import Family
 
 # Close together in the tails, where events gather and into which a warming moves the rows.
 KNOT_QUANTILES = [0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99]
@@ -38,13 +39,47 @@ class Basis:
     """The ridge on each column."""
     shifts: Mapping[str, Displacement]
     """By scenario."""
+    family: Family
+    slopes: Integers
+    """The columns of the standardised predictors that any scenario changes."""
+    levels: Flags | None = None
+    """The members of each level whose own slopes are the last columns."""
+
+    @property
+    def ridges(self) -> Floats:
+        """On each column and on the learner's, in the outcome's units."""
+        ridges: Floats = self.family.unit * np.append(self.penalty, RIDGE)
+        return ridges
+
+    def shift(self, scenario: str) -> Displacement:
+        """The levels' part is made on demand: for all scenarios, it would outgrow the table."""
+        columns, values = self.shifts[scenario]
+        if self.levels is None:
+            return Displacement(columns, values)
+        of_slopes = values @ (columns[:, None] == self.slopes)
+        own = _within(self.levels, of_slopes)
+        width = self.observed.shape[1]
+        return Displacement(np.r_[columns, width - own.shape[1] : width], np.c_[values, own])
+
+    def with_levels(self, members: Flags) -> "Basis":
+        """With an intercept for each level, and its own slope in each predictor that warms."""
+        terms = np.c_[members.T, _within(members, self.observed[:, self.slopes])]
+        return replace(self._with(terms), levels=members)
 
     def with_fixed(self, causes: pd.DataFrame) -> "Basis":
         """With further predictors, and their splines, that no scenario changes."""
         numbers = causes[numeric_columns(causes)]
-        terms = np.c_[encode(causes, fit_encoder(causes)), Curves(numbers).at(numbers)]
+        return self._with(np.c_[encode(causes, fit_encoder(causes)), Curves(numbers).at(numbers)])
+
+    def _with(self, terms: Floats) -> "Basis":
         penalty = np.append(self.penalty, np.full(terms.shape[1], RIDGE))
         return replace(self, observed=np.c_[self.observed, terms], penalty=penalty)
+
+
+def _within(members: Flags, values: Floats) -> Floats:
+    """A copy of the columns for each level, which is zero outside it."""
+    copies: Floats = (members.T[:, :, None] * values[:, None, :]).reshape(len(values), -1)
+    return copies
 
 
 def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:
@@ -56,7 +91,8 @@ def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:
     observed = sample.predictors[OBSERVED]
     encoder, curves = fit_encoder(observed), Curves(observed[warmed])
     blocks = pd.get_dummies(sample.blocks, dtype=float)
-    moving = np.c_[encode(observed, encoder), curves.at(observed)]
+    straight = encode(observed, encoder)
+    moving = np.c_[straight, curves.at(observed)]
     others = [name for name in numeric_columns(observed) if name not in warmed]
     fixed = Curves(observed[others]).at(observed)
     # However many the fixed bends are, together they get the prior variance of one term.
@@ -68,10 +104,14 @@ def build_basis(sample: Sample, warmed: Sequence[str]) -> Basis:
         moved = np.flatnonzero(change.any(axis=0))
         return Displacement(1 + blocks.shape[1] + moved, change[:, moved])
 
+    shifts = {s: shift(table) for s, table in sample.predictors.items() if s != OBSERVED}
+    moved = np.unique([column for each in shifts.values() for column in each.columns]).astype(int)
     return Basis(
         observed=np.hstack(parts),
         penalty=np.repeat(ridges, [part.shape[1] for part in parts]),
-        shifts={s: shift(table) for s, table in sample.predictors.items() if s != OBSERVED},
+        shifts=shifts,
+        family=sample.family,
+        slopes=moved[moved < 1 + blocks.shape[1] + straight.shape[1]],
     )
 
 

@@ -111,7 +111,7 @@ def _row_claims(
     )
     if len(good) < 2:  # one model's number for one event is arbitrary, so there is none to give
         ranges = ranges.assign(smallest=np.nan, largest=np.nan)
-    rows = ranges.reset_index().join(cases[["id", "event"]], on="row")
+    rows = ranges.reset_index().join(cases[["id"]].assign(event=cases["event"] > 0), on="row")
     return rows[["id", "event", "world", "smallest", "largest"]]
 
 

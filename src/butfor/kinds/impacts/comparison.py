@@ -9,12 +9,19 @@ import pandas as pd
 from butfor.arrays import Flags, Floats
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.basis import Basis, build_basis
+from butfor.kinds.impacts.estimate import Estimate
 from butfor.kinds.impacts.propensity import importance_weights
 from butfor.kinds.impacts.resampled import RESAMPLES, Bootstrap
+from butfor.kinds.impacts.targeted import Contrast
 from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Sample
 from butfor.learning.seeds import rng_for
 from butfor.study.settings import Settings
+
+
+def sample_of(worlds: Worlds, folds: Folds) -> Sample:
+    stretch = worlds.scenarios["stretch"].to_dict()
+    return replace(Sample.of(worlds.predictors, folds.cases), stretch=stretch)
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class Comparison:
     def of(
         cls, worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
     ) -> "Comparison":
-        sample = Sample.of(worlds.predictors, folds.cases)
+        sample = sample_of(worlds, folds)
         return cls(
             sample=sample,
             is_warmer=worlds.scenarios["is_warmer"].to_dict(),
@@ -48,12 +55,24 @@ class Comparison:
         )
 
     @property
+    def level(self) -> float:
+        """The confidence, for what has no use without intervals."""
+        assert self.confidence
+        return self.confidence
+
+    @property
     def worlds(self) -> list[str]:
         return list(self.weights)
 
     @property
     def world_is_warmer(self) -> dict[str, bool]:
         return {world: self.is_warmer[world] for world in self.worlds}
+
+    def estimate(self, contrast: Contrast, scenario: str, confidence: float) -> Estimate:
+        sample, is_warmer = self.sample, self.is_warmer[scenario]
+        return contrast.estimate(
+            sample.groupings, confidence, sample.family.ceiling, is_warmer=is_warmer
+        )
 
     def in_main_scenarios(self) -> "Comparison":
         return replace(self, sample=self.sample.in_scenarios(self.worlds))

@@ -1,8 +1,8 @@
 """How strong an omitted cause, which warming leaves fixed, must be to erase the effect.
 
 After Chernozhukov, Cinelli, Newey, Sharma and Syrgkanis, "Long story short". A long fit has the
-cause and a short one lacks it. With w = q (1 - q) of the short fit, and r the pull of a row's
-outcome on log RR:
+cause and a short one lacks it. With w the variance of a row's outcome in the short fit, and r the
+pull of that outcome on log RR:
 
     S^2 = mean(w r^2)        C_Y^2 = mean((q_long - q_short)^2 / w)
     |bias| <= C_Y C_D S      C_D^2 = S_long^2 / S_short^2 - 1
@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from butfor.arrays import Floats
+from butfor.climate.history import CALENDAR
 from butfor.climate.worlds import OBSERVED
-from butfor.kinds.impacts.basis import RIDGE, build_basis
+from butfor.kinds.impacts.basis import build_basis
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.targeted import Update, fit_update, information
@@ -77,13 +77,13 @@ def bound_confounding(
 def scale(fit: Update, short: Update, world: str, population: Population) -> float:
     """S for the terms of `fit`, at the probabilities of `short`."""
     slopes = [
-        population.weights * q * (1 - q) / population.mean(q)
+        population.weights * fit.family.slope(q) / population.mean(q)
         for q in _risks(short, world, population)
     ]
-    hessian = information(fit.terms, short.fitted, np.append(fit.basis.penalty, RIDGE))
+    hessian = information(fit.terms, fit.family.slope(short.fitted), fit.basis.ridges)
     unmoved = np.zeros(len(short.fitted))
     pull = replace(fit, hessian=hessian).pull(world, unmoved, -slopes[0], slopes[1])
-    return float(np.sqrt(np.mean(short.fitted * (1 - short.fitted) * pull**2)))
+    return float(np.sqrt(np.mean(short.variances * pull**2)))
 
 
 def strength(long: Update, short: Update, world: str, population: Population) -> Strength:
@@ -93,7 +93,7 @@ def strength(long: Update, short: Update, world: str, population: Population) ->
         [[population.mean(q) for q in _risks(fit, world, population)] for fit in (long, short)]
     )
     return Strength(
-        float(np.mean((long.fitted - short.fitted) ** 2 / (short.fitted * (1 - short.fitted)))),
+        float(np.mean((long.fitted - short.fitted) ** 2 / short.variances)),
         max(0, (with_it / without) ** 2 - 1) if without else 0,
         float(abs(np.diff(means[0] - means[1]).item())),
     )
@@ -101,7 +101,7 @@ def strength(long: Update, short: Update, world: str, population: Population) ->
 
 def _risks(fit: Update, world: str, population: Population) -> list[Floats]:
     there = fit.log_odds_in(world, np.zeros(len(fit.log_odds)))
-    return [expit(log_odds + population.offset) for log_odds in (fit.log_odds, there)]
+    return [fit.family.mean(log_odds + population.offset) for log_odds in (fit.log_odds, there)]
 
 
 def robustness_value(log_ratio: float, size: float) -> float:
@@ -113,11 +113,14 @@ def robustness_value(log_ratio: float, size: float) -> float:
 
 
 def _fixed_predictors(comparison: Comparison, position: list[str]) -> dict[str, list[str]]:
-    """Those that some world leaves as observed, each with its columns."""
+    """Those that some world leaves as observed, each with its columns.
+
+    The calendar is no guide: like the blocks, it stands for every slow cause at once.
+    """
     sample, causes = comparison.sample, dict[str, list[str]]()
     changed = [sample.in_scenarios([world]).changed_predictors() for world in comparison.worlds]
     for name in sample.predictors[OBSERVED]:
-        if not all(name in names for names in changed):
+        if name not in CALENDAR and not all(name in names for names in changed):
             causes.setdefault(POSITION if name in position else name, []).append(name)
     return causes
 

@@ -9,6 +9,7 @@ from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.simulation import replicates_wanted
 from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.subsets import Subsets
 from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
@@ -23,6 +24,7 @@ RATIO = "risk_ratio risk_ratio_lower risk_ratio_upper"
 EFFECTS = f"observed_risk counterfactual_risk {RATIO} ate ate_lower ate_upper"
 ERRORS = "family world estimator log_error paper_error ate_error"
 CALIBRATION = "learner rows events event_rate mean_probability calibration_error"
+LEVELS = f"question name world level definition rows events effective_events {RATIO} attributable"
 SCORES = "world row observed counterfactual"
 
 DATASETS: dict[str, dict[str, Store]] = {
@@ -96,6 +98,18 @@ DATASETS: dict[str, dict[str, Store]] = {
             aggregate_range="world estimator smallest largest range_factor signs_conflict",
         ),
         "other_way": Table("attribute/other_way.parquet", f"learner scenario {EFFECTS} log_loss"),
+        "other_way_predictions": Table("attribute/other_way_predictions.parquet", "learner row"),
+        "ways": Memory(),
+        "subsets": Tables(
+            "attribute", Subsets, levels=LEVELS, differences="question name world p_value"
+        ),
+        "emitters": Table(
+            "attribute/emitters.parquet",
+            f"world emitter warming {RATIO} attributable share_of_total",
+        ),
+        "cells": Table(
+            "attribute/cells.parquet", "world latitude longitude size events risk_ratio"
+        ),
         "answer": Tables(
             "attribute",
             Answer,
@@ -133,6 +147,9 @@ DATASETS: dict[str, dict[str, Store]] = {
             records=f"{ERRORS} truth replicate learner {EFFECTS} true_risk_ratio covered width",
             failures="truth replicate learner failure",
         ),
+        "subset_coverage": Table(
+            "simulate/subset_coverage.parquet", "question name world replicates coverage"
+        ),
         "lightgbm_propensity": Table("diagnose/lightgbm_propensity.parquet", SCORES),
         "diagnostics": Tables(
             "diagnose",
@@ -153,5 +170,6 @@ DATASETS: dict[str, dict[str, Store]] = {
             verdicts="subject world verdict",
             checks="subject world check title value value_text limits status reason",
         ),
+        "levels": Table("report/levels.parquet", f"{LEVELS} verdict reasons"),
     },
 }

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.stats import ncf
 
-from butfor.arrays import Flags, Floats, Integers
+from butfor.arrays import Floats, Integers, Outcomes
+from butfor.learning.blocks import names_clusters, periods_of
 from butfor.learning.learner import MARGIN
 from butfor.learning.metrics import clustered_standard_error
 
@@ -22,23 +24,27 @@ class Spread:
     Let h be a group's share of the variance that the model expects. The fit has absorbed that
     share of the group's own residual, so its influence is divided by 1 - h, as a jackknife
     would. The degrees of freedom are the effective number of groups, 1 / sum(h^2), or the
-    number that hold an event if that is fewer, less one.
+    number that hold an event if that is fewer, less one. Of a count or an amount, the
+    groups that hold it are counted by Kish's number, so a few huge fires count as few.
     """
 
     groups: Integers
     inflation: Floats
+    freedom: float
+    bias: float
     quantile: float
 
     @classmethod
     def of(
-        cls, variances: Floats, groups: Integers, events: Flags, level: float, bias: float
+        cls, variances: Floats, groups: Integers, events: Outcomes, level: float, bias: float
     ) -> "Spread":
         if not variances.any():
-            return cls(groups, np.ones(len(groups)), np.inf)
+            return cls(groups, np.ones(len(groups)), 0, bias, np.inf)
         shares = np.bincount(groups, variances) / variances.sum()
-        freedom = min(1 / (shares @ shares), len(np.unique(groups[events]))) - 1
+        held = np.bincount(groups, events)
+        freedom = min(_kish(shares), _kish(held > 0 if events.dtype == bool else held)) - 1
         quantile = _critical_value(level, freedom, bias) if freedom >= 1 else np.inf
-        return cls(groups, 1 / (1 - shares[groups]).clip(MARGIN), quantile)
+        return cls(groups, 1 / (1 - shares[groups]).clip(MARGIN), freedom, bias, quantile)
 
     def standard_error(self, influence: Floats) -> float:
         return clustered_standard_error(influence * self.inflation, self.groups)
@@ -47,9 +53,15 @@ class Spread:
         error = self.standard_error(influence)
         return self.quantile * error if error else 0
 
+    def chance(self, estimate: float, influence: Floats) -> float:
+        """The p-value of a true value of zero: 1 less the level whose margin just reaches it."""
+        if self.freedom < 1 or not (error := self.standard_error(influence)):
+            return 1.0
+        return float(ncf.sf((estimate / error) ** 2, 1, self.freedom, self.bias**2))
+
 
 def spreads_of(
-    variances: Floats, groupings: Sequence[Integers], events: Flags, level: float
+    variances: Floats, groupings: Sequence[Integers], events: Outcomes, level: float
 ) -> list[Spread]:
     """One for each grouping, of which the first is the clusters."""
     return [
@@ -62,6 +74,22 @@ def widest(spreads: Sequence[Spread], influence: Floats) -> tuple[float, float]:
     """The largest margin, and the standard error behind it."""
     spread = max(spreads, key=lambda each: each.margin(influence))
     return spread.margin(influence), spread.standard_error(influence)
+
+
+def effective_events(cases: pd.DataFrame) -> float:
+    """Kish's effective number, by cluster or by day, whichever is less.
+
+    Without clusters, nothing says that the events of one week are separate ones.
+    """
+    periods = periods_of(cases)
+    own = cases["cluster"].to_numpy() if names_clusters(cases) else periods["week"]
+    return min(_kish(np.bincount(groups, cases["event"])) for groups in (own, periods["day"]))
+
+
+def _kish(sizes: Outcomes) -> float:
+    """How many equal parts would be as concentrated as these."""
+    sizes = sizes.astype(float)
+    return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
 
 
 def _critical_value(level: float, freedom: float, bias: float) -> float:

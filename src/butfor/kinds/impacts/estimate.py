@@ -40,6 +40,20 @@ def point_estimate(observed: float, counterfactual: float, *, is_warmer: bool) -
     return Estimate(float(observed), float(counterfactual), float(ratio), float(warmer - cooler))
 
 
+def with_attributable_total(
+    estimates: pd.DataFrame, observed: pd.Series | float, is_warmer: pd.Series | bool
+) -> pd.DataFrame:
+    """Add how much more the warmer world has than the cooler, given the observed total.
+
+    That total is known, so the limits are the ratio's.
+    """
+    totals = {}
+    for end in ("", "_lower", "_upper"):
+        ratio = estimates[f"risk_ratio{end}"].astype(float)
+        totals[f"attributable{end}"] = observed * np.where(is_warmer, ratio - 1, 1 - 1 / ratio)
+    return estimates.assign(**totals)
+
+
 def with_attributable_fraction(estimates: pd.DataFrame) -> pd.DataFrame:
     """Add FAR = 1 - 1 / RR, the share of the warmer world's risk that the cooler world lacks."""
     ends = ("", "_lower", "_upper")

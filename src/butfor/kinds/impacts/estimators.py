@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags
+from butfor.arrays import Floats, Outcomes
 from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import Estimate, point_estimate, with_attributable_fraction
 from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.resampled import percentile_estimate, resampled_risks
-from butfor.kinds.impacts.targeted import fit_update, targeted_estimate
+from butfor.kinds.impacts.targeted import contrasts, fit_update
 
 ESTIMATORS = ("targeted", "paper", "paper_full_fit", "model", "ppi", "ppi_weighted")
 HEADLINE = "headline"
 
-Method = Callable[[Comparison, pd.DataFrame, Flags], pd.DataFrame]
+Method = Callable[[Comparison, pd.DataFrame, Outcomes], pd.DataFrame]
 
 
-def estimate(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+def estimate(comparison: Comparison, predictions: pd.DataFrame, events: Outcomes) -> pd.DataFrame:
     """A row per scenario and estimator, from a column of probabilities per scenario."""
     parts = [targeted, model, resampled]
     return pd.concat([part(comparison, predictions, events) for part in parts], ignore_index=True)
@@ -40,27 +40,22 @@ def estimate_each(
     return with_attributable_fraction(estimates.set_index(names).reset_index())
 
 
-def targeted(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+def targeted(comparison: Comparison, predictions: pd.DataFrame, events: Outcomes) -> pd.DataFrame:
     update = fit_update(comparison.basis, events, predictions[OBSERVED].to_numpy())
     population = Population.of(events, comparison.population_rate)
-    return _table(
-        {
-            (scenario, "targeted"): targeted_estimate(
-                update,
-                scenario,
-                there.to_numpy(),
-                events=events,
-                population=population,
-                groupings=comparison.sample.groupings,
-                is_warmer=comparison.is_warmer[scenario],
-                confidence=comparison.confidence,
-            )
-            for scenario, there in predictions.drop(columns=OBSERVED).items()
-        }
-    )
+
+    def in_scenario(scenario: str, there: Floats) -> Estimate:
+        if comparison.confidence is None:
+            means = map(population.mean, update.means_in(scenario, there, population))
+            return point_estimate(*means, is_warmer=comparison.is_warmer[scenario])
+        (whole,) = contrasts(update, scenario, there, events, population)
+        return comparison.estimate(whole, scenario, comparison.confidence)
+
+    scenarios = predictions.drop(columns=OBSERVED).items()
+    return _table({(s, "targeted"): in_scenario(s, there.to_numpy()) for s, there in scenarios})
 
 
-def model(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+def model(comparison: Comparison, predictions: pd.DataFrame, events: Outcomes) -> pd.DataFrame:
     """Mean prediction against mean prediction. It has no honest interval without refitting."""
     population = Population.of(events, comparison.population_rate)
     risks = {
@@ -78,7 +73,7 @@ def model(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> p
     )
 
 
-def resampled(comparison: Comparison, predictions: pd.DataFrame, events: Flags) -> pd.DataFrame:
+def resampled(comparison: Comparison, predictions: pd.DataFrame, events: Outcomes) -> pd.DataFrame:
     population = Population.of(events, comparison.population_rate)
     rate, risks = resampled_risks(
         events,
@@ -86,6 +81,7 @@ def resampled(comparison: Comparison, predictions: pd.DataFrame, events: Flags) 
         comparison.weights,
         comparison.bootstrap,
         population.weights,
+        comparison.sample.family.ceiling,
     )
     return _table(
         {

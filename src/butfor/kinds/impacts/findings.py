@@ -12,6 +12,7 @@ from butfor.kinds.impacts.claims import Claims
 from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.subsets import Subsets
 from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
@@ -39,6 +40,11 @@ class Findings:
     simulation: Simulation
     diagnostics: Diagnostics
     verdicts: Verdicts
+    subsets: Subsets
+    levels: pd.DataFrame
+    """Those of `subsets`, each with its verdict."""
+    emitters: pd.DataFrame
+    cells: pd.DataFrame
 
     @cached_property
     def headline(self) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from butfor.climate.history import days_needed
 from butfor.kinds.impacts.left_out import rows_by_year
 from butfor.kinds.impacts.population import refuse_unstated_sampling
 from butfor.kinds.impacts.scope import check_rows
@@ -9,8 +10,10 @@ from butfor.study.observations import Observations, observe
 from butfor.study.settings import Settings
 
 
-def validate_table(table: pd.DataFrame, settings: Settings) -> Observations:
-    found = observe(table, settings.study)
+def validate_table(
+    table: pd.DataFrame, tables: dict[str, pd.DataFrame], settings: Settings
+) -> Observations:
+    found = observe(table, settings.study, days_needed(table, tables, settings.study))
     check_rows(table, found, settings.study)
     refuse_unstated_sampling(found.cases["event"], settings.study)
     return found

@@ -9,12 +9,15 @@ from butfor.kinds.impacts.pipeline import STAGES
 from butfor.kinds.impacts.report import figures, page, results, tables, terminal
 from butfor.kinds.impacts.scope import check_attributable
 from butfor.kinds.impacts.tracking import LOGGERS, headline_of
+from butfor.learning.families import rate_learner
 from butfor.study.draft import draft_file
 from butfor.study.settings import Settings
 
 
 def check(settings: Settings) -> None:
     check_attributable(settings.study)
+    for learner in settings.learners if settings.study.outcome else []:
+        rate_learner(learner)
     if settings.forecast.population_rate or settings.forecast.oversampled:
         raise ButforError(
             "`forecast` says that the table over-samples events, which an attribution would "

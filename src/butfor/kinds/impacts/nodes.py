@@ -1,31 +1,45 @@
 """From the datasets as they are stored to the arguments of the statistics."""
 
 from collections.abc import Callable, Container, Iterator
+from dataclasses import replace
 
 import pandas as pd
 
+from butfor.climate.history import fire_history, with_earlier_days
 from butfor.climate.worlds import OBSERVED, Worlds, build_worlds
 from butfor.kinds.impacts.answer import Answer, answer, refit_other_way
 from butfor.kinds.impacts.attribution import Attribution, attribute, outside_predictions
 from butfor.kinds.impacts.claims import Claims, possible_claims
-from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.comparison import Comparison, sample_of
 from butfor.kinds.impacts.confounding import Confounding, bound_confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics, diagnose
+from butfor.kinds.impacts.emitters import answer_emitters
+from butfor.kinds.impacts.estimate import with_attributable_total
+from butfor.kinds.impacts.partitions import partitions_of
+from butfor.kinds.impacts.places import effect_by_cell
 from butfor.kinds.impacts.sensitivity import leave_out
 from butfor.kinds.impacts.simulation import Experiment, replicates_wanted, run_replicates
 from butfor.kinds.impacts.simulation_summary import Simulation, summarise
+from butfor.kinds.impacts.subset_verdicts import judge_levels, simulated_coverage
+from butfor.kinds.impacts.subsets import Subsets, Way, answer_subsets
 from butfor.kinds.impacts.surroundings import Surroundings, build_surroundings
 from butfor.kinds.impacts.training import Candidates, Training, fit_final_models, train
+from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.blocks import Folds, make_folds
-from butfor.learning.crossfit import Sample
+from butfor.learning.families import family_of
 from butfor.learning.final import FinalModel
 from butfor.learning.parallel import Compute
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
 
 
-def worlds_of(found: Observations, tables: dict[str, pd.DataFrame], settings: Settings) -> Worlds:
-    return build_worlds(found.cases, found.columns, settings.study, tables)
+def worlds_of(
+    table: pd.DataFrame, found: Observations, tables: dict[str, pd.DataFrame], settings: Settings
+) -> Worlds:
+    study = settings.study
+    history = fire_history(table, tables, study)
+    worlds = build_worlds(found.cases, found.columns, study, tables, history)
+    return with_earlier_days(worlds, table, found, tables, study)
 
 
 def folds_of(found: Observations, worlds: Worlds, settings: Settings) -> Folds:
@@ -54,7 +68,9 @@ def tune_and_cross_fit(
 def fit_on_all_rows(
     worlds: Worlds, folds: Folds, candidates: Candidates, settings: Settings
 ) -> tuple[list[FinalModel], pd.DataFrame]:
-    return fit_final_models(Sample.of(worlds.predictors, folds.cases), candidates, settings)
+    cases = folds.cases
+    rate = cases["event"].sum() / cases["exposure"].sum() if settings.study.outcome else 1.0
+    return fit_final_models(sample_of(worlds, folds), candidates, settings, rate)
 
 
 def estimate(
@@ -78,19 +94,77 @@ def refit_surroundings(
     training: Training,
     surroundings: Surroundings,
     settings: Settings,
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     comparison = Comparison.of(worlds, folds, propensity, settings)
     return refit_other_way(comparison, training, surroundings, Compute.of(settings))
 
 
 def join_uncertainties(
     worlds: Worlds,
+    folds: Folds,
     attribution: Attribution,
     other_way: pd.DataFrame,
     surroundings: Surroundings,
     settings: Settings,
 ) -> Answer:
-    return answer(worlds.scenarios, attribution, other_way, surroundings, settings.confidence)
+    scenarios, ceiling = worlds.scenarios, family_of(folds.cases).ceiling
+    found = answer(scenarios, attribution, other_way, surroundings, settings.confidence, ceiling)
+    observed, is_warmer = (
+        folds.cases["event"].sum(),
+        found.totals["world"].map(scenarios["is_warmer"]),
+    )
+    return replace(found, totals=with_attributable_total(found.totals, observed, is_warmer))
+
+
+def ways_of(
+    worlds: Worlds,
+    folds: Folds,
+    propensity: pd.DataFrame,
+    training: Training,
+    surroundings: Surroundings,
+    other_predictions: pd.DataFrame,
+    settings: Settings,
+) -> list[Way]:
+    comparison = Comparison.of(worlds, folds, propensity, settings)
+    ways = [(comparison, training.predictions)]
+    if not other_predictions.empty:
+        other = comparison.with_sample(surroundings.other_way(comparison.sample))
+        ways.append((other, other_predictions))
+    return ways
+
+
+def estimate_subsets(ways: list[Way], worlds: Worlds, folds: Folds, settings: Settings) -> Subsets:
+    partitions = partitions_of(folds.cases, worlds, settings.study)
+    return answer_subsets(ways, partitions, worlds.scenarios)
+
+
+def estimate_emitters(
+    ways: list[Way],
+    worlds: Worlds,
+    folds: Folds,
+    tables: dict[str, pd.DataFrame],
+    found: Answer,
+    settings: Settings,
+) -> pd.DataFrame:
+    return answer_emitters(ways, worlds, folds.cases, found.totals, settings.study, tables)
+
+
+def map_effect(ways: list[Way], found: Observations, settings: Settings) -> pd.DataFrame:
+    return effect_by_cell(*ways[0], found.columns[settings.study.position_columns])
+
+
+def judge_subsets(
+    subsets: Subsets,
+    coverage: pd.DataFrame,
+    simulation: Simulation,
+    verdicts: Verdicts,
+    settings: Settings,
+) -> pd.DataFrame:
+    levels = subsets.levels
+    if simulation.is_conclusive and not coverage.empty:
+        levels = levels.merge(coverage, how="left")
+    of_worlds = {world: verdicts.of(world) for world in verdicts.verdicts["world"]}
+    return judge_levels(levels, of_worlds, settings.confidence)
 
 
 def bound_omitted_causes(
@@ -130,7 +204,8 @@ def simulate(
 ) -> Iterator[dict[str, pd.DataFrame]]:
     """Kedro saves each replicate as it is yielded, so an interrupted run loses none."""
     comparison = Comparison.of(worlds, folds, propensity, settings)
-    experiment = Experiment.of(comparison, candidates, training, surroundings, settings)
+    partitions = partitions_of(folds.cases, worlds, settings.study)
+    experiment = Experiment.of(comparison, candidates, training, surroundings, settings, partitions)
     for name, records in run_replicates(experiment, settings, finished=finished):
         yield {name: records}
 
@@ -150,5 +225,6 @@ def diagnose_shift(
 
 def summarise_replicates(
     replicates: dict[str, Callable[[], pd.DataFrame]], settings: Settings
-) -> Simulation:
-    return summarise(replicates[wanted.name]() for wanted in replicates_wanted(settings))
+) -> tuple[Simulation, pd.DataFrame]:
+    records = [replicates[wanted.name]() for wanted in replicates_wanted(settings)]
+    return summarise(records), simulated_coverage(records)

@@ -14,12 +14,16 @@ COMPARED = "worlds folds propensity"
 
 STAGES = {
     "ingest": [
-        step(validate_table, "study_table", "observations", "study"),
+        step(validate_table, "study_table world_tables", "observations", "study"),
         step(count_by_year, "study_table observations", "rows_by_year", "study"),
     ],
     "features": [
         step(
-            nodes.worlds_of, "observations world_tables", "own_worlds", "study", name="build_worlds"
+            nodes.worlds_of,
+            "study_table observations world_tables",
+            "own_worlds",
+            "study",
+            name="build_worlds",
         ),
         step(nodes.folds_of, "observations own_worlds", "folds", "study", name="make_folds"),
         step(
@@ -61,16 +65,26 @@ STAGES = {
         step(
             nodes.refit_surroundings,
             f"{COMPARED} training surroundings",
-            "other_way",
+            "other_way other_way_predictions",
             "study confidence seed",
             fits=True,
         ),
         step(
             nodes.join_uncertainties,
-            "worlds attribution other_way surroundings",
+            "worlds folds attribution other_way surroundings",
             "answer",
             "confidence",
         ),
+        step(
+            nodes.ways_of,
+            f"{COMPARED} training surroundings other_way_predictions",
+            "ways",
+            "study confidence seed",
+            name="gather_predictions",
+        ),
+        step(nodes.estimate_subsets, "ways worlds folds", "subsets", "study"),
+        step(nodes.estimate_emitters, "ways worlds folds world_tables answer", "emitters", "study"),
+        step(nodes.map_effect, "ways observations", "cells", "study"),
         step(
             nodes.bound_omitted_causes,
             f"{COMPARED} answer",
@@ -105,7 +119,7 @@ STAGES = {
         step(
             nodes.summarise_replicates,
             "replicates",
-            "simulation",
+            "simulation subset_coverage",
             "learners replicates full_replicates",
         ),
     ],
@@ -132,6 +146,12 @@ STAGES = {
             "verdicts",
             "study learners confidence",
             name="judge_worlds",
+        ),
+        step(
+            nodes.judge_subsets,
+            "subsets subset_coverage simulation verdicts",
+            "levels",
+            "confidence",
         ),
     ],
 }

@@ -47,7 +47,12 @@ class Population:
 def refuse_unstated_sampling(events: pd.Series, study: Study) -> None:
     """A ratio of risks depends on the base rate, so a balanced sample would understate it."""
     is_stated = study.population_rate or study.complete
-    if study.hazard == "wildfire" and events.mean() >= SUSPECT_RATE and not is_stated:
+    if (
+        study.event
+        and study.hazard == "wildfire"
+        and events.mean() >= SUSPECT_RATE
+        and not is_stated
+    ):
         raise ButforError(
             f"{events.mean():.0%} of the rows are events, which suggests a sample that favours "
             "them. The risk ratio depends on the true share. Which is it?\n"

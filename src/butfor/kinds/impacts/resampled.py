@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Floats, Outcomes
 from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts.estimate import Estimate, point_estimate, warmer_and_cooler
 
@@ -31,11 +31,12 @@ class Bootstrap:
 
 
 def resampled_risks(
-    events: Flags,
+    events: Outcomes,
     predictions: pd.DataFrame,
     weights: Mapping[str, Floats],
     bootstrap: Bootstrap,
     row_weights: Floats | float = 1.0,
+    ceiling: float = 1.0,
 ) -> tuple[Floats, dict[tuple[str, str], Floats]]:
     """The observed event rate, and the counterfactual risk by scenario and estimator.
 
@@ -43,7 +44,7 @@ def resampled_risks(
     ppi           mean(p1) + mean(y - p0)            (Angelopoulos et al. 2023)
     ppi_weighted  mean(p1) + sum(w (y - p0)) / sum(w), where w is the odds of the scenario
 
-    A correction can overshoot, so risks are kept between 0 and 1.
+    A correction can overshoot, so risks are kept between 0 and the ceiling.
     """
     scenarios = predictions.columns.drop(OBSERVED)
     residual = events - predictions[OBSERVED].to_numpy()
@@ -59,7 +60,7 @@ def resampled_risks(
         (s, "ppi_weighted"): mean["risk", s] + mean["weighted", s] / mean["weight", s]
         for s in weights
     }
-    return mean["event"], {key: risk.clip(0, 1) for key, risk in risks.items()}
+    return mean["event"], {key: risk.clip(0, ceiling) for key, risk in risks.items()}
 
 
 def percentile_estimate(

@@ -1,19 +1,29 @@
 """The checks that are a matter of yes or no."""
 
+import numpy as np
 import pandas as pd
 
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
 from butfor.learning.blocks import names_clusters
 from butfor.learning.crossfit import Sample
 from butfor.study.checks import Ruling
+from butfor.study.events import Study
 
 # Predictions whose log loss is below this share of our best learner's have surely seen outcomes.
 TOO_GOOD = 0.75
+ENOUGH_LAGS = 14  # days
 
 
-def in_scope(hazard: str) -> Ruling:
-    about = ("hazard", "Hazard in scope", hazard, "caution for any hazard but wildfire")
-    if hazard == "wildfire":
+def in_scope(study: Study) -> Ruling:
+    limits = "caution for any hazard but wildfire, or heat or cold with a count"
+    about = ("hazard", "Hazard in scope", study.hazard, limits)
+    if study.splits_heat_from_cold and study.outcome and study.outcome.kind == "count":
+        if study.lagged_days >= ENOUGH_LAGS:
+            reason = "Daily counts by lagged temperature are a use that the method was tested on."
+            return Ruling(*about, "supported", reason)
+        reason = f"With under {ENOUGH_LAGS} days of `lags`, delayed and displaced cases are missed."
+        return Ruling(*about, "caution", reason)
+    if study.hazard == "wildfire":
         return Ruling(*about, "supported", "Wildfire is the hazard that the method was tested on.")
     reason = (
         "The method holds only where temperature drives the event, and was tested on wildfires."
@@ -66,6 +76,17 @@ def world_differs(sample: Sample, world: str, scenario: pd.Series) -> Ruling:
         return Ruling(*about, "supported", "The warming is zero, so nothing should change.")
     reason = "The world changes no predictor, so it says nothing about warming."
     return Ruling(*about, "unsupported", reason)
+
+
+def within_all_warming(world: str, scenarios: pd.DataFrame, study: Study) -> Ruling:
+    """A table in the wrong unit, or one that counts a producer and its country, gives too much."""
+    own, whole = scenarios.loc[[world, study.preindustrial], "mean_warming"]
+    share = own / whole if whole else np.inf
+    about = ("emitter", "Share of all human-induced warming", f"{share:.0%}", "caution above 100%")
+    if round(share, 2) <= 1:
+        return Ruling(*about, "supported", "The emitters caused only part of the warming so far.")
+    reason = "The emitters would have caused more than all the warming. Check units and overlaps."
+    return Ruling(*about, "caution", reason)
 
 
 def held_out(name: str, skill: pd.DataFrame) -> Ruling:

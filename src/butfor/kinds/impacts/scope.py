@@ -4,9 +4,10 @@ import pandas as pd
 
 from butfor.climate.drivers import refuse_cooler_events, refuse_weather_as_event
 from butfor.errors import ButforError
-from butfor.messages import shown
+from butfor.messages import about, shown
 from butfor.study.duplicates import refuse_copies
 from butfor.study.events import Study
+from butfor.study.groups import rows_named
 from butfor.study.hazards import names_weather, refuse_unwarmable, weather_refusal
 from butfor.study.observations import Observations
 from butfor.tables.headers import header_key
@@ -23,7 +24,7 @@ def check_attributable(study: Study) -> None:
         raise ButforError(
             "Name the study's `hazard`, such as wildfire: the method suits only some."
         )
-    column = study.event.column
+    column = study.condition.column
     if names_weather(column) or header_key(column) in map(header_key, study.weather_columns):
         raise weather_refusal(f"The event is defined on {shown(column)}")
     if not all(world.is_supplied for world in study.worlds.values()):
@@ -34,6 +35,9 @@ def check_rows(table: pd.DataFrame, found: Observations, study: Study) -> None:
     """Refuse what only the data can show. A supplied world is checked when it is built."""
     refuse_copies(table, found.cases, study)
     refuse_weather_as_event(table, study)
+    if study.focus:
+        with about("`focus`"):
+            rows_named(found.cases, study.focus)
     if not all(world.is_supplied for world in study.worlds.values()):
         refuse_cooler_events(found.cases, found.columns, study)
 
@@ -42,7 +46,7 @@ def _check_warmable(study: Study) -> None:
     refuse_unwarmable(study)
     if not study.weather:
         raise ButforError("A world built from a `warming` needs `weather.temperature`.")
-    if not set(study.warmed_columns) & set(study.predictor_columns):
+    if not (study.indices or set(study.warmed_columns) & set(study.predictor_columns)):
         raise ButforError(
             "No predictor follows the warming, so every ratio would be 1. Add "
             f"{shown(study.weather.temperature.column)} to `predictors`."

@@ -5,6 +5,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
+from butfor.arrays import Flags
 from butfor.climate.worlds import OBSERVED
 from butfor.learning.crossfit import Sample
 from butfor.learning.encoding import numeric_columns
@@ -38,7 +39,11 @@ def overlap(scores: pd.DataFrame) -> float:
 
 
 def share_outside(sample: Sample, world: str, *, tail: float) -> float:
-    """The share of rows that the world moves outside the observed range, less its tails."""
+    return float(is_outside(sample, world, tail=tail).mean())
+
+
+def is_outside(sample: Sample, world: str, *, tail: float) -> Flags:
+    """The rows that the world moves outside the observed range, less its tails."""
     changed = sample.in_scenarios([world]).changed_predictors()
     observed, there = sample.predictors[OBSERVED][changed], sample.predictors[world][changed]
     outside = pd.DataFrame(False, index=there.index, columns=changed)
@@ -48,7 +53,8 @@ def share_outside(sample: Sample, world: str, *, tail: float) -> float:
         else:
             known = there[name].isin(observed[name])
         outside[name] = ~known & there[name].notna()
-    return float(outside.any(axis=1).mean())
+    flags: Flags = outside.any(axis=1).to_numpy()
+    return flags
 
 
 def principal_components(sample: Sample) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,6 +1,6 @@
 """The known-truth experiment of Chou et al. (2025, section 4.2.3): redraw outcomes, refit all."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Flags, Floats, Outcomes
 from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.estimate import point_estimate
+from butfor.kinds.impacts.estimate import Estimate, point_estimate
 from butfor.kinds.impacts.estimators import HEADLINE, headline
+from butfor.kinds.impacts.partitions import Partition
 from butfor.kinds.impacts.population import Population
+from butfor.kinds.impacts.simulation_summary import SUBSETS
+from butfor.kinds.impacts.subsets import simulated_levels
 from butfor.kinds.impacts.surroundings import Screen, Surroundings, decide
 from butfor.kinds.impacts.training import Candidates, Choices, Training, prediction_table
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS, SURROUNDING_DAYS, Truth, Truths
@@ -25,6 +28,9 @@ from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.tuning import Shortlist, best_candidates, pairs_to_validate, validate_pair
 from butfor.study.settings import Settings
+
+# One replicate in so many tests the subsets too. Each tests all their levels, so that is plenty.
+SUBSETS_EVERY = 3
 
 
 class Replicate(NamedTuple):
@@ -48,6 +54,7 @@ class Experiment:
     choices: Choices
     retune_among: Shortlist | None
     surroundings: Surroundings
+    partitions: Sequence[Partition] = ()
 
     @classmethod
     def of(
@@ -57,25 +64,34 @@ class Experiment:
         training: Training,
         surroundings: Surroundings,
         settings: Settings,
+        partitions: Sequence[Partition] = (),
     ) -> "Experiment":
         comparison = comparison.in_main_scenarios()
         surroundings = surroundings.in_scenarios(comparison.worlds)
-        truths = Truths.of(comparison.sample, training.predictions, surroundings.following())
+        outcome = settings.study.outcome
+        truths = Truths.of(
+            comparison.sample,
+            training.predictions,
+            surroundings.following(),
+            are_counts=bool(outcome and outcome.kind == "count"),
+        )
         retune_among = tried.hyperparameters() if settings.retune else None
-        return cls(comparison, truths, training.hyperparameters(), retune_among, surroundings)
+        return cls(
+            comparison, truths, training.hyperparameters(), retune_among, surroundings, partitions
+        )
 
-    def screened(self, events: Flags) -> list["Experiment"]:
+    def screened(self, events: Outcomes) -> list["Experiment"]:
         """With or without the surrounding days, as a run on these outcomes would decide.
 
         Where it would be undecided, the way that its interval also spans comes second.
         """
-        if not self.surroundings.are_built or events.all() or not events.any():
+        if not self.surroundings.are_built or events.min() == events.max():
             return [self]
         without, with_them = self.both_ways
         decided = {"used": [with_them], "undecided": [without, with_them], "unused": [without]}
         return decided[decide(self._screen.gains(events))]
 
-    def targeted(self, learners: Iterable[str], events: Flags, *, seed: int) -> pd.DataFrame:
+    def targeted(self, learners: Iterable[str], events: Outcomes, *, seed: int) -> pd.DataFrame:
         """The headline of these learners, refitted."""
         estimates = pd.concat(
             estimators.targeted(self.comparison, self.refit(learner, events, seed=seed), events)
@@ -100,7 +116,7 @@ class Experiment:
         sample = self.comparison.sample
         return {block: holding_out(sample, block) for block in sample.block_names}
 
-    def refit(self, learner: str, events: Flags, *, seed: int) -> pd.DataFrame:
+    def refit(self, learner: str, events: Outcomes, *, seed: int) -> pd.DataFrame:
         choices = self.choices[learner]
         if self.retune_among:
             choices = self._retuned(learner, self.retune_among[learner], events, seed)
@@ -108,7 +124,7 @@ class Experiment:
         return prediction_table(probabilities, self.comparison.sample)
 
     def _retuned(
-        self, learner: str, listed: list[Hyperparameters], events: Flags, seed: int
+        self, learner: str, listed: list[Hyperparameters], events: Outcomes, seed: int
     ) -> dict[str, Hyperparameters]:
         sample = replace(self.comparison.sample.in_scenarios([]), events=events)
         candidates = {learner: listed}
@@ -142,11 +158,11 @@ def run_replicates(
     compute.release()  # summarising thousands of replicates needs the room
 
 
-def draw_outcomes(experiment: Experiment, replicate: Replicate) -> tuple[Truth, Flags]:
-    """True probabilities and Bernoulli outcomes, with a column per world, `observed` first."""
+def draw_outcomes(experiment: Experiment, replicate: Replicate) -> tuple[Truth, Outcomes]:
+    """True means and outcomes drawn from them, with a column per world, `observed` first."""
     rng = rng_for(experiment.comparison.seed, "replicate", replicate.truth, replicate.number)
     true = experiment.truths.draw(replicate.truth, rng)
-    return true, true.given > rng.random(true.given.T.shape).T
+    return true, experiment.truths.outcomes(true.given, rng)
 
 
 def run_replicate(experiment: Experiment, replicate: Replicate) -> pd.DataFrame:
@@ -163,11 +179,14 @@ def run_replicate(experiment: Experiment, replicate: Replicate) -> pd.DataFrame:
     comparison = way.comparison
     learners = [replicate.alone] if replicate.alone else list(experiment.choices)
     method = estimators.targeted if replicate.alone else estimators.estimate
-    fits, failures = [], []
+    fits, failures, of_subsets = [], [], []
+    tester = None if replicate.number % SUBSETS_EVERY else learners[seed % len(learners)]
     for learner in learners:
         try:
             predictions = way.refit(learner, events, seed=seed)
             estimates = method(comparison, predictions, events)
+            if learner == tester:
+                of_subsets += _test_subsets(way, predictions, events, true.target)
         except (MemoryError, ImportError):
             raise  # the machine's fault, which must not be stored as the replicate's
         except Exception as error:  # any learner may be plugged in, and raise anything
@@ -185,21 +204,43 @@ def run_replicate(experiment: Experiment, replicate: Replicate) -> pd.DataFrame:
         shared = combined[combined.columns.intersection(fits[0].columns)]
         rows.append(shared.assign(learner=HEADLINE, estimator="targeted"))
     scored = [_with_errors(pd.concat(rows), comparison, true.target)] if rows else []
-    records = pd.concat([*scored, pd.DataFrame(failures)], ignore_index=True)
+    records = pd.concat([*scored, pd.DataFrame([*failures, *of_subsets])], ignore_index=True)
     return records.assign(truth=replicate.truth, replicate=replicate.number)
 
 
+def _test_subsets(
+    way: Experiment, predictions: pd.DataFrame, events: Outcomes, true: Floats
+) -> list[dict[str, object]]:
+    def ratios(rows: Flags) -> dict[str, float]:
+        return {w: known.risk_ratio for w, known in _known(way.comparison, true, rows).items()}
+
+    tested = simulated_levels(way.comparison, way.partitions, predictions, events, ratios)
+    return [record | {"learner": SUBSETS} for record in tested]
+
+
+def _known(comparison: Comparison, true: Floats, rows: Flags | bool = True) -> dict[str, Estimate]:
+    """By world, the truth among these rows."""
+    population = Population.of(true[:, 0], comparison.population_rate)
+    risks = population.risks(pd.DataFrame(true, columns=list(comparison.sample.predictors)))
+    risk = {name: population.mean(rows * column.to_numpy()) for name, column in risks.items()}
+    return {
+        world: point_estimate(risk[OBSERVED], risk[world], is_warmer=is_warmer)
+        for world, is_warmer in comparison.world_is_warmer.items()
+    }
+
+
 def _scores(
-    comparison: Comparison, predictions: pd.DataFrame, true: Floats, outcomes: Flags
+    comparison: Comparison, predictions: pd.DataFrame, true: Floats, outcomes: Outcomes
 ) -> pd.DataFrame:
     """By world, the metrics that a user could see, and those out of sample in that world."""
+    family = comparison.sample.family
 
     def in_world(name: str) -> dict[str, float]:
         column = predictions.columns.get_loc(name)
         events, p = outcomes[:, column], predictions[name].to_numpy()
         return {
-            "auc": metrics.auc(events, p, comparison.sample.blocks),
-            "log_loss": float(metrics.log_losses(events, p).mean()),
+            "auc": metrics.auc(*family.ranked(events, p), comparison.sample.blocks),
+            "log_loss": float(family.losses(events, p).mean()),
             "brier_score": metrics.brier_score(events, p),
             "brier_skill": metrics.brier_skill(events, p),
             "calibration_error": metrics.calibration_error(events, p),
@@ -217,13 +258,8 @@ def _scores(
 
 def _with_errors(fits: pd.DataFrame, comparison: Comparison, true: Floats) -> pd.DataFrame:
     """Our error of log RR, the paper's (in which the observed rate cancels), and coverage."""
-    population = Population.of(true[:, 0], comparison.population_rate)
-    risks = population.risks(pd.DataFrame(true, columns=list(comparison.sample.predictors)))
-    risk = {name: population.mean(column.to_numpy()) for name, column in risks.items()}
-    known = pd.DataFrame(
-        vars(point_estimate(risk[OBSERVED], risk[world], is_warmer=comparison.is_warmer[world]))
-        for world in fits["scenario"]
-    )
+    by_world = _known(comparison, true)
+    known = pd.DataFrame(vars(by_world[world]) for world in fits["scenario"])
     fits = fits.reset_index(drop=True).rename(columns={"scenario": "world"})
     lower, upper = fits["risk_ratio_lower"], fits["risk_ratio_upper"]
     covered = known["risk_ratio"].between(lower, upper).astype(float).where(lower.notna())

@@ -15,6 +15,7 @@ from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 ENOUGH_REPLICATES = 10
 BATCHES = 20
 ALL = "all"
+SUBSETS = "sets of rows"  # in place of a learner, on the records that test them
 
 ERRORS = ["log_error", "paper_error", "ate_error"]
 HIGHER_IS_BETTER = ["auc", "brier_skill"]
@@ -57,6 +58,8 @@ class Simulation:
 
 def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
     everything = pd.concat([each for each in replicates if len(each)], ignore_index=True)
+    everything = everything[everything["learner"] != SUBSETS]
+    everything = everything.drop(columns=["question", "name"], errors="ignore")
     failed = everything.reindex(columns=["truth", "replicate", "learner", "failure"])
     failures = failed.dropna(subset="failure").astype({"failure": str}).reset_index(drop=True)
     if len(failures) == len(everything):

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Floats, Outcomes
 from butfor.climate.nearby import Source, from_daily_table, from_other_rows, window_mean
 from butfor.climate.worlds import OBSERVED, Worlds
 from butfor.kinds.impacts.basis import RIDGE, Basis, build_basis
@@ -87,13 +87,14 @@ class Surroundings:
 def _obstacle(study: Study, cases: pd.DataFrame) -> str | None:
     reasons = {
         "the study switches them off": not study.surrounding_days,
+        "the study's lags already hold the earlier days": bool(study.lagged_days),
         "the hazard is not wildfire, and the study names no `daily` table": (
-            study.hazard != "wildfire" and not study.daily
+            study.hazard != "wildfire" and not study.daily_table
         ),
         "neither vpd nor the temperature is a predictor": not study.dryness,
         "most rows have no date": cases["date"].count() < len(cases) / 2,
         "the rows were sampled by their outcome, and the study names no `daily` table": bool(
-            study.population_rate and not study.daily
+            study.population_rate and not study.daily_table
         ),
     }
     return next((reason for reason, applies in reasons.items() if applies), None)
@@ -111,7 +112,7 @@ def build_surroundings(
         return _unbuilt(obstacle)
     sample, dates = Sample.of(worlds.predictors, cases), cases["date"].dt.normalize()
     dryness = pd.DataFrame({s: table[study.dryness] for s, table in sample.predictors.items()})
-    if not study.daily:
+    if not study.daily_table:
         if _shared_by_day(dryness[OBSERVED], dates) < LEAST_SHARED:
             return _unbuilt(
                 "rows of one day hardly share their weather, and the study names no `daily` table"
@@ -181,7 +182,7 @@ class Screen:
         own = own.in_scenarios([])
         return cls(own, build_basis(own, warmed), candidates)
 
-    def gains(self, events: Flags) -> pd.DataFrame:
+    def gains(self, events: Outcomes) -> pd.DataFrame:
         fit, weeks = fit_update(self.basis, events), self.sample.periods["week"]
         rows = []
         for name, terms in self.candidates.items():
@@ -191,23 +192,23 @@ class Screen:
         return pd.DataFrame(rows)
 
 
-def _loss_saved(fit: Update, terms: Floats, events: Flags, blocks: pd.Categorical) -> Floats:
+def _loss_saved(fit: Update, terms: Floats, events: Outcomes, blocks: pd.Categorical) -> Floats:
     """Each row's log loss saved by adding the terms, with coefficients from the other blocks.
 
     Only what the regression does not already hold of them counts, and one Newton step fits that.
     """
-    q = fit.fitted
-    held = np.linalg.solve(fit.hessian, fit.terms.T @ (terms * (q * (1 - q))[:, None]))
+    q, family = fit.fitted, fit.family
+    slopes, ridges = family.slope(q), np.full(terms.shape[1], RIDGE * family.unit)
+    held = np.linalg.solve(fit.hessian, fit.terms.T @ (terms * slopes[:, None]))
     new, change = terms - fit.terms @ held, np.zeros(len(q))
     for block in np.unique(blocks.codes):
         others = blocks.codes != block
-        hessian = information(new[others], q[others], np.full(new.shape[1], RIDGE))
+        hessian = information(new[others], slopes[others], ridges)
         change[~others] = new[~others] @ np.linalg.solve(
             hessian, (events - q)[others] @ new[others]
         )
-    saved: Floats = (
-        np.logaddexp(0, fit.log_odds) - np.logaddexp(0, fit.log_odds + change) + events * change
-    )
+    before, after = (family.cumulant(fit.log_odds + each) for each in (0, change))
+    saved: Floats = (before - after + events * change) / family.unit
     return saved
 
 

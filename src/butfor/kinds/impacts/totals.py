@@ -25,11 +25,16 @@ _SCORES = ndtri((np.arange(400) + 0.5) / 400)
 
 
 def total_intervals(
-    headline: pd.DataFrame, estimates: pd.DataFrame, scenarios: pd.DataFrame, confidence: float
+    headline: pd.DataFrame,
+    estimates: pd.DataFrame,
+    scenarios: pd.DataFrame,
+    confidence: float,
+    ceiling: float = 1.0,
 ) -> pd.DataFrame:
     """A row per world: RR, FAR and ATE, the sampling limits of RR, and each source's share.
 
     `headline` has a row per scenario, and `estimates` the learners' targeted ones behind it.
+    No difference can exceed `ceiling`.
     """
     with np.errstate(divide="ignore"):
         margins = np.log(estimates["risk_ratio_upper"] / estimates["risk_ratio"])
@@ -37,13 +42,13 @@ def total_intervals(
         one_learner=margins.groupby(estimates["scenario"]).mean()
     )
     rows = [
-        {"world": world} | _total(of_world, world, confidence)
+        {"world": world} | _total(of_world, world, confidence, ceiling)
         for world, of_world in nodes.groupby("world", sort=False)
     ]
     return with_attributable_fraction(pd.DataFrame(rows))
 
 
-def _total(nodes: pd.DataFrame, world: str, confidence: float) -> dict[str, float]:
+def _total(nodes: pd.DataFrame, world: str, confidence: float, ceiling: float) -> dict[str, float]:
     main = nodes.loc[world]
     if main["humidity"] != "central":  # it is pinned, or plays no part
         nodes = nodes[nodes["humidity"] == main["humidity"]]
@@ -60,8 +65,8 @@ def _total(nodes: pd.DataFrame, world: str, confidence: float) -> dict[str, floa
         "risk_ratio_lower": min(main["risk_ratio_lower"], lower),
         "risk_ratio_upper": max(main["risk_ratio_upper"], upper),
         "ate": main["ate"],
-        "ate_lower": max(-1, min(main["ate_lower"], ate_lower)),
-        "ate_upper": min(1, max(main["ate_upper"], ate_upper)),
+        "ate_lower": max(-ceiling, min(main["ate_lower"], ate_lower)),
+        "ate_upper": min(ceiling, max(main["ate_upper"], ate_upper)),
         "sampling_risk_ratio_lower": main["risk_ratio_lower"],
         "sampling_risk_ratio_upper": main["risk_ratio_upper"],
     } | {f"{source}_share": share for source, share in shares.items()}
@@ -109,14 +114,14 @@ def mixed_limits(weights: Floats, nodes: Floats, score: float) -> tuple[float, f
 
 def _upper_limit(centres: Floats, limits: Floats, score: float) -> float:
     limits = np.maximum(limits, centres)
-    if np.ptp(limits) < 1e-9:
+    if np.ptp(limits) < 1e-13:
         return float(limits.max())
-    errors = ((limits - centres) / score).clip(1e-12)
+    errors = ((limits - centres) / score).clip(1e-16)
 
     def excess(limit: float) -> float:
         return float(ndtr((limit - centres) / errors).mean() - ndtr(score))
 
-    return float(brentq(excess, limits.min() - 1e-9, limits.max() + 1e-9))
+    return float(brentq(excess, limits.min() - 1e-9, limits.max() + 1e-9, xtol=1e-14))
 
 
 def _shares(weights: Floats, ratios: Floats, one_learner: Floats, score: float) -> dict[str, float]:

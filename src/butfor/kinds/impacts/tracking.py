@@ -11,6 +11,7 @@ from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.simulation_summary import SEEN, Simulation
+from butfor.kinds.impacts.subsets import Subsets
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.final import FinalModel
@@ -54,8 +55,35 @@ def log_attribution(runs: Runs, attribution: Attribution) -> None:
 
 
 def log_answer(runs: Runs, answer: Answer) -> None:
-    headline = answer.totals.set_index("world").filter(regex="risk_ratio|_share$|^far$|^ate$")
+    headline = answer.totals.set_index("world").filter(
+        regex="risk_ratio|_share$|^attributable|^far$|^ate$"
+    )
     runs.log(runs.parent, metrics=flatten(headline.to_dict()))
+
+
+def log_subsets(runs: Runs, subsets: Subsets) -> None:
+    answered = subsets.levels.dropna(subset="risk_ratio")
+    metrics = _by_path(answered, ["world", "question", "name", "level"])
+    for row in subsets.differences.itertuples():
+        metrics[f"p_value.{row.world}.by.{row.name}"] = row.p_value
+    runs.log(runs.parent, metrics=metrics)
+
+
+def log_emitters(runs: Runs, emitters: pd.DataFrame) -> None:
+    runs.log(
+        runs.parent, metrics=_by_path(emitters.assign(of="emitter"), ["world", "of", "emitter"])
+    )
+
+
+def _by_path(table: pd.DataFrame, keys: list[str]) -> dict[str, float]:
+    """Each row's answer, under names like `risk_ratio.preindustrial.by.season.Jun-Aug`."""
+    measures = table.filter(regex="^risk_ratio|^attributable|^share_of_total$").columns
+    return {
+        ".".join([measure, *(row[key] for key in keys)]): row[measure]
+        for row in table.to_dict("records")
+        for measure in measures
+        if pd.notna(row[measure])
+    }
 
 
 def log_confounding(runs: Runs, confounding: Confounding) -> None:
@@ -103,6 +131,8 @@ LOGGERS: Loggers = {
     "final_models": log_models,
     "attribution": log_attribution,
     "answer": log_answer,
+    "subsets": log_subsets,
+    "emitters": log_emitters,
     "confounding": log_confounding,
     "simulation": log_simulation,
     "diagnostics": log_diagnostics,

@@ -11,7 +11,7 @@ from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.population import Population
-from butfor.learning.crossfit import Sample, Split
+from butfor.learning.crossfit import Sample
 from butfor.learning.final import FinalModel
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.metrics import held_out_metrics
@@ -117,32 +117,35 @@ def metrics_by_learner(sample: Sample, predictions: pd.DataFrame) -> pd.DataFram
 
 
 def fit_final_models(
-    sample: Sample, tried: Candidates, settings: Settings
+    sample: Sample, tried: Candidates, settings: Settings, rate: float = 1.0
 ) -> tuple[list[FinalModel], pd.DataFrame]:
     """Each learner's best candidate fitted on all rows, and its predictions for those rows.
 
     They have the study's own predictors alone, so that they can predict a row from its columns.
+    `rate` is an outcome's average for one unit of exposure.
     """
     sample = sample.without(set(sample.predictors[OBSERVED]) - set(settings.study.predictors))
     sample, listed = sample.in_scenarios(list(settings.study.worlds)), tried.hyperparameters()
     losses = tried.candidates.set_index("candidate").groupby("learner", sort=False)["log_loss"]
     best = {learner: listed[learner][number] for learner, number in losses.idxmin().items()}
     fits = Compute.of(settings).map(
-        _fit_on_all, (sample, best, settings), list(best), label="Final models"
+        _fit_on_all, (sample, best, settings, rate), list(best), label="Final models"
     )
     tables = {learner: prediction_table(scores, sample) for learner, (_, scores) in fits.items()}
     return [model for model, _ in fits.values()], pd.concat(tables, names=["learner"])
 
 
 def _fit_on_all(
-    shared: tuple[Sample, dict[str, Hyperparameters], Settings], learner: str
+    shared: tuple[Sample, dict[str, Hyperparameters], Settings, float], learner: str
 ) -> tuple[FinalModel, Floats]:
-    sample, best, settings = shared
+    sample, best, settings, rate = shared
     everything = np.ones(len(sample.events), dtype=bool)
-    split = Split(sample.predictors, training=everything, scored=everything)
+    split = sample.split(training=everything, scored=everything)
     fitted = split.fit(learner, sample.events, best[learner], seed=seed_for(settings.seed, learner))
     study = settings.study.model_dump(mode="json")
     offset = Population.of(sample.events, settings.study.population_rate).offset
+    if settings.study.outcome:
+        offset = float(np.log(rate))
     model = FinalModel(study, learner, best[learner], split.encoder, fitted, offset)
     return model, split.score(learner, fitted)
 

@@ -12,6 +12,9 @@ yearly_slope      z times a slope of mean 0.6 and SD 0.3 that a year shares
 surrounding_days  0.5 z + 0.3 times the standardised dryness of the next three days
 
 What is shared is drawn anew in each replicate, and is the same in every world.
+
+For a count or an amount, b is the log of the mean. Daily deaths vary far less from row to row than
+a rare event does, so the terms shrink until they stand out from the noise as much as they do there.
 """
 
 from dataclasses import dataclass
@@ -21,12 +24,11 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.optimize import brentq
-from scipy.special import expit, logit
 from threadpoolctl import threadpool_limits
 
-from butfor.arrays import Floats, Integers
+from butfor.arrays import Floats, Integers, Outcomes
 from butfor.climate.worlds import OBSERVED
-from butfor.learning.crossfit import Sample
+from butfor.learning.crossfit import Sample, stretched
 from butfor.learning.encoding import encode, fit_encoder
 from butfor.learning.registry import learner_named
 
@@ -41,6 +43,7 @@ INDEPENDENT_TRUTHS = (
     SURROUNDING_DAYS,
 )
 _SLOPE, _SLOPE_SPREAD = 0.6, 0.3
+_EVENT_NOISE = 3  # the coefficient of variation of an event that one row in ten has
 
 
 class Truth(NamedTuple):
@@ -61,47 +64,84 @@ class Truths:
     dryness: Floats
     following: Floats | None = None
     """The dryness of the next days, where it could be built."""
+    are_counts: bool = False
 
     @classmethod
     def of(
-        cls, sample: Sample, predictions: pd.DataFrame, following: pd.DataFrame | None = None
+        cls,
+        sample: Sample,
+        predictions: pd.DataFrame,
+        following: pd.DataFrame | None = None,
+        *,
+        are_counts: bool = False,
     ) -> "Truths":
         by_learner = predictions[list(sample.predictors)].groupby("learner", sort=False)
         of_learners = {learner: table.to_numpy(float) for learner, table in by_learner}
         after = None if following is None else _standardised(following.to_numpy(float))
-        return cls(sample, of_learners, _background(sample), _dryness(sample), after)
+        return cls(sample, of_learners, _background(sample), _dryness(sample), after, are_counts)
 
     def draw(self, truth: str, rng: np.random.Generator) -> Truth:
         if truth in self.of_learners:
             return Truth(self.of_learners[truth], self.of_learners[truth])
         if truth == "yearly_slope":
             return self.with_varying_slope(self.sample.periods["year"], rng)
-        return self.adding(self._term(truth, rng))
+        term = stretched(self._term(truth, rng), 1 / self.sample.stretches)
+        return self.adding(self._strength * term)
+
+    def outcomes(self, means: Floats, rng: np.random.Generator) -> Outcomes:
+        """Draws with these means, and with as much noise as the table's own outcomes have.
+
+        A count is negative binomial. An amount is its mean times a real row's ratio of outcome to
+        prediction, which keeps the table's zeros and its tail.
+        """
+        seen, family = self.sample.events, self.sample.family
+        if seen.dtype == bool:
+            return means > rng.random(means.T.shape).T
+        fits = [each[:, 0] for each in self.of_learners.values()] or [family.baseline]
+        fitted = np.mean(fits, axis=0)
+        if not self.are_counts:
+            ratios = seen / fitted * fitted.sum() / seen.sum()
+            amounts: Floats = means * rng.choice(ratios, means.shape, p=fitted / fitted.sum())
+            return amounts
+        excess = max(family.dispersion(seen, fitted) - 1, 1e-6)
+        return rng.poisson(rng.gamma(means / excess, excess)).astype(float)
+
+    @property
+    def _strength(self) -> float:
+        if self.sample.events.dtype == bool:
+            return 1.0
+        variation = np.sqrt(self.sample.family.unit / self.sample.events.mean())
+        return float(min(1, variation / _EVENT_NOISE))
+
+    def _means(self, linear: Floats) -> Floats:
+        """For an array whose first axis is the rows."""
+        return self.sample.family.mean(linear.T).T
 
     def adding(self, term: Floats) -> Truth:
         log_odds = self.background[:, None] + term
-        probabilities = expit(log_odds + self._level(log_odds[:, :1], np.ones(1)))
+        probabilities = self._means(log_odds + self._level(log_odds[:, :1], np.ones(1)))
         return Truth(probabilities, probabilities)
 
     def with_varying_slope(self, groups: Integers, rng: np.random.Generator) -> Truth:
         """The long run is an integral over the slope, by Gauss-Hermite quadrature."""
         scores, weights = hermegauss(9)
         slopes, weights = _SLOPE + _SLOPE_SPREAD * scores, weights / weights.sum()
-        each = self.background[:, None, None] + self.dryness[:, :, None] * slopes
+        z = self._strength * self.dryness
+        each = self.background[:, None, None] + z[:, :, None] * slopes
         level = self._level(each[:, 0], weights)
         drawn = _SLOPE + shared_effect(groups, _SLOPE_SPREAD, rng)
-        given = expit(self.background[:, None] + drawn * self.dryness + level)
-        return Truth(given, expit(each + level) @ weights)
+        given = self._means(self.background[:, None] + drawn * z + level)
+        return Truth(given, self._means(each + level) @ weights)
 
     def _level(self, log_odds: Floats, weights: Floats) -> float:
         """The intercept that gives the observed event rate, over a weighted mixture of columns."""
         rate = self.sample.events.mean()
         return float(
-            brentq(lambda level: (expit(log_odds + level) @ weights).mean() - rate, -50, 50)
+            brentq(lambda level: (self._means(log_odds + level) @ weights).mean() - rate, -50, 50)
         )
 
     def _term(self, truth: str, rng: np.random.Generator) -> Floats:
-        z = self.dryness
+        z = stretched(self.dryness, self.sample.stretches)
         term: Floats
         match truth:
             case "threshold":
@@ -117,7 +157,7 @@ class Truths:
                 term = _SLOPE * z + shared_effect(self.sample.blocks.codes, 0.5, rng)
             case _:
                 assert self.following is not None, truth
-                term = 0.5 * z + 0.3 * self.following
+                term = 0.5 * z + 0.3 * stretched(self.following, self.sample.stretches)
         return term
 
 
@@ -136,11 +176,11 @@ def _background(sample: Sample) -> Floats:
     fixed = sample.predictors[OBSERVED].drop(columns=sample.changed_predictors())
     if fixed.columns.empty:
         return np.zeros(len(fixed))
-    x, logistic = encode(fixed, fit_encoder(fixed)), learner_named("logistic")
+    x, family = encode(fixed, fit_encoder(fixed)), sample.family
+    prepared = learner_named("logistic").prepare(x)
     with threadpool_limits(1):  # threads would sum in a different order each time
-        model = logistic.fit(logistic.prepare(x), sample.events, {"penalty": 1.0}, seed=0)
-        log_odds: Floats = logit(logistic.predict(model, x))
-    return log_odds
+        model = family.fit("logistic", prepared, sample.events, {"penalty": 1.0}, seed=0)
+        return family.link(family.predict("logistic", model, x))
 
 
 def _dryness(sample: Sample) -> Floats:

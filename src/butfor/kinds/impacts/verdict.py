@@ -11,12 +11,14 @@ from butfor.kinds.impacts import rules
 from butfor.kinds.impacts.attribution import Attribution
 from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.confounding import Confounding
+from butfor.kinds.impacts.dependence import effective_events
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.left_out import share_in_lost_years, share_left_out
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
-from butfor.learning.blocks import Folds, names_clusters, periods_of
+from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Sample
+from butfor.learning.families import Family, family_of
 from butfor.study.checks import Measure, assess, worst
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
@@ -58,7 +60,7 @@ def judge(
     for subject, learners in subjects.items():
         for world in settings.study.worlds:
             measures = of_table | measure(world, learners, folds.cases, attribution, diagnostics)
-            rulings = [rules.in_scope(settings.study.hazard), rules.dependence(folds.cases)]
+            rulings = [rules.in_scope(settings.study), rules.dependence(folds.cases)]
             if subject != HEADLINE:
                 rulings.append(rules.held_out(subject, attribution.skill))
             else:
@@ -72,6 +74,8 @@ def judge(
                     rules.several_learners(learners),
                     rules.world_differs(sample, world, worlds.scenarios.loc[world]),
                 ]
+            if settings.study.worlds[world].emitter:
+                rulings.append(rules.within_all_warming(world, worlds.scenarios, settings.study))
             checked = [*assess(measures, CHECKS), *map(vars, rulings)]
             rows += [{"subject": subject, "world": world} | check for check in checked]
     checks = pd.DataFrame(rows)
@@ -85,17 +89,6 @@ def measure_table(found: Observations, by_year: pd.DataFrame) -> dict[str, Measu
         "left_out": share_left_out(found),
         "years_left_out": share_in_lost_years(by_year),
     }
-
-
-def effective_events(cases: pd.DataFrame) -> float:
-    """Kish's effective number, by cluster or by day, whichever is less.
-
-    Without clusters, nothing says that the events of one week are separate ones.
-    """
-    periods = periods_of(cases)
-    own = cases["cluster"].to_numpy() if names_clusters(cases) else periods["week"]
-    counts = [np.bincount(groups, cases["event"]) for groups in (own, periods["day"])]
-    return float(min(each.sum() ** 2 / (each @ each) for each in counts))
 
 
 def measure(
@@ -113,7 +106,9 @@ def measure(
         "calibration": skill["calibration_error"].median() / cases["event"].mean(),
         "shift": shift["proxy_a_distance"],
         "range": shift["outside_bulk"],
-        "temperature_calibration": _miscalibration_moved_into(world, learners, diagnostics),
+        "temperature_calibration": _miscalibration_moved_into(
+            world, learners, diagnostics, family_of(cases)
+        ),
     }
 
 
@@ -146,7 +141,9 @@ def measure_simulation(world: str, simulation: Simulation, confidence: float) ->
     }
 
 
-def _miscalibration_moved_into(world: str, learners: list[str], found: Diagnostics) -> Measure:
+def _miscalibration_moved_into(
+    world: str, learners: list[str], found: Diagnostics, family: Family
+) -> Measure:
     """The median learner's calibration error beyond two standard errors, as a share of the risk.
 
     Bins count by the share of rows that they gain in the world.
@@ -157,7 +154,7 @@ def _miscalibration_moved_into(world: str, learners: list[str], found: Diagnosti
     gain = (shares[world] - shares[OBSERVED]).clip(lower=0)
     bins = found.temperature_calibration.set_index(["learner", "bin"])
     risk = bins[["event_rate", "mean_probability"]].max(axis=1)
-    noise = 2 * np.sqrt(risk * (1 - risk) / bins["rows"])
+    noise = 2 * np.sqrt(family.unit * family.slope(risk) / bins["rows"])
     excess = (bins["calibration_error"] - noise).clip(lower=0)
     if not gain.any():
         return 0.0

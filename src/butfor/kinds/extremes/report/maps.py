@@ -1,21 +1,18 @@
-"""The map of places. `land.wkt` joins Natural Earth's 1:110m countries (public domain)."""
-
-from pathlib import Path
+"""The map of places."""
 
 import numpy as np
 import pandas as pd
-import shapely
-from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
 
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import WIDTH, key, legend, new_figure, notice
+from butfor.report.maps import aspect_of, frame_map
 from butfor.report.names import GREY, INK
+from butfor.tables.coordinates import together
 
 COLOURS = {"precipitation": "BrBG", "drought": "BrBG"}
 SMALLEST_MARGIN = 2  # degrees
@@ -32,9 +29,9 @@ def place_map(findings: ExtremesFindings) -> Figure:
     places["estimate"] = changes.set_index("place")["estimate"]
     if places["estimate"].isna().all():
         return notice("A map needs a grid, or stations with coordinates.")
-    east, north = _together(places["longitude"]), places["latitude"]
+    east, north = together(places["longitude"]), places["latitude"]
     (west_end, east_end), (south_end, north_end) = _extent(east), np.clip(_extent(north), -90, 90)
-    aspect = 1 / max(np.cos(np.radians((south_end + north_end) / 2)), 0.2)
+    aspect = aspect_of((south_end, north_end))
     height = 0.82 * WIDTH * aspect * (north_end - south_end) / (east_end - west_end)
     figure = new_figure(float(np.clip(height, 2, 5.2)) + 0.6)
     figure.set_layout_engine("compressed")
@@ -65,25 +62,12 @@ def place_map(findings: ExtremesFindings) -> Figure:
     axes.scatter(
         east[~is_fitted], north[~is_fitted], size / 2, GREY, marker="x", linewidths=0.7, zorder=3
     )
-    _coastlines(axes)
-    axes.set(xlim=(west_end, east_end), ylim=(south_end, north_end), aspect=aspect)
-    axes.xaxis.set_major_formatter(
-        FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW"))
-    )
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: _degrees(y, "NS")))
-    axes.spines[:].set_visible(True)
+    frame_map(axes, (west_end, east_end), (south_end, north_end))
     label = f"Change of intensity, {Words(findings).change_units}".rstrip(", ")
     figure.colorbar(shades, ax=axes, label=label, extend="both", shrink=0.8)
     keys = {"Stands out from chance": key(INK, markersize=2.5)}
     legend(figure, keys | ({} if is_fitted.all() else {"Not fitted": key(GREY, marker="x")}))
     return figure
-
-
-def _together(longitudes: pd.Series) -> pd.Series:
-    """From -180 or from 0, whichever keeps the places closer."""
-    return min(
-        (longitudes + 180) % 360 - 180, longitudes % 360, key=lambda east: round(np.ptp(east), 6)
-    )
 
 
 def _extent(degrees: pd.Series) -> tuple[float, float]:
@@ -97,16 +81,3 @@ def _cells(east: pd.Series, north: pd.Series) -> list[np.ndarray]:
     ]
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * np.array(steps) / 2
     return list(np.column_stack([east, north])[:, None] + corners)
-
-
-def _coastlines(axes: Axes) -> None:
-    land = shapely.from_wkt(Path(__file__).with_name("land.wkt").read_text())
-    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(land))]
-    # The outlines are cut at the date line, and that cut is no coast.
-    lines = [np.where(np.abs(ring[:, :1]) > 179.99, np.nan, ring) for ring in rings]
-    turns = [line + np.array([turn, 0]) for line in lines for turn in (0, 360)]
-    axes.add_collection(LineCollection(turns, colors=INK, linewidths=0.5, zorder=2))
-
-
-def _degrees(value: float, sides: str) -> str:
-    return f"{abs(value):g}°{sides[int(value < 0)] if value % 180 else ''}"

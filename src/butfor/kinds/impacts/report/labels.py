@@ -55,6 +55,17 @@ def model_label(name: str) -> str:
     return _OTHERS.get(name) or label_of(name)
 
 
+def noun(findings: Findings) -> str:
+    """What the study counts."""
+    outcome = findings.settings.study.outcome
+    return outcome.noun if outcome else "events"
+
+
+def per_row(findings: Findings) -> tuple[float, str]:
+    """The factor by which a row's mean is shown, and the unit that it is then in."""
+    return (1, f"{noun(findings)} a row") if findings.settings.study.outcome else (100, "%")
+
+
 def world_titles(findings: Findings) -> dict[str, str]:
     """By name, `observed` first. A title that two worlds share gets the name as well."""
     worlds = findings.settings.study.worlds

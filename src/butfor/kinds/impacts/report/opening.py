@@ -7,15 +7,16 @@ import pandas as pd
 
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, world_titles
+from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, noun, world_titles
 from butfor.kinds.impacts.report.selections import (
+    ATTRIBUTABLE,
     RATIO,
     SAMPLING,
     scenario_headlines,
     warming_source,
     where,
 )
-from butfor.report.numbers import level, number, percent, points, ratio, share, span
+from butfor.report.numbers import level, points, ratio, readable, readable_percent, share, span
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _setting(findings: Findings, world: str) -> str:
     source = ", as supplied," if change["humidity"] == "supplied" else ""
     if change["mean_warming"] == 0:
         return f"On average, {name}{source} is as warm as the observed one."
-    size = number(abs(change["mean_warming"]), ".2f")
+    size = readable(abs(change["mean_warming"]), 2)
     return f"On average, {name}{source} is {size} K {side} than the observed one."
 
 
@@ -104,30 +105,47 @@ def _answer(findings: Findings, world: str) -> Answer:
     estimate, lower, upper = headline[RATIO]
     warmer, cooler = _the(findings, headline["warmer"]), _the(findings, headline["cooler"])
     limits = f"{interval} interval: {span(ratio(lower), ratio(upper))}"
-    if math.isfinite(estimate):
+    has_outcome = bool(findings.settings.study.outcome)
+    if has_outcome:
+        sentence = (
+            f"The total of {noun(findings)} is {ratio(estimate)} times as large in {warmer} as in "
+            f"{cooler}"
+        )
+    elif math.isfinite(estimate):
         sentence = f"The event is {ratio(estimate)} times as likely in {warmer} as in {cooler}"
     else:
         sentence = f"The ratio of the risk in {warmer} to that in {cooler} is {ratio(estimate)}"
     physical = where(findings.claims.physical_range, world=world).iloc[0]
     is_fragile = not lower <= 1 <= upper and physical["lower"] <= 1 <= physical["upper"]
     caveat = " Under some other physical assumptions, not even the direction is established."
+    total, fraction = _total(findings, world), _fraction(headline)
     return Answer(
-        conclusion=conclusion(lower, upper),
+        conclusion=conclusion(lower, upper, "total" if has_outcome else "risk"),
         sentence=f"{sentence} ({limits}).{caveat if is_fragile else ''}",
-        details=[_risks(headline, world), _fraction(headline)],
+        details=[total, fraction] if has_outcome else [_risks(headline, world), fraction, total],
         tiles=_tiles(findings, world),
     )
 
 
-def conclusion(lower: float, upper: float) -> str:
+def conclusion(lower: float, upper: float, of: str = "risk") -> str:
     """It rests on the interval, never on the estimate alone."""
     if lower > 1:
-        return "The risk is higher in the warmer world."
+        return f"The {of} is higher in the warmer world."
     if upper < 1:
-        return "The risk is lower in the warmer world."
+        return f"The {of} is lower in the warmer world."
     if lower == upper:
         return "The models find no difference between the two worlds."
-    return "The data do not show whether the risk is higher or lower in the warmer world."
+    return f"The data do not show whether the {of} is higher or lower in the warmer world."
+
+
+def _total(findings: Findings, world: str) -> str:
+    headline, what = findings.headline.loc[world], noun(findings)
+    estimate, lower, upper = map(readable, headline[ATTRIBUTABLE])
+    observed = f"the {readable(findings.observations.cases['event'].sum())} {what} observed"
+    if headline["warmer"] == world:
+        return f"That world would add {estimate} ({span(lower, upper)}) to {observed}."
+    net = ", net of any that warming prevented" if headline["attributable_lower"] < 0 else ""
+    return f"Of {observed}, {estimate} ({span(lower, upper)}) are attributable{net}."
 
 
 def _risks(headline: pd.Series, world: str) -> str:
@@ -141,7 +159,9 @@ def _risks(headline: pd.Series, world: str) -> str:
 
 
 def _fraction(headline: pd.Series) -> str:
-    far, lower, upper = (percent(headline[f"far{end}"], 0) for end in ("", "_lower", "_upper"))
+    far, lower, upper = (
+        readable_percent(headline[f"far{end}"]) for end in ("", "_lower", "_upper")
+    )
     stated = f"The fraction of attributable risk (FAR) is {far} ({span(lower, upper)})"
     if headline["far"] < 0:
         return f"{stated}; below zero it cannot be read as a share."
@@ -169,7 +189,8 @@ def _tiles(findings: Findings, world: str) -> list[Tile]:
 
 
 def _the(findings: Findings, world: str) -> str:
-    return f"the {world_titles(findings)[world].removesuffix(' world')} world"
+    title = world_titles(findings)[world].removesuffix(" world")
+    return f"the {title}" if title.startswith("world ") else f"the {title} world"
 
 
 def held_fixed(findings: Findings) -> dict[tuple[str, ...], list[str]]:

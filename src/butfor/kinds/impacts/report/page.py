@@ -3,9 +3,10 @@
 from butfor.kinds.impacts.claims import ABOUT_AS_GOOD
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report import opening
-from butfor.kinds.impacts.report.exhibits import data, doubts, estimates, trust
+from butfor.kinds.impacts.report.exhibits import data, doubts, estimates, parts, trust
 from butfor.kinds.impacts.report.figures import not_applicable
 from butfor.kinds.impacts.report.figures.simulation import REPLICATES_DRAWN
+from butfor.kinds.impacts.report.labels import noun
 from butfor.kinds.impacts.report.selections import row_counts, where
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES
 from butfor.report.numbers import level
@@ -30,6 +31,9 @@ def render_page(findings: Findings, provenance: Provenance, **figures: bytes) ->
         doubts=doubts,
         estimates=estimates,
         trust=trust,
+        parts=parts,
+        noun=noun(findings),
+        questions=set(findings.levels["question"]),
         cards=opening.cards(findings),
         held_fixed=opening.held_fixed(findings),
         rows=row_counts(findings),

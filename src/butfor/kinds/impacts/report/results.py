@@ -9,6 +9,7 @@ from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.opening import notes
 from butfor.kinds.impacts.report.selections import (
+    ATTRIBUTABLE,
     RATIO,
     SAMPLING,
     main_estimates,
@@ -30,7 +31,8 @@ def results_of(findings: Findings) -> Record:
     study, simulation = findings.settings.study, findings.simulation
     return {
         "hazard": study.hazard,
-        "event": str(study.event),
+        "event": study.event and str(study.event),
+        "outcome": study.outcome and study.outcome.model_dump() | {"noun": study.outcome.noun},
         "settings": findings.settings.model_dump(exclude={"study", "forecast", *MACHINE}),
         "rows": row_counts(findings),
         "left_out": findings.observations.left_out.to_dict("records"),
@@ -62,6 +64,13 @@ def _world(findings: Findings, world: str) -> Record:
         **headline[["warmer", "cooler", "verdict"]],
         "reasons": findings.verdicts.reasons(world),
         **_effects(headline),
+        "attributable": _interval(headline, ATTRIBUTABLE),
+        **_subsets(of_world(findings.levels), of_world(findings.subsets.differences)),
+        "emitters": {
+            row["emitter"]: _answer(row)
+            | {key: row[key] for key in ("warming", "share_of_total", "added_risk_ratio")}
+            for row in of_world(findings.emitters).to_dict("records")
+        },
         "sampling_risk_ratio": _interval(headline, SAMPLING),
         "uncertainty": {source: headline[f"{source}_share"] for source in SOURCES},
         "surrounding_days": {
@@ -106,6 +115,24 @@ def _world(findings: Findings, world: str) -> Record:
         },
         "simulation": _simulated(of_world(pooled_errors(findings))),
     }
+
+
+def _subsets(levels: pd.DataFrame, differences: pd.DataFrame) -> Record:
+    found: Record = {"by": {}, "differences": _by(differences[["name", "p_value"]], "name")}
+    for row in levels.to_dict("records"):
+        kept = ["definition", "rows", "events", "effective_events", "verdict", "reasons"]
+        level = _answer(row) | {key: row[key] for key in kept} | {"coverage": row.get("coverage")}
+        if row["question"] == "by":
+            found["by"].setdefault(row["name"], {})[row["level"]] = level
+        elif row["question"] == "focus":
+            found["focus"] = {"id": row["name"]} | level
+        else:
+            found[row["level"]] = level
+    return found
+
+
+def _answer(row: Mapping[str, Any]) -> Record:
+    return {"risk_ratio": _interval(row, RATIO), "attributable": _interval(row, ATTRIBUTABLE)}
 
 
 def _surrounding_days(around: Surroundings) -> Record:

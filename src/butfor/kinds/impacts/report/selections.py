@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from butfor.climate.builtin import ATLAS_CITATION, CITATION
+from butfor.climate.builtin import ATLAS_CITATION, CITATION, PATTERN_CITATION
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.study.worlds import AtlasWarming
 
 RATIO = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]
+ATTRIBUTABLE = ["attributable", "attributable_lower", "attributable_upper"]
 SAMPLING = ["risk_ratio", "sampling_risk_ratio_lower", "sampling_risk_ratio_upper"]
 
 
@@ -19,10 +20,12 @@ def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
     return table
 
 
-def row_counts(findings: Findings) -> dict[str, int]:
+def row_counts(findings: Findings) -> dict[str, float]:
+    """With an `outcome`, `events` is its total."""
     cases, left_out = findings.observations.cases, findings.observations.left_out
     read = len(cases) + int(left_out["rows"].sum())
-    return {"read": read, "used": len(cases), "events": int(cases["event"].sum())}
+    total = cases["event"].sum()
+    return {"read": read, "used": len(cases), "events": float(total) if total % 1 else int(total)}
 
 
 def scenario_headlines(findings: Findings) -> pd.DataFrame:
@@ -34,6 +37,9 @@ def scenario_headlines(findings: Findings) -> pd.DataFrame:
 def warming_source(findings: Findings, name: str) -> str | None:
     """Where a world's warming comes from, as far as the study says."""
     world = findings.settings.study.worlds[name]
+    if world.emitter:
+        emitted = where(findings.emitters, world=name)["source"].iloc[0]
+        return " ".join(filter(None, [world.source, emitted, PATTERN_CITATION]))
     if world.is_built_in:
         return CITATION
     return world.source or (ATLAS_CITATION if isinstance(world.warming, AtlasWarming) else None)

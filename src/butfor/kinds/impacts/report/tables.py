@@ -18,6 +18,7 @@ def csv_tables(findings: Findings) -> dict[str, str]:
     sides = findings.headline[["warmer", "cooler", "verdict"]]
     tables = {name: _with_sides(table, sides) for name, table in tables.items()}
     tables |= _outside(findings, sides)
+    tables["levels"] = _with_sides(findings.levels, sides.drop(columns="verdict"))
     return {name: csv_text(table) for name, table in tables.items()}
 
 
@@ -38,6 +39,9 @@ def _results(findings: Findings) -> dict[str, pd.DataFrame]:
         "specifications": claims.specifications,
         "spread": claims.spread,
         "leave_out": findings.sensitivity,
+        "differences": findings.subsets.differences,
+        "emitters": findings.emitters,
+        "map": findings.cells,
     }
 
 

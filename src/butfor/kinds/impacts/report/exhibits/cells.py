@@ -5,9 +5,29 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.report.numbers import UNDEFINED, number, percent, points, ratio, span, with_error
+from butfor.report.numbers import (
+    UNDEFINED,
+    number,
+    percent,
+    points,
+    ratio,
+    readable,
+    readable_percent,
+    span,
+    with_error,
+)
 
-FORMATS: dict[str, Callable[[float], str]] = {"risk_ratio": ratio, "far": percent, "ate": points}
+
+def _far(value: float) -> str:
+    return readable_percent(value) if abs(value) < 0.001 else percent(value)
+
+
+FORMATS: dict[str, Callable[[float], str]] = {
+    "risk_ratio": ratio,
+    "far": _far,
+    "ate": points,
+    "attributable": readable,
+}
 
 
 def stacked(main: str, below: str) -> str:

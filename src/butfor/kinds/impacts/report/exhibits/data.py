@@ -5,9 +5,9 @@ import pandas as pd
 from butfor.climate.builtin import regional_pattern
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.exhibits.cells import stacked
-from butfor.kinds.impacts.report.labels import world_titles
+from butfor.kinds.impacts.report.labels import noun, world_titles
 from butfor.kinds.impacts.report.selections import row_counts, warming_source
-from butfor.report.numbers import count, number, percent, share, span
+from butfor.report.numbers import count, number, percent, readable, share, span
 from butfor.study.worlds import AtlasWarming, WarmingTable, World
 
 
@@ -19,22 +19,26 @@ def rows(findings: Findings) -> pd.DataFrame:
         ("Used", totals["used"], totals["events"]),
     ]
     return pd.DataFrame(
-        {"Rows": name, "Number": count(size), "Events among them": count(events)}
+        {
+            "Rows": name,
+            "Number": count(size),
+            f"{noun(findings).capitalize()} among them": count(events),
+        }
         for name, size, events in account
     )
 
 
 def gaps(findings: Findings) -> pd.DataFrame:
-    totals = row_counts(findings)
+    is_event = findings.observations.cases["event"] > 0
 
     def among(missing: int, size: int) -> str:
-        return f"{count(missing)} ({share(missing / size)})"
+        return f"{count(missing)} ({share(missing / max(size, 1))})"
 
     return pd.DataFrame(
         {
             "Predictor": row.column,
-            "Missing among events": among(row.events_missing, totals["events"]),
-            "Among non-events": among(row.non_events_missing, totals["used"] - totals["events"]),
+            "Missing among events": among(row.events_missing, is_event.sum()),
+            "Among non-events": among(row.non_events_missing, (~is_event).sum()),
         }
         for row in findings.observations.gaps.itertuples()
     )
@@ -45,8 +49,12 @@ def blocks(findings: Findings) -> pd.DataFrame:
         {
             "Block": row.block,
             "Rows": count(row.rows),
-            "Events": count(row.events),
-            "Event rate": share(row.events / row.rows),
+            noun(findings).capitalize(): count(row.events),
+            **(
+                {"Mean": readable(row.events / row.rows, 1)}
+                if findings.settings.study.outcome
+                else {"Event rate": share(row.events / row.rows)}
+            ),
         }
         for row in findings.folds.blocks.itertuples()
     )
@@ -93,6 +101,11 @@ def _definition(findings: Findings, name: str) -> str:
 
 def _built_in(world: World, region: str) -> str:
     pattern = regional_pattern(region)
+    if world.emitter:
+        return (
+            "Each row loses the warming that the emissions had caused by its date, in the IPCC "
+            f"region {pattern.region} ({pattern.name})."
+        )
     level = world.global_warming
     gained = f", and gains that of {level:g} K of global warming" if level else ""
     return (

@@ -15,13 +15,17 @@ from butfor.kinds.impacts.report.exhibits.cells import (
 from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, world_titles
 from butfor.kinds.impacts.report.selections import main_estimates, scenario_headlines, where
 from butfor.report.names import label_of
-from butfor.report.numbers import count, number, percent, ratio
+from butfor.report.numbers import count, number, percent, ratio, readable
 from butfor.report.provenance import History
 
 
 def by_learner(findings: Findings, measure: str, *, outside: bool = False) -> pd.DataFrame:
     """A row per world and learner, and a column per estimator (the paper's Tables 1 and 2)."""
     estimates = main_estimates(findings, outside=outside)
+    if measure == "ate" and findings.settings.study.outcome:  # as a total, not in points
+        totals = estimates.filter(regex="^ate") * len(findings.observations.cases)
+        estimates = estimates.join(totals.rename(columns=lambda end: f"attributable{end[3:]}"))
+        measure = "attributable"
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for row in in_world_order(estimates, comparisons(findings, flagged=not outside)):
         cells = rows.setdefault((row["sides"], label_of(row["learner"])), {})
@@ -55,7 +59,8 @@ def scenarios(findings: Findings) -> pd.DataFrame:
             "World": row["sides"],
             "Humidity": humidity[row["humidity"]],
             "Warming": row["warming"] + (" (headline)" if row["scenario"] == row["world"] else ""),
-            "Mean change (K)": number(row["mean_warming"], "+.2f"),
+            "Mean change (K)": ("+" if row["mean_warming"] >= 0 else "")
+            + readable(row["mean_warming"], 2),
             "RR": ratio(row["risk_ratio"]),
             "Interval": ratio_span(row, "risk_ratio_lower", "risk_ratio_upper"),
         }

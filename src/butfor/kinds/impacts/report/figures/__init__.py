@@ -10,6 +10,7 @@ from butfor.kinds.impacts.report.figures import (
     claims,
     events,
     metrics,
+    parts,
     ratios,
     shift,
     simulation,
@@ -18,6 +19,8 @@ from butfor.report.drawing import notice, png
 
 FIGURES: dict[str, Callable[[Findings], Figure]] = {
     "headline": ratios.headline,
+    "levels": parts.levels,
+    "map": parts.effect_map,
     "learners": ratios.learners,
     "specification_curve": claims.specification_curve,
     "spread": claims.spread,
@@ -54,6 +57,12 @@ def not_applicable(findings: Findings) -> dict[str, str]:
     """The figures that these findings cannot give, each with the reason."""
     diagnostics = findings.diagnostics
     obstacles = [
+        (
+            parts.drawn_levels(findings).empty,
+            ["levels"],
+            "No level of a `by` column has a ratio to draw.",
+        ),
+        (findings.cells.empty, ["map"], "The study's rows have no `coordinates` that differ."),
         (
             (findings.headline["verdict"] == "unsupported").all(),
             ["headline"],

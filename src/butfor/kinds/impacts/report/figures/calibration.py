@@ -9,7 +9,7 @@ from butfor.climate.worlds import OBSERVED
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import few_ticks, label_worlds
 from butfor.kinds.impacts.report.figures.shift import COUNTERFACTUAL
-from butfor.kinds.impacts.report.labels import world_titles
+from butfor.kinds.impacts.report.labels import per_row, world_titles
 from butfor.kinds.impacts.report.selections import where
 from butfor.report.drawing import key, learner_keys, legend, new_figure
 from butfor.report.names import GREY, INK, PALE, colour_of
@@ -22,7 +22,7 @@ def block_calibration(findings: Findings) -> Figure:
     table, learners = findings.diagnostics.block_calibration, findings.settings.learners
     figure = new_figure(2.7)
     axes = figure.subplots()
-    _against_rate(axes, table, learners)
+    _against_rate(axes, table, findings)
     blocks = where(table, learner=learners[0])["block"]
     axes.set_xticks(range(len(blocks)), blocks, rotation=90 if len(blocks) > 9 else 0)
     axes.set_xlabel("Block of years, held out")
@@ -34,11 +34,16 @@ def temperature_calibration(findings: Findings) -> Figure:
     table, learners = findings.diagnostics.temperature_calibration, findings.settings.learners
     figure = new_figure(3.0)
     risk, error = figure.subplots(1, 2)
-    _against_rate(risk, table, learners)
+    factor, unit = per_row(findings)
+    _against_rate(risk, table, findings)
     for learner in learners:
-        errors = 100 * where(table, learner=learner)["calibration_error"].to_numpy()
+        errors = factor * where(table, learner=learner)["calibration_error"].to_numpy()
         error.plot(errors, marker="o", color=colour_of(learner), linewidth=1, markersize=3.5)
-    error.set(title="Mean calibration error", ylabel="Percentage points", ylim=(0, None))
+    error.set(
+        title="Mean calibration error",
+        ylabel=unit.replace("%", "Percentage points"),
+        ylim=(0, None),
+    )
     error.grid(axis="y")
     risk.set_title("Predicted and observed risk")
     bins = where(table, learner=learners[0])
@@ -53,15 +58,16 @@ def temperature_calibration(findings: Findings) -> Figure:
     return figure
 
 
-def _against_rate(axes: Axes, table: pd.DataFrame, learners: tuple[str, ...]) -> None:
-    rates = 100 * where(table, learner=learners[0])["event_rate"]
+def _against_rate(axes: Axes, table: pd.DataFrame, findings: Findings) -> None:
+    learners, (factor, unit) = findings.settings.learners, per_row(findings)
+    rates = factor * where(table, learner=learners[0])["event_rate"]
     places = np.arange(len(rates))
     axes.bar(places, rates, 0.8, color=PALE)
     shifts = np.linspace(-0.36, 0.36, len(learners) + 2)[1:-1]
     for learner, shift in zip(learners, shifts, strict=True):
-        predicted = 100 * where(table, learner=learner)["mean_probability"]
+        predicted = factor * where(table, learner=learner)["mean_probability"]
         axes.plot(places + shift, predicted, "o", color=colour_of(learner), markersize=4)
-    axes.set_ylabel("Risk (%)")
+    axes.set_ylabel(f"Risk ({unit})")
     axes.grid(axis="y")
     few_ticks(axes.yaxis, 5)
 

@@ -16,7 +16,7 @@ from butfor.kinds.impacts.report.figures.axes import (
     ratio_axis,
     world_panels,
 )
-from butfor.kinds.impacts.report.labels import comparisons
+from butfor.kinds.impacts.report.labels import comparisons, per_row
 from butfor.kinds.impacts.report.selections import event_ranges, where
 from butfor.report.drawing import key, learner_keys, legend, new_figure, wrapped
 from butfor.report.names import GREY, INK, PALE, colour_of
@@ -29,14 +29,16 @@ def event_fractions(findings: Findings) -> Figure:
 
 
 def event_differences(findings: Findings) -> Figure:
-    return _every_event(findings, "ate", "Risk difference of one event (percentage points)")
+    factor, unit = per_row(findings)
+    label = f"Risk difference of one event ({unit.replace('%', 'percentage points')})"
+    return _every_event(findings, "ate", label, factor)
 
 
-def _every_event(findings: Findings, measure: str, label: str) -> Figure:
+def _every_event(findings: Findings, measure: str, label: str, factor: float = 100) -> Figure:
     figure, grid = world_panels(findings, height=2.9)
     table = event_ranges(findings)
     for world, axes in grid.items():
-        ends = 100 * where(table, world=world)[[f"{measure}_smallest", f"{measure}_largest"]]
+        ends = factor * where(table, world=world)[[f"{measure}_smallest", f"{measure}_largest"]]
         ends = ends.to_numpy(float)
         reach = 100 if measure == "far" else largest_shown(abs(ends), 0.98)
         axes.set_xlim(-reach, reach)

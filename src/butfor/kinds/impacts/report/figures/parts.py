@@ -1,0 +1,113 @@
+"""Where the effect lies: in which groups, and in which places."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FixedLocator, NullLocator
+
+from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.report.figures.axes import (
+    BAND,
+    RATIO_LABEL,
+    ROW,
+    dots,
+    few_ticks,
+    label_rows,
+    ranges,
+    ratio_axis,
+    remark,
+    two_lines,
+    world_panels,
+)
+from butfor.kinds.impacts.report.labels import comparisons, noun
+from butfor.kinds.impacts.report.selections import RATIO, where
+from butfor.report.drawing import key, legend, panels
+from butfor.report.maps import aspect_of, frame_map
+from butfor.report.names import INK, PALE
+from butfor.report.numbers import level, ratio, readable
+
+
+def drawn_levels(findings: Findings) -> pd.DataFrame:
+    table = where(findings.levels, question="by")
+    return table[table["verdict"] != "unsupported"]
+
+
+def levels(findings: Findings) -> Figure:
+    """Each column's levels under its name, over the whole table's interval."""
+    shown = drawn_levels(findings)
+    rows = [
+        (name, each)
+        for name, of_name in shown.groupby("name", sort=False)
+        for each in [None, *of_name["level"].unique()]
+    ]
+    labels = [each or name for name, each in rows]
+    figure, grid = world_panels(findings, height=0.8 + ROW * len(rows))
+    for world, axes in grid.items():
+        own = where(shown, world=world)
+        ratio_axis(axes, own[RATIO])
+        label_rows(axes, labels, headings=list(shown["name"]))
+        if own.empty:
+            remark(axes, (len(rows) - 1) / 2, "unsupported: not shown")
+            continue
+        band = findings.headline.loc[world, RATIO[1:]].to_numpy(float).clip(*axes.get_xlim())
+        axes.axvspan(*band, color=BAND, zorder=0)
+        y = [rows.index(each) for each in zip(own["name"], own["level"], strict=True)]
+        ranges(axes, y, own["risk_ratio_lower"], own["risk_ratio_upper"], colour=INK, width=1.2)
+        dots(axes, y, own["risk_ratio"], colour=INK)
+    joint = f"{level(findings.settings.confidence)} intervals, holding jointly"
+    legend(figure, {joint: key(INK, linestyle="-"), "The whole table's": Patch(color=BAND)})
+    figure.supxlabel(RATIO_LABEL)
+    return figure
+
+
+def effect_map(findings: Findings) -> Figure:
+    """What happened, and then the ratio in each world that has a number."""
+    titles = comparisons(findings)
+    worlds = [world for world in titles if findings.verdicts.of(world) != "unsupported"]
+    headings = [f"Observed {noun(findings)}", *(two_lines(titles[world]) for world in worlds)]
+    figure, grid = panels(headings, height=3.3, columns=2)
+    cells = where(findings.cells, world=next(iter(titles)))
+    events = cells["events"].where(cells["events"] > 0)
+    scale = LogNorm(min(events.min(), events.max() / 2), events.max())
+    _cells(grid[0], cells, events, scale, "viridis_r", readable)
+    for axes, world in zip(grid[1:], worlds, strict=True):
+        cells = where(findings.cells, world=world)
+        reach = np.exp(np.log(cells["risk_ratio"]).abs().fillna(0).max() or 0.01)
+        _cells(axes, cells, cells["risk_ratio"], LogNorm(1 / reach, reach), "RdBu_r", ratio)
+    return figure
+
+
+def _cells(
+    axes: Axes,
+    cells: pd.DataFrame,
+    values: pd.Series,
+    scale: Normalize,
+    colours: str,
+    worded: Callable[[float], str],
+) -> None:
+    """Squares of the grid. One without a value is grey."""
+    square = cells["size"].iloc[0] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    corners = cells[["longitude", "latitude"]].to_numpy()[:, None] + square
+    known = values.notna().to_numpy()
+    axes.add_collection(PolyCollection(list(corners[~known]), facecolor=PALE))
+    filled = PolyCollection(list(corners[known]), array=values[known], norm=scale, cmap=colours)
+    axes.add_collection(filled)
+    # As wide as it is high, even for places along one meridian.
+    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    lengths = np.array([1, aspect_of((low[1], high[1]))])
+    reach = 0.53 * ((high - low) * lengths).max() / lengths
+    east, north = zip((low + high) / 2 - reach, (low + high) / 2 + reach, strict=True)
+    for axis in (axes.xaxis, axes.yaxis):
+        few_ticks(axis, 3)
+    frame_map(axes, east, north)
+    bar = axes.figure.colorbar(filled, ax=axes, shrink=0.8)
+    ticks = np.geomspace(scale.vmin or 1, scale.vmax or 1, 3)
+    bar.set_ticks(FixedLocator(list(ticks)))
+    bar.set_ticklabels(list(map(worded, ticks)))
+    bar.ax.yaxis.set_minor_locator(NullLocator())
