@@ -26,7 +26,7 @@ def test_the_synthetic_study_ends_in_results_that_mlflow_has_too(synthetic):
     results = synthetic.results("synthetic", "heatwave")
     assert (results["study"], results["verdict"]) == ("synthetic", "supported")
     assert results["placebo"]["dates"] == 3
-    assert "--pipeline heatwave" in results["provenance"]["command"]
+    assert results["provenance"]["command"].startswith("kedro run --env synthetic --params")
     assert results["history"]["variants"] == 1
     (run,) = synthetic.mlflow_runs("synthetic", "tags.kind = 'run'")
     assert (run.info.status, run.data.tags["verdict"]) == ("FINISHED", "supported")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from butfor.arrays import Floats, Outcomes
 from butfor.climate.worlds import OBSERVED
@@ -26,7 +27,8 @@ class Bootstrap:
         values = np.array(list(columns.values()), dtype=float)
         # In pieces, since the product first converts the counts to floats. Single precision would
         # be faster, but its sums differ between machines by more than `verify` allows.
-        sums = np.concatenate([piece @ values.T for piece in np.array_split(self._counts, 50)])
+        with threadpool_limits(1):  # threads would change the order of the sums
+            sums = np.concatenate([piece @ values.T for piece in np.array_split(self._counts, 50)])
         means = np.c_[values.mean(axis=1), sums.T / values.shape[1]]
         return dict(zip(columns, means, strict=True))
 
