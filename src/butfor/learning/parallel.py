@@ -5,6 +5,7 @@ import os
 import pickle
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, as_completed
 from contextlib import suppress
@@ -35,6 +36,8 @@ _unpacked = threading.local()
 
 # Dask's client logs a traceback for a lost connection, which we explain ourselves.
 logging.getLogger("distributed.client").addFilter(lambda record: not record.exc_info)
+# Loky replaces a worker that has grown, and loses nothing. One that dies is an error of its own.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 @dataclass(frozen=True)
