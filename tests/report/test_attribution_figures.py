@@ -8,7 +8,8 @@ from butfor.report.drawing import png
 from report_cases import bare, usual, with_ratio, with_replicates
 
 # Matplotlib only warns of a layout that collapsed, or of a value that a log scale cannot hold.
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+# MLflow warns of its own type hints on import, which may happen here.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*Any type hint")
 
 
 @pytest.mark.parametrize(
