@@ -130,11 +130,6 @@ def guess_id(table: pd.DataFrame) -> str | None:
     return None
 
 
-def guess_time(table: pd.DataFrame) -> TimeGuess | None:
-    candidates = time_candidates(table)
-    return candidates[0] if len(candidates) == 1 else None
-
-
 def time_candidates(table: pd.DataFrame) -> list[TimeGuess]:
     """The best that differ from each other: nearly the fullest, the finest, and named as starts."""
     tried = {time: _tried(table, time) for time in _time_forms(table)}
