@@ -8,7 +8,7 @@ from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.attribution import Attribution
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.surroundings import Surroundings
-from butfor.kinds.impacts.totals import total_intervals
+from butfor.kinds.impacts.totals import spanning_total
 from butfor.kinds.impacts.training import Choices, Training, metrics_by_learner, prediction_table
 from butfor.learning.crossfit import cross_fit, holding_out
 from butfor.learning.parallel import Compute
@@ -39,9 +39,8 @@ def refit_other_way(
     found = compute.map(_refit, (other, choices), list(choices), label="Surrounding days")
     estimates, predictions = zip(*found.values(), strict=True)
     is_spanned = surroundings.decision == "undecided"
-    return pd.concat(estimates, ignore_index=True), pd.concat(
-        predictions
-    ) if is_spanned else pd.DataFrame()
+    kept = pd.concat(predictions) if is_spanned else pd.DataFrame()
+    return pd.concat(estimates, ignore_index=True), kept
 
 
 def _refit(shared: tuple[Comparison, Choices], learner: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -64,11 +63,10 @@ def answer(
     ceiling: float = 1.0,
 ) -> Answer:
     ours = attribution.estimates.query("estimator == 'targeted' and not outside")
-    totals = total_intervals(attribution.headline, ours, scenarios, confidence, ceiling)
+    totals = spanning_total([ours], scenarios, confidence, ceiling)
     if other_way.empty:
         return Answer(totals, pd.DataFrame(columns=[*_WAY, "surrounding_days", "log_loss"]))
-    other = estimators.headline(other_way, scenarios["is_warmer"].to_dict())
-    other_totals = total_intervals(other, other_way, scenarios, confidence, ceiling)
+    other_totals = spanning_total([other_way], scenarios, confidence, ceiling)
     are_used, skill = surroundings.are_used, attribution.skill.query("not outside")
     ways = [
         totals[_WAY].assign(surrounding_days=are_used, log_loss=skill["log_loss"].median()),
@@ -77,8 +75,6 @@ def answer(
         ),
     ]
     if surroundings.decision == "undecided":
-        spanned = estimators.spanning(attribution.headline, other)
-        totals = total_intervals(spanned, ours, scenarios, confidence, ceiling)
-        totals = estimators.spanning(totals, other_totals)
+        totals = spanning_total([ours, other_way], scenarios, confidence, ceiling)
     both = pd.concat(ways).sort_values("surrounding_days", kind="stable", ignore_index=True)
     return Answer(totals, both)

@@ -16,8 +16,9 @@ from butfor.climate.emissions import emissions_of, emitted_warming
 from butfor.climate.worlds import OBSERVED, Worlds
 from butfor.kinds.impacts.estimate import with_attributable_total
 from butfor.kinds.impacts.population import Population
-from butfor.kinds.impacts.subsets import Way, spanning_total
+from butfor.kinds.impacts.subsets import Way
 from butfor.kinds.impacts.targeted import Update, contrasts, fit_update
+from butfor.kinds.impacts.totals import spanning_total
 from butfor.study.events import Study
 
 # A learner's step, with its predictions in every scenario.

@@ -7,14 +7,13 @@ none: the step's splines already let the effect vary with the weather.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Outcomes
 from butfor.climate.worlds import OBSERVED
-from butfor.kinds.impacts import estimators, shift
+from butfor.kinds.impacts import shift
 from butfor.kinds.impacts.basis import Basis
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.dependence import spreads_of
@@ -22,7 +21,7 @@ from butfor.kinds.impacts.estimate import with_attributable_total
 from butfor.kinds.impacts.partitions import Partition
 from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.targeted import Contrast, contrasts, fit_update
-from butfor.kinds.impacts.totals import total_intervals
+from butfor.kinds.impacts.totals import spanning_total
 
 KEYS = ["question", "name", "world"]
 _ALWAYS = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper", "outside_bulk"]
@@ -151,20 +150,6 @@ def _totals(
         shares = {world: flags[rows].mean() for world, flags in outside.items()}
         tables.append(total.assign(level=level, outside_bulk=total["world"].map(shares)))
     return pd.concat(tables)
-
-
-def spanning_total(
-    ways: Sequence[pd.DataFrame], scenarios: pd.DataFrame, confidence: float, ceiling: float
-) -> pd.DataFrame:
-    """By world, from each way's estimates by learner and scenario, as the headline is made."""
-    is_warmer = scenarios["is_warmer"].to_dict()
-    first, *others = (estimators.headline(each, is_warmer) for each in ways)
-    headlines = [reduce(estimators.spanning, others, first), *others]
-    totals = (
-        total_intervals(headline, estimates, scenarios, confidence, ceiling)
-        for headline, estimates in zip(headlines, ways, strict=True)
-    )
-    return reduce(estimators.spanning, totals)
 
 
 def simulated_levels(

@@ -5,7 +5,8 @@ node. Between the nodes these are interpolated. The share by which vapour follow
 uniform from 0 to 1, and the logarithm of the warming is split-normal over its 5-95% range.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from scipy.special import ndtr, ndtri
 from butfor.arrays import Floats
 from butfor.climate.warming import RANGE_SCORE
 from butfor.climate.worlds import HUMIDITIES
+from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.estimate import with_attributable_fraction
 
 SOURCES = ("sampling", "learners", "warming", "humidity")
@@ -46,6 +48,20 @@ def total_intervals(
         for world, of_world in nodes.groupby("world", sort=False)
     ]
     return with_attributable_fraction(pd.DataFrame(rows))
+
+
+def spanning_total(
+    ways: Sequence[pd.DataFrame], scenarios: pd.DataFrame, confidence: float, ceiling: float
+) -> pd.DataFrame:
+    """By world, the first way's answer within limits that span all. A way is its estimates."""
+    is_warmer = scenarios["is_warmer"].to_dict()
+    first, *others = (estimators.headline(each, is_warmer) for each in ways)
+    headlines = [reduce(estimators.spanning, others, first), *others]
+    totals = (
+        total_intervals(headline, estimates, scenarios, confidence, ceiling)
+        for headline, estimates in zip(headlines, ways, strict=True)
+    )
+    return reduce(estimators.spanning, totals)
 
 
 def _total(nodes: pd.DataFrame, world: str, confidence: float, ceiling: float) -> dict[str, float]:
