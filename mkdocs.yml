@@ -67,6 +67,7 @@ nav:
       - docs/explanation/forecast.md
       - docs/explanation/heat-waves.md
       - docs/explanation/record.md
+      - docs/explanation/accuracy.md
       - docs/explanation/alberta.md
       - docs/explanation/morocco.md
       - docs/explanation/architecture.md
