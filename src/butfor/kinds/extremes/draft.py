@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from butfor.kinds.extremes.settings import GRID_SUFFIXES
+from butfor.kinds.extremes.inputs import GRID_SUFFIXES
 from butfor.schema import FILL_IN
 from butfor.sources.areas import units_by_variable
 from butfor.study import guesses

@@ -1,30 +1,19 @@
-"""The study file of the kind `extremes`."""
+"""The keys of a study of extremes on the event, the fit and the worlds."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from butfor.kinds.extremes.answers import Inference
-from butfor.kinds.extremes.index import Index
+from butfor.kinds.extremes.inputs import Inputs
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
-from butfor.messages import nearest
-from butfor.schema import Name, Number, Schema, Text, Texts, as_list
-from butfor.sources.panel_source import Box
+from butfor.schema import Name, Number, Schema, Text
 from butfor.study.emitters import Emitter
-from butfor.study.fire_weather import FIRE_INDICES, FireWeather
 from butfor.study.run import RunSettings, Sizes
-from butfor.study.table import TableStudy
-from butfor.study.weather import Weather
-from butfor.tables.reading import ReadOptions
-from butfor.tables.times import Time
-from butfor.tables.units import Measurement, Precipitation, Reading, Temperature, Unit
+from butfor.tables.units import Temperature
 
-Hazard = Literal["heat", "cold", "precipitation", "drought", "fire_weather"]
 GlobalKelvin = Annotated[Number, Field(ge=-10, le=10)]
 
 # What each hazard takes of a season, its tail, and how it follows the warming.
@@ -35,39 +24,10 @@ DEFAULTS: dict[str, tuple[str, Tail, Link]] = {
     "drought": ("mean", "lower", "shift"),
     "fire_weather": ("max", "upper", "scale"),
 }
-READINGS: dict[str, type[Reading]] = {
-    "heat": Temperature,
-    "cold": Temperature,
-    "precipitation": Precipitation,
-}
-GRID_SUFFIXES = (".nc", ".nc4")
 MOST_REPEATED_SAMPLES = 200
 # K. A count moves in steps, so a smaller change takes its part of the effect of this one.
 LEAST_COUNTED_CHANGE = 0.1
 _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
-
-
-def _by_column(given: object) -> object:
-    return {"column": given} if isinstance(given, str) else given
-
-
-class Variable(Measurement):
-    units: Text | None = None
-    """The column's units. Results are in °C or mm. For drought and fire weather they are optional,
-    and nothing is converted."""
-    label: Text | None = None
-    """The variable's name in the report."""
-
-
-class Covariate(Schema):
-    """A column with one value a year, in the study's table or in a `table` of its own."""
-
-    column: Text
-    """The column of values."""
-    table: Text | None = None
-    """The path of its own table, if it is not in the study's."""
-    year: Text = "year"
-    """The column of years in its own table."""
 
 
 class Event(Schema):
@@ -128,57 +88,10 @@ class World(Schema):
         return self
 
 
-class Models(Schema):
-    """Climate models' series, laid out like the observations; or WWA's results for them."""
-
-    table: Texts = []
-    """The paths of the models' series, daily or yearly."""
-    by: Text = "model"
-    """The column that names each model. List the runs of one model under different names."""
-    time: Time | None = None
-    """The models' time, if it differs from the observations'."""
-    variable: Annotated[Variable, BeforeValidator(_by_column)] | None = None
-    """The models' variable, if it differs from the observations'."""
-    covariate: Text | None = None
-    """The column of each model's own global temperature. By default it is the study's covariate
-    column, or `gmst`. A model without one follows the study's covariate."""
-    until: int | None = None
-    """The last year of the fit for warmer worlds."""
-    results: Texts = []
-    """The paths of World Weather Attribution's tables of results for models."""
-    keep: Literal["good", "reasonable"] = "reasonable"
-    """The worst grade with which a model is still used."""
-    include: Texts = []
-    """The models to use, whatever their grades."""
-
-    @model_validator(mode="after")
-    def _has_some(self) -> Self:
-        if not self.table and not self.results:
-            raise ValueError("needs a `table` of series, or WWA's `results`.")
-        return self
-
-
-class ExtremesStudy(TableStudy):
-    hazard: Hazard
-    """The sort of weather. It sets the defaults of `index.take`, `distribution`, `link` and
-    `tail`."""
+class ExtremesStudy(Inputs):
     method: Literal["profile", "wwa"] = "profile"
     """`profile` for intervals by profile likelihood, or `wwa` for World Weather Attribution's plain
     fit and bootstrap."""
-    variable: Annotated[Variable, BeforeValidator(_by_column)]
-    """The column of readings, or the name of a fire-weather index such as `fwi`."""
-    weather: Weather | None = None
-    """The daily temperature and humidity that a fire-weather index is computed from."""
-    fire_weather: FireWeather | None = None
-    """What else that index needs."""
-    by: Text | None = None
-    """The column that names each data set, where several stand in one table."""
-    box: Box | None = None
-    """The cells or stations to use, as a box."""
-    shape: Text | None = None
-    """The cells or stations to use, as the path of a GeoJSON file."""
-    index: Index
-    """How each year becomes one number. A yearly table needs none."""
     event: Event
     """The event: a year, a level, a rarity, or a threshold for counting days."""
     distribution: Distribution
@@ -188,17 +101,6 @@ class ExtremesStudy(TableStudy):
     """Whether warming adds to the values (`shift`) or multiplies them (`scale`)."""
     tail: Tail
     """Whether high or low values are the extreme ones."""
-    covariate: Annotated[Covariate, BeforeValidator(_by_column)] | None = None
-    """Your own global temperature in K, in place of the built-in human-induced warming. It must
-    be smoothed, as by a mean over four years."""
-    covariates: Annotated[
-        list[Annotated[Covariate, BeforeValidator(_by_column)]], BeforeValidator(as_list)
-    ] = []
-    """Further covariates, such as El Niño. Every world holds them as in the event's year."""
-    results: Text | None = None
-    """The path of World Weather Attribution's table of results for observed data sets."""
-    models: Models | None = None
-    """Climate models, to combine with the observations."""
     worlds: dict[Name, Annotated[World, BeforeValidator(lambda world: world or {})]] = Field(
         default={"preindustrial": World()}, min_length=1
     )
@@ -221,7 +123,6 @@ class ExtremesStudy(TableStudy):
             "distribution": "gev" if take in ("max", "min") else "gaussian",
             "tail": {"max": "upper", "min": "lower"}.get(take, tail),
             "link": link,
-            **({"time": "time"} if _names_a_grid(as_list(given.get("table"))) else {}),
         }
         has_keys = isinstance(given.get("index") or {}, Mapping)
         return {**defaults, **given, **({"index": {**index, "take": take}} if has_keys else {})}
@@ -230,9 +131,7 @@ class ExtremesStudy(TableStudy):
     def _consistent(self) -> Self:
         is_local = any(world.warming is not None for world in self.worlds.values())
         is_temperature = isinstance(self.reading, Temperature)
-        has_places = self.is_grid or (self.id and self.coordinates)
         can_warm = is_temperature or self.fire_weather
-        can_compute = self.hazard == "fire_weather" and not self.is_grid
         faults = {
             f"`index.take: {self.index.take}` is of the other `tail`.": self.index.is_extreme
             and self.index.sign != self.sign,
@@ -245,19 +144,10 @@ class ExtremesStudy(TableStudy):
             "a world's local `warming` is for counted days of heat, cold or computed fire "
             "weather. Give `global_change`, in K of global warming.": is_local
             and not (self.counts_days and can_warm),
-            "`box` and `shape` need a netCDF grid, or stations with `id` and `coordinates`.": (
-                (self.box or self.shape) and not has_places
-            ),
-            "`weather` and `fire_weather` go together, with `hazard: fire_weather` and a table.": (
-                (self.weather or self.fire_weather)
-                and not (self.weather and self.fire_weather and can_compute)
-            ),
             "WWA's `results` are not an emitter's. Add the world that they were made for.": (
                 (self.results or (self.models and self.models.results))
                 and len(self.emitters) == len(self.worlds)
             ),
-            "a netCDF grid takes no `by`, `id` or `coordinates`.": self.is_grid
-            and (self.by or self.id or self.coordinates),
             "two worlds' names differ only in letter case.": len(self.worlds)
             > len({name.casefold() for name in self.worlds}),
             "counted days take no `models`, `results`, `method` or `index.days`.": self.counts_days
@@ -269,53 +159,12 @@ class ExtremesStudy(TableStudy):
         }
         for message in (message for message, is_true in faults.items() if is_true):
             raise ValueError(message)
-        if self.fire_weather:
-            if (name := self.variable.column) not in FIRE_INDICES:
-                raise ValueError(f"`variable` names the index. {nearest(name, FIRE_INDICES)}")
-            self.fire_weather.check([name], self.weather)
         return self
 
     @property
     def emitters(self) -> dict[str, Emitter]:
         """By world."""
         return {name: world.emitter for name, world in self.worlds.items() if world.emitter}
-
-    @property
-    def value_columns(self) -> list[str]:
-        """The variable, or the weather that it is computed from."""
-        if not self.weather or not self.fire_weather:
-            return [self.variable.column]
-        return [*(each.column for each in self.weather.readings), *self.fire_weather.columns]
-
-    @property
-    def reading(self) -> Reading | None:
-        """None for an index such as SPEI, which stays in whatever units it has."""
-        if self.hazard not in READINGS:
-            return None
-        kind, units = READINGS[self.hazard], self.variable.units
-        if not units:
-            raise ValueError(
-                f"`variable` needs its `units`, such as {next(iter(kind.known_units))}."
-            )
-        return kind(column=self.variable.column, units=units)
-
-    @property
-    def units(self) -> str:
-        """Of every result."""
-        if not self.reading:
-            return self.variable.units or ""
-        return next(iter(self.reading.known_units))
-
-    @property
-    def is_rate(self) -> bool:
-        """Whether precipitation is given by the day or the second, and so becomes mm a day."""
-        return self.hazard == "precipitation" and bool(
-            re.search(r"/ ?[dsh]|[dsh]\w*\W*-1", self.variable.units or "")
-        )
-
-    def in_standard_units(self, value: float) -> float:
-        unit = self.reading.unit if self.reading else Unit()
-        return (value - unit.zero) * unit.size
 
     @property
     def counts_days(self) -> bool:
@@ -346,44 +195,9 @@ class ExtremesStudy(TableStudy):
     def model(self) -> Model:
         return Model(self.distribution, self.link, penalised=self.method != "wwa")
 
-    @property
-    def is_grid(self) -> bool:
-        return _names_a_grid(self.table)
-
-    @property
-    def all_covariates(self) -> list[Covariate]:
-        return [*filter(None, [self.covariate]), *self.covariates]
-
-    @property
-    def other_files(self) -> ReadOptions:
-        """`sheet` is a sheet of the study's own table."""
-        return self.read.model_copy(update={"sheet": None})
-
-    def of_models(self) -> Self:
-        """How to read the models' table."""
-        assert self.models
-        given = self.models.variable or self.variable
-        variable = given.model_copy(update={"units": given.units or self.variable.units})
-        own = {"table": self.models.table, "by": self.models.by, "variable": variable}
-        unshared: dict[str, Any] = {
-            "where": [],
-            "id": [],
-            "coordinates": None,
-            "box": None,
-            "shape": None,
-        }
-        if self.models.variable:  # a recorded index
-            unshared |= {"weather": None, "fire_weather": None}
-        times = {"time": self.models.time, "year": None, "month": None} if self.models.time else {}
-        return self.model_copy(update={**own, **unshared, **times, "read": self.other_files})
-
 
 def _keys(section: object) -> Mapping[str, Any]:
     return section if isinstance(section, Mapping) else {}
-
-
-def _names_a_grid(paths: Any) -> bool:
-    return any(str(path).lower().endswith(GRID_SUFFIXES) for path in paths)
 
 
 class ExtremesSettings(RunSettings):
