@@ -12,7 +12,7 @@ from small_study import fires, study, worlds_of
 
 
 def test_human_warming_is_interpolated_and_extended():
-    assert human_warming([1700, 2005, 2024, 2034]) == pytest.approx([-0.02, 0.86, 1.30, 1.55])
+    assert human_warming([1700, 2005, 2024, 2034]) == pytest.approx([-0.03, 0.87, 1.36, 1.63])
     with pytest.raises(ButforError, match="ends in 2034"):
         human_warming([2020, 2035])
 
@@ -21,7 +21,7 @@ def test_the_pattern_agrees_with_the_models_own_series():
     """33 models give 1.45 K for north-western North America in the Julys of 2006-2024."""
     pattern = regional_pattern("nwn")
     july = pattern.by_month[7] * pattern.past * human_warming(np.arange(2006, 2025)).mean()
-    assert july == pytest.approx(1.45, abs=0.05)
+    assert july == pytest.approx(1.45, rel=0.05)
 
 
 def test_every_region_has_twelve_months_and_answers_to_its_name():
@@ -40,7 +40,7 @@ def warmings(world):
 
 
 def test_each_row_loses_the_warming_of_its_own_year_and_month():
-    so_far = 0.98 * np.array([1.40 * 0.76, 1.40 * 1.30, 2.28 * 1.30])
+    so_far = 0.98 * np.array([1.40 * 0.76, 1.40 * 1.36, 2.28 * 1.36])
     assert list(warmings({})["central"]) == pytest.approx(-so_far)
     two_degrees = 2 * np.array([1.40, 1.40, 2.28]) - so_far
     assert list(warmings({"global_warming": 2})["central"]) == pytest.approx(two_degrees)

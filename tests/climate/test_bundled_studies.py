@@ -41,7 +41,7 @@ def test_alberta():
     ]
     assert "under investigation" not in set(seen.columns["general_cause"])
     assert len(worlds.scenarios) == 27
-    assert worlds.scenarios.loc["preindustrial", "mean_warming"] == pytest.approx(-1.5, abs=0.05)
+    assert worlds.scenarios.loc["preindustrial", "mean_warming"] == pytest.approx(-1.56, abs=0.02)
     assert changed(worlds, "preindustrial") == ["temperature", "vpd"]
 
 

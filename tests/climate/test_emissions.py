@@ -51,13 +51,13 @@ def test_emitters_add_up():
 def test_a_bare_total_builds_up_with_the_warming_and_then_stays():
     when = pd.DataFrame({"year": [1860, 1990, 2010, 2020]})
     found = emitted_warming(emissions(gt_co2=60, until=2010), when)
-    np.testing.assert_allclose(found, [0, 0.027 * 0.56 / 0.96, 0.027, 0.027])
+    np.testing.assert_allclose(found, [0, 0.027 * 0.55 / 0.98, 0.027, 0.027])
 
 
-def test_an_emitter_of_all_the_warming_gives_the_preindustrial_world():
-    pattern = regional_pattern("NWN")
-    found = warmings_without(emissions(gt_co2=1.30 / 0.00045), WHEN, pattern)
-    so_far = pattern.by_month[WHEN["month"]] * pattern.past * human_warming(WHEN["year"])
+def test_an_emitter_of_all_the_warming_gets_the_pattern_without_aerosols():
+    pattern = regional_pattern("EAS")  # where aerosols have masked a quarter of the warming
+    found = warmings_without(emissions(gt_co2=1.36 / 0.00045), WHEN, pattern)
+    so_far = pattern.by_month[WHEN["month"]] * human_warming(WHEN["year"])
     np.testing.assert_allclose(found["central"], -so_far)
     assert (found["high"] < found["central"] * 0.63 / 0.45).all()
     assert found["low"].between(found["central"] * 0.27 / 0.45, 0).all()

@@ -12,7 +12,7 @@ from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.report.numbers import times
 from weather_records import HEAT, answer, daily_heat, settings_of, yearly_heat
 
-ALL = 1.30 / 0.00045  # Gt
+ALL = 1.36 / 0.00045  # Gt
 FIRMS = pd.DataFrame(
     {
         "emitter": ["<b>A</b>", "B", "C", "D", "E", "F", "Late"],

@@ -14,7 +14,7 @@ from butfor.messages import nearest, shown
 
 LAST_ASSESSED_YEAR = 2024
 LAST_YEAR = LAST_ASSESSED_YEAR + 10
-RECENT_RATE = 0.025  # K a year, from 2015 to 2024
+RECENT_RATE = 0.027  # K a year, as assessed for 2015 to 2024
 # The 5th and 95th percentiles of human-induced warming, as multiples of its best estimate.
 HUMAN_RANGE = (1.0 / 1.22, 1.5 / 1.22)
 
@@ -25,7 +25,8 @@ HUMAN_CITATION = (
 ATLAS_CITATION = "the IPCC WGI Atlas (Iturbide et al. 2022, doi:10.1038/s41597-022-01739-y)"
 PATTERN_CITATION = (
     "The region's warming per degree of global warming is the mean of 35 CMIP6 models over land, "
-    f"from {ATLAS_CITATION}."
+    f"from {ATLAS_CITATION} and Hauser's global means (doi:10.5281/zenodo.5532894), under CC "
+    "BY-SA 4.0."
 )
 CITATION = f"{HUMAN_CITATION} {PATTERN_CITATION}"
 
@@ -41,7 +42,7 @@ class Pattern:
     spread: float
     """The climate models' standard deviation, as a share of their mean."""
     past: float
-    """The factor for years already observed."""
+    """The factor on all human influence so far. It is mostly aerosols', so CO2 alone lacks it."""
 
 
 def human_warming(years: ArrayLike) -> Floats:

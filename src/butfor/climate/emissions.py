@@ -89,7 +89,7 @@ def warmings_without(
 
     The range joins, in quadrature, the response to CO2 and the climate models' spread.
     """
-    per_degree = cases["month"].map(pattern.by_month).astype(float) * pattern.past
+    per_degree = cases["month"].map(pattern.by_month).astype(float)
     central = -per_degree * emitted_warming(emissions, cases)
     by_response = _RANGE_SCORE * RESPONSE_ERROR
     low, high = np.hypot(by_response, np.expm1(np.array([-1, 1]) * _RANGE_SCORE * pattern.spread))

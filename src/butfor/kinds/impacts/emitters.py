@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats
-from butfor.climate.builtin import human_warming
+from butfor.climate.builtin import human_warming, regional_pattern
 from butfor.climate.emissions import emissions_of, emitted_warming
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
@@ -62,7 +62,8 @@ def answer_emitters(
             _by_learner(way, own, list(scenarios.index), fractions, population)
             for way, own in zip(ways, steps, strict=True)
         ]
-        added = _added(steps[0], whole, _over(warmings, human_warming(cases["year"])), population)
+        so_far = regional_pattern(study.region or "").past * human_warming(cases["year"])
+        added = _added(steps[0], whole, _over(warmings, so_far), population)
         for place, name in enumerate(names):
             own = [each[each["place"] == place] for each in estimates]
             ceiling = comparison.sample.family.ceiling

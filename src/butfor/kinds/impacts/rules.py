@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from butfor.climate.builtin import regional_pattern
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
 from butfor.learning.blocks import names_clusters
 from butfor.learning.sample import Sample
@@ -81,7 +82,8 @@ def world_differs(sample: Sample, world: str, scenario: pd.Series) -> Ruling:
 def within_all_warming(world: str, scenarios: pd.DataFrame, study: Study) -> Ruling:
     """A table in the wrong unit, or one that counts a producer and its country, gives too much."""
     own, whole = scenarios.loc[[world, study.preindustrial], "mean_warming"]
-    share = own / whole if whole else np.inf
+    # Of the global warming, which the region's aerosols do not mask.
+    share = own / whole * regional_pattern(study.region or "").past if whole else np.inf
     about = ("emitter", "Share of all human-induced warming", f"{share:.0%}", "caution above 100%")
     if round(share, 2) <= 1:
         return Ruling(*about, "supported", "The emitters caused only part of the warming so far.")
