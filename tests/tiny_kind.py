@@ -8,7 +8,7 @@ from butfor.graph.kind import Kind
 from butfor.graph.reporting import Report
 from butfor.graph.steps import Steps
 from butfor.graph.stores import Source, Table
-from butfor.report.opening import Opening
+from butfor.report.opening import Finding, Opening
 from butfor.sources.study_files import table_files
 from butfor.study.run import RunSettings
 from butfor.study.table import TableStudy
@@ -40,6 +40,11 @@ def round_off(mean, settings):
     return mean.round(settings.digits)
 
 
+def finding_of(found):
+    said = f"The mean is {found.rounded['mean'][0]}."
+    return Finding("The mean", "What is the mean?", "supported", [], said, "", said, None)
+
+
 step = Steps(MeanSettings)
 
 KIND = Kind(
@@ -65,11 +70,10 @@ KIND = Kind(
         prefix="mean_",
         findings=MeanFindings,
         results=lambda found: found.rounded.to_dict("records")[0],
-        opening=lambda found: Opening("A mean", [], "", [], {}),
+        opening=lambda found: Opening("A mean", [finding_of(found)], "", [], {}),
         page=lambda findings, provenance: f"<p>{findings.rounded['mean'][0]}</p>",
         tables=lambda found: {"mean": found.rounded.to_csv()},
         figures={},
-        summary=lambda results: f"The mean is {results['mean']}.",
     ),
     table="mean_table",
     fitted="mean_exact",

@@ -1,5 +1,6 @@
 """butfor on data frames: the same pipelines, in memory. In a workspace they enter its ledger."""
 
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from butfor.graph.stores import Stored
 from butfor.record.in_python import PythonRun
 from butfor.report import notebook
+from butfor.report.console import summary
 from butfor.report.provenance import Provenance
 
 Frames = Mapping[str, pd.DataFrame]
@@ -26,7 +28,8 @@ class Result:
 
     def __repr__(self) -> str:
         opening = self._run.kind.report.opening(self.findings)
-        return notebook.as_text(opening, self.findings.settings.study.title)
+        lines = summary(opening, self.findings.settings.study.title).plain.splitlines()
+        return "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines)
 
     def _repr_html_(self) -> str:
         opening = self._run.kind.report.opening(self.findings)

@@ -2,17 +2,15 @@ import io
 import json
 import re
 from dataclasses import replace
-from math import inf, isnan, nan
+from math import inf, nan
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from rich.console import Console
 
 from butfor.kinds.impacts.kind import KIND
 from butfor.kinds.impacts.report.tables import csv_tables
-from butfor.kinds.impacts.report.terminal import findings_summary
-from butfor.report.results import read_number
+from butfor.report.console import summary
 from report_cases import FORMULA, MATH, PROVENANCE, bare, usual, with_ratio
 
 DOCS = (Path(__file__).parents[2] / "docs/reference/report.md").read_text()
@@ -28,10 +26,8 @@ def tables():
     return {name: pd.read_csv(io.StringIO(text)) for name, text in csv_tables(usual()).items()}
 
 
-def printed(results):
-    console = Console(width=80, file=io.StringIO())
-    console.print(findings_summary(results))
-    return console.file.getvalue()
+def printed(findings):
+    return summary(KIND.report.opening(findings), "Fires").plain
 
 
 @pytest.mark.parametrize("findings", [usual, bare])
@@ -90,8 +86,8 @@ def test_unbounded_is_told_from_undefined():
         "upper": None,
         "unbounded": {"upper": "above"},
     }
-    assert isnan(read_number(past["far"], "estimate"))
-    assert [read_number(past["far"], end) for end in ("lower", "upper")] == [-inf, 1]
+    assert past["far"]["estimate"] is None
+    assert past["far"]["unbounded"] == {"lower": "below"}
 
 
 def test_only_provenance_and_history_depend_on_the_circumstances(results):
@@ -121,14 +117,14 @@ def test_the_docs_name_every_key_and_table(results, tables):
 def test_the_terminal_gives_reasons_in_place_of_an_unsupported_number():
     findings = with_ratio(usual(), "past", 1.25, 1.11, 1.43)
     findings = with_ratio(findings, "furnace", 7.77, 6.66, 8.88, verdict="unsupported")
-    text = printed(KIND.results_of(findings, PROVENANCE))
-    assert re.search(r"observed vs past +1.25 \(1.11 to 1.43\) +20%", text)
+    text = printed(findings)
+    assert re.search(r"1\.25.*1\.11.*1\.43", text)
     assert not re.search(r"7\.77|6\.66|8\.88|87%", text)
-    assert all(reason in " ".join(text.split()) for reason in findings.verdicts.reasons("furnace"))
+    assert "unsupported. " in text
     assert MATH in text
 
 
 def test_the_terminal_says_unbounded_in_words():
-    text = printed(KIND.results_of(with_ratio(usual(), "past", 3, 1.5, inf), PROVENANCE))
-    assert "unbounded" in text
+    text = printed(with_ratio(usual(), "past", 3, 1.5, inf))
+    assert "at least 1.50 times" in text
     assert "undefined" not in text

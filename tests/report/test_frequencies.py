@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from butfor.answers.interval import Interval
 from butfor.report.frequencies import Frequencies
-from butfor.report.numbers import Interval
 
 
 def counted(risk, *ratio, is_warmer=False):

@@ -8,7 +8,6 @@ from pkgutil import resolve_name
 from typing import Any
 
 from kedro.pipeline import Node
-from rich.console import RenderableType
 
 from butfor.graph.brief import briefly
 from butfor.graph.stores import CsvFolder, Image, Json, Memory, Origin, Store, Text
@@ -32,14 +31,12 @@ class Report:
     results: Callable[[Any], dict[str, Any]]
     """The kind's own part of results.json, with its `rows`."""
     opening: Callable[[Any], Opening]
-    """What the first page says. A notebook shows it alone."""
+    """What the first page says. A notebook and the terminal show it alone."""
     page: Callable[..., str]
     """From the findings, the provenance and each figure by name."""
     tables: Callable[[Any], dict[str, str]]
     figures: Mapping[str, str]
     """By name, the import path of the function that draws it from the findings."""
-    summary: Callable[[dict[str, Any]], RenderableType]
-    """results.json for the terminal."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """By field, the datasets that have another name."""
     stamp: Callable[[Any], str] = lambda findings: ""

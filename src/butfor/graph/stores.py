@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import pandas as pd
 import pyarrow
 
+from butfor.answers.table import COLUMNS, Answers
 from butfor.climate.twins import Twins
 from butfor.errors import ButforError
 from butfor.graph.brief import briefly
@@ -103,6 +104,19 @@ class TwinsTable(Table):
 
     def save(self, at: Path, data: Twins) -> None:
         super().save(at, data.side_by_side())
+
+
+class AnswerTable(Table):
+    """`Answers`, with their draws. MLflow and the ledger get them as they are saved."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path, " ".join(COLUMNS))
+
+    def load(self, at: Path) -> Answers:
+        return Answers.of_frame(super().load(at))
+
+    def save(self, at: Path, data: Answers) -> None:
+        super().save(at, data.with_draws())
 
 
 class Tables(Stored):

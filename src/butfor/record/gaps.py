@@ -62,8 +62,11 @@ def _in_results(root: Path, known: dict[str, Entry]) -> Iterator[Entry]:
 
 def _stored_headline(folder: Path) -> dict[str, dict[str, float]]:
     try:
-        worlds = json.loads((folder / "results.json").read_bytes())["worlds"]
-        ratios = {name: world["risk_ratio"] for name, world in worlds.items()}
+        results = json.loads((folder / "results.json").read_bytes())
+        if "answers" in results:
+            ratios = {each["world"]: each for each in results["answers"] if each["is_headline"]}
+        else:
+            ratios = {name: world["risk_ratio"] for name, world in results["worlds"].items()}
         return {name: ratio for name, ratio in ratios.items() if ratio["estimate"] is not None}
     except (OSError, ValueError, LookupError, TypeError):
         return {}
@@ -74,4 +77,5 @@ def _agree(headline: dict[str, dict[str, float]], entry: Entry) -> bool:
         world in entry.headline
         and math.isclose(ratio["estimate"], entry.headline[world]["estimate"])
         for world, ratio in headline.items()
+        if not math.isnan(ratio["estimate"])
     )

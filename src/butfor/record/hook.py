@@ -21,6 +21,7 @@ from butfor.record.lineage import Lineages
 from butfor.record.replacements import note_replacements
 from butfor.record.staleness import require_current
 from butfor.record.tracker import Tracker
+from butfor.report.console import summary
 from butfor.workspace.asking import check_answerable
 from butfor.workspace.locks import lock_study
 from butfor.workspace.study_run import StudyRun
@@ -95,8 +96,8 @@ class RunHook:
         for recorder in recorders:
             kind, folder = recorder.lineage.kind, recorder.lineage.run.folder
             where = f"Results: {folder}"
-            if recorder.results:
-                console.print(kind.report.summary(recorder.results))
+            if findings := recorder.findings:
+                console.print(summary(kind.report.opening(findings), findings.settings.study.title))
                 where = f"Report: {folder / kind.report.folder / 'report.html'}"
             console.print(where, markup=False, soft_wrap=True)
 

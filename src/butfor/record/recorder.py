@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 from uuid import uuid4
 
+from butfor.answers.table import Answers
 from butfor.record.gaps import find_gaps
 from butfor.record.history import content_of, entry_for, on_table
 from butfor.record.ledger import Ledger
@@ -37,6 +38,8 @@ class Recorder:
         kind = self.lineage.kind
         if dataset == kind.fitted:
             self.note(trained=True)
+        if isinstance(data, Answers):
+            self.note(headline=data.for_ledger())
         if dataset in kind.headlines:
             self.note(headline=kind.headlines[dataset](data))
 

@@ -3,11 +3,13 @@
 import json
 from typing import Any
 
+from butfor.answers.table import Answers
 from butfor.nested import flatten
 from butfor.record.code import code_files
 from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineage
 from butfor.record.recorder import Recorder
+from butfor.tracking.answers import log_answers
 from butfor.tracking.runs import Runs
 from butfor.workspace.config import study_file
 
@@ -19,7 +21,7 @@ class Tracker(Recorder):
         """`killed` are earlier runs that had no time to close themselves."""
         super().__init__(lineage, stages, Ledger(lineage.run.root))
         self._command, self._killed = command, killed
-        self.results: dict[str, Any] | None = None
+        self.findings: Any = None
         self._runs: Runs | None = None
 
     def open(self) -> Runs:
@@ -65,10 +67,13 @@ class Tracker(Recorder):
             runs.tag(runs.parent, "trained", True)
         if dataset in kind.loggers:
             kind.loggers[dataset](runs, data)
+        if isinstance(data, Answers):
+            log_answers(runs, data)
+        if dataset == kind.named("findings"):
+            self.findings = data
         if dataset == kind.named("report"):
             runs.text(runs.parent, data, "report.html")
         if dataset == kind.named("results"):
-            self.results = data
             runs.text(runs.parent, json.dumps(data, indent=2), "results.json")
 
     def end(self, status: str, reason: str = "") -> None:

@@ -1,11 +1,15 @@
-"""Tables for the terminal. Cells are `Text`, so that rich reads no markup in users' names."""
+"""The first page in a few lines of text, for a terminal and for `print`.
+
+Lines are `Text`, so that rich reads no markup in users' names.
+"""
 
 import re
 
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
+from butfor.report.opening import Finding, Opening
+
+MOST_FINDINGS = 6
 VERDICT_STYLES = {"supported": "green", "caution": "yellow", "unsupported": "red"}
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -14,15 +18,21 @@ def plain(text: str, style: str = "") -> Text:
     return Text(CONTROL_CHARACTERS.sub(" ", text), style=style)
 
 
-def verdict_text(verdict: str) -> Text:
-    return plain(verdict, f"bold {VERDICT_STYLES[verdict]}")
+def summary(opening: Opening, title: str) -> Text:
+    """An unsupported finding gets its reasons in place of a number."""
+    lead, *others = opening.findings
+    lines = [plain(title, "bold"), *map(plain, opening.warnings), plain(lead.question)]
+    if lead.verdict != "unsupported":
+        lines.append(plain(lead.answer, "bold") + plain(f" {lead.interval}"))
+    lines.append(plain("Verdict: ") + _verdict(lead))
+    for other in others[: MOST_FINDINGS - 1]:
+        answer = "" if other.verdict == "unsupported" else f"{other.brief}; "
+        lines.append(plain(f"{other.subject}: {answer}") + _verdict(other))
+    if more := others[MOST_FINDINGS - 1 :]:
+        lines.append(plain(f"The report has {len(more)} more."))
+    return Text("\n").join(lines)
 
 
-def new_table(*headers: str, title: str) -> Table:
-    """Long cells fold onto more lines, and are never cut short."""
-    table = Table(
-        title=plain(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False
-    )
-    for header in headers:
-        table.add_column(plain(header), overflow="fold")
-    return table
+def _verdict(finding: Finding) -> Text:
+    word = plain(finding.verdict, f"bold {VERDICT_STYLES[finding.verdict]}")
+    return Text.assemble(word, plain(" ".join([".", *finding.reasons])))

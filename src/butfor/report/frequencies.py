@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from butfor.report.numbers import MOST_CLAIMED, Interval, count, span
+from butfor.answers.interval import Interval
+from butfor.report.numbers import MOST_CLAIMED, count, span
 
 FULL = 1000  # squares in a picture of all cases
 MOST_ALONE = 200  # squares in a picture of the events alone

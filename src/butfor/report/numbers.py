@@ -2,21 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+
+from butfor.answers.interval import Interval
+from butfor.answers.table import RATIO, Answer
 
 UNDEFINED = "undefined"
 UNBOUNDED = "unbounded"
 MOST_CLAIMED = 10_000  # a one-sided ratio beyond this rests on the form of a model alone
-
-
-class Interval(NamedTuple):
-    estimate: float = math.nan
-    lower: float = math.nan
-    upper: float = math.nan
-
-    @property
-    def is_bounded(self) -> bool:
-        return all(map(math.isfinite, self))
 
 
 def number(value: float | None, spec: str = ".3f") -> str:
@@ -70,6 +62,15 @@ def times(found: Interval, *, limits: bool = True) -> str:
     if lower == 0:
         return f"at most {_outward(max(upper, 1 / MOST_CLAIMED), math.ceil)} times"
     return f"{ratio(estimate)} times" + f" ({span(ratio(lower), ratio(upper))})" * limits
+
+
+def stated(answer: Answer) -> str:
+    """Any answer with its units and its interval, where no sentence is wanted."""
+    if answer.units == RATIO:
+        return times(answer.interval)
+    estimate, lower, upper = (readable(value, int(abs(value) < 100)) for value in answer.interval)
+    gap = "" if answer.units in ("", "%") else " "
+    return f"{estimate}{gap}{answer.units} ({span(lower, upper)})"
 
 
 def _outward(limit: float, rounding: Callable[[float], int]) -> str:

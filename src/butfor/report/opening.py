@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import pandas as pd
-
 from butfor.report.frequencies import Picture
 
 FIRE_CITATION = (
@@ -42,11 +40,3 @@ class Opening:
     citations: Mapping[str, list[str]]
     """By subject, but for the data's, which the study gives."""
     warnings: list[str] = field(default_factory=list)
-
-
-def plain_reasons(checks: pd.DataFrame, plain: Mapping[str, str]) -> list[str]:
-    """Those of the checks that decide a verdict, in `plain` words where it has some."""
-    for status in ("unsupported", "caution"):
-        if len(deciding := checks[checks["status"] == status]):
-            return list(dict.fromkeys(map(plain.get, deciding["check"], deciding["reason"])))
-    return []

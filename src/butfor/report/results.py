@@ -42,10 +42,3 @@ def strict(value: Any) -> Any:
     if isinstance(value, np.generic):
         return strict(value.item())
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def read_number(record: Mapping[str, Any], key: str) -> float:
-    """A number of the results as it was, be it undefined or unbounded."""
-    if side := record.get("unbounded", {}).get(key):
-        return math.inf if side == "above" else -math.inf
-    return math.nan if record[key] is None else float(record[key])

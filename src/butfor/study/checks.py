@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
-# A value, or the reason why there is none.
+# A value, or the reason why the check does not apply. A value of NaN does not pass.
 Measure = float | str
 
 Status = Literal["supported", "caution", "unsupported", "not assessed"]
@@ -31,7 +32,7 @@ class Check:
 
     def status(self, value: float) -> Status:
         if np.isnan(value):
-            return "not assessed"
+            return "caution"
         sign = -1 if self.more_is_better else 1
         if sign * value > sign * self.unsupported:
             return "unsupported"
@@ -47,6 +48,8 @@ class Check:
         return f"caution {side} {caution}, unsupported {side} {unsupported}"
 
     def reason(self, value: float) -> str:
+        if np.isnan(value):
+            return f"The check '{self.title}' gave no value, so it is not passed."
         finding = self.finding.format(format(value, self.number))
         return finding if self.status(value) == "supported" else f"{finding} {self.consequence}"
 
@@ -73,11 +76,11 @@ def assess(
             "check": name,
             "title": check.title,
             "value": value,
-            "value_text": "" if isinstance(found, str) else format(value, check.number),
+            "value_text": "" if np.isnan(value) else format(value, check.number),
             "caution_limit": check.caution,
             "unsupported_limit": check.unsupported,
             "limits": check.limits(),
-            "status": check.status(value),
+            "status": "not assessed" if isinstance(found, str) else check.status(value),
             "reason": found if isinstance(found, str) else check.reason(value),
         }
 
@@ -85,3 +88,11 @@ def assess(
 def worst(statuses: Iterable[str]) -> str:
     found = set(statuses)
     return next((status for status in ("unsupported", "caution") if status in found), "supported")
+
+
+def reasons(checks: pd.DataFrame, plain: Mapping[str, str] | None = None) -> list[str]:
+    """Those of the checks that decide a verdict, in `plain` words where it has some."""
+    if (verdict := worst(checks["status"])) == "supported":
+        return []
+    deciding = checks[checks["status"] == verdict]
+    return list(dict.fromkeys(map((plain or {}).get, deciding["check"], deciding["reason"])))

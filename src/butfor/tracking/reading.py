@@ -1,5 +1,6 @@
 """The `kedro run`s that MLflow remembers, deleted ones included."""
 
+import json
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -47,6 +48,8 @@ def _tracked(run: "Run", study: str) -> Tracked:
         world: {end: metrics.get(f"{name}.{world}", math.nan) for end, name in ENDS.items()}
         for world in worlds
     }
-    return Tracked(
-        run.info.run_id, study, started.isoformat(timespec="seconds"), run.data.tags, headline
-    )
+    tags = run.data.tags
+    told = [json.loads(tags[key]) for key in tags if key.partition(".")[0] == "headline"]
+    # Runs of 0.2.0 and before have only the metrics.
+    headline = {each.pop("world"): each for each in told} or headline
+    return Tracked(run.info.run_id, study, started.isoformat(timespec="seconds"), tags, headline)

@@ -106,7 +106,7 @@ class Runs:
         self._send(lambda: self._client.log_batch(run.id, measured, given))
 
     def tag(self, run: Run, key: str, value: object) -> None:
-        self._send(lambda: self._client.set_tag(run.id, key, value))
+        self._send(lambda: self._client.set_tag(run.id, _safe(key), value))
 
     def text(self, run: Run, text: str, file: str) -> None:
         self._send(lambda: self._client.log_text(run.id, text, file))

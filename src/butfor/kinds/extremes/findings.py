@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import Interval as Limits
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import KELVIN_PER_GT
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
@@ -17,11 +18,10 @@ from butfor.kinds.extremes.emitters import ADDED, TOGETHER, with_response
 from butfor.kinds.extremes.observed import Observed, pooled
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import Scale, from_additive, to_additive
-from butfor.report import numbers
 from butfor.study.checks import worst
 
 
-class Interval(numbers.Interval):
+class Interval(Limits):
     @classmethod
     def of(cls, rows: pd.DataFrame) -> "Interval":
         """From one row. With none, it is undefined."""

@@ -6,7 +6,7 @@ from butfor.kinds.extremes.datasets import DATASETS
 from butfor.kinds.extremes.draft import draft_file
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.pipeline import PREFIX, STAGES
-from butfor.kinds.extremes.report import FIGURES, page, results, terminal
+from butfor.kinds.extremes.report import FIGURES, page, results
 from butfor.kinds.extremes.settings import ExtremesSettings
 from butfor.kinds.extremes.tracking import LOGGERS, headline_of
 
@@ -24,7 +24,6 @@ KIND = Kind(
         page=page.render_page,
         tables=results.csv_tables,
         figures=FIGURES,
-        summary=terminal.summary,
     ),
     table="extremes_table",
     fitted="extremes_observed",

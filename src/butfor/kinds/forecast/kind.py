@@ -6,7 +6,7 @@ from butfor.graph.reporting import Report
 from butfor.kinds.forecast.datasets import DATASETS
 from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.pipeline import STEPS
-from butfor.kinds.forecast.report import FIGURES, page, results, tables, terminal
+from butfor.kinds.forecast.report import FIGURES, page, results, tables
 from butfor.kinds.forecast.tracking import LOGGERS
 from butfor.study.settings import Settings
 
@@ -44,7 +44,6 @@ KIND = Kind(
         page=page.render_page,
         tables=tables.csv_tables,
         figures=FIGURES,
-        summary=terminal.forecast_summary,
     ),
     table="forecast_source",
     fitted="forecast_models",

@@ -6,7 +6,7 @@ from butfor.graph.reporting import Report
 from butfor.kinds.impacts.datasets import DATASETS
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.pipeline import STAGES
-from butfor.kinds.impacts.report import FIGURES, opening, page, results, tables, terminal
+from butfor.kinds.impacts.report import FIGURES, opening, page, results, tables
 from butfor.kinds.impacts.scope import check_attributable
 from butfor.kinds.impacts.size import check_width
 from butfor.kinds.impacts.tracking import LOGGERS, headline_of
@@ -41,7 +41,6 @@ KIND = Kind(
         page=page.render_page,
         tables=tables.csv_tables,
         figures=FIGURES,
-        summary=terminal.findings_summary,
     ),
     table="study_table",
     fitted="training",

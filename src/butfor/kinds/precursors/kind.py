@@ -5,7 +5,7 @@ from butfor.graph.reporting import Report
 from butfor.kinds.precursors.datasets import DATASETS
 from butfor.kinds.precursors.findings import HeatwaveFindings
 from butfor.kinds.precursors.pipeline import STEPS
-from butfor.kinds.precursors.report import FIGURES, page, results, terminal
+from butfor.kinds.precursors.report import FIGURES, page, results
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.tracking import LOGGERS
 
@@ -23,7 +23,6 @@ KIND = Kind(
         page=page.render_page,
         tables=results.csv_tables,
         figures=FIGURES,
-        summary=terminal.heatwave_summary,
         stamp=lambda findings: "SYNTHETIC" * findings.settings.study.is_synthetic,
     ),
     table="heatwave_table",

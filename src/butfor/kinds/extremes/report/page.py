@@ -2,6 +2,7 @@
 
 import math
 
+from butfor.answers.interval import Interval
 from butfor.climate.builtin import HUMAN_CITATION
 from butfor.climate.emissions import RESPONSE_CITATION
 from butfor.kinds.extremes.findings import ExtremesFindings
@@ -9,10 +10,11 @@ from butfor.kinds.extremes.report import exhibits
 from butfor.kinds.extremes.report.wording import Words
 from butfor.messages import listed
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import Interval, counted, times
-from butfor.report.opening import FIRE_CITATION, Finding, Opening, plain_reasons
+from butfor.report.numbers import counted, times
+from butfor.report.opening import FIRE_CITATION, Finding, Opening
 from butfor.report.pages import render
 from butfor.report.provenance import Provenance
+from butfor.study.checks import reasons
 
 PLAIN_REASONS = {
     "length": "The record is short for a rare event or a trend.",
@@ -81,7 +83,7 @@ def _finding(findings: ExtremesFindings, world: str) -> Finding:
         subject=words.title(world),
         question=words.question(world),
         verdict=findings.verdict(world),
-        reasons=plain_reasons(findings.checks_of(world), PLAIN_REASONS),
+        reasons=reasons(findings.checks_of(world), PLAIN_REASONS),
         answer=answer,
         interval=interval,
         brief=words.brief(world),

@@ -2,17 +2,19 @@
 
 import math
 
+from butfor.answers.interval import Interval
 from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.report.tables import page_tables
 from butfor.kinds.forecast.report.views import View, model_label, views_of
 from butfor.kinds.forecast.scores import FEWEST_BLOCKS, RESAMPLES
 from butfor.learning.conformal import rows_needed
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import Interval, count, level, span
-from butfor.report.opening import Finding, Opening, plain_reasons
+from butfor.report.numbers import count, level, span
+from butfor.report.opening import Finding, Opening
 from butfor.report.pages import render
 from butfor.report.provenance import Provenance
 from butfor.report.words import Words
+from butfor.study.checks import reasons
 
 PAIRS = 1000
 PLAIN_REASONS = {
@@ -96,7 +98,7 @@ def _finding(view: View, words: Words, confidence: str) -> Finding:
         subject=view.title,
         question=f"How well can {words.defined} be foreseen, in years that the forecast never saw?",
         verdict=view.verdict,
-        reasons=plain_reasons(view.checks, PLAIN_REASONS),
+        reasons=reasons(view.checks, PLAIN_REASONS),
         answer=f"Asked {PAIRS:,} times to pick out {words.event} from a pair of {words.rows}, the "
         f"forecast is right {count(own - known)} more times than {rule}.",
         interval=interval,

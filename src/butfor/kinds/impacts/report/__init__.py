@@ -1,4 +1,4 @@
-"""The attribution report: its page, figures, tables, results and terminal summary."""
+"""The attribution report: its page, figures, tables and results."""
 
 _BY_MODULE = {
     "ratios": "headline learners leave_out",

@@ -3,14 +3,16 @@
 import math
 from functools import partial
 
+from butfor.answers.interval import Interval
 from butfor.kinds.impacts.estimators import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import world_titles
 from butfor.kinds.impacts.report.selections import RATIO, warming_source, where
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import Interval, level, ratio, readable, span, times
-from butfor.report.opening import FIRE_CITATION, Finding, Opening, plain_reasons
+from butfor.report.numbers import level, ratio, readable, span, times
+from butfor.report.opening import FIRE_CITATION, Finding, Opening
 from butfor.report.words import Words, capital, joined
+from butfor.study.checks import reasons
 
 PLAIN_REASONS = {
     "events": "There are few separate events to learn from.",
@@ -75,7 +77,7 @@ def _finding(findings: Findings, world: str) -> Finding:
         subject=f"{capital(world_titles(findings)[world])}, {_change(findings, world)}",
         question=f"How much {asked} {subject}?",
         verdict=headline["verdict"],
-        reasons=plain_reasons(checks, PLAIN_REASONS),
+        reasons=reasons(checks, PLAIN_REASONS),
         answer=f"{capital(words.event)} {'would be' if is_warmer else 'is'} {answer}."
         if is_told
         else "The data do not show whether the two worlds differ.",

@@ -2,12 +2,13 @@
 
 from calendar import month_name
 
+from butfor.answers.interval import Interval
 from butfor.kinds.precursors import verdict
 from butfor.kinds.precursors.findings import HeatwaveFindings
 from butfor.kinds.precursors.report import exhibits
 from butfor.kinds.precursors.unseen_years import FORECAST
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import Interval, counted, level, percent, span
+from butfor.report.numbers import counted, level, percent, span
 from butfor.report.opening import Finding, Opening
 from butfor.report.pages import render
 from butfor.report.provenance import Provenance

@@ -1,0 +1,1 @@
+"""What every kind of study ends in: one table of answers, which all outlets read."""
