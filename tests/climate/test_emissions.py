@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from butfor.climate.emissions import (
 from butfor.errors import ButforError
 from butfor.schema import parse
 from butfor.study.emitters import Emitter
+from butfor.tables.reading import read_table
 from butfor.tables.times import from_dates
 
 TABLE = pd.DataFrame(
@@ -90,3 +93,13 @@ def test_other_headers_units_and_rows_by_fuel():
 def test_refusals(table, keys, message):
     with pytest.raises(ButforError, match=message):
         emissions(table, **keys)
+
+
+def test_a_list_of_columns_is_added_and_equivalents_are_refused():
+    table = read_table(Path(__file__).parents[1] / "inputs/files/producers.csv")
+    keys = {"by": "parent_entity", "add_over": "commodity"}
+    carbon = {"column": [name for name in table if name.endswith("CO2")], "units": "MtCO2"}
+    found = emissions(table, emissions=carbon, **keys).cumulative
+    assert found.iloc[-1].item() == pytest.approx(2.196)
+    with pytest.raises(ButforError, match="equivalents"):
+        emissions(table, emissions={"column": "total_emissions_MtCO2e", "units": "MtCO2"}, **keys)

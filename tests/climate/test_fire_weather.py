@@ -151,3 +151,12 @@ def test_an_index_asks_only_for_what_it_reads():
     fire.check(["kbdi"], weather)
     with pytest.raises(ValueError, match=r"fire_weather\.wind"):
         fire.check(["ffdi"], weather)
+
+
+@pytest.mark.parametrize(
+    ("index", "alike", "other"), [("dmc", (11, 29), 9), ("dc", (-19, 19), 21), ("dc", (21, 60), 19)]
+)
+def test_day_lengths_change_at_the_latitudes_of_cffdrs(year, index, alike, other):
+    first, second, third = (observed(year, [index], latitude=each) for each in (*alike, other))
+    assert first.equals(second)
+    assert not first.equals(third)

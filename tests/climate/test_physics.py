@@ -25,9 +25,9 @@ def test_cooling_caps_vapour_at_saturation():
 
 
 def test_equilibrium_moisture_by_hand():
-    # At 50%: Ed = 13.160 + 0.074 and Ew = 11.757 + 0.067; 10 K more gives c = -1.794.
+    # At 50%: Ed = 13.417 + 0.074 and Ew = 11.757 + 0.067; 10 K more gives c = -1.794.
     moisture = equilibrium_moisture(pd.Series([21.1, 31.1]), pd.Series([50, 50]))
-    assert moisture.tolist() == pytest.approx([12.529, 10.735], abs=0.002)
+    assert moisture.tolist() == pytest.approx([12.657, 10.863], abs=0.002)
 
 
 def test_fuel_stays_moist():

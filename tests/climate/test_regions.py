@@ -19,7 +19,6 @@ def check(north, east, **changes):
     [
         ("NWN", 56.7, -111.4),  # Fort McMurray
         ("NWN", 56.7, 248.6),
-        ("NWN", 56.7, 111.4),
         ("Western North America", 32.7, -117.2),  # San Diego, just past the border
         ("RAR", 66, -175),  # Chukotka
         ("EAU", -33.9, 151.2),  # Sydney
@@ -36,3 +35,8 @@ def test_the_message_names_the_rows_own_region():
         check(-37.8, 144.9, region="SAS")
     with pytest.raises(ButforError, match=r"that of 'WNA'.*near 'NWN'"):
         check(56.7, -111.4, worlds={"past": {"warming": ATLAS}})
+
+
+def test_western_longitudes_need_their_sign():
+    with pytest.raises(ButforError, match="had the other sign"):
+        check(56.7, 111.4, region="NWN")

@@ -135,3 +135,13 @@ def test_a_flag_does_not_flatten_a_forest_whose_trees_all_split(gaps):
     forest, flagged = learner_named("random_forest"), np.c_[X[:, 0], np.arange(len(X)) < gaps]
     model = forest.fit(forest.prepare(flagged), Y, forest.default(30), seed=1)
     assert forest.predict(model, flagged)[RISK > 0.4].mean() > 0.95 * Y[RISK > 0.4].mean()
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost"])
+def test_boosting_reaches_a_large_rate_ratio(name):
+    learner, flag = learner_named(name), X[:, 3:]
+    rates = 1 + 8 * flag[:, 0]
+    y = Rates(rates / rates.mean(), np.ones(len(X)))
+    model = learner.fit_rate(learner.prepare(flag), y, learner.default(100), seed=1)
+    low, high = learner.predict_rate(model, np.array([[0.0], [1.0]]))
+    assert high / low == pytest.approx(9, rel=0.02)

@@ -1,5 +1,6 @@
 """The warming that named emitters caused, which is proportional to their cumulative CO2."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from butfor.climate.builtin import LAST_ASSESSED_YEAR, Pattern, human_warming
 from butfor.errors import ButforError
 from butfor.messages import about, listed, nearest, refuse_cells, shown
 from butfor.study.emitters import USUAL_COLUMNS, Emitter
-from butfor.tables.headers import column, has_column
+from butfor.tables.headers import column, has_column, header_words
 from butfor.tables.times import read_times
 from butfor.tables.units import CarbonDioxide
 from butfor.tables.values import labels, numbers, refuse_fill_values, texts
@@ -24,6 +25,7 @@ UNNAMED = "the emitter"
 
 _RANGE_SCORE = float(norm.ppf(0.95))
 _TOTALS = r"(grand |sub-?)?totals?|sum|all( emitters)?|world|global( total)?"
+_EQUIVALENTS = r"co[2₂]_?e(q[a-z]*)?(_|$|\d)|equiv|ghg|greenhouse|kyoto|gwp|methane|ch4|nitrous|n2o"
 RESPONSE_CITATION = (
     "Each 1,000 Gt of CO₂ warms the globe by 0.45 °C, with a likely range of 0.27 to 0.63 (IPCC "
     "AR6 WGI, Summary for Policymakers, D.1.1). Other gases and aerosols are not counted."
@@ -167,10 +169,20 @@ def _gigatonnes(table: pd.DataFrame, emitter: Emitter) -> pd.Series:
             f"It has no column `gt_co2` or `mt_co2`, but has {listed(table.columns)}. Name one, as "
             "in `emissions: {column: co2, units: MtCO2}`."
         )
-    amounts = numbers(column(table, reading.column), advice="").astype("float64")
+    return sum(_amounts(column(table, name)) for name in reading.columns) * reading.unit.size
+
+
+def _amounts(cells: pd.Series) -> pd.Series:
+    if re.search(_EQUIVALENTS, header_words(cells.name)):
+        raise ButforError(
+            f"Column {shown(cells.name)} holds other gases, or CO₂ equivalents. Methane's warming "
+            "fades, so it does not add up as CO₂'s does. List the columns of CO₂ alone, as in "
+            "`emissions: {column: [product, flaring], units: MtCO2}`, which are added."
+        )
+    amounts = numbers(cells, advice="").astype("float64")
     refuse_cells(amounts, amounts.isna(), "is no amount. Write 0, or remove the row.")
     refuse_fill_values(amounts.clip(upper=0))  # 999.9 Mt could well be real
-    return amounts * reading.unit.size
+    return amounts
 
 
 def _refuse_impossible(cumulative: pd.DataFrame) -> None:

@@ -13,8 +13,8 @@ import numpy as np
 from butfor.arrays import Floats, Integers
 
 # Hours by month, and the Drought Code's adjustment by month, from south to north of these
-# latitudes (Lawson and Armitage 2008).
-_BANDS = (-30, -15, 15, 30)
+# latitudes. They are Lawson and Armitage's (2008), as the Forest Service's cffdrs has them.
+_LENGTH_BANDS, _FACTOR_BANDS = (-30, -10, 10, 30), (-20, 20)
 _DAY_LENGTHS = np.array(
     [
         [11.5, 10.5, 9.2, 7.9, 6.8, 6.2, 6.5, 7.4, 8.7, 10.0, 11.2, 11.8],
@@ -25,7 +25,7 @@ _DAY_LENGTHS = np.array(
     ]
 )
 _NORTH = [-1.6, -1.6, -1.6, 0.9, 3.8, 5.8, 6.4, 5.0, 2.4, 0.4, -1.6, -1.6]
-_DAY_FACTORS = np.array([np.roll(_NORTH, 6)] * 2 + [[1.39] * 12] + [_NORTH] * 2)
+_DAY_FACTORS = np.array([np.roll(_NORTH, 6), [1.39] * 12, _NORTH])
 _FIELD_CAPACITY = 203.2  # mm, or 8 inches
 _RAIN_WINDOW = 20  # days
 
@@ -99,7 +99,7 @@ def duff_moisture_code(
     month: Integers,
     latitude: Floats,
 ) -> Floats:
-    hours = _DAY_LENGTHS[np.digitize(latitude, _BANDS), month - 1]
+    hours = _DAY_LENGTHS[np.digitize(latitude, _LENGTH_BANDS, right=True), month - 1]
     drying = 1.894e-4 * np.maximum(temperature + 1.1, 0) * (100 - humidity) * hours  # 16
 
     def step(code: Floats, dried: Floats, through: Floats) -> Floats:
@@ -119,7 +119,7 @@ def duff_moisture_code(
 def drought_code(
     runs: Runs, temperature: Floats, rain: Floats, month: Integers, latitude: Floats
 ) -> Floats:
-    factor = _DAY_FACTORS[np.digitize(latitude, _BANDS), month - 1]
+    factor = _DAY_FACTORS[np.digitize(latitude, _FACTOR_BANDS, right=True), month - 1]
     drying = np.maximum(0.36 * np.maximum(temperature + 2.8, 0) + factor, 0) / 2  # 22
 
     def step(code: Floats, dried: Floats, through: Floats) -> Floats:

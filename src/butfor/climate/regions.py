@@ -27,18 +27,18 @@ def refuse_other_region(columns: pd.DataFrame, study: Study) -> None:
         return pd.Series(inside.mean(axis=0), box.index)
 
     for region in boxes.index.intersection(_regions_in_use(study)) if len(north) else []:
-        # Some agencies count longitudes westward, with no sign.
-        sides = [1, -1] if (east > 0).all() else [1]
-        if max(near(boxes.loc[[region]], MARGIN, side).item() for side in sides) < 0.5:
-            shares = near(boxes, 0)
-            advice = f" Most lie in or near {_called(str(shares.idxmax()))}." * bool(
-                shares.max() > 0.5
-            )
-            raise ButforError(
-                f"The warming is that of {_called(region)}, but most rows lie far outside it."
-                f"{advice} Check `region` and `coordinates`. For rows in several regions, give "
-                "a table of their `warming`."
-            )
+        if near(boxes.loc[[region]], MARGIN).item() >= 0.5:
+            continue
+        shares, advice = near(boxes, 0), ""
+        if near(boxes.loc[[region]], MARGIN, side=-1).item() >= 0.5:
+            advice = " They would lie in it if their longitudes had the other sign: west is minus."
+        elif shares.max() > 0.5:
+            advice = f" Most lie in or near {_called(str(shares.idxmax()))}."
+        raise ButforError(
+            f"The warming is that of {_called(region)}, but most rows lie far outside it.{advice} "
+            "Check `region` and `coordinates`. For rows in several regions, give a table of their "
+            "`warming`."
+        )
 
 
 def _regions_in_use(study: Study) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats, Integers
+from butfor.tables.values import label
 
 GAP = ""  # no label is empty, so this level can stand for a missing one
 
@@ -40,8 +41,9 @@ def numeric_columns(predictors: pd.DataFrame) -> list[str]:
 def fit_encoder(predictors: pd.DataFrame) -> Encoder:
     """Standardise numbers, and give each common level of a category its own column.
 
-    A gap takes the median and raises a flag of its own, so no row is lost to it. Levels rarer
-    than 10 rows or 1 row in 200 are pooled, along with levels that training never saw.
+    A gap takes the median and raises a flag of its own, so no row is lost to it. A level is pooled
+    with those that training never saw if it has under 10 rows, or has both under 1 row in 200 and
+    under half of an average level's.
     """
     numbers = {name: _number(predictors[name]) for name in numeric_columns(predictors)}
     categories = {name: _category(predictors[name]) for name in predictors if name not in numbers}
@@ -78,7 +80,7 @@ def unfamiliar_levels(predictors: pd.DataFrame, encoder: Encoder) -> Integers:
     """For each row, how many of its labels the training rows held rarely or never."""
     counts = np.zeros(len(predictors), dtype=int)
     for name, category in encoder["categories"].items():
-        counts += ~_labels(predictors[name]).isin([GAP, *category["common"]]).to_numpy()
+        counts += ~_labels(predictors[name]).isin([GAP, *_positions(category)]).to_numpy()
     return counts
 
 
@@ -91,11 +93,17 @@ def _columns(predictors: pd.DataFrame, encoder: Encoder) -> Iterator[Floats | Fl
             yield gaps
     for name, category in encoder["categories"].items():
         codes, labels = _labels(predictors[name]).factorize()
-        position = {label: number for number, label in enumerate(category["common"])}
-        level = np.array([position.get(label, -1) for label in labels.tolist()])[codes]
+        position = _positions(category)
+        level = np.array([position.get(each, -1) for each in labels.tolist()])[codes]
         yield from (level == common for common in range(len(category["common"])))
         if category["has_rare"]:
             yield level == -1
+
+
+def _positions(category: Category) -> dict[str, int]:
+    """A stored model may spell a level as the table did, such as `misc.` for `misc`."""
+    stored = {level: number for number, level in enumerate(category["common"])}
+    return {label(level): number for level, number in stored.items()} | stored
 
 
 def _number(column: pd.Series) -> Number:
@@ -108,7 +116,7 @@ def _number(column: pd.Series) -> Number:
 
 def _category(column: pd.Series) -> Category:
     counts = _labels(column).value_counts()
-    common = sorted(counts.index[counts >= max(10, len(column) // 200)])
+    common = sorted(counts.index[counts >= max(10, len(column) // max(200, 2 * len(counts)))])
     return Category(common=common, has_rare=len(common) < len(counts))
 
 

@@ -196,7 +196,8 @@ class XGBoost(RateLearner):
         self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
     ) -> Any:
         prepared.set_weight(y.weights)
-        loss = {"objective": "count:poisson", "seed": seed}
+        # By default it too would halve each step.
+        loss = {"objective": "count:poisson", "max_delta_step": 0, "seed": seed}
         return self._grow(prepared, y.values, hyperparameters | loss)
 
     def _grow(self, prepared: Any, y: Outcomes, settings: dict[str, Any]) -> Any:

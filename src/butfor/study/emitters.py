@@ -28,7 +28,8 @@ class Emitter(Schema):
     year: Text | None = None
     """The column of years, if not `year`."""
     emissions: CarbonDioxide | None = None
-    """The column of amounts and its units, if it is neither `gt_co2` nor `mt_co2`."""
+    """The column of amounts and its units, if it is neither `gt_co2` nor `mt_co2`. The columns
+    of a list are added. CO₂ equivalents are refused."""
     only: Texts = []
     """The emitters to take from the table, if not all."""
     add_over: Texts = []
@@ -48,7 +49,7 @@ class Emitter(Schema):
     @property
     def columns(self) -> list[str]:
         """What the table's header may hold."""
-        amounts = [self.emissions.column] if self.emissions else list(USUAL_COLUMNS)
+        amounts = self.emissions.columns if self.emissions else list(USUAL_COLUMNS)
         return [self.by or "emitter", self.year or "year", *amounts, *self.add_over]
 
     @property

@@ -167,7 +167,7 @@ def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataF
 
 def read_months(values: pd.Series) -> pd.Series:
     """1 to 12, from numbers or English names."""
-    text = labels(values).str.rstrip(".")
+    text = labels(values)
     refuse_cells(
         values, text.notna() & ~text.isin(_MONTH_NUMBERS), f"is not a month. {DECLARE_MISSING}"
     )

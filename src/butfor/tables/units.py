@@ -28,7 +28,7 @@ class Unit:
 
 class Measurement(Schema):
     column: Text
-    """The column. Given a list, each row takes the first of them that is filled."""
+    """The column. Given a list, each row takes the first that is filled; emissions are added."""
     otherwise: Texts = []
     """The rest of `column: [first, ...]`. Each fills the gaps of those before it."""
 
@@ -38,6 +38,10 @@ class Measurement(Schema):
         if isinstance(given, Mapping) and isinstance(given.get("column"), list) and given["column"]:
             return {**given, "column": given["column"][0], "otherwise": given["column"][1:]}
         return given
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column, *self.otherwise]
 
 
 class Reading(Measurement):

@@ -1,5 +1,7 @@
 """Cells as numbers, labels or yes and no, however they were typed."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -48,9 +50,13 @@ def texts(values: pd.Series) -> pd.Series:
 
 
 def labels(values: pd.Series) -> pd.Series:
-    """Categories, the same whatever their letter case or spacing."""
-    text = texts(values).str.casefold()
-    return text.str.replace(r"^0+(\d+)$", r"\1", regex=True)
+    """Categories, the same whatever their letter case, width, spacing or closing punctuation."""
+    return per_distinct(texts(values), lambda each: each.map(label).astype("str"))
+
+
+def label(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"^0+(?=\d+$)", "", plain.rstrip(" .,;:\N{IDEOGRAPHIC FULL STOP}") or plain)
 
 
 def numbers(values: pd.Series, *, advice: str = DECLARE_MISSING) -> pd.Series:
