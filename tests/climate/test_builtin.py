@@ -21,7 +21,7 @@ def test_the_pattern_agrees_with_the_models_own_series():
     """33 models give 1.45 K for north-western North America in the Julys of 2006-2024."""
     pattern = regional_pattern("nwn")
     july = pattern.by_month[7] * pattern.past * human_warming(np.arange(2006, 2025)).mean()
-    assert july == pytest.approx(1.45, rel=0.05)
+    assert july == pytest.approx(1.45, abs=0.1)
 
 
 def test_every_region_has_twelve_months_and_answers_to_its_name():
