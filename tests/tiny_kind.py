@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import Interval
+from butfor.answers.table import Answer, Answers
 from butfor.graph.kind import Kind
 from butfor.graph.reporting import Report
 from butfor.graph.steps import Steps
-from butfor.graph.stores import Source, Table
+from butfor.graph.stores import AnswerTable, Source, Table
+from butfor.report.drawing import new_figure
+from butfor.report.numbers import number
 from butfor.report.opening import Finding, Opening
+from butfor.report.pages import render
+from butfor.report.spreadsheets import csv_text
 from butfor.sources.study_files import table_files
 from butfor.study.run import RunSettings
 from butfor.study.table import TableStudy
@@ -17,6 +24,7 @@ from butfor.tables.reading import read_table
 
 class MeanStudy(TableStudy):
     column: str
+    units: str = "km/h"
 
 
 class MeanSettings(RunSettings):
@@ -29,20 +37,45 @@ class MeanSettings(RunSettings):
 class MeanFindings:
     settings: MeanSettings
     rounded: pd.DataFrame
+    answers: Answers
 
 
 def average(table, settings):
     values = table[settings.study.column] ** settings.power
-    return pd.DataFrame({"mean": [values.mean()], "rows": len(values)})
+    return pd.DataFrame({"mean": [values.mean()], "error": values.sem(), "rows": len(values)})
 
 
 def round_off(mean, settings):
     return mean.round(settings.digits)
 
 
-def finding_of(found):
-    said = f"The mean is {found.rounded['mean'][0]}."
-    return Finding("The mean", "What is the mean?", "supported", [], said, "", said, None)
+def answer(exact, settings):
+    mean, error, rows = exact.iloc[0]
+    study, interval = settings.study, Interval(mean, mean - 2 * error, mean + 2 * error)
+    draws = interval.draws(settings.confidence, np.random.default_rng(settings.seed))
+    verdict = "supported" if rows >= 100 else "unsupported"
+    told = {"world": "all", "is_headline": True, "draws": draws}
+    return Answers([Answer("mean", interval, study.units, study.column, verdict, **told)])
+
+
+def opening_of(found):
+    lead = found.answers.headlines["all"]
+    mean, lower, upper = (number(each, f".{found.settings.digits}f") for each in lead.interval)
+    said, limits = f"The mean is {mean}.", f"It lies from {lower} to {upper}."
+    finding = Finding("The mean", "What is the mean?", lead.verdict, [], said, limits, said, None)
+    return Opening("A mean", [finding], "", [], {})
+
+
+def draw_band(found):
+    mean, lower, upper = found.answers.interval("mean", "all")
+    axes = (figure := new_figure(1.5)).subplots()
+    axes.axhspan(lower, upper, alpha=0.15)
+    axes.axhline(mean)
+    return figure
+
+
+def page(findings, provenance, **figures):
+    return render(__name__, opening_of(findings), findings, provenance, figures)
 
 
 step = Steps(MeanSettings)
@@ -52,7 +85,10 @@ KIND = Kind(
     settings=MeanSettings,
     stages={
         "average": [step(average, "mean_table", "mean_exact", "study power", fits=True)],
-        "round": [step(round_off, "mean_exact", "mean_rounded", "digits")],
+        "round": [
+            step(round_off, "mean_exact", "mean_rounded", "digits"),
+            step(answer, "mean_exact", "mean_answers", "study confidence seed"),
+        ],
     },
     datasets={
         "inputs": {
@@ -63,17 +99,18 @@ KIND = Kind(
         "evidence": {
             "mean_exact": Table("average/exact.parquet", "mean rows"),
             "mean_rounded": Table("report/rounded.parquet", "mean rows"),
+            "mean_answers": AnswerTable("report/answers.parquet"),
         },
     },
     report=Report(
         folder="report",
         prefix="mean_",
         findings=MeanFindings,
-        results=lambda found: found.rounded.to_dict("records")[0],
-        opening=lambda found: Opening("A mean", [finding_of(found)], "", [], {}),
-        page=lambda findings, provenance: f"<p>{findings.rounded['mean'][0]}</p>",
-        tables=lambda found: {"mean": found.rounded.to_csv()},
-        figures={},
+        results=lambda found: found.rounded[["mean", "rows"]].to_dict("records")[0],
+        opening=opening_of,
+        page=page,
+        tables=lambda found: {"answers": csv_text(found.answers.frame())},
+        figures={"band": "tiny_kind:draw_band"},
     ),
     table="mean_table",
     fitted="mean_exact",

@@ -1,9 +1,8 @@
 """But for climate change, how likely was this? `butfor.api` holds the Python interface."""
 
 import os
-from importlib.metadata import version
 
-__version__ = version("butfor")
+__version__ = "0.3.0"
 
 # Kedro and MLflow report usage by default, and MLflow's server fetches a model catalogue.
 # Both read these on import, and this package is imported before either starts work.

@@ -88,7 +88,7 @@ def test_a_study_that_memory_cannot_hold_is_refused(monkeypatch):
     study = settings_for().study
     with_memory(monkeypatch, 4)
     size.check_length(study, 100_000, learners=5, candidates=8)
-    with pytest.raises(ButforError, match=r"(?s)machine has 4.0 GB.*fewer `worlds`"):
+    with pytest.raises(ButforError, match=r"(?s)may use 4.0 GB.*fewer `worlds`"):
         size.check_length(study, 2_000_000)
 
 

@@ -28,7 +28,7 @@ def tiny(workspace, monkeypatch):
 def test_a_new_kind_runs_and_is_recorded(tiny):
     tiny.run(env="wind")
     results = tiny.results("wind")
-    assert set(results) == ENVELOPE | {"mean"}
+    assert set(results) == ENVELOPE | {"mean", "answers"}
     assert (results["kind"], results["title"], results["mean"]) == ("mean", "Wind", MEAN)
     assert results["provenance"]["command"] == "kedro run --env wind"
     assert results["history"]["variants"] == 1
@@ -49,7 +49,7 @@ def test_a_new_kind_is_stale_only_after_the_settings_that_it_read(tiny):
 def test_a_new_kind_runs_from_python(tiny, tmp_path):
     result = api.run("mean", generated.fires(), STUDY)
     assert result.results["mean"] == MEAN
-    assert result.write_report(tmp_path).read_text() == f"<p>{MEAN}</p>"
+    assert f"The mean is {MEAN}." in result.write_report(tmp_path).read_text()
 
 
 def test_a_node_cannot_read_a_setting_that_it_does_not_name():

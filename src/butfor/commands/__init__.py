@@ -2,7 +2,6 @@
 
 import os
 from typing import Any
-from unittest.mock import patch
 
 import click
 
@@ -22,7 +21,8 @@ from butfor.errors import plain_errors
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Or the processes that we start would import modules from the working folder.
-        with patch.dict(os.environ, PYTHONSAFEPATH="1"), plain_errors():
+        os.environ["PYTHONSAFEPATH"] = "1"
+        with plain_errors():
             return super().invoke(ctx)
 
 

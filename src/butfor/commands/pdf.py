@@ -14,14 +14,16 @@ from butfor.commands.options import current_workspace, kind_option, study_option
 def pdf(page: Path | None, study: str, kind: str | None) -> None:
     """Write report.pdf beside the study's report.html, or beside the one that PAGE names."""
     from butfor.errors import ButforError
-    from butfor.graph.files import write_whole
+    from butfor.graph.files import set_aside, write_whole
     from butfor.report.pdf import printed
 
     if page and page.suffix.lower() != ".html":
         raise ButforError(f"{page} is not a report.html. To name a study, use --env.")
     for each in [page] if page else _current_pages(study, kind):
-        write_whole(each.with_suffix(".pdf"), printed(each.read_text(encoding="utf-8")))
-        click.echo(each.with_suffix(".pdf"))
+        file, content = each.with_suffix(".pdf"), printed(each.read_text(encoding="utf-8"))
+        set_aside(file)
+        write_whole(file, content)
+        click.echo(file)
 
 
 def _current_pages(study: str, kind: str | None) -> list[Path]:

@@ -10,6 +10,7 @@ from typing import Any
 from kedro.pipeline import Node
 
 from butfor.graph.brief import briefly
+from butfor.graph.files import set_aside
 from butfor.graph.stores import CsvFolder, Image, Json, Memory, Origin, Store, Text
 from butfor.report.opening import Opening
 
@@ -17,8 +18,8 @@ from butfor.report.opening import Opening
 class Page(Text):
     def save(self, at: Path, data: str) -> None:
         """The PDF of an earlier page would pass for this one's."""
+        set_aside(at.with_suffix(".pdf"))
         super().save(at, data)
-        at.with_suffix(".pdf").unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from kedro.io import AbstractDataset, DataCatalog, DatasetError
 from kedro.pipeline import Node, Pipeline
@@ -17,8 +16,11 @@ from butfor.graph.stores import Finished, Parts
 from butfor.study.run import RunSettings
 
 # On import, Kedro would replace the caller's logging by that of the working folder.
-with patch.dict(os.environ, KEDRO_LOGGING_CONFIG=str(Path(__file__).with_name("no_logging.yml"))):
-    from kedro.runner import SequentialRunner
+_ours = str(Path(__file__).with_name("no_logging.yml"))
+_theirs, os.environ["KEDRO_LOGGING_CONFIG"] = os.environ.get("KEDRO_LOGGING_CONFIG", ""), _ours
+from kedro.runner import SequentialRunner  # noqa: E402
+
+os.environ["KEDRO_LOGGING_CONFIG"] = _theirs
 
 
 class InMemory:
@@ -38,11 +40,14 @@ class InMemory:
             name: _Calls(partial(self.load, name), partial(self.save, name))
             for name in pipeline.datasets()
         }
+        level = logger.level
+        logger.setLevel(logging.CRITICAL)  # it logs each step, and each error that it raises
         try:
-            with patch.multiple(logger, handlers=[logging.NullHandler()], propagate=False):
-                SequentialRunner().run(pipeline, DataCatalog(datasets))
+            SequentialRunner().run(pipeline, DataCatalog(datasets))
         except DatasetError as error:
             raise cause_of(error) from None
+        finally:
+            logger.setLevel(level)
 
     def load(self, name: str) -> Any:
         return set() if isinstance(self.kind.stores.get(name), Finished) else self.values[name]

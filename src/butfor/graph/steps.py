@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from kedro.pipeline import Node
@@ -12,6 +13,19 @@ from butfor.study.run import MACHINE, RunSettings
 
 PARAMS = "params:"
 FIT = "fit"
+
+
+class Step(Node):
+    """Shows kedro-viz the function that does the work, not the one that hands it its settings."""
+
+    @property  # type: ignore[misc]
+    def func(self) -> Callable[..., Any]:
+        return inspect.unwrap(self._func)  # type: ignore[no-any-return]
+
+    def _copy(self, **changes: Any) -> Node:
+        copied = super()._copy(**changes)
+        copied.__class__ = Step
+        return copied
 
 
 @dataclass(frozen=True)
@@ -46,9 +60,8 @@ class Steps:
             yield from call(*values)
 
         run = stream if inspect.isgeneratorfunction(function) else call
-        run.__name__ = function.__name__
-        return Node(
-            run,
+        return Step(
+            wraps(function)(run),
             [*datasets, *(PARAMS + key for key in keys)],
             made if len(made) > 1 else made[0],
             name=name or function.__name__,

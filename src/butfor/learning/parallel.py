@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
-import psutil
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
+from butfor import memory
 from butfor.errors import ButforError
 from butfor.progress import progress_bar
 from butfor.study.run import RunSettings
@@ -91,13 +91,13 @@ class Compute:
             return enumerate(_on_one_thread(work, shared, task) for task in tasks)
         if (size := _bytes_in(shared)) <= MOST_COPIED_BYTES:
             return _in_workers(work, pickle.dumps(shared), tasks, self.workers)
-        room = int(psutil.virtual_memory().available / (THREAD_GROWTH * size))
+        room = int(memory.available_bytes() / (THREAD_GROWTH * size))
         return _in_threads(work, shared, tasks, max(1, min(self.workers, room)))
 
 
 def _affordable() -> int:
     """Every core, as far as memory allows a process on each beside this one."""
-    return max(1, min(int(cpu_count()), int(psutil.virtual_memory().total / PROCESS_BYTES) - 1))
+    return max(1, min(int(cpu_count()), int(memory.total_bytes() / PROCESS_BYTES) - 1))
 
 
 def _bytes_in(shared: Any) -> int:

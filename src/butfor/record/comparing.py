@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from butfor.answers.table import Answers
+
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 SHADES = 48  # of 255: enough for another palette, too little for another digit or line
 _NUMBER = re.compile(r"(-?\d+\.\d{7,}(?:e[-+]?\d+)?|-?\d(?:\.\d+)?e-\d+)")
@@ -19,9 +21,11 @@ _NUMBER = re.compile(r"(-?\d+\.\d{7,}(?:e[-+]?\d+)?|-?\d(?:\.\d+)?e-\d+)")
 Mismatch = tuple[str, Any, Any]
 
 
-def mismatches(given: Any, found: Any, path: str = "") -> Iterator[Mismatch]:
+def mismatches(given: Any, found: Any, path: str = "") -> Iterator[Mismatch]:  # noqa: C901
     if isinstance(given, pd.DataFrame):
         yield from _of_tables(given, found, path)
+    elif isinstance(given, Answers):
+        yield from _of_tables(given.frame(), found.frame(), path)
     elif is_dataclass(given):
         yield from mismatches(_fields(given), _fields(found), path)
     elif isinstance(given, dict) and isinstance(found, dict):

@@ -6,11 +6,11 @@ from typing import Any
 
 from kedro.framework.context import KedroContext
 from kedro.framework.hooks import hook_impl
-from kedro.io import DataCatalog, DatasetError
+from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 from rich.console import Console
 
-from butfor.errors import ButforError, plain_errors
+from butfor.errors import ButforError, in_plain_words, plain_errors
 from butfor.graph.kind import Kind
 from butfor.graph.running import cause_of
 from butfor.kinds import every_kind
@@ -63,8 +63,9 @@ class RunHook:
                     tracker.open()
                 require_current(lineage, pipeline.inputs())
             self._bar = self._held.enter_context(progress_bar("", len(pipeline.nodes), stays=False))
-        except (ButforError, DatasetError, OSError) as error:
+        except Exception as error:
             self.on_pipeline_error(error)
+            raise
 
     @hook_impl
     def after_node_run(self) -> None:
@@ -105,8 +106,8 @@ class RunHook:
     def on_pipeline_error(self, error: Exception) -> None:
         cause = cause_of(error)
         with plain_errors():
-            self._end("failed", str(cause))
-            if isinstance(cause, ButforError | OSError):
+            self._end("failed", in_plain_words(cause) or str(cause))
+            if in_plain_words(cause):
                 raise cause
 
     def _end(self, status: str, reason: str = "") -> None:

@@ -2,7 +2,6 @@
 
 import logging
 from logging.handlers import BufferingHandler
-from unittest.mock import patch
 
 from butfor.errors import ButforError
 
@@ -20,8 +19,8 @@ def printed(page: str) -> bytes:
     inside = weasyprint.URLFetcher(allowed_protocols=["data"])
     # It logs each rule that is meant for screens, and each character that no font has.
     logger, heard = logging.getLogger("weasyprint"), BufferingHandler(capacity=1_000_000)
-    with patch.multiple(logger, handlers=[heard], propagate=False):
-        pdf: bytes = weasyprint.HTML(string=page, url_fetcher=inside).write_pdf()
+    logger.handlers, logger.propagate = [heard], False
+    pdf: bytes = weasyprint.HTML(string=page, url_fetcher=inside).write_pdf()
     said = (record.getMessage() for record in heard.buffer)
     if lacking := dict.fromkeys(each.split('"')[1] for each in said if each.startswith(".notdef")):
         raise ButforError(

@@ -10,7 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-LIBRARIES = ["butfor", "glum", "numpy", "optuna", "pandas", "pymoo", "scikit-learn", "scipy"]
+from butfor import __version__
+
+LIBRARIES = ["glum", "numpy", "optuna", "pandas", "pymoo", "scikit-learn", "scipy"]
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Provenance:
 
 def versions() -> dict[str, str]:
     """Of all the software that can change a number."""
-    found = {name: version(name) for name in LIBRARIES}
+    found = {"butfor": __version__} | {name: version(name) for name in LIBRARIES}
     # Its CPU build goes by another name, and importing it to ask would take a second.
     xgboost = next(chain(distributions(name="xgboost"), distributions(name="xgboost-cpu")))
     trees = {"lightgbm": version("lightgbm"), "xgboost": xgboost.version}

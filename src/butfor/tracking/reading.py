@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from butfor.errors import ButforError
+
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
@@ -36,7 +38,7 @@ def tracked_runs(root: Path) -> list[Tracked] | None:
         names = {each.experiment_id: each.name for each in client.search_experiments(ViewType.ALL)}
         ours = "tags.kind = 'run' and tags.ledger_id != '' and tags.data_hash LIKE '%'"
         runs = client.search_runs(list(names), ours, ViewType.ALL, max_results=50_000)
-    except (MlflowException, OSError):
+    except (ButforError, MlflowException, OSError):
         return None
     return [_tracked(run, names[run.info.experiment_id]) for run in reversed(runs)]
 

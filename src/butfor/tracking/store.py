@@ -1,13 +1,18 @@
 """Where MLflow keeps a workspace's runs: `mlruns/`, or the server in MLFLOW_TRACKING_URI."""
 
+import logging
 import os
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from mlflow import MlflowClient
 from sqlalchemy import URL
+
+from butfor.errors import ButforError, in_plain_words
 
 # Every column in which MLflow stores an absolute path to artifacts.
 LOCATIONS = {
@@ -29,13 +34,16 @@ def tracking_uri(root: Path) -> str:
         return server
     database = root.resolve() / DATABASE
     database.parent.mkdir(exist_ok=True)
-    # SQLAlchemy 2.1 decodes the path, and 2.0 does not, so it must write the address itself.
-    uri = URL.create("sqlite", database=database.as_posix()).render_as_string()
     # Two processes that create the tables at once corrupt them.
     with FileLock(database.with_name(".lock")):
-        MlflowClient(uri).search_experiments(max_results=1)
-        _point_artifacts_here(database)
-    return uri
+        try:
+            if not (database.exists() and database.stat().st_size):
+                _create(database)
+            _check(database)
+            _point_artifacts_here(database)
+        except Exception as error:  # of SQLite, SQLAlchemy, Alembic or MLflow
+            raise ButforError(in_plain_words(error) or _trouble(error)) from error
+    return _address(database)
 
 
 def experiment_id(client: MlflowClient, root: Path, study: str) -> str:
@@ -49,6 +57,41 @@ def experiment_id(client: MlflowClient, root: Path, study: str) -> str:
     if experiment.lifecycle_stage == "deleted":
         client.restore_experiment(experiment.experiment_id)
     return str(experiment.experiment_id)
+
+
+def _address(database: Path) -> str:
+    # SQLAlchemy 2.1 decodes the path, and 2.0 does not, so it must write the address itself.
+    return URL.create("sqlite", database=database.as_posix()).render_as_string()
+
+
+def _create(database: Path) -> None:
+    """Elsewhere, and then moved: MLflow cannot finish tables whose making was interrupted."""
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.WARNING)
+    with TemporaryDirectory(prefix=".partial-", dir=database.parent) as folder:
+        MlflowClient(_address(new := Path(folder, database.name))).search_experiments()
+        new.replace(database)
+
+
+def _check(database: Path) -> None:
+    """By SQLite first, since MLflow would try a damaged file again for minutes."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection:
+        if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError
+    MlflowClient(_address(database)).search_experiments(max_results=1)
+
+
+def _trouble(error: Exception) -> str:
+    if found := re.search(
+        r"disk is full|disk I/O error|readonly|unable to open|locked", str(error)
+    ):
+        return (
+            f"{DATABASE} cannot be written ({found[0]}): see that its disk has room, that you may "
+            "write there and that no other program holds it, and give the same command again."
+        )
+    return (
+        f"{DATABASE} is damaged: restore it from a backup, or rename it and butfor will start a "
+        "new one, since neither the results nor the ledger depend on it."
+    )
 
 
 def _point_artifacts_here(database: Path) -> None:

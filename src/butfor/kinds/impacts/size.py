@@ -1,7 +1,6 @@
 """The largest attribution, and the memory that one needs."""
 
-import psutil
-
+from butfor import memory
 from butfor.errors import ButforError
 from butfor.study.events import Study
 
@@ -28,10 +27,10 @@ def check_length(study: Study, rows: int, *, learners: int = 1, candidates: int 
             "every event and a random share of the other rows, and give the whole table's share "
             "of events as `population_rate`. Or study one region at a time."
         )
-    needed, present = bytes_needed(study, rows, learners, candidates), psutil.virtual_memory().total
+    needed, present = bytes_needed(study, rows, learners, candidates), memory.total_bytes()
     if needed > present:
         raise ButforError(
-            f"This study needs about {needed / 1e9:.1f} GB of memory, and the machine has "
+            f"This study needs about {needed / 1e9:.1f} GB of memory, and may use "
             f"{present / 1e9:.1f} GB.\nGive it fewer rows (a sample, with `population_rate`), "
             "fewer `worlds` in one study, or fewer `predictors`, `learners` or `candidates`."
         )
