@@ -7,8 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from butfor.climate.builtin import human_warming
-from butfor.kinds.extremes.answers import pick
-from butfor.kinds.extremes.findings import Interval
+from butfor.kinds.extremes.answers import interval_of, pick
 from butfor.kinds.extremes.pipeline import estimate
 from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.kinds.extremes.settings import ExtremesSettings
@@ -62,4 +61,4 @@ def analysed(table, **study):
 def answer(answers, quantity, world="preindustrial", **where):
     for column, value in where.items():
         answers = answers[answers[column] == value]
-    return Interval.of(pick(answers, quantity, world))
+    return interval_of(pick(answers, quantity, world))

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from butfor.answers.interval import Interval
 from butfor.errors import ButforError
 from butfor.kinds.extremes.emitters import emitter_effects, with_response
-from butfor.kinds.extremes.findings import Interval
 from butfor.kinds.extremes.pipeline import estimate
 from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.report.numbers import times

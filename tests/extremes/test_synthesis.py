@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from butfor.answers.interval import Interval
 from butfor.kinds.extremes.answers import INTERVAL
 from butfor.kinds.extremes.climate_models import grade
-from butfor.kinds.extremes.findings import Interval
 from butfor.kinds.extremes.synthesis import finite, synthesise
 from butfor.report.numbers import times
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import norm, truncnorm
 
+from butfor.answers.interval import DRAWS
 from butfor.arrays import Floats
 from butfor.climate.builtin import LAST_ASSESSED_YEAR, Pattern, human_warming
 from butfor.errors import ButforError
@@ -43,6 +44,12 @@ class Emissions:
     @property
     def citation(self) -> str:
         return f"{RESPONSE_CITATION} {self.timing}"
+
+
+def response_multiples(rng: np.random.Generator, draws: int = DRAWS) -> Floats:
+    """Draws of the warming that CO2 causes, as multiples of `KELVIN_PER_GT`. None is negative."""
+    chances = (rng.permutation(draws) + 0.5) / draws
+    return np.asarray(truncnorm.ppf(chances, -1 / RESPONSE_ERROR, np.inf, 1, RESPONSE_ERROR))
 
 
 def emissions_of(emitter: Emitter, table: pd.DataFrame | None = None) -> Emissions:

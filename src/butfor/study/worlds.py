@@ -93,19 +93,30 @@ def _share(value: object) -> object:
 Humidity = Annotated[Number, Field(ge=0, le=1), BeforeValidator(_share)]
 
 
-class World(Schema):
-    """One counterfactual world. A study gives an untitled world its name as `title`."""
+class BaseWorld(Schema):
+    """What a counterfactual world has in every kind of study."""
 
     title: Text | None = None
     """The world's name in the report."""
+    emitter: Emitter | None = None
+    """The CO₂ that this world lacks."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, given: Any) -> Any:
+        """YAML reads a name with nothing after it as null."""
+        return {} if given is None else given
+
+
+class World(BaseWorld):
+    """One counterfactual world. A study gives an untitled world its name as `title`."""
+
     warming: Warming | None = None
     """Your own change of temperature where the rows are, in K: one number, twelve from January to
     December, a table, or the IPCC Atlas. It is negative for a cooler world."""
     global_warming: Annotated[Number, Field(ge=0, le=6)] | None = None
     """The world's global warming in K above 1850-1900, by the built-in warming. With no key at all,
     a world is the pre-industrial one."""
-    emitter: Emitter | None = None
-    """The CO₂ that this world lacks."""
     humidity: Humidity | None = None
     """How far water vapour follows the warming: `vapour` (it stays fixed), `relative` (relative
     humidity does), or a share from 0 to 1. By default the interval covers them all."""
@@ -119,12 +130,6 @@ class World(Schema):
     """Whether a world of supplied rows is the warmer or the cooler one."""
     same_units: Texts = []
     """Columns of a supplied world whose large change is real, and no mistake of units."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_name(cls, given: Any) -> Any:
-        """YAML reads a name with nothing after it as null."""
-        return {} if given is None else given
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.arrays import Floats, Integers
 from butfor.kinds.extremes.intervals import bootstrap, profile
 from butfor.kinds.extremes.minimise import Minima
@@ -154,6 +155,11 @@ def _in_users_units(
         found["intensity_change", other] = size(np.abs(change))
         found["absolute_change", other] = np.sign(change) * (moved - fitted.events) * unit
     return found
+
+
+def interval_of(rows: pd.DataFrame) -> Interval:
+    """Of one row. With none, it is undefined."""
+    return Interval(*map(float, rows[INTERVAL].to_numpy().ravel()))
 
 
 def pick(table: pd.DataFrame, quantity: str, world: str = TODAY) -> pd.DataFrame:

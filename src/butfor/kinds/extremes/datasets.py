@@ -1,6 +1,6 @@
 """What a study of extremes reads and stores, by layer, with the columns of each table."""
 
-from butfor.graph.stores import Memory, Source, Store, Table, Tables
+from butfor.graph.stores import AnswerTable, Memory, Source, Store, Table, Tables
 from butfor.kinds.extremes import files
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
@@ -55,6 +55,7 @@ DATASETS: dict[str, dict[str, Store]] = {
             answers=f"model {ANSWERS} failed",
         ),
         "extremes_emitters": table("emitters", f"emitter {ANSWERS}"),
+        "extremes_estimates": AnswerTable("extremes/estimates.parquet"),
         "extremes_places": table("places", PLACE_COLUMNS),
     },
     "evidence": {
@@ -65,5 +66,6 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_simulation": table("simulation", "quantity world truth records coverage failed"),
         "extremes_tests": table("tests", "dataset break break_year persistence spread"),
         "extremes_checks": table("checks", "world check title status reason"),
+        "extremes_answers": AnswerTable("extremes/answers.parquet"),
     },
 }

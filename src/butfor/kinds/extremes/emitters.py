@@ -12,7 +12,7 @@ from scipy import stats
 
 from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
-from butfor.climate.emissions import RESPONSE_ERROR
+from butfor.climate.emissions import response_multiples
 from butfor.kinds.extremes.answers import INTERVAL, Fitted
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.counting import counter_of
@@ -29,9 +29,7 @@ ADDED = "added_risk_ratio"
 _RUNGS = 6
 _STRAIGHT = 0.002  # K: below this, an effect is proportional to the warming
 _SCORES = stats.norm.ppf((np.arange(500) + 0.5) / 500)
-_RESPONSES = stats.truncnorm.ppf(
-    stats.norm.cdf(_SCORES), -1 / RESPONSE_ERROR, np.inf, 1, RESPONSE_ERROR
-)
+_RESPONSES = response_multiples(np.random.default_rng(0), len(_SCORES))
 
 # From changes of the warming, and whether to find limits, to every data set's answers,
 # with a `world` for each change.

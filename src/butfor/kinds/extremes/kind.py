@@ -8,7 +8,7 @@ from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.pipeline import PREFIX, STAGES
 from butfor.kinds.extremes.report import FIGURES, page, results
 from butfor.kinds.extremes.settings import ExtremesSettings
-from butfor.kinds.extremes.tracking import LOGGERS, headline_of
+from butfor.kinds.extremes.tracking import LOGGERS
 
 KIND = Kind(
     name="extremes",
@@ -26,8 +26,7 @@ KIND = Kind(
         figures=FIGURES,
     ),
     table="extremes_table",
-    fitted="extremes_observed",
+    fitted="extremes_estimates",
     loggers=LOGGERS,
-    headlines={"extremes_observed": headline_of},
     draft=draft_file,
 )

@@ -13,6 +13,7 @@ from butfor.kinds.extremes.combining import combine, published_models
 from butfor.kinds.extremes.counting import count_observed
 from butfor.kinds.extremes.curve import specification_curve
 from butfor.kinds.extremes.emitters import emitter_effects
+from butfor.kinds.extremes.estimates import gather_estimates, give_verdicts
 from butfor.kinds.extremes.observed import Observed, fit_observed
 from butfor.kinds.extremes.places import fit_places
 from butfor.kinds.extremes.series import read_climate, read_model_series, read_series
@@ -51,6 +52,7 @@ STAGES = {
         step(fit_models, "model_series published series climate observed", "ensemble", INTERVALS),
         step(combine, "wwa_tables observed ensemble climate", "synthesis", "confidence"),
         step(emitter_effects, "readings series climate", "emitters", INTERVALS),
+        step(gather_estimates, "observed synthesis emitters climate", "estimates", INTERVALS),
         step(fit_places, "place_series climate observed", "places", INTERVALS),
     ],
     "extremes_check": [
@@ -65,5 +67,6 @@ STAGES = {
             "checks",
             "confidence",
         ),
+        step(give_verdicts, "estimates checks", "answers"),
     ],
 }

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from butfor.kinds.extremes.answers import Inference
 from butfor.kinds.extremes.inputs import Inputs
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
-from butfor.schema import Name, Number, Schema, Text
+from butfor.schema import Name, Number, Schema
 from butfor.study.emitters import Emitter
 from butfor.study.run import RunSettings, Sizes
+from butfor.study.worlds import BaseWorld
 from butfor.tables.units import Temperature
 
 GlobalKelvin = Annotated[Number, Field(ge=-10, le=10)]
@@ -64,19 +65,15 @@ class Event(Schema):
         return self.at_most if self.at_least is None else self.at_least
 
 
-class World(Schema):
+class World(BaseWorld):
     """With no number, it is the world without human-induced warming."""
 
-    title: Text | None = None
-    """The world's name in the report."""
     global_change: GlobalKelvin | None = None
     """The world's global temperature, in K from that of the event's year."""
     global_warming: GlobalKelvin | None = None
     """The world's global warming, in K above 1850-1900."""
     warming: Annotated[Number, Field(ge=-20, le=20)] | None = None
     """A local change in K from the record as it was. It is only for counted days."""
-    emitter: Emitter | None = None
-    """The CO₂ that this world lacks."""
 
     @model_validator(mode="after")
     def _one_number(self) -> Self:
@@ -101,9 +98,7 @@ class ExtremesStudy(Inputs):
     """Whether warming adds to the values (`shift`) or multiplies them (`scale`)."""
     tail: Tail
     """Whether high or low values are the extreme ones."""
-    worlds: dict[Name, Annotated[World, BeforeValidator(lambda world: world or {})]] = Field(
-        default={"preindustrial": World()}, min_length=1
-    )
+    worlds: dict[Name, World] = Field(default={"preindustrial": World()}, min_length=1)
     """The climates to compare with that of the event's year, by name. `{}` is the one without
     human-induced warming."""
 

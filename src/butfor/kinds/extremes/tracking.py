@@ -4,11 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.graph.kind import Headline
 from butfor.kinds.extremes.answers import INTERVAL
 from butfor.kinds.extremes.climate_models import Ensemble
 from butfor.kinds.extremes.curve import CHOICES
-from butfor.kinds.extremes.observed import Observed, pooled
 from butfor.nested import flatten
 from butfor.tracking.runs import Loggers, Runs
 
@@ -44,16 +42,11 @@ def log_models(runs: Runs, ensemble: Ensemble) -> None:
 
 
 def log_results(runs: Runs, results: dict[str, Any]) -> None:
+    """Under their keys in results.json, and in its units."""
     values = flatten({key: results[key] for key in ("fit", "return_period")} | results["worlds"])
     numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
     runs.log(runs.parent, metrics=numbers)
-    for name, world in results["worlds"].items():
-        runs.tag(runs.parent, f"verdict.{name}", world["verdict"])
-
-
-def headline_of(observed: Observed) -> Headline:
-    ratios = observed.answers[observed.answers["quantity"] == "risk_ratio"]
-    return dict(pooled(ratios).set_index("world")[INTERVAL].to_dict("index"))
+    runs.tag(runs.parent, "units.fit", results["units"])
 
 
 LOGGERS: Loggers = {

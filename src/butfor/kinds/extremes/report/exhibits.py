@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from butfor.kinds.extremes.answers import pick
+from butfor.answers.interval import Interval
+from butfor.kinds.extremes.answers import interval_of, pick
 from butfor.kinds.extremes.emitters import ADDED
-from butfor.kinds.extremes.findings import ExtremesFindings, Interval
+from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import (
     Words,
     figures,
@@ -54,7 +55,7 @@ def answers(findings: ExtremesFindings) -> pd.DataFrame:
     for world in findings.study.worlds:
         for fit in findings.observed.fits.to_dict("records"):
             own = findings.observed.answers[findings.observed.answers["dataset"] == fit["dataset"]]
-            found = {name: Interval.of(pick(own, name, world)) for name in NAMES}
+            found = {name: interval_of(pick(own, name, world)) for name in NAMES}
             row = {"World": _sampled_heading(findings, world), "Data set": fit["dataset"]}
             if findings.study.counts_days:
                 row |= {
@@ -111,11 +112,15 @@ def headlines(findings: ExtremesFindings) -> pd.DataFrame:
 
 def synthesis(findings: ExtremesFindings) -> pd.DataFrame:
     return pd.DataFrame(
-        {"World": _sampled_heading(findings, world), "Evidence": group.capitalize()}
-        | _changes(Words(findings), intensity, findings.of_group("risk_ratio", world, group))
+        {"World": _heading(findings, world), "Evidence": group.capitalize()}
+        | _changes(
+            Words(findings), intensity, findings.answers.interval("risk_ratio", world, "", group)
+        )
         for world in findings.study.worlds
         for group in ("observations", "models", "weighted", "unweighted")
-        if pd.notna((intensity := findings.of_group("intensity_change", world, group)).estimate)
+        if pd.notna(
+            (intensity := findings.answers.interval("intensity_change", world, "", group)).estimate
+        )
     )
 
 

@@ -4,14 +4,17 @@ from typing import Any
 
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.kinds.extremes import wwa_files
-from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
+from butfor.kinds.extremes.answers import INTERVAL, TODAY, interval_of, pick
 from butfor.kinds.extremes.climate import FURTHER
 from butfor.kinds.extremes.emitters import ADDED
-from butfor.kinds.extremes.findings import ExtremesFindings, Interval
+from butfor.kinds.extremes.estimates import SAMPLING
+from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.numbers import times
 from butfor.report.spreadsheets import csv_text
+from butfor.study.checks import reasons
 
 Record = dict[str, Any]
 MEMBERS = ("dataset", "model")
@@ -114,7 +117,7 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
         quantity: {
             f"{group}s_used" if group in MEMBERS else group: len(rows)
             if group in MEMBERS
-            else Interval.of(rows)._asdict()
+            else interval_of(rows)._asdict()
             for group, rows in pick(findings.synthesis, quantity, world).groupby(
                 "group", sort=False
             )
@@ -132,7 +135,7 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
         **(_emitters(findings, world) if world in findings.study.emitters else {}),
         "synthesis": None if findings.basis(world) == "observations" else synthesis,
         "verdict": verdict,
-        "reasons": findings.reasons(world),
+        "reasons": reasons(findings.checks_of(world)),
         "checks": findings.checks_of(world)
         .set_index("check")[["value", "status", "reason"]]
         .to_dict("index"),
@@ -142,8 +145,10 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
 def _emitters(findings: ExtremesFindings, world: str) -> Record:
     quantities = (findings.study.headline, "risk_ratio")
     return {
-        "sampling": {name: findings.sampled(name, world)._asdict() for name in quantities},
-        ADDED: findings.of_emitter(ADDED, world)._asdict(),
+        "sampling": {
+            name: findings.answers.interval(name, world, SAMPLING)._asdict() for name in quantities
+        },
+        ADDED: findings.answers.interval(ADDED, world)._asdict(),
         "emitters": [_plain(each) for each in findings.each_emitter if each["world"] == world],
     }
 
@@ -156,7 +161,8 @@ def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
     tables = {
         "series": findings.years.merge(findings.climate.covariates, how="left"),
         "fits": findings.observed.fits,
-        "answers": findings.observed.answers,
+        "answers": findings.answers.frame(),
+        "datasets": findings.observed.answers,
         "specifications": findings.curve,
         "simulation": findings.simulation,
         "checks": findings.checks,

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from butfor.kinds.extremes.findings import ExtremesFindings, Interval
+from butfor.answers.interval import Interval
+from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.index import WHOLE_YEAR
 from butfor.report.numbers import UNDEFINED, level, number, span
 from butfor.study.fire_weather import FIRE_INDICES
