@@ -2,7 +2,7 @@ site_name: butfor
 site_dir: build/site
 strict: true
 use_directory_urls: false   # so that the pages open from the disk
-hooks: [scripts/site_files.py]
+hooks: [scripts/site_files.py, scripts/site_math.py]
 
 theme:
   name: material
@@ -13,6 +13,7 @@ theme:
 extra_css: [docs/site.css]
 
 markdown_extensions:
+  - pymdownx.arithmatex: {generic: true}
   - pymdownx.superfences
   - toc: {permalink: true}
 

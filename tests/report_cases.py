@@ -35,9 +35,10 @@ PROVENANCE = Provenance(
 
 
 def page_of(findings, provenance=PROVENANCE, kind="impacts"):
-    """With a blank for each figure, which is far quicker than drawing them."""
+    """The report and its annex, with a blank for each figure, which is far quicker to draw."""
     report = kind_named(kind).report
-    return report.page(findings, provenance, **dict.fromkeys(report.figures, png(Figure, (1, 1))))
+    blanks = dict.fromkeys(report.figures, png(Figure, (1, 1)))
+    return "".join(report.page(findings, provenance, **blanks))
 
 
 def text_of(markup):

@@ -17,6 +17,7 @@ from butfor.report.opening import Finding, Opening
 from butfor.report.pages import render
 from butfor.report.spreadsheets import csv_text
 from butfor.sources.study_files import table_files
+from butfor.study.checks import Ruling
 from butfor.study.run import RunSettings
 from butfor.study.table import TableStudy
 from butfor.tables.reading import read_table
@@ -62,7 +63,10 @@ def opening_of(found):
     lead = found.answers.headlines["all"]
     mean, lower, upper = (number(each, f".{found.settings.digits}f") for each in lead.interval)
     said, limits = f"The mean is {mean}.", f"It lies from {lower} to {upper}."
-    finding = Finding("The mean", "What is the mean?", lead.verdict, [], said, limits, said, None)
+    checks = pd.DataFrame([vars(Ruling("rows", "Rows", "", "", lead.verdict, "It needs 100."))])
+    finding = Finding(
+        "The mean", "What is the mean?", lead.verdict, checks, said, limits, said, None
+    )
     return Opening("A mean", [finding], "", [], {})
 
 

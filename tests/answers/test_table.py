@@ -8,7 +8,7 @@ import pytest
 from butfor.answers.interval import Interval, bootstrap_counts, limits_of
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.graph.stores import AnswerTable
-from butfor.report.numbers import stated
+from butfor.report.numbers import roughly, stated
 from butfor.study.checks import Check, assess, reasons, worst
 
 BOTH = Answer("risk_ratio", Interval(3, 2, inf), RATIO, "hot days", "caution", "past", basis="both")
@@ -64,6 +64,10 @@ def test_an_answer_is_stated_with_its_units():
     assert stated(replace(BOTH, interval=Interval(1.52, 0.31, 2.7), units="°F")) == (
         "1.5 °F (0.31 to 2.7)"
     )
+
+
+def test_a_modelled_amount_keeps_three_digits():
+    assert [roughly(x) for x in (5178108, 632.6, 12.4, 4.21)] == ["5,180,000", "633", "12", "4.2"]
 
 
 def test_a_check_without_a_value_does_not_pass():

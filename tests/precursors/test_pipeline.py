@@ -68,7 +68,7 @@ def test_one_event_with_a_second_region_and_awkward_names():
     )
     found = analyse_panel(table, chosen, second_table=summer(places=20).rename(columns=names))
     provenance = Provenance("study", {}, "", {}, "", None)
-    page = render_page(found, provenance, **KIND.report.draw(found))
+    page = "".join(render_page(found, provenance, **KIND.report.draw(found)))
     assert "<script>" not in page and "<b>$a$" not in page
     assert "No ordinary date was tried" in page
     assert "'=b" in csv_tables(found)["variables"]

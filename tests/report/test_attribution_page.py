@@ -74,26 +74,37 @@ def test_an_unsupported_world_has_no_number_before_the_later_tables(page):
     assert "<svg" in page
 
 
+def test_each_reason_links_to_its_own_check_and_objections_come_first(page):
+    first = page.partition('id="finding"')[2].partition("</section>")[0]
+    links = dict(re.findall(r'<a href="#(check-[^"]+)">(.*?)</a>', first))
+    assert "unlike the weather" in links["check-2-shift"]
+    assert all(f'<tr id="{anchor}">' in page for anchor in links)
+    statuses = re.findall(r'<tr id="check-1-.*?class="badge ([\w-]+)"', page)
+    assert statuses.index("supported") > max(n for n, s in enumerate(statuses) if s == "caution")
+
+
 def test_the_page_is_self_contained_and_users_text_stays_text(page):
     assert "<script" not in page
     assert SCRIPT in section(page, "data")
     addresses = re.findall(r'(?:src|href)="([^"]*)"', page)
     anchors = re.findall(r' id="([^"]*)"', page)
     assert len(anchors) == len(set(anchors))
-    assert all(each.startswith("data:") or each[1:] in anchors for each in addresses)
+    inside = [each for each in addresses if not each.startswith(("data:", "https://"))]
+    assert {each.partition("#")[2] for each in inside} <= {*anchors, ""}
+    assert "https://arxiv.org/abs/2511.19039" in addresses
     assert not re.search(r"url\(|@import", page)
 
 
 def test_every_term_is_defined_once_right_after_its_first_use(page):
     unread = r"<nav.*?</nav>|<h2>Sources.*?</dl>|<(h\d|code)>.*?</\1>"
-    body = re.sub(unread, "", page.partition("<main>")[2], flags=re.S)
+    body = re.sub(unread, "", page.partition("<main>")[2].partition("</main>")[0], flags=re.S)
     pieces, known = re.split(r'(<ul class="terms">.*?</ul>)', body), {"interval"}
     for prose, definitions in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
         new = terms_in(text_of(prose.replace("<", " <")), known)
         assert all(f"{capital(term)}: {TERMS[term]}" in text_of(definitions) for term in new)
         known.update(new)
     assert {"learner", "risk ratio (RR)", "proxy-A distance"} < known
-    assert max(map(page.count, re.findall("<dfn>.*?</dfn>", page))) == 1
+    assert max(map(body.count, re.findall("<dfn>.*?</dfn>", body))) == 1
 
 
 def test_one_label_means_one_thing(page):
@@ -130,7 +141,7 @@ def test_few_replicates_and_the_history_are_disclosed(page):
 
 
 def test_a_bare_study_claims_nothing_that_it_lacks():
-    page = render_page(bare(), replace(PROVENANCE, history=None), **drawn(bare))
+    page = "".join(render_page(bare(), replace(PROVENANCE, history=None), **drawn(bare)))
     assert "no ledger is kept" in section(page, "disclosure")
     assert "declares no temperature" in section(page, "shift")
     assert not re.search(r"vapour|fires? |°C", section(page, "finding"))

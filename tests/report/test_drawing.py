@@ -47,5 +47,5 @@ def test_a_name_that_the_font_lacks_gets_a_key():
         return figure
 
     drawn = Drawn.of(png(named))
-    assert sorted(drawn.key.values()) == ["غابة", "工业化前"]
+    assert sorted(drawn.key.values()) == ["工业化前"]
     assert "Observed vs 工业化前" in drawn.description

@@ -1,4 +1,3 @@
-import re
 from math import inf, nan
 
 import pytest
@@ -17,7 +16,7 @@ def test_by_hand():
     counts = counted(482 / 23551, 1.3657, 1.144, 1.776)
     # 20 and 15 in 1,000 would be a ratio of 1.33.
     assert (counts.per, counts.known, counts.said) == (10_000, 205, "150")
-    assert (counts.limits, counts.differ, counts.unit) == ("115 to 179", True, 10)
+    assert (counts.limits, counts.differ) == ("115 to 179", True)
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -32,9 +31,9 @@ def test_the_counts_keep_the_ratio_and_the_picture_keeps_the_counts(risk, excess
     assert shown == pytest.approx(ratio, rel=0.0031)
     assert shown - 1 == pytest.approx(ratio - 1, rel=0.06)
     assert counts.other.lower <= counts.other.estimate <= counts.other.upper <= counts.per
-    lengths = map(float, re.findall(r"h([\d.]+)", counts.squares(counts.known)))
-    assert sum(lengths) == pytest.approx(counts.known / counts.unit, abs=0.21)
-    assert counts.rows <= 20
+    lengths = [counts.length(each) for each in (counts.known, *counts.other)]
+    assert max(lengths) == pytest.approx(100, abs=1)
+    assert lengths[0] == pytest.approx(shown * lengths[1], abs=0.011 * max(1, shown))
 
 
 def test_an_interval_that_includes_no_change_marks_no_difference():

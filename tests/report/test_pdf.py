@@ -3,6 +3,7 @@ import re
 import sys
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from pypdf import PdfReader
@@ -10,6 +11,7 @@ from pypdf import PdfReader
 from butfor.errors import ButforError
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.report.drawing import png
+from butfor.report.pages import _environment
 from butfor.report.pdf import printed
 from report_cases import HISTORY, PROVENANCE, page_of, usual, with_ratio, worded
 
@@ -26,12 +28,13 @@ def test_the_pdf_is_an_exhibit(copied):
         marks = ["Generated fires", provenance["run"], provenance["time"][:10]]
         assert all(mark in page for mark in [*marks, f"Page {number} of {len(pages)}"])
     assert "how to verify this report" in pages[0]
-    assert provenance["code"]["butfor"] in pages[1].replace(" ", "")
+    assert provenance["code"]["butfor"] in "".join(pages[-2:]).replace(" ", "")
+    (listed,) = re.findall(r"The checks behind the verdicts?[ .]*(\d+)", pages[1])
+    assert "The checks behind the verdict" in pages[int(listed) - 1]
+    assert len(pages) <= 10
 
-    (listed,) = re.findall(r"The simulation in detail[ .]*(\d+)", pages[1])
-    assert "The simulation in detail" in pages[int(listed) - 1]
-    titles = [title for page in pages for title in re.findall(r"Table \d+\. [A-Z]\w+ \w+", page)]
-    assert len(titles) > len(set(titles)), "Some table runs over a page, and repeats its title."
+    annex = pages_of((folder / "annex.pdf").read_bytes())
+    assert all("Annex: Generated fires" in page for page in annex)
 
     # Nor can it be had from an edited page, or outlive its run.
     page = folder / "report.html"
@@ -50,6 +53,15 @@ def test_a_crowded_first_page_is_still_one_page(monkeypatch):
     page = page_of(findings, replace(PROVENANCE, history=replace(HISTORY, gaps=("One is gone.",))))
     (first,) = pages_of(printed(page.partition("<nav")[0]))
     assert "The evidence has 16 more" in first
+
+
+def test_a_table_that_runs_over_a_page_repeats_its_heading_and_its_warning():
+    frame = pd.DataFrame({"World": "Furnace (unsupported)", "Learner": range(120), "RR": "7.77"})
+    macros = _environment("butfor.report").get_template("macros.html")
+    table = macros.make_module({"most_rows": 150}).table(frame, "Ratios", grouped=True)
+    pages = pages_of(printed(str(table)))
+    assert len(pages) > 1
+    assert all("Ratios Furnace (unsupported) Learner RR" in page for page in pages)
 
 
 def test_nothing_outside_the_page_is_read(tmp_path):

@@ -12,7 +12,7 @@ from butfor.commands.options import current_workspace, kind_option, study_option
 @study_option
 @kind_option
 def pdf(page: Path | None, study: str, kind: str | None) -> None:
-    """Write report.pdf beside the study's report.html, or beside the one that PAGE names."""
+    """Write report.pdf and annex.pdf beside the study's pages, or a PDF of the one PAGE."""
     from butfor.errors import ButforError
     from butfor.graph.files import set_aside, write_whole
     from butfor.report.pdf import printed
@@ -32,7 +32,7 @@ def _current_pages(study: str, kind: str | None) -> list[Path]:
 
     pages = []
     for stored in finished_runs(current_workspace(), study, kind):
-        name = stored.lineage.kind.named("report")
-        stored.require(stored.input_faults() or stored.output_faults([name]))
-        pages.append(stored.lineage.place(name))
+        names = [stored.lineage.kind.named(page) for page in ("report", "annex")]
+        stored.require(stored.input_faults() or stored.output_faults(names))
+        pages += map(stored.lineage.place, names)
     return pages

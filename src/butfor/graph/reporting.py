@@ -13,6 +13,7 @@ from butfor.graph.brief import briefly
 from butfor.graph.files import set_aside
 from butfor.graph.stores import CsvFolder, Image, Json, Memory, Origin, Store, Text
 from butfor.report.opening import Opening
+from butfor.report.pages import Pages
 
 
 class Page(Text):
@@ -33,7 +34,7 @@ class Report:
     """The kind's own part of results.json, with its `rows`."""
     opening: Callable[[Any], Opening]
     """What the first page says. A notebook and the terminal show it alone."""
-    page: Callable[..., str]
+    page: Callable[..., Pages]
     """From the findings, the provenance and each figure by name."""
     tables: Callable[[Any], dict[str, str]]
     figures: Mapping[str, str]
@@ -64,13 +65,14 @@ class Report:
         figures = {name: f"{p}figure_{name}" for name in self.figures}
         found, folded = f"{p}findings", f"{p}page"  # kedro-viz folds a namespace away
         cited = {"findings": found, "provenance": f"{p}provenance"}
+        pages = [f"{p}report", f"{p}annex"]
         drawing = Node(self.draw, found, figures or f"{p}figures", name="draw", namespace=folded)
         return [
             Node(self.findings, parts, found, name=f"gather_{found}"),
             *([drawing] if figures else []),
             Node(self.tables, found, f"{p}tables", name=f"export_{p}tables"),
             Node(results_of, cited, f"{p}results", name=f"collect_{p}results"),
-            Node(self.page, cited | figures, f"{p}report", name="write_report", namespace=folded),
+            Node(self.page, cited | figures, pages, name="write_report", namespace=folded),
         ]
 
     def layers(self) -> dict[str, dict[str, Store]]:
@@ -82,5 +84,6 @@ class Report:
                 f"{p}tables": CsvFolder(f"{folder}/tables"),
                 f"{p}results": Json(f"{folder}/results.json"),
                 f"{p}report": Page(f"{folder}/report.html"),
+                f"{p}annex": Page(f"{folder}/annex.html"),
             },
         }

@@ -71,8 +71,9 @@ class Tracker(Recorder):
             log_answers(runs, data)
         if dataset == kind.named("findings"):
             self.findings = data
-        if dataset == kind.named("report"):
-            runs.text(runs.parent, data, "report.html")
+        for page in ("report", "annex"):
+            if dataset == kind.named(page):
+                runs.text(runs.parent, data, f"{page}.html")
         if dataset == kind.named("results"):
             runs.text(runs.parent, json.dumps(data, indent=2), "results.json")
 

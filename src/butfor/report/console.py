@@ -22,11 +22,13 @@ def summary(opening: Opening, title: str) -> Text:
     """An unsupported finding gets its reasons in place of a number."""
     lead, *others = opening.findings
     lines = [plain(title, "bold"), *map(plain, opening.warnings), plain(lead.question)]
-    if lead.verdict != "unsupported":
+    if lead.is_withheld:
+        lines.append(plain(lead.instead, "bold"))
+    else:
         lines.append(plain(lead.answer, "bold") + plain(f" {lead.interval}"))
     lines.append(plain("Verdict: ") + _verdict(lead))
     for other in others[: MOST_FINDINGS - 1]:
-        answer = "" if other.verdict == "unsupported" else f"{other.brief}; "
+        answer = "" if other.is_withheld else f"{other.brief}; "
         lines.append(plain(f"{other.subject}: {answer}") + _verdict(other))
     if more := others[MOST_FINDINGS - 1 :]:
         lines.append(plain(f"The report has {len(more)} more."))
@@ -35,4 +37,4 @@ def summary(opening: Opening, title: str) -> Text:
 
 def _verdict(finding: Finding) -> Text:
     word = plain(finding.verdict, f"bold {VERDICT_STYLES[finding.verdict]}")
-    return Text.assemble(word, plain(" ".join([".", *finding.reasons])))
+    return Text.assemble(word, plain(" ".join([".", *finding.reasons.values()])))

@@ -4,7 +4,6 @@ import io
 import json
 import math
 import textwrap
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
@@ -13,11 +12,11 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
+from matplotlib.text import Text
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -59,32 +58,30 @@ STYLE = {
 }
 
 
-class _Renderer(RendererAgg):
-    """Draws a mark in place of a name that the font lacks. The page gives the key."""
+def _mark_undrawable(figure: Figure) -> dict[str, str]:
+    """Put a mark in place of each name that the font lacks, and return the key for the page."""
+    marks: dict[str, str] = {}
 
-    def __init__(self, width: int, height: int, dpi: float) -> None:
-        super().__init__(width, height, dpi)  # type: ignore[no-untyped-call]
-        self.marks: dict[str, str] = {}
-
-    def _marked(self, text: str) -> str:
+    def marked(text: str) -> str:
         if text.isascii() or not (lacking := [n for n, c in enumerate(text) if not _is_drawn(c)]):
             return text
         name = text[lacking[0] : lacking[-1] + 1]
-        return text.replace(name, self.marks.setdefault(name, f"[{len(self.marks) + 1}]"))
+        return text.replace(name, marks.setdefault(name, f"[{len(marks) + 1}]"))
 
-    def draw_text(self, gc: Any, x: float, y: float, s: str, *rest: Any, **named: Any) -> None:
-        super().draw_text(gc, x, y, self._marked(s), *rest, **named)  # type: ignore[no-untyped-call]
-
-    def get_text_width_height_descent(self, s: str, *rest: Any, **named: Any) -> Any:
-        return super().get_text_width_height_descent(self._marked(s), *rest, **named)  # type: ignore[no-untyped-call]
+    for axis in (each for axes in figure.axes for each in (axes.xaxis, axes.yaxis)):
+        names = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+        if names != (drawn := list(map(marked, names))):
+            axis.set_ticks(axis.get_majorticklocs(), drawn)
+    for text in figure.findobj(Text):
+        text.set_text(marked(text.get_text()))
+    return {mark: name for name, mark in marks.items()}
 
 
 @cache
 def _is_drawn(character: str) -> bool:
     """Only matplotlib's own font is used, so that every machine draws the same picture."""
     fonts = (get_font(findfont(f"DejaVu Sans:{weight}")) for weight in ("normal", "bold"))
-    is_left_to_right = unicodedata.bidirectional(character) not in ("R", "AL")
-    return is_left_to_right and all(font.get_char_index(ord(character)) for font in fonts)
+    return character == "\n" or all(font.get_char_index(ord(character)) for font in fonts)
 
 
 def png(draw: Callable[..., Figure], *arguments: Any, stamp: str = "") -> bytes:
@@ -95,19 +92,10 @@ def png(draw: Callable[..., Figure], *arguments: Any, stamp: str = "") -> bytes:
     with matplotlib.style.context(["default", STYLE]):
         figure = draw(*arguments)
         figure.text(0.005, 0.005, stamp, va="bottom", color=VERMILION, weight="bold", size=7)
+        about: dict[str, Any] = {"description": _described(figure), "notice": figure.get_label()}
+        about["key"] = _mark_undrawable(figure)
         canvas: Any = FigureCanvasAgg(figure)
-        width, height = canvas.get_width_height()
-        renderer = _Renderer(width, height, figure.dpi)
-        canvas.get_renderer = lambda: renderer
-        is_map = any(axes.get_aspect() != "auto" for axes in figure.axes)
-        for axes in [] if is_map else figure.axes:
-            _measure_once(axes)
         canvas.draw()  # `savefig` would draw twice
-        about = {
-            "description": _described(figure),
-            "key": {mark: name for name, mark in renderer.marks.items()},
-            "notice": figure.get_label(),
-        }
     # A palette makes the file a third of the size. It turns shades paler than #f0f0f0 white.
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     image = image.quantize(method=Image.Quantize.FASTOCTREE)
@@ -118,21 +106,6 @@ def png(draw: Callable[..., Figure], *arguments: Any, stamp: str = "") -> bytes:
     comment.add_text("Comment", json.dumps(about))
     image.save(buffer, format="png", pnginfo=comment, compress_level=3)
     return buffer.getvalue()
-
-
-def _measure_once(axes: Any) -> None:
-    """The layout measures each panel's labels twice, which is a fifth of a figure's time.
-
-    The second time they are taken to stick out as far as the first. That is untrue of maps.
-    """
-    measure, margins = axes.get_tightbbox, list[Any]()
-
-    def tight_box(*given: Any, **named: Any) -> Bbox:
-        if not margins:
-            margins.append(measure(*given, **named).get_points() - axes.bbox.get_points())
-        return Bbox(axes.bbox.get_points() + margins[0])
-
-    axes.get_tightbbox = tight_box
 
 
 def _described(figure: Figure) -> str:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from butfor.answers.interval import Interval
 from butfor.report.numbers import MOST_CLAIMED, count, span
 
-FULL = 1000  # squares in a picture of all cases
-MOST_ALONE = 200  # squares in a picture of the events alone
 SMALLEST_EFFECT = 1e-6
 
 
@@ -19,7 +17,6 @@ class Frequencies:
     """What both were multiplied by: for risks, the number of cases that they are out of."""
     known: int
     other: Interval
-    is_share: bool
     differ: bool
     """Whether the interval rules out that the two are the same."""
 
@@ -45,9 +42,7 @@ class Frequencies:
             whole = Interval(lower, lower, math.inf)
         else:
             whole = Interval(upper, 0, upper)
-        return cls(
-            per, round(known * per), whole, is_share, not other.lower <= known <= other.upper
-        )
+        return cls(per, round(known * per), whole, not other.lower <= known <= other.upper)
 
     @classmethod
     def by_ratio(
@@ -80,34 +75,10 @@ class Frequencies:
     def limits(self) -> str:
         return "" if self.said.startswith("at") else span(*map(count, self.other[1:]))
 
-    @property
-    def shows_all(self) -> bool:
-        """Whether the events are common enough to be seen among all the cases."""
-        return self.is_share and max(self.known, self.other.estimate) * FULL >= 5 * self.per
-
-    @property
-    def unit(self) -> int:
-        """What one square stands for."""
-        if self.shows_all:
-            return max(1, self.per // FULL)
-        largest = max(self.known, self.other.estimate)
-        return int(10 ** max(0, math.ceil(math.log10(largest / MOST_ALONE))))
-
-    @property
-    def across(self) -> int:
-        """Squares in a row."""
-        return 50 if self.shows_all else 25
-
-    @property
-    def rows(self) -> int:
-        drawn = self.per if self.shows_all else max(self.known, self.other.estimate)
-        return math.ceil(drawn / self.unit / self.across)
-
-    def squares(self, amount: float) -> str:
-        """An SVG path of lines, which a dash pattern cuts into squares."""
-        whole, part = divmod(amount / self.unit, self.across)
-        lengths = filter(None, [*[self.across] * int(whole), int(part) + 0.8 * (part % 1)])
-        return "".join(f"M0 {row + 0.5}h{length:.2f}" for row, length in enumerate(lengths))
+    def length(self, amount: float) -> float:
+        """Of a bar, as a percentage of the longest that is drawn."""
+        longest = max(self.known, *filter(math.isfinite, self.other))
+        return round(99.5 * amount / longest, 2)
 
 
 def _in_proportion(known: float, other: float, tolerance: float) -> bool:
@@ -126,6 +97,4 @@ class Picture:
     known: str
     other: str
     """Where each amount holds."""
-    cases: str
-    """What the squares stand for, in the plural."""
     note: str = ""

@@ -1,6 +1,9 @@
-"""The frame of a map. `land.wkt` joins Natural Earth's 1:110m countries (public domain)."""
+"""The frame of a map. The outlines are Natural Earth's at 1:50m (public domain), simplified."""
 
+import gzip
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
@@ -8,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import FuncFormatter
 
-from butfor.report.names import INK
+from butfor.report.names import GREY, INK
 
 Extent = tuple[float, float]
 
@@ -19,8 +22,8 @@ def aspect_of(north: Extent) -> float:
 
 
 def frame_map(axes: Axes, east: Extent, north: Extent) -> None:
-    """Coastlines, limits and degrees."""
-    _coastlines(axes)
+    """Outlines, limits and degrees."""
+    _outlines(axes, east, north)
     axes.set(xlim=east, ylim=north, aspect=aspect_of(north))
     axes.xaxis.set_major_formatter(
         FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW"))
@@ -29,13 +32,21 @@ def frame_map(axes: Axes, east: Extent, north: Extent) -> None:
     axes.spines[:].set_visible(True)
 
 
-def _coastlines(axes: Axes) -> None:
-    land = shapely.from_wkt(Path(__file__).with_name("land.wkt").read_text())
-    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(land))]
-    # The outlines are cut at the date line, and that cut is no coast.
-    lines = [np.where(np.abs(ring[:, :1]) > 179.99, np.nan, ring) for ring in rings]
-    turns = [line + np.array([turn, 0]) for line in lines for turn in (0, 360)]
-    axes.add_collection(LineCollection(turns, colors=INK, linewidths=0.5, zorder=2))
+def _outlines(axes: Axes, east: Extent, north: Extent) -> None:
+    """Coasts and borders, and fainter those of the largest countries' provinces."""
+    for (width, colour), lines in zip([(0.5, INK), (0.3, GREY)], _lines(), strict=True):
+        seen = []
+        for turn in (0, 360):
+            box = east[0] - turn, north[0], east[1] - turn, north[1]
+            parts = shapely.get_parts(shapely.clip_by_rect(lines, *box))
+            seen += [shapely.get_coordinates(part) + np.array([turn, 0]) for part in parts]
+        axes.add_collection(LineCollection(seen, colors=colour, linewidths=width, zorder=2))
+
+
+@cache
+def _lines() -> list[Any]:
+    text = gzip.decompress(Path(__file__).with_name("outlines.wkt.gz").read_bytes()).decode()
+    return list(shapely.from_wkt(text.splitlines()))
 
 
 def _degrees(value: float, sides: str) -> str:

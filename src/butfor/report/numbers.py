@@ -27,6 +27,13 @@ def count(value: float) -> str:
     return number(value, ",.0f")
 
 
+def roughly(value: float) -> str:
+    """Three digits of an amount that a model gave: 5,180,000, 633, 4.2."""
+    if not math.isfinite(value) or abs(value) < 10:
+        return readable(value)
+    return count(float(f"{value:.3g}"))
+
+
 def counted(value: int, noun: str) -> str:
     """1 row, 2,000 rows."""
     return f"{value:,} {noun}{'' if value == 1 else 's'}"

@@ -1,6 +1,7 @@
 """A page as a PDF. Nothing outside the page is read."""
 
 import logging
+import re
 from logging.handlers import BufferingHandler
 
 from butfor.errors import ButforError
@@ -20,6 +21,8 @@ def printed(page: str) -> bytes:
     # It logs each rule that is meant for screens, and each character that no font has.
     logger, heard = logging.getLogger("weasyprint"), BufferingHandler(capacity=1_000_000)
     logger.handlers, logger.propagate = [heard], False
+    # On paper, a link to the other page leads nowhere.
+    page = re.sub(r' href="(report|annex)\.html[^"]*"', "", page)
     pdf: bytes = weasyprint.HTML(string=page, url_fetcher=inside).write_pdf()
     said = (record.getMessage() for record in heard.buffer)
     if lacking := dict.fromkeys(each.split('"')[1] for each in said if each.startswith(".notdef")):

@@ -90,9 +90,15 @@ def worst(statuses: Iterable[str]) -> str:
     return next((status for status in ("unsupported", "caution") if status in found), "supported")
 
 
-def reasons(checks: pd.DataFrame, plain: Mapping[str, str] | None = None) -> list[str]:
-    """Those of the checks that decide a verdict, in `plain` words where it has some."""
-    if (verdict := worst(checks["status"])) == "supported":
-        return []
-    deciding = checks[checks["status"] == verdict]
-    return list(dict.fromkeys(map((plain or {}).get, deciding["check"], deciding["reason"])))
+def deciding(checks: pd.DataFrame) -> pd.DataFrame:
+    """The checks that keep a verdict from being better."""
+    return checks[checks["status"].eq(worst(checks["status"])) & checks["status"].ne("supported")]
+
+
+def reasons(checks: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys(deciding(checks)["reason"]))
+
+
+def gravest_first(checks: pd.DataFrame) -> pd.DataFrame:
+    order = ["unsupported", "caution", "not assessed", "supported"]
+    return checks.sort_values("status", key=lambda status: status.map(order.index), kind="stable")

@@ -12,9 +12,8 @@ from butfor.messages import listed
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import counted, times
 from butfor.report.opening import FIRE_CITATION, Finding, Opening
-from butfor.report.pages import render
+from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
-from butfor.study.checks import reasons
 
 PLAIN_REASONS = {
     "length": "The record is short for a rare event or a trend.",
@@ -36,7 +35,7 @@ PROTOCOL = (
 )
 
 
-def render_page(findings: ExtremesFindings, provenance: Provenance, **figures: bytes) -> str:
+def render_page(findings: ExtremesFindings, provenance: Provenance, **figures: bytes) -> Pages:
     return render(
         __package__,
         opening_of(findings),
@@ -83,7 +82,8 @@ def _finding(findings: ExtremesFindings, world: str) -> Finding:
         subject=words.title(world),
         question=words.question(world),
         verdict=findings.verdict(world),
-        reasons=reasons(findings.checks_of(world), PLAIN_REASONS),
+        checks=findings.checks_of(world),
+        plain=PLAIN_REASONS,
         answer=answer,
         interval=interval,
         brief=words.brief(world),
@@ -108,7 +108,6 @@ def _years(findings: ExtremesFindings, world: str) -> Picture | None:
         title,
         words.here(world),
         f"in {words.world(world)}",
-        "years" if counts.shows_all else "extreme years",
         f"{note}Chances are less certain than the answer above.",
     )
 
@@ -122,7 +121,7 @@ def _days(findings: ExtremesFindings, world: str) -> Picture | None:
     if not (counts := Frequencies.of(known, Interval(estimate, *sorted(limits)), is_share=False)):
         return None
     title = f"Such days in {counted(counts.per, 'year')}"
-    return Picture(counts, title, words.here(world), f"in {words.world(world)}", "days")
+    return Picture(counts, title, words.here(world), f"in {words.world(world)}")
 
 
 def _data(findings: ExtremesFindings) -> str:

@@ -11,10 +11,9 @@ from butfor.learning.conformal import rows_needed
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import count, level, span
 from butfor.report.opening import Finding, Opening
-from butfor.report.pages import render
+from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
 from butfor.report.words import Words
-from butfor.study.checks import reasons
 
 PAIRS = 1000
 PLAIN_REASONS = {
@@ -35,7 +34,7 @@ METHODS = (
 )
 
 
-def render_page(findings: ForecastFindings, provenance: Provenance, **figures: bytes) -> str:
+def render_page(findings: ForecastFindings, provenance: Provenance, **figures: bytes) -> Pages:
     views = views_of(findings)
     return render(
         __package__,
@@ -91,19 +90,20 @@ def _finding(view: View, words: Words, confidence: str) -> Finding:
             f"The test falls in under {FEWEST_BLOCKS} weeks or clusters, too few for an interval."
         )
     other = Interval(own, max(0, known + lower), min(PAIRS, known + upper))
-    counts = Frequencies(PAIRS, known, other, is_share=True, differ=lower > 0)
+    counts = Frequencies(PAIRS, known, other, differ=lower > 0)
     title = f"Right choices among every {PAIRS:,} pairs"
     note = f"Guessing gets {PAIRS // 2} right."
     return Finding(
         subject=view.title,
         question=f"How well can {words.defined} be foreseen, in years that the forecast never saw?",
         verdict=view.verdict,
-        reasons=reasons(view.checks, PLAIN_REASONS),
+        checks=view.checks,
+        plain=PLAIN_REASONS,
         answer=f"Asked {PAIRS:,} times to pick out {words.event} from a pair of {words.rows}, the "
         f"forecast is right {count(own - known)} more times than {rule}.",
         interval=interval,
         brief=f"{count(own - known)} more right choices in {PAIRS:,} pairs ({limits})",
         picture=None
         if math.isnan(lower)
-        else Picture(counts, title, f"by {rule}", "by the forecast", "pairs", note),
+        else Picture(counts, title, f"by {rule}", "by the forecast", note),
     )

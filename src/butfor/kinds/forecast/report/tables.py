@@ -34,7 +34,6 @@ def csv_tables(findings: ForecastFindings) -> dict[str, str]:
 def page_tables(views: list[View]) -> dict[str, pd.DataFrame]:
     """With several designs, each table's first column names the design."""
     makers: dict[str, Callable[[View], list[Record]]] = {
-        "checks": _checks,
         "gains": _gains,
         "scores": _scores,
         "coverage": _coverage,
@@ -50,18 +49,6 @@ def page_tables(views: list[View]) -> dict[str, pd.DataFrame]:
         )
         for name, make in makers.items()
     }
-
-
-def _checks(view: View) -> list[Record]:
-    return [
-        {
-            "Check": row.title,
-            "Status": row.status,
-            "Value": row.value_text,
-            "Reason and limits": f"{row.reason}\nLimits: {row.limits}.",
-        }
-        for row in view.checks.itertuples()
-    ]
 
 
 def _gains(view: View) -> list[Record]:

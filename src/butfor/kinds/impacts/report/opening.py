@@ -12,7 +12,6 @@ from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import level, ratio, readable, span, times
 from butfor.report.opening import FIRE_CITATION, Finding, Opening
 from butfor.report.words import Words, capital, joined
-from butfor.study.checks import reasons
 
 PLAIN_REASONS = {
     "events": "There are few separate events to learn from.",
@@ -77,7 +76,8 @@ def _finding(findings: Findings, world: str) -> Finding:
         subject=f"{capital(world_titles(findings)[world])}, {_change(findings, world)}",
         question=f"How much {asked} {subject}?",
         verdict=headline["verdict"],
-        reasons=reasons(checks, PLAIN_REASONS),
+        checks=checks,
+        plain=PLAIN_REASONS,
         answer=f"{capital(words.event)} {'would be' if is_warmer else 'is'} {answer}."
         if is_told
         else "The data do not show whether the two worlds differ.",
@@ -144,8 +144,7 @@ def _picture(findings: Findings, world: str, found: Interval) -> Picture | None:
     if not counts:
         return None
     sides = "in the observed world", f"in {_described(findings, world)}"
-    cases = words.rows if counts.shows_all else words.events
-    return Picture(counts, f"{capital(words.events)} {title}", *sides, cases)
+    return Picture(counts, f"{capital(words.events)} {title}", *sides)
 
 
 def _limits(findings: Findings, world: str) -> list[str]:

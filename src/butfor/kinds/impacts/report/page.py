@@ -7,12 +7,12 @@ from butfor.kinds.impacts.report.exhibits import data, doubts, estimates, parts,
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.kinds.impacts.report.selections import REPLICATES_DRAWN, where
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES
-from butfor.report.pages import render
+from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
 from butfor.report.words import Words, joined
 
 
-def render_page(findings: Findings, provenance: Provenance, **figures: bytes) -> str:
+def render_page(findings: Findings, provenance: Provenance, **figures: bytes) -> Pages:
     """The templates call the exhibits for their tables."""
     return render(
         __package__,

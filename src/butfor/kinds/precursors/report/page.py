@@ -2,6 +2,8 @@
 
 from calendar import month_name
 
+import pandas as pd
+
 from butfor.answers.interval import Interval
 from butfor.kinds.precursors import verdict
 from butfor.kinds.precursors.findings import HeatwaveFindings
@@ -10,8 +12,9 @@ from butfor.kinds.precursors.unseen_years import FORECAST
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import counted, level, percent, span
 from butfor.report.opening import Finding, Opening
-from butfor.report.pages import render
+from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
+from butfor.study.checks import Ruling
 
 RULES = {
     "climatology": "the time of year",
@@ -26,7 +29,7 @@ METHODS = (
 SYNTHETIC = "Synthetic data. Nothing here describes a real place or a real heat wave."
 
 
-def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: bytes) -> str:
+def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: bytes) -> Pages:
     study = findings.settings.study
     return render(
         __package__,
@@ -84,12 +87,12 @@ def _finding(findings: HeatwaveFindings) -> Finding:
         limits = span(percent(lower), percent(upper))
         interval = f"The {level(findings.settings.confidence)} interval runs from {limits}."
         left = Interval(*(1000 * (1 - share) for share in (estimate, upper, lower)))
-        counts = Frequencies(1000, 1000, left, is_share=False, differ=True)
+        counts = Frequencies(1000, 1000, left, differ=True)
         title, note = (
             "Error made, where the rule makes 1,000 points of it",
             "Error is the squared gap between the chance that was given and what happened.",
         )
-        picture = Picture(counts, title, f"by {rule}", "by the forecast", "points", note)
+        picture = Picture(counts, title, f"by {rule}", "by the forecast", note)
     if found.heat_waves < verdict.FEWEST_HEAT_WAVES:
         reasons = [f"It takes a test on {verdict.FEWEST_HEAT_WAVES} or more heat waves to be sure."]
     else:
@@ -99,7 +102,8 @@ def _finding(findings: HeatwaveFindings) -> Finding:
         question=f"Can heat waves like that of {real.starts.date()} to {real.ends.date()} be "
         f"forecast {counted(design.lead, 'day')} ahead?",
         verdict=found.word,
-        reasons=reasons,
+        checks=pd.DataFrame([vars(Ruling("skill", "Skill", "", "", found.word, found.reason))]),
+        plain=dict(zip(["skill"], reasons, strict=False)),
         answer=answer,
         interval=interval,
         brief="",
