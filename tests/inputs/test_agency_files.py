@@ -232,3 +232,39 @@ def test_a_year_with_twelve_values_is_a_monthly_series(tmp_path):
     table, draft = drafted(tmp_path / "t.dat")
     assert draft["time"] == {"year": "year", "month": "month"}
     assert table.iloc[13].tolist() == [1991, 2, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "rows", "most"),
+    [
+        ("met_office.txt", "tmax", 300, 25),
+        ("smhi_side_notes.csv", "Lufttemperatur", 20, 35.5),
+        ("jma_stacked_header.csv", "最高気温(℃)", 20, 35.5),
+    ],
+)
+@pytest.mark.parametrize("is_named", [True, False])
+def test_notes_flags_and_stacked_headers(name, column, rows, most, is_named):
+    options = ReadOptions(encoding="cp932") if "jma" in name else None
+    table = read_table(FILES / name, options=options, expect=[column] * is_named)
+    assert (len(table), table[column].count(), table[column][-12:].max()) == (rows, rows, most)
+
+
+def test_what_a_study_does_not_use_is_not_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("year;t;flag;flag;id\n2001;1;a;b;1.234\n2002;2;c;d;12\n")
+    table = read_table(tmp_path / "t.csv")
+    assert table["t"].tolist() == [1, 2]
+    with pytest.raises(ButforError, match=r"Did you mean 'flag \(\d\)'"):
+        declared(table, "flag", TableStudy(time="year"))
+
+
+def test_a_long_comment_among_the_rows_is_no_row(tmp_path):
+    (tmp_path / "t.dat").write_text("1990 0.1\n1991 0.2\n# the rest are not observed\n2040 1.2\n")
+    assert read_table(tmp_path / "t.dat")["column_2"].tolist() == [0.1, 0.2, 1.2]
+
+
+def test_ghcn_with_a_header_or_a_hyphen(tmp_path):
+    text = LAYOUTS["GHCN with a header"][0].replace('",,7"', '",X,7"', 1)
+    (tmp_path / "t.csv").write_text(text)
+    assert read_table(tmp_path / "t.csv")["TMAX"].isna().tolist() == [True] + [False] * 399
+    (tmp_path / "t.csv").write_text(LAYOUTS["GHCN by station"][0].replace("W00012", "00B4-0"))
+    assert read_table(tmp_path / "t.csv")["TMAX"].tolist() == TENTHS

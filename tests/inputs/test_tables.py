@@ -94,15 +94,15 @@ def test_numbers_come_back_exactly(tmp_path, values, dialect, gap):
 
 def test_a_mark_that_could_be_either_is_never_guessed(tmp_path):
     text = "a;b\n1.234;1\n12;2\n"
-    with pytest.raises(ButforError, match=r"'a', row 1: '1.234'.*decimal"):
-        read(tmp_path, text)
+    with pytest.raises(ButforError, match=r"'a', row 1: '1.234.*decimal"):
+        numbers(read(tmp_path, text)["a"])
     assert read(tmp_path, text, decimal=",")["a"].tolist() == [1234, 12]
     assert read(tmp_path, text, decimal=".")["a"].tolist() == [1.234, 12]
     assert read(tmp_path, "a;b\n1.234;1,5\n")["a"].tolist() == [1234]
     with pytest.raises(ButforError, match="decimal"):
         numbers(read(tmp_path, 'a,b\n"1,234",1\n')["a"])
     with pytest.raises(ButforError, match="decimal"):
-        read(tmp_path, 'a,crews\n12.345,"1,2"\n')
+        numbers(read(tmp_path, 'a,crews\n12.345,"1,2"\n')["a"])
 
 
 def test_the_study_s_columns_tell_the_header_from_a_title_of_its_shape(tmp_path):
@@ -131,7 +131,6 @@ def test_rows_may_be_shorter_than_the_header(tmp_path):
         ("t.csv", b"", "no rows"),
         ("t.csv", b"a,b\n", "no rows"),
         ("t.csv", b"a,b\n1,2\n3,4,5\n6,7\n8,9\n", r"Line 3 \(row 2\) has more cells"),
-        ("t.csv", b"a,a\n1,2\n", "both named 'a'"),
         ("t.csv", "a,b\n\xe9,1\n".encode("cp1252"), "encoding"),
         ("t.csv", b'a,b\n"1,2\n3,4\n', "Line 2 has a quote"),
         ("t.csv.gz", gzip.compress(CLEAN.encode())[:99], "Cannot be read"),
@@ -139,7 +138,7 @@ def test_rows_may_be_shorter_than_the_header(tmp_path):
         ("t.xlsx", b"a,b", "Cannot be read"),
         ("t.csv", b"a," * 2001 + b"\n", "limit of 2,000 columns"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_broken_file_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

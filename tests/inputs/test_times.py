@@ -119,3 +119,13 @@ def test_a_date_in_parts():
 def test_a_day_that_does_not_exist_is_refused(parts, day):
     with pytest.raises(ButforError, match=f"'d', row 3: {day} is no day"):
         times_of(DateParts(year="y", **parts), PARTS.fillna(day).get)
+
+
+def test_a_week_is_its_monday():
+    mondays = pd.Series(pd.date_range("2010-01-04", periods=574, freq="7D"))
+    assert times(*mondays.dt.strftime("%G-W%V"))["date"].tolist() == mondays.tolist()
+    parts = times_of(DateParts(year="year", week="week"), mondays.dt.isocalendar().get)
+    assert parts["date"].tolist() == mondays.tolist()
+    assert times("2020W53", "2020W99")["date"].tolist() == [pd.Timestamp("2020-12-28"), pd.NaT]
+    with pytest.raises(ButforError, match="'2021-W53' is no ISO week"):
+        times("2021-W53")

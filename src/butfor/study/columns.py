@@ -9,7 +9,9 @@ from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
 from butfor.study.conditions import Condition, Period, holds, is_day, lies_in
 from butfor.study.events import Study
+from butfor.study.plausibility import refuse_stray_years
 from butfor.study.table import EVERY_OTHER, TableStudy
+from butfor.study.zones import by_the_sun, clock_of, in_zone, is_in_utc, with_clock
 from butfor.tables.coordinates import degrees
 from butfor.tables.headers import column, has_column, header_key
 from butfor.tables.times import (
@@ -17,7 +19,6 @@ from butfor.tables.times import (
     from_dates,
     read_months,
     read_times,
-    refuse_stray_years,
     times_of,
 )
 from butfor.tables.units import Precipitation, Reading, Unit
@@ -30,7 +31,6 @@ from butfor.tables.values import (
     per_distinct,
     refuse_fill_values,
 )
-from butfor.tables.zones import by_the_sun, clock_of, in_zone, is_in_utc, with_clock
 
 _POSITIONS = ("lat", "latitude", "lon", "long", "longitude")
 _CATEGORY_ADVICE = f"If the column holds categories, list it under `categorical`. {DECLARE_MISSING}"

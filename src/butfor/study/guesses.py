@@ -10,12 +10,12 @@ import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from butfor.errors import ButforError
+from butfor.study.zones import clock_of, is_in_utc
 from butfor.tables.headers import header_key, header_words, stated_units
 from butfor.tables.reading import ReadOptions, read_table, sheets_of
 from butfor.tables.times import DateOrder, DateParts, read_months, time_columns, times_of
 from butfor.tables.units import Deficit, Precipitation, Reading, RelativeHumidity, Temperature
 from butfor.tables.values import blank_out, is_fill_value, labels
-from butfor.tables.zones import clock_of, is_in_utc
 
 # Patterns on a header's words, as `header_words` joins them.
 _ID = r"(.*_)?id"
@@ -23,6 +23,7 @@ _TIME = r"date|datum|fecha|yyyymm|^time$|(^|_)(timestamp|data|jour|day|year|yr|s
 _START = r"^date$|start|discover|ignit|alarm|(^|_)(rep|report|reported|fire)_date"
 _AFTERMATH = r"cont|(^|_)(out|end|ex|uc|bh)(_|$)|exting|attk|updat|modif|creat|edit|load"
 _PARTS = {
+    "week": r"(iso_?)?week|woy",
     "year": r"(fire_)?(year|yr|yyyy|yy|jahr|ano|año|année|annee)",
     "month": r"month|mon|mo|mm|mth|monat|mes|mois",
     "day": r"day|dy|dd|tag|dia|día|jour",
@@ -188,7 +189,12 @@ def _time_forms(table: pd.DataFrame) -> Iterator[str | DateParts]:
         parts = {"year": names[:1], "month": names[1:2] * is_monthly, "day": names[2:-1][:1]}
     elif not parts["month"]:
         parts["day_of_year"] += [day for day in parts["day"] if table[day].nunique() > 31]
-    for form in (("year", "month", "day"), ("year", "day_of_year"), ("year", "month")):
+    for form in (
+        ("year", "month", "day"),
+        ("year", "day_of_year"),
+        ("year", "month"),
+        ("year", "week"),
+    ):
         if all(parts.get(part) for part in form):
             yield DateParts(**{part: parts[part][0] for part in form})
 

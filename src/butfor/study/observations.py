@@ -9,6 +9,7 @@ import pandas as pd
 from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
 from butfor.study.columns import clean_columns, clean_times, declared, local_times, meets
+from butfor.study.counts import A_TOTAL, is_total, read_counts
 from butfor.study.events import Study
 from butfor.study.groups import level_column, levels_of
 from butfor.study.ids import id_keys, refuse_bad_ids, row_ids
@@ -44,14 +45,18 @@ def observe(raw: pd.DataFrame, study: Study, also_needed: Needs | None = None) -
     check_size(rows=len(raw), columns=raw.shape[1])
     refuse_event_as_predictor(study)
     table = raw.reset_index(drop=True)
-    event = _outcome(table, study)
     reasons = pd.Series(index=table.index, dtype="str")
     for condition in study.where:
         is_outside = ~meets(table, condition, study).fillna(False)
         reasons[reasons.isna() & is_outside] = f"outside the filter: {condition}"
+    event = _outcome(table, reasons.isna(), study)
     table = _rows(table, reasons.index[reasons.isna()])
+    times = clean_times(table, study)
+    if study.outcome:
+        reasons[table.index[is_total(table, event[table.index], times)]] = A_TOTAL
+        table, times = (_rows(each, reasons.index[reasons.isna()]) for each in (table, times))
 
-    times, columns = clean_times(table, study), clean_columns(table, study.columns, study)
+    columns = clean_columns(table, study.columns, study)
     _check_weather(table, columns, times, study)
     essentials = _essentials(event, times, columns, study)
     if study.outcome:
@@ -91,9 +96,13 @@ def _refuse_leaks(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -> N
             refuse_tracking(used.drop(columns=study.warmed_columns, errors="ignore"), cases, key)
 
 
-def _outcome(table: pd.DataFrame, study: Study) -> pd.Series:
+def _outcome(table: pd.DataFrame, is_kept: pd.Series, study: Study) -> pd.Series:
     """Whether each row is an event, or how much happened in it."""
     test = study.condition
+    if study.outcome and study.outcome.kind == "count":
+        # What the filter leaves out is only counted, so nothing in it is refused.
+        others = pd.to_numeric(declared(table[~is_kept], test.column, study), errors="coerce")
+        return read_counts(table[is_kept], test.column, study).combine_first(others.astype(float))
     if study.outcome:
         return numbers(declared(table, test.column, study)).astype("float64")
     try:

@@ -1,13 +1,14 @@
-"""Wrong units that no single value gives away. Values come in their standard unit."""
+"""Wrong units and years that no single value gives away. Values come in their standard unit."""
 
 import re
 from collections.abc import Mapping
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.messages import shown
+from butfor.messages import refuse_cells, shown
 from butfor.study.hazards import names_warmth
 from butfor.tables.headers import UNIT_WORDS, stated_units
 from butfor.tables.units import Reading, Temperature
@@ -17,6 +18,8 @@ _FEWEST_ROWS = 10
 _HOTTEST_WEATHER, _HOTTEST_FIRE_WEATHER, _COLDEST_FIRE_WEATHER = 53.0, 42.0, 5.0
 _LARGEST_STEP = 20.0  # K; years of real weather differ by less
 _LARGEST_FACTOR = 6.0  # units differ by ten or more
+_LONGEST_PAUSE = 50  # years between one record and the next
+_FEWEST_YEARS_APART = 10  # so many are a period of their own, such as a model's future
 
 
 def refuse_other_header(reading: Reading) -> None:
@@ -74,4 +77,21 @@ def refuse_changed_unit(values: pd.Series, reading: Reading, times: pd.DataFrame
         raise ButforError(
             f"Column {shown(values.name)} seems to change its unit: read as {reading.units}, its "
             f"median is {low} and {high}. Give the whole column in one unit."
+        )
+
+
+def refuse_stray_years(years: pd.Series) -> None:
+    """Refuse a typo or a placeholder: a year in the future or long ago, apart from the rest."""
+    counts = years.value_counts().sort_index()
+    known = counts.index.to_series().astype(int)
+    pause = known.diff()
+    period = ((pause > _LONGEST_PAUSE) | ((pause > 1) & (known > date.today().year))).cumsum()
+    if period.any():
+        main = counts.groupby(period).sum().idxmax()
+        is_stray = (period != main) & (period.map(period.value_counts()) < _FEWEST_YEARS_APART)
+        refuse_cells(
+            years,
+            years.isin(known[is_stray]),
+            f"lies far from the table's other years, {known[~is_stray].min()} to "
+            f"{known[~is_stray].max()}. Correct it, or leave it out with `where`.",
         )

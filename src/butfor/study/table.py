@@ -10,11 +10,11 @@ from pydantic import BaseModel, BeforeValidator, ValidationInfo, field_validator
 from butfor.schema import Schema, Text, Texts, as_list
 from butfor.study.conditions import Filter
 from butfor.study.run import Cited
+from butfor.study.zones import TimeZone
 from butfor.tables.reading import ReadOptions
 from butfor.tables.times import DateOrder, DateParts, Time, time_columns
 from butfor.tables.units import Measurement
 from butfor.tables.values import Code
-from butfor.tables.zones import TimeZone
 
 EVERY_OTHER = "*"
 

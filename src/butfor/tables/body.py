@@ -3,14 +3,16 @@
 `cells` are a file's rows by line number. An empty cell is "", and one that its line lacks is NaN.
 """
 
+import re
+
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.messages import shown
 from butfor.tables.headers import header_key
 from butfor.tables.layout import SAMPLE_LINES, UNIT, is_figure
+from butfor.tables.values import BLANKS
 
-_SUMMARY = r"(?:grand )?totals?|sum|averages?|avg|mean|median"
+_SUMMARY = r"(?:grand |sub-?)?totals?|sum|averages?|avg|mean|median"
 _PROSE = r"\*|.*[^\W\d]{2}.*[ :]"
 
 
@@ -24,16 +26,44 @@ def table_of(cells: pd.DataFrame, *, has_header: bool, spaced: bool = False) -> 
         cells = cells.iloc[1:]
     body = pd.DataFrame({position: _tidy(cells[position]) for position in cells})
     body = body[body.notna().any(axis=1)]
+    header, body = _without_side_notes(header, body, widths[body.index])
     body = _without_totals(_without_notes(body, header, widths[body.index]))
+    header, body = _under_whole_header(header, body)
     _refuse_uneven(body, header, widths[body.index], spaced=spaced)
-    columns: dict[str, pd.Series] = {}
-    for position, name in enumerate(header):
-        values = body[position].reset_index(drop=True)
-        if name in columns and not values.equals(columns[name]):
-            raise ButforError(f"Two different columns are both named {shown(name)}. Rename one.")
-        if name or values.count():
-            columns[name or f"column_{position + 1}"] = values
+    columns = {
+        name or f"column_{position + 1}": body[position].reset_index(drop=True)
+        for position, name in enumerate(header)
+        if name or body[position].count()
+    }
     return pd.DataFrame(columns)
+
+
+def _without_side_notes(
+    header: list[str], body: pd.DataFrame, widths: pd.Series
+) -> tuple[list[str], pd.DataFrame]:
+    """Drop what stands beyond an empty column at which most lines end, and words after a row."""
+    for gap in (n for n, name in enumerate(header) if n and not name and not body[n].count()):
+        if widths.median() <= gap + 1 < len(header):
+            return header[:gap], body.iloc[:, :gap]
+    if body.shape[1] > (width := len(header)):
+        has_words = body[width].astype("str").str.fullmatch(r"[^\d]*[^\W\d]{3}[^\d]*")
+        is_whole = body[width - 1].astype("str").str.fullmatch(r"[-+.,\d]+[*#]?")
+        body.loc[has_words & is_whole, width:] = None
+    return header, body
+
+
+def _under_whole_header(header: list[str], body: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
+    """Drop a header's further rows, such as units. They tell columns of one name apart."""
+    top = body.head(30).astype("str").fillna("")
+    is_digits = top.map(lambda cell: bool(re.match(r"[-+]?\.?\d", cell))).astype(bool)
+    is_words = top.map(lambda cell: cell.lower() not in BLANKS).loc[:, is_digits.mean() > 0.5]
+    is_units = top.map(lambda cell: bool(re.fullmatch(f"{UNIT}|", cell))).all(axis=1)
+    further = top[((is_words.any(axis=1) & ~is_digits.any(axis=1)) | is_units).cummin()]
+    full = [" ".join(filter(None, [name, *further[n]])) for n, name in enumerate(header)]
+    names = [full[n] if name and header.count(name) > 1 else name for n, name in enumerate(header)]
+    body = body.iloc[len(further) :]
+    clashes = {name for n, name in enumerate(names) if not body[n].equals(body[names.index(name)])}
+    return [f"{x} ({n + 1})" if x and x in clashes else x for n, x in enumerate(names)], body
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
@@ -46,20 +76,17 @@ def _tidy(cells: pd.Series) -> pd.Series:
 
 
 def _without_notes(body: pd.DataFrame, header: list[str], widths: pd.Series) -> pd.DataFrame:
-    """Drop comments, a row of units, repeated headers with their titles, and closing notes."""
+    """Drop comments, repeated headers with their titles, and closing notes."""
     first, filled = body[0].astype("str"), body.count(axis=1)
-    is_short = widths < widths.median()
-    is_comment = first.str.startswith("#") & ((2 * filled <= len(header)) | is_short)
+    is_odd = widths != widths.median()
+    is_comment = first.str.startswith("#") & ((2 * filled <= len(header)) | is_odd)
     is_header = _repeats_header(body, header)
     is_note = (filled == 1) & first.notna() & (len(header) > 2)
-    is_sparse = is_short & (2 * filled <= len(header))
+    is_sparse = (widths < widths.median()) & (2 * filled <= len(header))
     is_note |= is_sparse & first.str.match(_PROSE)
     is_title = is_header.astype(float).mask(is_note | is_sparse).bfill() == 1
     is_closing = (is_note | is_comment | is_header)[::-1].cummin()[::-1]
-    body = body[~is_comment & ~is_title & ~is_closing]
-    if len(body) and body.iloc[0].dropna().astype("str").str.fullmatch(UNIT).all():
-        return body.iloc[1:]
-    return body
+    return body[~is_comment & ~is_title & ~is_closing]
 
 
 def _repeats_header(body: pd.DataFrame, header: list[str]) -> pd.Series:
@@ -84,18 +111,22 @@ def _repeats_header(body: pd.DataFrame, header: list[str]) -> pd.Series:
 
 
 def _without_totals(body: pd.DataFrame) -> pd.DataFrame:
-    """Drop closing rows such as `Total` or, under years or dates, `10 yr average`."""
-    label = body.tail(SAMPLE_LINES).dropna(axis=1, how="all").iloc[:, :1].squeeze(axis=1)
+    """Drop rows that start with `Total` or, under figures, with such as `10 yr average`.
+
+    Unless they close the table, they must lack a cell that others have, or stand among figures.
+    """
+    label = body.dropna(axis=1, how="all").iloc[:, :1].squeeze(axis=1)
     if label.empty:
         return body
     label = label.fillna("").astype("str").str.lower()
-    under_figures = label.map(is_figure).mean() > 0.5
+    under_figures = label.tail(SAMPLE_LINES).map(is_figure).mean() > 0.5
     pattern = rf".*\b(?:{_SUMMARY})\b.*" if under_figures else rf"(?:{_SUMMARY}):?"
     is_total = label.str.fullmatch(pattern)
-    closing = is_total[::-1].cummin()[::-1]
-    if closing.all() or not closing.equals(is_total):  # it is one of the column's values
+    if is_total.all() or not is_total.any():
         return body
-    return body.drop(label.index[closing])
+    is_closing = is_total[::-1].cummin()[::-1].equals(is_total)
+    lacks_cell = body.loc[is_total, body[~is_total].notna().all()].isna().any(axis=1).all()
+    return body[~is_total] if is_closing or under_figures or lacks_cell else body
 
 
 def _refuse_uneven(
@@ -111,7 +142,7 @@ def _refuse_uneven(
     if spaced or full.hasnans:
         fewest = named
     is_long = body.iloc[:, named:].notna().any(axis=1)
-    if full.hasnans:  # an extra cell pushes an empty one out of sight
+    if full.hasnans and not spaced:  # an extra cell pushes an empty one out of sight
         is_long |= (widths > max(len(header), widths.median())) & body[named - 1].notna()
     is_uneven = is_long | (widths < min(fewest, named))
     if named > 1 and (widths == named - 1).any():

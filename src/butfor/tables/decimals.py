@@ -5,12 +5,12 @@ import re
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
-from butfor.messages import refuse_cells
-from butfor.tables.values import BLANKS
+from butfor.tables.values import BLANKS, UNCLEAR
 
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _MINUS = "\N{MINUS SIGN}"
 _GROUPING = {".": "," + _SPACES, ",": "." + _SPACES}
+FLAG = r"(?: ?[*#†]| [pe])"  # after an estimated or provisional value
 # Codes that would lose digits as floats.
 _CODE = r"0\d+|\d{16,}|\d+[eE]\d+"
 
@@ -18,7 +18,7 @@ _CODE = r"0\d+|\d{16,}|\d+[eE]\d+"
 def _pattern(mark: str) -> str:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{_GROUPING[mark]}]\d{{3}})+)"
     point = re.escape(mark)
-    return rf"[-+{_MINUS}]?(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?"
+    return rf"[-+{_MINUS}]?(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?{FLAG}?"
 
 
 def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None) -> pd.DataFrame:
@@ -39,11 +39,9 @@ def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None)
         contested = shared == "," and usual == "." and cells.str.contains(".", regex=False).any()
         mark = evident[name] or (None if contested else shared) or decimal
         if not mark and (contested or not usual):
-            refuse_cells(
-                cells,
-                fit["."] & fit[","] & cells.str.contains(r"[.,]"),
-                'could have a decimal mark or a thousands mark. Set `read: {decimal: ","}` or ".".',
-            )
+            is_unclear = fit["."] & fit[","] & cells.str.contains(r"[.,]")
+            cells = cells.mask(is_unclear, cells + UNCLEAR)
+            fit = _fits(cells)
         # Without evidence, 1,234 stays text: it is refused only if the study needs it as a number.
         is_number = fit[mark] if mark else fit["."] & ~cells.str.contains(",")
         codes, is_first = pd.factorize(cells, use_na_sentinel=False)[0], ~cells.duplicated()
@@ -74,7 +72,7 @@ def _evident_mark(fit: pd.DataFrame) -> str | None:
 
 
 def _typed(cells: pd.Series, is_number: pd.Series, mark: str) -> pd.Series:
-    plain = cells.str.replace(f"[+{_GROUPING[mark]}]", "", regex=True)
+    plain = cells.str.replace(f"{FLAG}$|[+{_GROUPING[mark]}]", "", regex=True)
     plain = plain.str.replace(mark, ".").str.replace(_MINUS, "-")
     if not (is_number | _is_blank(cells)).all() or cells.str.fullmatch(_CODE).any():
         return plain.where(is_number, cells)

@@ -21,7 +21,7 @@ from butfor.tables.layout import (
     usual_width,
 )
 from butfor.tables.limits import MAX_ROWS, check_size
-from butfor.tables.stations import from_station_layout
+from butfor.tables.stations import from_station_layout, without_failed
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _SPACE = " "
@@ -44,7 +44,7 @@ def read_delimited(file: TextIO, *, decimal: str | None, expect: set[str]) -> pd
     table = table_of(pd.concat(parts), has_header=has_header, spaced=spaced)
     # Spreadsheets write semicolons where the comma is the decimal mark.
     table = type_numbers(table, decimal=decimal, usual=None if separator == ";" else ".")
-    return table if has_header else from_station_layout(table)
+    return without_failed(table) if has_header else from_station_layout(table)
 
 
 def _separator(lines: list[str], expect: set[str]) -> str:

@@ -11,7 +11,7 @@ SAMPLE_LINES = 300
 
 Rows = Sequence[Sequence[str]]
 
-_FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ TZeE]*")  # a number, a date or a time
+_FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ TZWeE]*[*#]?")  # a number, a date or a time
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 UNIT = r"[(\[].*[)\]]|-+"
 
@@ -64,7 +64,10 @@ def _row_above(rows: Rows, n: int) -> int:
     def has_words(above: int) -> bool:
         return any(cell.strip("#= ") and not re.fullmatch(UNIT, cell) for cell in rows[above])
 
-    return next(filter(has_words, reversed(range(n))), n)
+    last, before = (*filter(has_words, reversed(range(n))), n, n)[:2]
+    # Only the columns of measurements have units, so between spaces that row is shorter.
+    is_units = len(rows[n]) / 2 < len(rows[last]) < len(rows[n]) and before == last - 1
+    return before if is_units and _could_name(rows[before], rows[n]) else last
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -80,12 +83,18 @@ def _first_full_row(rows: Rows) -> int:
     def is_full(n: int) -> bool:
         filled = _filled(rows[n])
         unnamed_index = filled > 1 and not rows[n][0].strip()
-        is_as_full = filled + unnamed_index >= usual and 2 * filled > most
+        is_heading = filled > 1 and len(set(filter(None, rows[n]))) == 1  # one name over several
+        is_as_full = filled + unnamed_index >= usual and 2 * filled > most and not is_heading
         # Without a header, the first rows may have gaps. A title's figures have words below them.
         has_figures = filled > 1 and all(_is_data(rows, m) for m in body[body.index(n) :][:2])
         return has_figures or (is_as_full and len(rows[n]) >= min(width, most))
 
-    return next(filter(is_full, body), body[0])
+    def is_preface(n: int) -> bool:
+        """A table of one row that describes the station, above an empty line and a header."""
+        end = next((m for m in range(n, min(n + 3, len(rows) - 2)) if m not in body), None)
+        return bool(end and end + 1 in body and _could_name(rows[end + 1], rows[end + 1]))
+
+    return next((n for n in body if is_full(n) and not is_preface(n)), body[0])
 
 
 def _first_spaced_row(rows: Rows) -> int:

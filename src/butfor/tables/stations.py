@@ -9,7 +9,7 @@ from butfor.errors import ButforError
 from butfor.tables.limits import check_size
 from butfor.tables.times import days_of
 
-_DLY_LINE = r"\w{11}\d{6}\w{4}(?:[ \d-]{4}\d...){31}"
+_DLY_LINE = r"[\w-]{11}\d{6}\w{4}(?:[ \d-]{4}\d...){31}"
 _DLY_WIDTH = 269
 _GHCN_GAP = -9999
 
@@ -50,8 +50,19 @@ def from_station_layout(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def without_failed(table: pd.DataFrame) -> pd.DataFrame:
+    """GHCN-Daily with a header. Each value has flags, of which the second is a failed check."""
+    if {"DATA_VALUE", "Q_FLAG"} <= set(table):
+        table["DATA_VALUE"] = table["DATA_VALUE"].mask(table["Q_FLAG"].notna())
+    if "DATE" in table and (table["DATE"].astype("str").str.len() > len("2020-01")).all():
+        for name in (name for name in table if f"{name}_ATTRIBUTES" in table):
+            failed = table[f"{name}_ATTRIBUTES"].astype("str").str.match(r"[^,]?,[A-Z],")
+            table[name] = table[name].mask(failed)
+    return table
+
+
 def _is_ghcn(station: pd.Series, date: pd.Series, element: pd.Series) -> bool:
-    patterns = [(station, r"[A-Z]{2}\w{9}"), (date, r"\d{8}"), (element, r"[A-Z]\w{3}")]
+    patterns = [(station, r"[A-Z]{2}[\w-]{9}"), (date, r"\d{8}"), (element, r"[A-Z]\w{3}")]
     return all(values.astype("str").str.fullmatch(each).all() for values, each in patterns)
 
 

@@ -29,8 +29,6 @@ ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T|[+-]\
 _POSITIONS = {"day_first": (2, 1, 0), "month_first": (2, 0, 1), "year_first": (0, 1, 2)}
 _JULIAN_DATE = r"2[3-5]\d{5}(?:\.\d+)?"  # the years 1585 to 2406
 _YEAR_AND_DAY = rf"^({_YEAR})-?(\d{{3}})$"
-_LONGEST_PAUSE = 50  # years between one record and the next
-_FEWEST_YEARS_APART = 10  # so many are a period of their own, such as a model's future
 
 
 class DateParts(Schema):
@@ -44,6 +42,8 @@ class DateParts(Schema):
     """The column of days of the month. Leave it out for a table of months."""
     day_of_year: Text | None = None
     """The column of days of the year, in place of `month` and `day`."""
+    week: Text | None = None
+    """The column of ISO weeks, in place of `month` and `day`. A week goes by its Monday."""
 
     @model_validator(mode="before")
     @classmethod
@@ -53,8 +53,8 @@ class DateParts(Schema):
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
-        if bool(self.month) == bool(self.day_of_year) or (self.day and not self.month):
-            raise ValueError("takes `year` with `month` and perhaps `day`, or with `day_of_year`.")
+        if len(time_columns(self)) != 2 + bool(self.day) or (self.day and not self.month):
+            raise ValueError("takes `year` with `month` (and `day`), `day_of_year` or `week`.")
         return self
 
     def __str__(self) -> str:
@@ -78,6 +78,8 @@ def times_of(
     if isinstance(time, str):
         return read_times(column(time), order=order)
     years = _read_years(column(time.year))
+    if time.week:
+        return _from_weeks(years, column(time.week))
     months = read_months(column(time.month)) if time.month else None
     name = time.day or time.day_of_year
     if not name:
@@ -101,9 +103,17 @@ def days_of(years: pd.Series, months: pd.Series, days: pd.Series | int) -> pd.Se
 
 
 def _days_of_year(years: pd.Series, days: pd.Series) -> pd.Series:
-    later = pd.to_timedelta(days.where(days.between(1, 367)) // 1 - 1, unit="D")
-    dates = days_of(years, pd.Series(1, index=years.index), 1) + later
+    dates = pd.to_datetime(texts(years) + " " + texts(days // 1), format="%Y %j", errors="coerce")
     return dates.where(dates.dt.year == years)
+
+
+def _from_weeks(years: pd.Series, cells: pd.Series) -> pd.DataFrame:
+    weeks = labels(cells).str.replace(r"^.*w", "", regex=True)
+    days = texts(years) + " " + weeks.mask(weeks == "99") + " 1"  # Eurostat's unknown week is 99
+    mondays = pd.to_datetime(days, format="%G %V %u", errors="coerce")
+    why = "is no ISO week of its year. Give the weeks' first days instead."
+    refuse_cells(cells, days.notna() & mondays.isna(), why)
+    return from_dates(mondays)
 
 
 def _read_years(values: pd.Series) -> pd.Series:
@@ -122,23 +132,6 @@ def _with_century(years: pd.Series) -> pd.Series:
     return years.where(years >= 100, recent)
 
 
-def refuse_stray_years(years: pd.Series) -> None:
-    """Refuse a typo or a placeholder: a year in the future or long ago, apart from the rest."""
-    counts = years.value_counts().sort_index()
-    known = counts.index.to_series().astype(int)
-    pause = known.diff()
-    period = ((pause > _LONGEST_PAUSE) | ((pause > 1) & (known > date.today().year))).cumsum()
-    if period.any():
-        main = counts.groupby(period).sum().idxmax()
-        is_stray = (period != main) & (period.map(period.value_counts()) < _FEWEST_YEARS_APART)
-        refuse_cells(
-            years,
-            years.isin(known[is_stray]),
-            f"lies far from the table's other years, {known[~is_stray].min()} to "
-            f"{known[~is_stray].max()}. Correct it, or leave it out with `where`.",
-        )
-
-
 def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataFrame:
     """The `date`, `year` and `month` of each value, as far as it gives them.
 
@@ -152,17 +145,22 @@ def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataF
         days = pd.to_numeric(text, errors="coerce")
         refuse_cells(text, text.notna() & ~days.between(61, 200_000), "is not an Excel day number.")
         return from_dates(pd.to_datetime(days, unit="D", origin="1899-12-30").dt.round("s"))
-    if text.count() and text.dropna().str.fullmatch(_JULIAN_DATE).all():
-        return from_dates(
-            pd.to_datetime(text.astype(float), unit="D", origin="julian").dt.round("s")
-        )
-    if text.count() and text.dropna().str.fullmatch(_YEAR_AND_DAY).all():
+    if _all_like(text, _JULIAN_DATE):
+        days = pd.to_datetime(text.astype(float), unit="D", origin="julian")
+        return from_dates(days.dt.round("s"))
+    if _all_like(text, rf"{_YEAR}[-_/ ]?[Ww]\d\d?"):
+        return _from_weeks(text.str[:4].astype(float), text)
+    if _all_like(text, _YEAR_AND_DAY):
         parts = text.str.extract(_YEAR_AND_DAY).astype(float)
         dates = _days_of_year(parts[0], parts[1])
         refuse_cells(text, text.notna() & dates.isna(), "is not a year and one of its days.")
         return from_dates(dates)
     periods = _periods(text)
     return from_dates(_dates(text, order)) if periods is None else periods
+
+
+def _all_like(text: pd.Series, pattern: str) -> bool:
+    return bool(text.count() and text.dropna().str.fullmatch(pattern).all())
 
 
 def read_months(values: pd.Series) -> pd.Series:
@@ -228,9 +226,7 @@ def _dates(text: pd.Series, order: DateOrder | None) -> pd.Series:
         iso = _as_iso(parts, order or _evident_order(parts, text))
         spelled = spelled.map(dict(zip(spelled[parts.index], iso, strict=True))).fillna(spelled)
     dates = per_distinct(spelled.astype("str"), lambda each: _parse(each, order))
-    refuse_cells(
-        text, text.notna() & dates.isna(), f"is not a date, a year or a season. {DECLARE_MISSING}"
-    )
+    refuse_cells(text, text.notna() & dates.isna(), "is not a date, a week, a year or a season.")
     return dates
 
 

@@ -15,13 +15,15 @@ Code = float | str
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 BLANKS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "\\n", "missing"}
-    | {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "?"}
+    | {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "?", ":"}
 )
 TRUTHS = {
     **dict.fromkeys(["1", "yes", "y", "true", "t"], 1.0),
     **dict.fromkeys(["0", "no", "n", "false", "f"], 0.0),
 }
 DECLARE_MISSING = "If it marks a gap, list it under `missing`."
+SUPPRESSED = r"suppress.*|censored|confidential|redacted|masked|(?:<|≤|less than|under)=? ?\d+"
+UNCLEAR = " (either mark)"
 UNCALCULATED = "=(a formula without a stored value)"
 
 _ERROR_CELLS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
@@ -29,6 +31,7 @@ _FILL_VALUES = (-99999, -32768, -32767, -9999.9, -9999, -999.99, -999.9, -999, 9
 _EVERYDAY_FILL_VALUES = (-99.99, -99.9, -99, 99.99, 999, 9999, 32767)  # could well be real
 _HUGE = 1e19  # 1e20 in CMIP, 9.97e36 in netCDF
 _NEIGHBOURS = 20
+_TRACE = r"t|tr|traces?|ip|spur|< ?0[.,]\d+"
 
 
 def per_distinct(values: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
@@ -64,16 +67,24 @@ def numbers(values: pd.Series, *, advice: str = DECLARE_MISSING) -> pd.Series:
     if is_numeric_dtype(values):
         return values if values.dtype == np.float32 else values.astype("float64")
     text = texts(values)
-    text = text.mask(text.str.lower() == "none")
+    text = text.mask(text.str.lower() == "none").mask(_is_trace(text), "0")
     if text.dropna().str.lower().isin(TRUTHS).all():
         return text.str.lower().map(TRUTHS).astype("float64")
     refuse_cells(
         values,
-        text.str.fullmatch(r"[+-]?[\d.]*\d,[\d,.]+"),
-        'could have a decimal comma or a thousands comma. Set `read: {decimal: ","}` or ".".',
+        text.str.fullmatch(r"[+-]?[\d.]*\d,[\d,.]+") | text.str.endswith(UNCLEAR),
+        'could have a decimal mark or a thousands mark. Set `read: {decimal: ","}` or ".".',
     )
+    is_censored = labels(text).str.fullmatch(rf"{SUPPRESSED}|[<>≤≥].*|ac+um.*")
+    refuse_cells(values, is_censored, "is neither a number nor a gap: it stands for an amount.")
     refuse_cells(values, text.notna() & ~text.str.fullmatch(NUMBER), f"is not a number. {advice}")
     return text.astype("float64")
+
+
+def _is_trace(text: pd.Series) -> pd.Series:
+    """A mark for next to no rain, in a column of amounts that has dry days."""
+    amounts = pd.to_numeric(text.drop_duplicates(), errors="coerce")
+    return labels(text).str.fullmatch(_TRACE) & bool(amounts.count() > 5 and (amounts == 0).any())
 
 
 def truths(values: pd.Series) -> pd.Series:
@@ -91,7 +102,10 @@ def truths(values: pd.Series) -> pd.Series:
 def blank_out(values: pd.Series, codes: Sequence[Code]) -> pd.Series:
     """Turn the study's declared missing-value codes into gaps."""
     values = _without_codes(values, codes) if codes else values
-    _refuse_error_cells(values)
+    if not is_numeric_dtype(values):  # these could pass as a gap or a category
+        save = "cannot be read. Open the workbook in a spreadsheet program, and save it again."
+        refuse_cells(values, values.isin([UNCALCULATED]), save)
+        refuse_cells(values, values.isin(_ERROR_CELLS), f"is a formula's error. {DECLARE_MISSING}")
     return values
 
 
@@ -100,23 +114,12 @@ def _without_codes(values: pd.Series, codes: Sequence[Code]) -> pd.Series:
     if is_numeric_dtype(values):
         is_code, number = np.zeros(len(values), dtype=bool), numbers(values)
     else:
-        is_code = labels(values).isin(labels(declared)).to_numpy(copy=True)
+        is_code = (labels(values).isin(labels(declared)) & ~_is_trace(values)).to_numpy(copy=True)
         number = pd.to_numeric(texts(values), errors="coerce")
     for code in pd.to_numeric(declared, errors="coerce").dropna():
         # netCDF's 9.969209968386869e36 is usually quoted as 9.97e36.
         is_code |= np.isclose(number, code, rtol=1e-3 if abs(code) >= _HUGE else 1e-7, atol=0)
     return values.mask(is_code) if is_code.any() else values
-
-
-def _refuse_error_cells(values: pd.Series) -> None:
-    """Refuse what a spreadsheet failed to compute, which could pass as a gap or a category."""
-    if not is_numeric_dtype(values):
-        refuse_cells(
-            values,
-            values.isin([UNCALCULATED]),
-            "cannot be read. Open the workbook in a spreadsheet program, and save it again.",
-        )
-        refuse_cells(values, values.isin(_ERROR_CELLS), f"is a formula's error. {DECLARE_MISSING}")
 
 
 def refuse_fill_values(values: pd.Series) -> None:
