@@ -53,4 +53,6 @@ def about(subject: str) -> Iterator[None]:
     try:
         yield
     except ButforError as error:
+        if str(error).startswith(f"{subject}: "):
+            raise
         raise ButforError(f"{subject}: {error}") from None

@@ -50,7 +50,7 @@ def test_days_are_counted_again_in_a_cooler_world():
     ("change", "message"),
     [
         ({"variable": "fdi"}, "Did you mean 'ffdi'"),
-        ({"hazard": "drought"}, "go together"),
+        ({"hazard": "drought"}, "goes with"),
         ({"fire_weather": {"rain": FIRE["rain"]}}, r"fire_weather\.wind"),
         ({"worlds": {"cooler": {"warming": -1}}}, "counted days"),
     ],

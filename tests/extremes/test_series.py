@@ -239,7 +239,7 @@ def with_gap(year):
             "name that part in `index.months`",
         ),
         (yearly_heat(), {"worlds": {"a": {"warming": -1}}}, "local `warming` is for counted days"),
-        (yearly_heat(), {"worlds": {"a": {"global_warming": 1.3}}}, "nothing to compare"),
+        (yearly_heat(), {"worlds": {"a": {"global_warming": 1.36}}}, "nothing to compare"),
         (yearly_heat(), {"index": {"months": [1, 7]}}, "follow each other"),
         (yearly_heat(), {"link": "scale"}, "a temperature cannot scale"),
         (yearly_heat(), {"variable": "tx"}, "needs its `units`"),

@@ -10,7 +10,7 @@ from butfor.kinds.extremes import wwa_files
 from butfor.kinds.extremes.answers import INTERVAL
 from butfor.kinds.extremes.climate_models import fit_models
 from butfor.kinds.extremes.combining import combine, published_models
-from butfor.kinds.extremes.series import read_model_series
+from butfor.kinds.extremes.model_runs import read_models
 from butfor.kinds.extremes.synthesis import synthesise
 from butfor.report.spreadsheets import csv_text
 from butfor.tables.reading import read_table
@@ -23,6 +23,10 @@ FENNOSCANDIA = {
     "by": "dataset",
     "event": {"year": 2025},
 }
+
+
+def model_series(models, run):
+    return read_models(models, {}, None, run.readings, run.series, run.places, run.settings)[0]
 
 
 def table(name):
@@ -101,7 +105,7 @@ def test_fennoscandias_models():
     future = {"future": {"global_change": 1.3}}
     models = {"table": "cmip6.csv", "until": 2070}
     run = study("fennoscandia_heat", -1.3, models=models, worlds=future, **FENNOSCANDIA)
-    series = read_model_series(table("fennoscandia_heat/cmip6"), run.settings)
+    series = model_series(table("fennoscandia_heat/cmip6"), run)
     nothing = published_models({}, run.climate, run.settings)
     settings = run.settings.model_copy(update={"samples": 2})
     ensemble = fit_models(series, nothing, run.series, run.climate, run.observed, settings)
@@ -144,7 +148,7 @@ def test_a_study_makes_fennoscandias_synthesis_from_its_result_files():
     run = study("fennoscandia_heat", -1.3, where=where, **keys, **FENNOSCANDIA)
     tables = {name: table(name) for name in names}
     published = published_models(tables, run.climate, run.settings)
-    no_series = read_model_series(pd.DataFrame(), run.settings)
+    no_series = model_series(pd.DataFrame(), run)
     ensemble = fit_models(no_series, published, run.series, run.climate, run.observed, run.settings)
     found = combine(tables, run.observed, ensemble, run.climate, run.settings)
     found = found.set_index(["quantity", "group"]).sort_index()[INTERVAL]

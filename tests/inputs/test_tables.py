@@ -147,7 +147,7 @@ def test_a_broken_file_is_named(tmp_path, name, content, message):
 
 
 def test_too_many_rows_are_refused_before_parsing(tmp_path):
-    with pytest.raises(ButforError, match="limit of 5,000,000 rows"):
+    with pytest.raises(ButforError, match="limit of 10,000,000 rows"):
         read(tmp_path, "a\n" + "1\n" * (limits.MAX_ROWS + 1))
 
 

@@ -14,7 +14,7 @@ from butfor.kinds.precursors.rule import regional_mean
 from butfor.kinds.precursors.settings import HeatwaveSettings, read_first_panel
 from butfor.schema import parse
 from butfor.sources.airs import LEVELS, LEVELS_ABOVE
-from butfor.sources.netcdf import read_netcdf
+from butfor.sources.netcdf_panels import read_netcdf
 from panels import ONE_EVENT, settings, summer
 from public import public_file
 

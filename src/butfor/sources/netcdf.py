@@ -1,160 +1,203 @@
-"""Daily latitude-longitude grids in netCDF, split over files by variable, by time, or both."""
+"""netCDF files as unread fields, whatever their writer called the axes.
 
+A field has the dimension `date` if it varies in time, and the coordinates `north` and `east`: as
+the axes of a regular grid, over a rotated grid or a list of stations, or as NaN for a mean.
+"""
+
+import logging
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.messages import about, listed, nearest, shown
-from butfor.sources.gridded import Needed, library, long_table
-from butfor.sources.panel_source import Box
-from butfor.tables.limits import check_size
+from butfor.sources.calendars import at_midnight, calendar_of, dates_of
+from butfor.sources.gridded import library
 
-AXES = {"date": "time", "north": "latitude", "east": "longitude"}  # by their CF names
+SUFFIXES = (".nc", ".nc4")
+# The dimensions along which one file holds several simulations, with their other names.
+MEMBERS = {
+    "model": ("model", "source_id", "gcm"),
+    "experiment": ("experiment", "experiment_id", "scenario", "period"),
+    "run": ("run", "member", "member_id", "realization", "ens", "ensemble", "number"),
+}
+_VERSIONS = "expver"  # ERA5's final and preliminary values, which fill each other's gaps
+_STATIONS = ("station", "stations", "location", "site", "region")
+_ONE_AT_A_TIME = threading.RLock()  # the netCDF library is not safe between threads
+
+Fields = list[tuple[str, Any]]
 
 
-def read_netcdf(
-    paths: Sequence[Path], needed: Needed, *, variables: Sequence[str], box: Box | None
-) -> pd.DataFrame:
-    """A variable goes by its name, or by its name and level: `z_500`."""
-    with opened(paths, box) as fields:
-        found = {name: fields_named(name, fields) for name in variables}
-        if any(len(_days_in(parts)) > 1 for parts in found.values()):
-            found = {name: _static_if_one_step(parts) for name, parts in found.items()}
-        days = needed(_days_in([field for parts in found.values() for field in parts]))
-        if days.empty:
-            raise ButforError("The netCDF files hold none of the days that the study needs.")
-        columns = [_column(name, parts, days) for name, parts in found.items()]
-    if any(set(c.index.unique("place")) != set(columns[0].index.unique("place")) for c in columns):
-        raise ButforError("The variables lie on different grids. Regrid them to one.")
-    return pd.concat(columns, axis=1).reset_index()
+def is_netcdf(path: object) -> bool:
+    return str(path).lower().endswith(SUFFIXES)
 
 
 @contextmanager
-def opened(paths: Sequence[Path], box: Box | None) -> Iterator[list[tuple[str, Any]]]:
-    with ExitStack() as stack:
-        fields: list[tuple[str, Any]] = []
+def opened(paths: Sequence[Path], *, dated: bool = True) -> Iterator[Fields]:
+    """Each field by name. Its `attrs` also have its `file`, `path` and `source` attributes."""
+    with _ONE_AT_A_TIME, ExitStack() as stack:
+        fields: Fields = []
         for path in paths:
             with about(path.name):
-                fields += _fields(_cut(_with_axes(stack.enter_context(_open(path))), box))
+                grid = _with_positions(stack.enter_context(_open(path)))
+                fields += _fields(_with_dates(grid, dated=dated), path)
+            if not fields or fields[-1][1].attrs["file"] != path.name:
+                raise ButforError(
+                    f"{path.name} has no variable on known axes: a grid needs latitude and "
+                    "longitude. Regrid it, or save it as a table."
+                )
         yield fields
 
 
 def _open(path: Path) -> Any:
-    xarray, _, _ = map(library, ("xarray", "netCDF4", "cf_xarray"))
+    xarray, _ = map(library, ("xarray", "netCDF4"))
     try:
-        return xarray.open_dataset(path, engine="netcdf4", decode_timedelta=False)
-    except (OSError, ValueError) as error:
-        raise ButforError(f"Cannot be read as netCDF: {error}") from None
+        return xarray.open_dataset(path, engine="netcdf4", decode_times=False, cache=False)
+    except (OSError, ValueError):
+        raise ButforError("It is not netCDF, or is cut short. Download it again.") from None
 
 
-def _with_axes(grid: Any) -> Any:
-    known = grid.cf.guess_coord_axis().cf.coordinates
-    names = {
-        d: axis for axis, name in AXES.items() for d in known.get(name, []) if d in grid.indexes
-    }
-    if not {"north", "east"} <= set(names.values()) or len(set(names.values())) < len(names):
-        raise ButforError(
-            f"Its dimensions are {listed(grid.dims)}, but a grid needs latitude and longitude, and "
-            "at most one time. Regrid it, or save it as a table of place, date and variables."
-        )
-    grid = grid.drop_vars(set(AXES) - set(names), errors="ignore").rename(names)
-    return _on_real_days(grid) if "date" in grid.indexes else grid
+def _named(grid: Any, standard: str, *usual: str) -> str | None:
+    """A variable that has one of the usual names, or else the standard name or its units."""
+    known = {name: each.attrs for name, each in grid.variables.items()}
+    found = [name for name in known if name.lower() in (standard, *usual)]
+    found += [name for name, attrs in known.items() if attrs.get("standard_name") == standard]
+    found += [name for name in grid.indexes if str(known[name].get("units")).endswith(usual[-1])]
+    return next(iter(found), None)
 
 
-def _on_real_days(grid: Any) -> Any:
-    times = grid["date"]
-    if not hasattr(times.to_index(), "strftime"):
-        if times.size == 1:
-            return grid.squeeze("date", drop=True)
-        raise ButforError("Its times have no units, such as `days since 2000-01-01`.")
-    # Some models stamp a day's mean at its end, which is the next day's midnight.
-    if (bounds := times.attrs.get("bounds")) in grid.variables:
-        start, end = grid[bounds].transpose("date", ...).to_numpy().T
-        grid = grid.assign_coords(date=start + (end - start) / 2)
-    # 360 days are spread over the real year, which leaves five or six of its days without a value.
-    grid = grid.convert_calendar("proleptic_gregorian", dim="date", align_on="year")
-    days = pd.to_datetime(list(grid.indexes["date"].strftime("%Y-%m-%d")))
-    if days.has_duplicates:
-        raise ButforError("It has several times a day. Reduce it to daily values first.")
-    return grid.assign_coords(date=days)
+def _with_positions(grid: Any) -> Any:
+    north = _named(grid, "latitude", "lat", "nav_lat", "_north")
+    east = _named(grid, "longitude", "lon", "nav_lon", "_east")
+    if north and east:
+        return grid.set_coords([north, east]).rename({north: "north", east: "east"})
+    poles = [v.attrs for v in grid.variables.values() if "grid_north_pole_latitude" in v.attrs]
+    if poles and {"rlat", "rlon"} <= set(grid.indexes):
+        return grid.assign_coords(_unrotated(grid["rlat"], grid["rlon"], poles[0]))
+    stations = [name for name in grid.dims if name.lower() in _STATIONS]
+    nowhere = stations, np.full([grid.sizes[name] for name in stations], np.nan)
+    return grid.assign_coords(north=nowhere, east=nowhere)
 
 
-def _cut(grid: Any, box: Box | None) -> Any:
-    if not box:
+def _unrotated(rows: Any, columns: Any, pole: dict[str, float]) -> dict[str, Any]:
+    up, across, tilt = map(np.radians, (rows, columns, pole["grid_north_pole_latitude"]))
+    forward = np.cos(up) * np.cos(across)
+    north = np.arcsin(np.sin(up) * np.sin(tilt) + forward * np.cos(tilt))
+    east = np.arctan2(
+        np.cos(up) * np.sin(across), forward * np.sin(tilt) - np.sin(up) * np.cos(tilt)
+    )
+    east = np.degrees(east) + pole["grid_north_pole_longitude"] + 180
+    return {"north": np.degrees(north), "east": east}
+
+
+def _with_dates(grid: Any, *, dated: bool) -> Any:
+    names = [name for name in grid.indexes if " since " in str(grid[name].attrs.get("units"))]
+    names += [name for name in grid.indexes if name.lower() in ("time", "date", "year")]
+    if not names:
         return grid
-    rows, columns = box.cut(grid["north"].to_numpy(), grid["east"].to_numpy())
-    return grid.isel(north=rows, east=columns)
+    time = grid[names[0]]
+    grid = grid.drop_vars({"date"} - {time.name}, errors="ignore").rename({time.name: "date"})
+    units = str(time.attrs.get("units", ""))
+    if not time.size:
+        raise ButforError("It holds no times. Download it again.")
+    if time.size == 1 and not units:
+        return grid.squeeze("date", drop=True)
+    if not dated:
+        return grid
+    # Some models stamp a day's mean at its end, which is the next day's midnight.
+    has_bounds = time.attrs.get("bounds") in grid.variables
+    steps = (
+        grid[time.attrs["bounds"]].transpose("date", ...).to_numpy().mean(1) if has_bounds else time
+    )
+    dates = dates_of(steps, units, calendar_of(time))
+    if dates.has_duplicates:
+        raise ButforError("It has several times a day. Reduce it to daily values first.")
+    is_midnight = at_midnight(float(time[0]), units, calendar_of(time))
+    attrs = {**time.attrs, "calendar": calendar_of(time), "at_midnight": is_midnight}
+    return grid.assign_coords(date=("date", dates, attrs))
 
 
-def _fields(grid: Any) -> Iterator[tuple[str, Any]]:
-    """Each unread field by name. One with a single level also answers to its bare name."""
+def space_of(field: Any) -> list[str]:
+    return list(dict.fromkeys([*field["north"].dims, *field["east"].dims]))
+
+
+def _fields(grid: Any, path: Path) -> Iterator[tuple[str, Any]]:
+    """One with levels goes by its name and level, as `z_500`; and by its name if it has one."""
+    members = {d: key for d in grid.dims for key, names in MEMBERS.items() if d.lower() in names}
+    grid = grid.rename(members)
+    space = space_of(grid)
     for name, field in grid.data_vars.items():
-        others = [dimension for dimension in field.dims if dimension not in AXES]
-        if not {"north", "east"} <= set(field.dims):
+        if not set(space) <= set(field.dims) or field.dtype.kind not in "fiu":
             continue
+        field = field.copy(deep=False)
+        field.attrs |= {"file": path.name, "path": path, "source": grid.attrs}
+        others = [d for d in field.dims if d not in ("date", _VERSIONS, *space, *MEMBERS)]
         if all(field.sizes[dimension] == 1 for dimension in others):
             yield name, field.squeeze(others)
-        if len(others) == 1 and np.issubdtype(field[others[0]].dtype, np.number):
+        if len(others) == 1 and others[0] in field.indexes and field[others[0]].dtype.kind in "fiu":
             for position, level in enumerate(field[others[0]].to_numpy()):
                 yield f"{name}_{level:g}", field.isel({others[0]: position})
 
 
-def fields_named(name: str, fields: list[tuple[str, Any]]) -> list[Any]:
+def fields_named(name: str, fields: Fields) -> list[Any]:
+    """The parts of one variable, from one simulation or data set."""
     found = [field for known, field in fields if known == name]
     if not found:
-        raise ButforError(f"No file has a variable {shown(name)}. {nearest(name, dict(fields))}")
+        files = listed(dict.fromkeys(field.attrs["file"] for _, field in fields), most=3)
+        raise ButforError(
+            f"There is no variable {shown(name)} in {files}. {nearest(name, dict(fields))}"
+        )
     if len({field.attrs.get("units") for field in found}) > 1:
         raise ButforError(f"The files give {shown(name)} in different units.")
-    return found
+    for field in found:
+        for key in (key for key in MEMBERS if field.sizes.get(key, 1) > 1):
+            raise ButforError(f"{field.attrs['file']} holds more than one {key}. Keep one.")
+    return [field.squeeze([key for key in MEMBERS if key in field.dims]) for field in found]
 
 
-def _days_in(fields: list[Any]) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(sorted({day for f in fields for day in f.indexes.get("date", [])}))
+def values_of(field: Any) -> Floats:
+    """By date and then by place, in the file's own precision."""
+    try:
+        field = field.compute()
+    except (OSError, RuntimeError):
+        raise ButforError(f"{field.attrs['file']} is damaged. Download it again.") from None
+    order = [name for name in (_VERSIONS, "date", *space_of(field)) if name in field.dims]
+    values: Floats = field.transpose(*order).to_numpy()
+    values = values if values.dtype.kind == "f" else values.astype(float)
+    if _VERSIONS in order:
+        values = np.fmax.reduce(values)
+    return (
+        _without_codes(values, field)
+        if any(k.startswith("valid_") for k in field.attrs)
+        else values
+    )
 
 
-def _static_if_one_step(parts: list[Any]) -> list[Any]:
-    """A mask or a height often comes with one time step, whose date means nothing."""
-    if len(_days_in(parts)) != 1:
-        return parts
-    return [field.squeeze("date", drop=True) if "date" in field.dims else field for field in parts]
-
-
-def _column(name: str, fields: list[Any], days: pd.DatetimeIndex) -> pd.Series:
-    parts = pd.concat(_by_cell(name, field, days) for field in fields).drop_duplicates()
-    values = parts.set_index(["date", "place"])[name]
-    if values.index.has_duplicates:
-        day = values.index[values.index.duplicated()][0][0]
-        raise ButforError(f"Two files give {shown(name)} different values on {day.date()}.")
-    return values
-
-
-def _by_cell(name: str, field: Any, days: pd.DatetimeIndex) -> pd.DataFrame:
-    check_size(rows=len(days) * field.sizes["north"] * field.sizes["east"])
-    if "date" in field.dims:
-        days = days.intersection(field.indexes["date"])
-        field = field.sel(date=days)
-    cells = {"latitudes": field["north"].to_numpy(), "longitudes": field["east"].to_numpy()}
-    return long_table({name: valid_values(field)}, days=days, **cells)
-
-
-def valid_values(field: Any) -> Floats:
-    """xarray masks a fill value, but not the codes outside a variable's valid range."""
+def _without_codes(values: Floats, field: Any) -> Floats:
+    """A variable's valid range marks codes, but real extremes outgrow it and are kept."""
     stated = field.attrs
     limits = np.array(
-        stated.get(
-            "valid_range", [stated.get("valid_min", np.nan), stated.get("valid_max", np.nan)]
-        )
+        stated.get("valid_range", [stated.get(end, np.nan) for end in ("valid_min", "valid_max")])
     )
     keys = [key for key in ("valid_range", "valid_min", "valid_max") if key in stated]
     if keys and np.asarray(stated[keys[0]]).dtype.kind in "iu":  # limits on the packed numbers
-        scale, offset = field.encoding.get("scale_factor", 1), field.encoding.get("add_offset", 0)
-        margin = 0.5 if np.dtype(field.encoding.get("dtype", float)).kind in "iu" else 0
-        limits = ((limits + np.array([-margin, margin])) * scale + offset)[:: int(np.sign(scale))]
-    values: Floats = field.transpose(..., "north", "east").to_numpy().astype(float)
-    return np.where((values < limits[0]) | (values > limits[1]), np.nan, values)
+        limits = limits * field.encoding.get("scale_factor", 1) + field.encoding.get(
+            "add_offset", 0
+        )
+    low, high = limits[::-1] if limits[0] > limits[1] else limits
+    width = np.ptp(np.nan_to_num(limits))
+    is_whole = np.abs(values - values.round()) < 1e-4
+    is_code = values < (low and low - width / 2)
+    is_code |= values > high + np.where(is_whole, 0.99, 3) * width
+    if is_code.any():
+        logging.getLogger(__name__).warning(
+            f"{stated['file']}: {is_code.sum():,} values of {field.name} lie far outside its valid "
+            f"range, {low:g} to {high:g}, and count as gaps. The largest is "
+            f"{values[is_code].max():g}."
+        )
+    return np.where(is_code, np.nan, values)

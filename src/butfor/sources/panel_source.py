@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from butfor.arrays import Floats, Integers
+from butfor.arrays import Flags, Floats, Integers
 from butfor.errors import ButforError
 from butfor.schema import Number, Schema, Text, Texts, as_list
 from butfor.tables.reading import ReadOptions
@@ -29,13 +29,19 @@ class Box(Schema):
     east: Number = Field(ge=-180, le=360)
     """The eastern edge, in degrees east."""
 
-    def cut(self, latitudes: Floats, longitudes: Floats) -> tuple[Integers, Integers]:
-        """The positions of the grid's rows and columns whose centres lie inside."""
-        width = self.east - self.west if self.east >= self.west else self.east - self.west + 360
-        # A centre on the edge is inside, in whichever precision the file stores it.
+    @property
+    def width(self) -> float:
+        return self.east - self.west + (0 if self.east >= self.west else 360)
+
+    def holds(self, latitudes: Floats, longitudes: Floats) -> tuple[Flags, Flags]:
+        """A centre on the edge is inside, in whichever precision the file stores it."""
         north, east = latitudes.astype(float).round(4), longitudes.astype(float).round(4)
-        rows = np.flatnonzero((north >= self.south) & (north <= self.north))
-        columns = np.flatnonzero((east - self.west).round(4) % 360 <= round(width, 4))
+        eastward = (east - self.west).round(4) % 360
+        return (north >= self.south) & (north <= self.north), eastward <= round(self.width, 4)
+
+    def cut(self, north: Floats, east: Floats) -> tuple[Integers, Integers]:
+        """The positions of the grid's rows and columns whose centres lie inside."""
+        rows, columns = map(np.flatnonzero, self.holds(north, east))
         if not len(rows) or not len(columns):
             raise ButforError(
                 f"No cell's centre lies in `box`. The grid spans {north.min():g} to "

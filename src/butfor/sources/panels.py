@@ -11,7 +11,7 @@ from butfor.inputs import synthetic
 from butfor.messages import about
 from butfor.sources.airs import granules, read_airs
 from butfor.sources.gridded import Needed
-from butfor.sources.netcdf import read_netcdf
+from butfor.sources.netcdf_panels import read_netcdf
 from butfor.sources.panel_source import FORMATS, PanelSource
 from butfor.tables.files import matching_files, read_tables
 from butfor.tables.headers import column

@@ -37,10 +37,13 @@ class Observations:
 Needs = Callable[[pd.DataFrame, pd.DataFrame], dict[str, pd.Series]]
 
 
-def observe(raw: pd.DataFrame, study: Study, also_needed: Needs | None = None) -> Observations:
+def observe(
+    raw: pd.DataFrame, study: Study, also_needed: Needs | None = None, *, must_vary: bool = True
+) -> Observations:
     """Check a table against its study, and keep the rows that the study can use.
 
     `also_needed` gives, from their times and columns, more values that rows cannot do without.
+    An outcome that is only a level to apply a known curve to need not vary, or be whole.
     """
     check_size(rows=len(raw), columns=raw.shape[1])
     refuse_event_as_predictor(study)
@@ -60,13 +63,14 @@ def observe(raw: pd.DataFrame, study: Study, also_needed: Needs | None = None) -
     _check_weather(table, columns, times, study)
     essentials = _essentials(event, times, columns, study)
     if study.outcome:
-        _check_outcome(event[table.index], study)
+        _check_outcome(event[table.index], study, is_whole=must_vary)
         essentials["no exposure"] = exposure_of(table, study).replace(0, np.nan)
     for name, values in (essentials | (also_needed(times, columns) if also_needed else {})).items():
         reasons[reasons.isna() & values.isna().reindex(reasons.index, fill_value=False)] = name
     left_out = _left_out(reasons, event)
     kept = reasons.index[reasons.isna()]
-    _refuse_one_class(event[kept], left_out, study)
+    if must_vary or kept.empty:
+        _refuse_one_class(event[kept], left_out, study)
 
     ids = row_ids(table, study)[kept]
     if study.id:
@@ -117,10 +121,10 @@ def _outcome(table: pd.DataFrame, is_kept: pd.Series, study: Study) -> pd.Series
         ) from None
 
 
-def _check_outcome(values: pd.Series, study: Study) -> None:
+def _check_outcome(values: pd.Series, study: Study, *, is_whole: bool) -> None:
     refuse_cells(values, values < 0, f"is below zero, as no outcome can be. {DECLARE_MISSING}")
     refuse_fill_values(values)
-    if study.outcome and study.outcome.kind == "count":
+    if is_whole and study.outcome and study.outcome.kind == "count":
         refuse_cells(values, values % 1 > 0, "is no count. For a quantity, set `kind: amount`.")
 
 

@@ -2,7 +2,7 @@
 
 from butfor.errors import ButforError
 
-MAX_ROWS = 5_000_000
+MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000
 MAX_LEVELS = 1_000
 

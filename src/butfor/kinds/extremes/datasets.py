@@ -22,6 +22,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_covariate_tables": Source.of_study(files.read_covariates, files.covariate_files),
         "extremes_emissions": Source.of_study(files.read_emissions, files.emission_files),
         "extremes_model_table": Source.of_study(files.read_model_table, files.model_files),
+        "extremes_gmst": Source.of_study(files.read_gmst, files.gmst_files),
         "extremes_wwa_tables": Source.of_study(files.read_results, files.result_files),
     },
     "observations": {
@@ -32,6 +33,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_series": table("series", f"dataset date missed {YEARLY}"),
         "extremes_place_series": table("place_series", f"place latitude longitude {YEARLY}"),
         "extremes_model_series": table("model_series", f"model {YEARLY}"),
+        "extremes_evaluation": table("evaluation", "model aspect observed modelled skill grade"),
         "extremes_climate": Tables(
             "extremes/climate",
             Climate,

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from butfor.kinds.extremes.inputs import GRID_SUFFIXES
 from butfor.schema import FILL_IN
-from butfor.sources.areas import units_by_variable
+from butfor.sources.netcdf import is_netcdf, opened
 from butfor.study import guesses
 from butfor.study.draft import CITED, file_lines, scalar, time_lines
 from butfor.tables.reading import ReadOptions, read_table
@@ -45,7 +44,7 @@ _POSITIONS = {"latitude": r"(?i)lat(itude)?", "longitude": r"(?i)lon(g|gitude)?"
 
 def draft_file(path: Path, path_as_written: str, options: ReadOptions) -> str:
     """The text of `conf/<study>/parameters.yml`. `parse` refuses it until it is filled in."""
-    is_grid = path.suffix.lower() in GRID_SUFFIXES
+    is_grid = is_netcdf(path)
     lines, found = (
         _of_grid(path, path_as_written) if is_grid else _of_table(path, path_as_written, options)
     )
@@ -80,9 +79,11 @@ def _of_grid(path: Path, written: str) -> tuple[list[str], dict[str, str]]:
         f"  table: {scalar(written)}",
         "  # box: {south: 45, north: 52, west: -123, east: -119}  # or shape: FILE.geojson",
     ]
+    with opened([path], dated=False) as fields:
+        stated = {name: each.attrs.get("units") for name, each in fields if "date" in each.dims}
     return lines, {
-        scalar(name): f"{{column: {scalar(name)}, units: {scalar(units)}}}"
-        for name, units in units_by_variable(path).items()
+        scalar(name): f"{{column: {scalar(name)}, units: {scalar(units or FILL_IN)}}}"
+        for name, units in stated.items()
     }
 
 
@@ -93,7 +94,7 @@ def _variables(table: pd.DataFrame) -> dict[str, str]:
         columns = table[lows] if hazard == "cold" else table.drop(columns=lows)
         if guess := guesses.guess_reading(columns, variable):
             units, *others = guess.units
-            note = f"  # {' or '.join(guess.units)}" * bool(others)
+            note = f"  # {' or '.join(guess.units)}" if others else ""
             column, units = scalar(guess.columns[0]), FILL_IN if others else units
             found[hazard] = f"{{column: {column}, units: {units}}}{note}"
     return found

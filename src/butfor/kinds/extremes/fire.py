@@ -1,5 +1,6 @@
 """A fire-weather index as the variable: in the record, and again under a local warming."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,12 @@ from butfor.arrays import Floats, Integers
 from butfor.climate.fire_weather import fire_indices, read_history
 from butfor.climate.weather import warm
 from butfor.kinds.extremes.fields import selected
+from butfor.kinds.extremes.inputs import Inputs
 from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesStudy
+from butfor.schema import Model
+from butfor.study.table import TableStudy
 from butfor.tables.headers import header_key
+from butfor.tables.units import Reading
 
 # How far vapour pressure follows saturation. No share is favoured, so samples span them all.
 _SHARES = (0.0, 0.5, 1.0)
@@ -40,6 +45,40 @@ def fire_values(table: pd.DataFrame, study: ExtremesStudy) -> dict[str, pd.Serie
             for key, share in zip(scenarios(name), _SHARES, strict=True):
                 worlds[key] = warm(history.columns, size, history.weather, share=share)
     return {key: found[index] for key, found in fire_indices(history, worlds).items()}
+
+
+def fire_field(frames: Mapping[str, pd.DataFrame], study: Inputs) -> pd.DataFrame:
+    """The index at a grid's places, from their weather in standard units."""
+    assert study.weather and study.fire_weather
+    like = next(iter(frames.values()))
+    like = like[like.index == like.index.normalize()]  # the codes step by real days
+    count, north = like.shape[1], like.columns.get_level_values("latitude")
+    table = pd.DataFrame(
+        {name: each.loc[like.index].to_numpy().ravel() for name, each in frames.items()}
+    )
+    table = table.assign(
+        date=like.index.repeat(count),
+        place=np.tile(np.arange(count), len(like)),
+        latitude=np.tile(north, len(like)),
+    )
+    values = np.full(len(table), np.nan)
+    if table[list(frames)].notna().all(axis=1).any():  # some blocks are all sea
+        weather, fire = _in_standard_units(study.weather), _in_standard_units(study.fire_weather)
+        index = study.variable.column
+        history = read_history(table, TableStudy(time="date"), weather, fire, [index], by=["place"])
+        values = (
+            fire_indices(history, {"": history.columns})[""][index].reindex(table.index).to_numpy()
+        )
+    return pd.DataFrame(values.reshape(like.shape), like.index, like.columns)
+
+
+def _in_standard_units(section: Model) -> Model:
+    readings = {key: each for key, each in section if isinstance(each, Reading)}
+    standard = {
+        key: type(r)(column=r.column, units=next(iter(r.known_units)))
+        for key, r in readings.items()
+    }
+    return section.model_copy(update=standard)
 
 
 @dataclass(frozen=True)

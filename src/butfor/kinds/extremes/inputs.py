@@ -4,13 +4,16 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+import numpy as np
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
-from butfor.kinds.extremes.index import Index
+from butfor.kinds.extremes.index import Index, Step
 from butfor.messages import nearest
-from butfor.schema import Schema, Text, Texts, as_list
+from butfor.schema import Number, Schema, Text, Texts, as_list
+from butfor.sources.netcdf import is_netcdf
 from butfor.sources.panel_source import Box
 from butfor.study.fire_weather import FIRE_INDICES, FireWeather
 from butfor.study.table import TableStudy
@@ -21,12 +24,15 @@ from butfor.tables.units import Measurement, Precipitation, Reading, Temperature
 
 Hazard = Literal["heat", "cold", "precipitation", "drought", "fire_weather"]
 
-READINGS: dict[str, type[Reading]] = {
-    "heat": Temperature,
-    "cold": Temperature,
-    "precipitation": Precipitation,
+DERIVED = {
+    "heat_index": ("heat", "heat index"),
+    "wet_bulb": ("heat", "wet-bulb temperature"),
+    "spi": ("drought", "Standardised Precipitation Index"),
+    "spei": ("drought", "Standardised Precipitation-Evapotranspiration Index"),
+    **{name: ("fire_weather", title) for name, title in FIRE_INDICES.items()},
 }
-GRID_SUFFIXES = (".nc", ".nc4")
+"""Each variable that can be computed, with its hazard and its name."""
+_LONG_PERIOD = r"(?i) ?(/|per) ?(month|mon?|year|yr|a)$|[ .*](month|mon|year|yr|a)\W*-1$"
 
 
 def _by_column(given: object) -> object:
@@ -36,9 +42,57 @@ def _by_column(given: object) -> object:
 class Variable(Measurement):
     units: Text | None = None
     """The column's units. Results are in °C or mm. For drought and fire weather they are optional,
-    and nothing is converted."""
+    and only a rate of rain is converted."""
+    stamped: Literal["start", "end"] | None = None
+    """Whether a day's rain in netCDF is dated at its `start` or, as in ERA5-Land, at its `end`."""
     label: Text | None = None
     """The variable's name in the report."""
+
+
+class Rain(Precipitation):
+    """pint would take a month for 30.4 days, so a depth by the month or year stays a depth."""
+
+    @classmethod
+    def _named(cls, name: str) -> Unit | None:
+        return super()._named(re.sub(_LONG_PERIOD, "", name))
+
+    @property
+    def per(self) -> Step | None:
+        """The period that its units state. Any shorter one has become a day."""
+        if period := re.search(_LONG_PERIOD, self.units):
+            return "month" if "mo" in period[0].lower() else "year"
+        return "day" if re.search(r"/ ?[dsh]|[dsh]\w*\W*-1", self.units) else None
+
+
+class Water(Rain):
+    """A drought's variable in the units of rain. It could be a balance, or the soil's store."""
+
+    bounds = (-1e9, 10**9)
+
+
+class Readings(Weather):
+    temperature: Temperature | None = None  # type: ignore[assignment]
+    """The air temperature. For `spei` it is the mean, and evaporation is Thornthwaite's."""
+    maximum_temperature: Temperature | None = None
+    """The days' highest. With it and the lowest, `spei`'s evaporation is Hargreaves's."""
+    minimum_temperature: Temperature | None = None
+    """The days' lowest."""
+    rain: Rain | None = None
+    """The precipitation, for `spi` and `spei`."""
+    latitude: Annotated[Number, Field(ge=-90, le=90)] | None = None
+    """The latitude for `spei`, where no `coordinates` or grid give it."""
+
+    @property
+    def for_evaporation(self) -> dict[str, Temperature]:
+        """By xclim's names."""
+        if self.maximum_temperature and self.minimum_temperature:
+            return {"tasmax": self.maximum_temperature, "tasmin": self.minimum_temperature}
+        return {"tas": self.temperature} if self.temperature else {}
+
+    @property
+    def readings(self) -> list[Reading]:
+        further = [self.maximum_temperature, self.minimum_temperature, self.rain]
+        return list(filter(None, [*super().readings, *further]))
 
 
 class Covariate(Schema):
@@ -47,22 +101,32 @@ class Covariate(Schema):
     column: Text
     """The column of values."""
     table: Text | None = None
-    """The path of its own table, if it is not in the study's."""
+    """The path of its own table or netCDF series, if it is not in the study's table."""
     year: Text = "year"
     """The column of years in its own table."""
 
 
 class Models(Schema):
-    """Climate models' series, laid out like the observations; or WWA's results for them."""
+    """Climate models' files as downloaded, tables of their series, or WWA's results for them."""
 
     table: Texts = []
-    """The paths of the models' series, daily or yearly."""
+    """The paths or globs of the models' netCDF files or tables: daily, monthly or yearly."""
+    gmst: Texts = []
+    """The paths or globs of their global temperatures, as netCDF or tables. They are smoothed."""
+    scenario: Text | None = None
+    """The scenario that follows `historical` in netCDF. By default it is each model's warmest."""
     by: Text = "model"
-    """The column that names each model. List the runs of one model under different names."""
+    """The column of a table that names each model."""
+    run: Text | None = None
+    """The column of a table that names each run, if not `run`. A model's runs count as one."""
     time: Time | None = None
     """The models' time, if it differs from the observations'."""
     variable: Annotated[Variable, BeforeValidator(_by_column)] | None = None
-    """The models' variable, if it differs from the observations'."""
+    """The models' variable, if it differs from the observations'. netCDF's own units hold."""
+    weather: Readings | None = None
+    """The models' `weather`, if it differs from the observations'."""
+    fire_weather: FireWeather | None = None
+    """The models' `fire_weather`, if it differs from the observations'."""
     covariate: Text | None = None
     """The column of each model's own global temperature. By default it is the study's covariate
     column, or `gmst`. A model without one follows the study's covariate."""
@@ -87,17 +151,19 @@ class Inputs(TableStudy):
     """The sort of weather. It sets the defaults of `index.take`, `distribution`, `link` and
     `tail`."""
     variable: Annotated[Variable, BeforeValidator(_by_column)]
-    """The column of readings, or the name of a fire-weather index such as `fwi`."""
-    weather: Weather | None = None
-    """The daily temperature and humidity that a fire-weather index is computed from."""
+    """The column of readings; or what to compute from `weather`: `heat_index`, `wet_bulb`, `spi`,
+    `spei`, or a fire-weather index such as `fwi`."""
+    weather: Readings | None = None
+    """The columns that the variable is computed from."""
     fire_weather: FireWeather | None = None
-    """What else that index needs."""
+    """What else a fire-weather index needs."""
     by: Text | None = None
-    """The column that names each data set, where several stand in one table."""
+    """The column that names each data set, where several stand in one table. For netCDF it is
+    `file` or `folder`, and the files' own units hold."""
     box: Box | None = None
     """The cells or stations to use, as a box."""
     shape: Text | None = None
-    """The cells or stations to use, as the path of a GeoJSON file."""
+    """The cells or stations to use, as the path of a GeoJSON file or a shapefile."""
     index: Index
     """How each year becomes one number. A yearly table needs none."""
     covariate: Annotated[Covariate, BeforeValidator(_by_column)] | None = None
@@ -112,68 +178,112 @@ class Inputs(TableStudy):
     models: Models | None = None
     """Climate models, to combine with the observations."""
 
+    _observed: Variable | None = PrivateAttr(None)  # in the copy that reads the models
+
     @model_validator(mode="before")
     @classmethod
-    def _time_of_a_grid(cls, given: Any) -> Any:
-        if isinstance(given, Mapping) and _names_a_grid(as_list(given.get("table"))):
-            return {"time": "time", **given}
-        return given
+    def _axes_of_a_grid(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or not any(
+            map(is_netcdf, np.array(given.get("table"), object).ravel())
+        ):
+            return given
+        if isinstance(fire := given.get("fire_weather"), Mapping):
+            given = {**given, "fire_weather": {"latitude": "latitude", **fire}}
+        return {"time": "time", **given}
 
     @model_validator(mode="after")
     def _readable(self) -> Self:
-        has_places = self.is_grid or (self.id and self.coordinates)
-        can_compute = self.hazard == "fire_weather" and not self.is_grid
+        has_grids = any(map(is_netcdf, [*self.table, *(self.models.table if self.models else [])]))
         faults = {
-            "`box` and `shape` need a netCDF grid, or stations with `id` and `coordinates`.": (
-                (self.box or self.shape) and not has_places
+            "`box` and `shape` need netCDF, or stations with `id` and `coordinates`.": (
+                (self.box or self.shape) and not (has_grids or (self.id and self.coordinates))
             ),
-            "`weather` and `fire_weather` go together, with `hazard: fire_weather` and a table.": (
-                (self.weather or self.fire_weather)
-                and not (self.weather and self.fire_weather and can_compute)
+            "`fire_weather` goes with `weather` and `hazard: fire_weather`.": (
+                bool(self.fire_weather) != bool(self.weather and self.hazard == "fire_weather")
             ),
-            "a netCDF grid takes no `by`, `id` or `coordinates`.": self.is_grid
-            and (self.by or self.id or self.coordinates),
+            "netCDF takes no `id` or `coordinates`, and `by` is `file` or `folder`.": self.is_grid
+            and (self.id or self.coordinates or self.by not in (None, "file", "folder")),
         }
         for message in (message for message, is_true in faults.items() if is_true):
             raise ValueError(message)
-        if self.fire_weather:
-            if (name := self.variable.column) not in FIRE_INDICES:
-                raise ValueError(f"`variable` names the index. {nearest(name, FIRE_INDICES)}")
-            self.fire_weather.check([name], self.weather)
+        for each in (self, *([self.of_models()] if self.models and self.models.table else [])):
+            each._check_weather()
         return self
+
+    def _check_weather(self) -> None:
+        name, weather = self.variable.column, self.weather
+        if not weather:
+            self._as_reading(self.variable)  # which checks its units
+            return
+        known = [each for each, (hazard, _) in DERIVED.items() if hazard == self.hazard]
+        if name not in known:
+            advice = nearest(name, known) if known else f"`hazard: {self.hazard}` has none."
+            raise ValueError(f"with `weather`, `variable` names the index. {advice}")
+        needs = {
+            "`weather.temperature`": weather.temperature or self.hazard == "drought",
+            "a humidity under `weather`": weather.humidities or self.hazard != "heat",
+            "`weather.rain`": weather.rain or self.hazard != "drought",
+            "temperatures under `weather`": weather.for_evaporation or name != "spei",
+            "`index.take: sum` or `mean`": not (self.index.is_extreme and self.is_standardised),
+        }
+        for need in (need for need, is_met in needs.items() if not is_met):
+            raise ValueError(f"`{name}` needs {need}.")
+        if self.fire_weather:
+            self.fire_weather.check([name], weather)
+
+    @property
+    def is_standardised(self) -> bool:
+        return bool(self.weather) and self.hazard == "drought"
+
+    @property
+    def measured(self) -> list[Measurement]:
+        """The variable, or the weather that it is computed from."""
+        if not self.weather:
+            return [self._as_reading(self.variable) or self.variable]
+        fire = [self.fire_weather.rain, self.fire_weather.wind] if self.fire_weather else []
+        return [*self.weather.readings, *filter(None, fire)]
 
     @property
     def value_columns(self) -> list[str]:
-        """The variable, or the weather that it is computed from."""
-        if not self.weather or not self.fire_weather:
-            return [self.variable.column]
-        return [*(each.column for each in self.weather.readings), *self.fire_weather.columns]
+        further = self.fire_weather.columns if self.fire_weather else []
+        return [*(each.column for each in self.measured), *further]
 
-    @property
-    def reading(self) -> Reading | None:
-        """None for an index such as SPEI, which stays in whatever units it has."""
-        if self.hazard not in READINGS:
+    def _as_reading(self, variable: Variable) -> Reading | None:
+        keys = {"column": variable.columns, "units": variable.units}
+        if self.hazard == "drought":
+            with suppress(ValueError):
+                return Water.model_validate(keys)
+        if self.hazard in ("drought", "fire_weather"):
             return None
-        kind, units = READINGS[self.hazard], self.variable.units
-        if not units:
+        kind = Rain if self.hazard == "precipitation" else Temperature
+        if not variable.units and not self.weather and variable is not self._observed:
             raise ValueError(
                 f"`variable` needs its `units`, such as {next(iter(kind.known_units))}."
             )
-        return kind(column=self.variable.column, units=units)
+        return kind.model_validate(keys | {"units": variable.units or "degC"})
+
+    @property
+    def reading(self) -> Reading | None:
+        """The observed variable. None for an index such as SPEI, which keeps its own units."""
+        found = self._as_reading(self._observed or self.variable)
+        return None if isinstance(found, Water) and found.per != "day" else found
 
     @property
     def units(self) -> str:
         """Of every result."""
-        if not self.reading:
-            return self.variable.units or ""
-        return next(iter(self.reading.known_units))
+        return next(iter(self.reading.known_units)) if self.reading else self.variable.units or ""
 
     @property
     def is_rate(self) -> bool:
         """Whether precipitation is given by the day or the second, and so becomes mm a day."""
-        return self.hazard == "precipitation" and bool(
-            re.search(r"/ ?[dsh]|[dsh]\w*\W*-1", self.variable.units or "")
-        )
+        return isinstance(self.reading, Rain) and self.reading.per == "day"
+
+    def unit_of(self, given: Measurement) -> Unit:
+        """What brings a column to the units of the results."""
+        own = self._as_reading(self._observed or self.variable)
+        if isinstance(given, Water) and own and not self.reading:
+            return Unit(given.unit.size / own.unit.size)
+        return given.unit if isinstance(given, Reading) else Unit()
 
     def in_standard_units(self, value: float) -> float:
         unit = self.reading.unit if self.reading else Unit()
@@ -181,7 +291,7 @@ class Inputs(TableStudy):
 
     @property
     def is_grid(self) -> bool:
-        return _names_a_grid(self.table)
+        return any(map(is_netcdf, self.table))
 
     @property
     def all_covariates(self) -> list[Covariate]:
@@ -193,23 +303,24 @@ class Inputs(TableStudy):
         return self.read.model_copy(update={"sheet": None})
 
     def of_models(self) -> Self:
-        """How to read the models' table."""
-        assert self.models
-        given = self.models.variable or self.variable
-        variable = given.model_copy(update={"units": given.units or self.variable.units})
-        own = {"table": self.models.table, "by": self.models.by, "variable": variable}
-        unshared: dict[str, Any] = {
-            "where": [],
-            "id": [],
-            "coordinates": None,
-            "box": None,
-            "shape": None,
+        """How to read the models' files."""
+        models = self.models
+        assert models
+        given = models.variable or self.variable
+        own: dict[str, Any] = {
+            "table": models.table,
+            "by": models.by,
+            "variable": given.model_copy(update={"units": given.units or self.variable.units}),
+            # A variable of their own is a recorded index.
+            "weather": models.weather or (None if models.variable else self.weather),
+            "fire_weather": models.fire_weather or (None if models.variable else self.fire_weather),
+            "read": self.other_files,
+            **dict.fromkeys(["coordinates", "box", "shape"]),
+            **{"where": [], "id": []},
+            **({"time": models.time, "year": None, "month": None} if models.time else {}),
         }
-        if self.models.variable:  # a recorded index
-            unshared |= {"weather": None, "fire_weather": None}
-        times = {"time": self.models.time, "year": None, "month": None} if self.models.time else {}
-        return self.model_copy(update={**own, **unshared, **times, "read": self.other_files})
-
-
-def _names_a_grid(paths: Any) -> bool:
-    return any(str(path).lower().endswith(GRID_SUFFIXES) for path in paths)
+        if own["fire_weather"] and any(map(is_netcdf, models.table)):
+            own["fire_weather"] = own["fire_weather"].model_copy(update={"latitude": "latitude"})
+        copy = self.model_copy(update=own)
+        copy._observed = self.variable
+        return copy

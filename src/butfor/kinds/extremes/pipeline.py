@@ -14,9 +14,10 @@ from butfor.kinds.extremes.counting import count_observed
 from butfor.kinds.extremes.curve import specification_curve
 from butfor.kinds.extremes.emitters import emitter_effects
 from butfor.kinds.extremes.estimates import gather_estimates, give_verdicts
+from butfor.kinds.extremes.model_runs import read_models
 from butfor.kinds.extremes.observed import Observed, fit_observed
 from butfor.kinds.extremes.places import fit_places
-from butfor.kinds.extremes.series import read_climate, read_model_series, read_series
+from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.kinds.extremes.settings import ExtremesSettings
 from butfor.kinds.extremes.validity import diagnose, simulate
 from butfor.kinds.extremes.verdict import judge
@@ -44,7 +45,11 @@ STAGES = {
     "extremes_index": [
         step(read_series, "table shape", "readings series place_series"),
         step(read_climate, "table covariate_tables emissions series", "climate"),
-        step(read_model_series, "model_table", "model_series"),
+        step(
+            read_models,
+            "model_table gmst shape readings series place_series",
+            "model_series evaluation",
+        ),
     ],
     "extremes_fit": [
         step(estimate, "readings series climate", "observed", INTERVALS),

@@ -1,79 +1,161 @@
 """From the tables that a study names to yearly series and covariates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.climate import FURTHER, WARMING, Climate, climate_of
+from butfor.kinds.extremes.climate import Climate, climate_of
 from butfor.kinds.extremes.counting import counted_years
-from butfor.kinds.extremes.fields import area_mean, dates_of, fields_of, names, selected
+from butfor.kinds.extremes.derived import standardised_totals
+from butfor.kinds.extremes.fields import dates_of, fields_of, numbered, selected
 from butfor.kinds.extremes.fire import fire_values
-from butfor.kinds.extremes.index import step_of, yearly
+from butfor.kinds.extremes.grids import Grids, area_of, grid_fields, parts_of
+from butfor.kinds.extremes.index import step_of, yearly, yearly_by_place
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.messages import about, shown
+from butfor.sources.areas import area_mean
+from butfor.sources.netcdf import opened
 from butfor.sources.shapes import Shape
 from butfor.study.columns import declared
-from butfor.tables.headers import column, has_column
+from butfor.tables.coordinates import together
+from butfor.tables.headers import column
 from butfor.tables.times import read_times
 from butfor.tables.values import numbers, refuse_fill_values
 
+MOST_MAPPED = 12_000  # places; a larger grid's map shows every second, third and so on
+_PLACE_COLUMNS = ["place", "latitude", "longitude", "year", "value"]
 _SAME = 1e-3  # of a covariate's spread: two data sets may print it to different digits
 
 
 def series_of(readings: pd.Series, study: ExtremesStudy, *, peaks: bool = False) -> pd.DataFrame:
     if study.counts_days:
         return counted_years(readings, study)
-    if study.is_rate and study.index.take == "sum" and step_of(readings.index) == "month":
-        raise ButforError("Monthly rates do not add up to a total. Set `index.take: mean`.")
     peaks |= study.distribution == "gpd"
-    return yearly(readings, study.index, accumulates=study.hazard == "precipitation", peaks=peaks)
+    rows = yearly(readings, study.index, accumulates=study.hazard == "precipitation", peaks=peaks)
+    if study.is_standardised:
+        rows["value"] = standardised_totals(rows[["value"]].to_numpy(), rows["year"], study)[:, 0]
+    return rows
+
+
+@dataclass(frozen=True)
+class Reduced:
+    readings: pd.Series
+    """The area's mean, by date."""
+    places: pd.DataFrame
+    """Each place's yearly series, if there are several."""
+    centre: dict[str, float]
+
+
+def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool) -> Reduced:
+    """From an area's field, which may come in several blocks of places."""
+    means, places, mapped, scales = [], [], [], study.link == "scale"
+    for field in fields:
+        places.append(field.columns.to_frame(index=False))
+        means.append(area_mean(field, places[-1]["weight"].to_numpy(), scales=scales))
+        if (count := field.attrs.get("places", field.shape[1])) > 1 and study.counts_days:
+            raise ButforError("Days are counted at one place. Choose it with `where` or `box`.")
+        if count > 1 and maps:
+            mapped.append(_place_series(field.iloc[:, :: -(-count // MOST_MAPPED)], study))
+    if not means:
+        raise ButforError("No place in the area has a value.")
+    weights = np.array([each["weight"].sum() for each in places])
+    readings = area_mean(pd.concat(means, axis=1), weights, scales=scales).dropna()
+    if readings.empty:
+        raise ButforError("At no time do half of the places have a value. Take fewer.")
+    positions = pd.concat(places)
+    return Reduced(
+        readings.rename("value").rename_axis("date"),
+        pd.concat(mapped, ignore_index=True) if mapped else pd.DataFrame(columns=_PLACE_COLUMNS),
+        {
+            "latitude": positions["latitude"].mean(),
+            "longitude": (together(positions["longitude"]).mean() + 180) % 360 - 180,
+        },
+    )
 
 
 def read_series(
-    table: pd.DataFrame, shape: Shape | None, settings: ExtremesSettings
+    table: pd.DataFrame | Grids, shape: Shape | None, settings: ExtremesSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Each data set's readings and its yearly series; and the series of the first one's places."""
-    study = settings.study
-    computed = fire_values(table, study)
-    fields = fields_of(table, shape, study, computed.pop("value", None))
-    if study.counts_days and any(field.shape[1] > 1 for field in fields.values()):
-        raise ButforError("Days are counted at one place. Choose it with `where` or `box`.")
-    readings, series = {}, {}
-    for name, field in fields.items():
+    study, found, series = settings.study, {}, {}
+    computed = {} if isinstance(table, Grids) else fire_values(table, study)
+    if isinstance(table, Grids):
+        sets = {
+            name: _of_grids(paths, table.shape, study)
+            for name, paths in table.by_data_set(study.by).items()
+        }
+    else:
+        fields = fields_of(table, shape, study, computed.pop("value", None))
+        sets = {name: iter([field]) for name, field in fields.items()}
+    for name, blocks in sets.items():
         with about(name):
-            readings[name] = (
-                area_mean(field, study.link).dropna().rename("value").rename_axis("date")
-            )
-            if readings[name].empty:
-                raise ButforError("At no time do half of the places have a value. Take fewer.")
-            series[name] = series_of(readings[name], study)
-    every = pd.concat(readings, names=["dataset"]).to_frame()
+            found[name] = reduced(blocks, study, maps=True)
+            series[name] = series_of(found[name].readings, study).assign(**found[name].centre)
+    every = pd.concat({name: each.readings for name, each in found.items()}, names=["dataset"])
+    every = every.to_frame()
     for scenario, values in computed.items():
         warmed = fields_of(table, shape, study, values)
         every[scenario] = pd.concat({name: field.iloc[:, 0] for name, field in warmed.items()})
     # The first is varied and simulated, so it should hold the event.
-    order = sorted(
-        series,
-        key=lambda name: study.event.year not in series[name].dropna(subset="value")["year"].array,
-    )
+    lacks_event = {
+        name: study.event.year not in rows.dropna(subset="value")["year"].array
+        for name, rows in series.items()
+    }
+    order = sorted(series, key=lacks_event.__getitem__)
+    if lacks_event[order[0]]:
+        _refuse_unfinished(every.index.get_level_values("date").unique(), study)
     return (
         every.reset_index(),
         pd.concat({name: series[name] for name in order}, names=["dataset"])
         .reset_index(0)
         .reset_index(drop=True),
-        _place_series(fields[order[0]], study),
+        found[order[0]].places,
     )
 
 
+def _of_grids(
+    paths: list[Path], shape: Shape | None, study: ExtremesStudy
+) -> Iterator[pd.DataFrame]:
+    if study.fire_weather and any(world.warming for world in study.worlds.values()):
+        raise ButforError("Fire weather under a local `warming` needs a table, not netCDF.")
+    with opened(paths) as fields:
+        parts = parts_of(fields, study)
+        yield from grid_fields(parts, area_of(study, shape), study, trusts_files=bool(study.by))
+
+
+def _refuse_unfinished(dates: pd.DatetimeIndex, study: ExtremesStudy) -> None:
+    event, index = study.event, study.index
+    if not event.year or event.value is not None or event.return_period or study.counts_days:
+        return
+    start, stop = map(pd.Timestamp, (each[()] for each in index.bounds(event.year)))
+    after = dates.max() + (
+        pd.offsets.MonthBegin() if step_of(dates) == "month" else pd.Timedelta(days=1)
+    )
+    if start < after < stop and step_of(dates) != "year":
+        raise ButforError(
+            f"The season of {event.year}, {index.season_name}, has not ended: the record stops on "
+            f"{after - pd.Timedelta(days=1):%F}. Its {index.take} so far cannot be set against "
+            "whole seasons. Wait, or end every season there with `index.from` and `index.to`."
+        )
+
+
 def _place_series(field: pd.DataFrame, study: ExtremesStudy) -> pd.DataFrame:
-    if field.shape[1] == 1:
-        return pd.DataFrame(columns=["place", "year", "value"])
-    parts = [
-        _series_or_blank(values, study).assign(place=place, latitude=north, longitude=east)
-        for (place, north, east, _), values in field.items()
-    ]
-    return pd.concat(parts, ignore_index=True)
+    places = field.columns.to_frame(index=False).drop(columns="weight")
+    if study.distribution == "gpd":
+        parts = (
+            _series_or_blank(values, study).assign(place=key[0]) for key, values in field.items()
+        )
+        return places.merge(pd.concat(parts))
+    columns = yearly_by_place(field, study.index, accumulates=study.hazard == "precipitation")
+    if study.is_standardised:
+        columns["value"] = standardised_totals(columns["value"], columns["year"][:, 0], study)
+        columns["complete"] = ~np.isnan(columns["value"])
+    rows = places.loc[places.index.repeat(len(columns["year"]))]
+    return rows.assign(**{name: each.T.ravel() for name, each in columns.items()})
 
 
 def _series_or_blank(values: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
@@ -85,7 +167,7 @@ def _series_or_blank(values: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
 
 
 def read_climate(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Grids,
     tables: Mapping[str, pd.DataFrame],
     emissions: Mapping[str, pd.DataFrame],
     series: pd.DataFrame,
@@ -98,22 +180,22 @@ def read_climate(
             own = tables[covariate.column]
             with about(covariate.table):
                 years = read_times(column(own, covariate.year))["year"]
-                given[covariate.column] = _by_year(own, covariate.column, years, study)
-        elif study.is_grid:
+                given[covariate.column] = by_year(own, covariate.column, years, study)
+        elif isinstance(table, Grids):
             raise ButforError(
                 f"The covariate {shown(covariate.column)} needs a `table` of its own."
             )
         else:
-            whole, kept = table.reset_index(drop=True), selected(table, study)
+            whole, kept = numbered(table), selected(table, study)
             years = dates_of(whole, study).dt.year
-            others = _by_year(whole, covariate.column, years, study, strict=False)
-            given[covariate.column] = _by_year(kept, covariate.column, years, study).combine_first(
+            others = by_year(whole, covariate.column, years, study, strict=False)
+            given[covariate.column] = by_year(kept, covariate.column, years, study).combine_first(
                 others
             )
     return climate_of(series, given, emissions, study)
 
 
-def _by_year(
+def by_year(
     table: pd.DataFrame, name: str, years: pd.Series, study: ExtremesStudy, *, strict: bool = True
 ) -> pd.Series:
     """A year that has several values is refused if `strict`, and otherwise has none."""
@@ -128,28 +210,3 @@ def _by_year(
         )
     found = grouped.first()[is_single]
     return found.set_axis(found.index.astype(int))
-
-
-def read_model_series(table: pd.DataFrame, settings: ExtremesSettings) -> pd.DataFrame:
-    """Each model's yearly series, with those of the study's covariates that its table has."""
-    models = settings.study.models
-    if not models or table.empty:
-        return pd.DataFrame(columns=["model", "year", "value"])
-    study, table = settings.study.of_models(), table.reset_index(drop=True)
-    warming = models.covariate or (study.covariate.column if study.covariate else "gmst")
-    wanted = {WARMING: warming} | {FURTHER + each.column: each.column for each in study.covariates}
-    parts = []
-    with about("models"):
-        owners, years = names(table, [models.by], study), dates_of(table, study).dt.year
-        computed = fire_values(table, study).get("value")
-        for name, field in fields_of(table, None, study, computed).items():
-            covariates = {
-                key: _by_year(table[owners == name], own, years, study)
-                for key, own in wanted.items()
-                if has_column(table, own) or own == models.covariate
-            }
-            rows = _series_or_blank(field.iloc[:, 0], study).assign(model=name)
-            parts.append(
-                rows.assign(**{key: rows["year"].map(by) for key, by in covariates.items()})
-            )
-    return pd.concat(parts, ignore_index=True)
