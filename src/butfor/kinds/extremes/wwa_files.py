@@ -1,6 +1,7 @@
 """World Weather Attribution's result tables, in and out.
 
-Their cooler world (`attr`) and their warmer one (`proj`) stand for a study's first of each.
+A column may end in its world's name. Otherwise their cooler world (`attr`, or `pi`) and their
+warmer one (`proj`) stand for a study's first of each.
 """
 
 import re
@@ -15,9 +16,9 @@ from butfor.kinds.extremes.climate import FURTHER
 from butfor.kinds.extremes.climate_models import ANSWER_COLUMNS, Ensemble
 from butfor.kinds.extremes.model import Link
 from butfor.kinds.extremes.observed import Observed
-from butfor.messages import about, refuse_cells
+from butfor.messages import about, listed, refuse_cells, shown
 from butfor.tables.headers import column, has_column
-from butfor.tables.values import texts, truths
+from butfor.tables.values import labels, texts, truths
 
 ENDS = ["est", "lower", "upper"]
 GROUPS = {
@@ -27,6 +28,7 @@ GROUPS = {
     "models": "model_synth",
     "weighted": "synth",
 }
+_GRADES = {"seasonal": "seasonal_cycle", "spatial": "spatial_pattern"}
 Stems = dict[str, tuple[str, str]]
 """From the start of a column's name to its quantity and world."""
 
@@ -50,6 +52,30 @@ def _model_stems(changes: Mapping[str, float], link: Link) -> Stems:
     return stems
 
 
+def _stems_in(
+    table: pd.DataFrame, changes: Mapping[str, float], link: Link, stages: Mapping[str, int]
+) -> Stems:
+    """`stages` are the starts of the columns' names, each with the sign of its world's change."""
+    stems: Stems = {}
+    for stage, sign in stages.items():
+        named = [w for w in changes if _plain(f"{stage}PR-{w}_est") in map(_plain, table.columns)]
+        others = [w for w, change in changes.items() if sign * change > 0 and w not in named]
+        # A world that has columns of its own, such as `pineutral`, is not their `pi`.
+        for world in [] if {"pi", "preindustrial"} & set(named) else others[:1]:
+            stems |= _changes(link, world, stage + "{}") | _changes(link, world, stage + "{}-pi")
+        for world in named:
+            stems |= _changes(link, world, stage + "{}-" + world)
+        wanted = [stem for stem, (name, _) in stems.items() if name == "intensity_change"]
+        is_there = any(_plain(f"{stem}_est") in map(_plain, table.columns) for stem in wanted)
+        if others and sign < 0 and not is_there:
+            found = listed(name for name in table if re.search(r"(?i)dI.*_est$", name))
+            raise ButforError(
+                f"It has no results for the world {shown(others[0])}: no column `{wanted[0]}_est`. "
+                + (f"Name the world as one of {found} does." if found else "Is it WWA's table?")
+            )
+    return stems
+
+
 def read_models(
     tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float], link: Link
 ) -> Ensemble:
@@ -58,27 +84,26 @@ def read_models(
     found = [pd.DataFrame(columns=ANSWER_COLUMNS).astype(dict.fromkeys(ANSWER_COLUMNS[3:], float))]
     for name, table in tables.items():
         with about(name):
-            own = _long(table, _model_stems(changes, link)).rename(columns={"name": "model"})
+            stems = _stems_in(table, changes, link, {"attr_": -1, "proj_": 1})
+            own = _long(table, stems | _shape_stems(link, "eval_"))
             has_choice = has_column(table, "include")
             chosen = truths(column(table, "include")).fillna(0) if has_choice else np.nan
-        found.append(own)
-        models.append(
-            pd.DataFrame(
-                {"model": texts(table.iloc[:, 0]), "covariate": "published", "included": chosen}
-            )
-        )
+        found.append(own.rename(columns={"name": "model"}))
+        listing = pd.DataFrame({"model": texts(table.iloc[:, 0]), "covariate": "published"})
+        has_results = listing["model"].isin(own.loc[own["world"] != TODAY, "name"])
+        reason = pd.Series("Its published results are blank.", listing.index).mask(has_results)
+        grades = {
+            ours: labels(column(table, x)) for x, ours in _GRADES.items() if has_column(table, x)
+        }
+        models.append(listing.assign(included=chosen, reason=reason, **grades))
     return Ensemble(pd.concat(models, ignore_index=True), pd.concat(found, ignore_index=True))
 
 
 def read_observed(table: pd.DataFrame, changes: Mapping[str, float], link: Link) -> pd.DataFrame:
-    """From a table with a row for each data set. A world's columns end in its name, or in `pi`."""
-    stems: Stems = {}
-    for world in [name for name, change in changes.items() if change < 0][:1]:
-        stems |= _changes(link, world, "{}") | _changes(link, world, "{}-pi")
-    for world in changes:
-        stems |= _changes(link, world, "{}-" + world)
-    found = _long(table, stems).drop_duplicates(["name", "quantity", "world"], keep="last")
-    return found.rename(columns={"name": "dataset"})
+    """From a table with a row for each data set."""
+    return _long(table, _stems_in(table, changes, link, {"": -1})).rename(
+        columns={"name": "dataset"}
+    )
 
 
 def read_synthesis(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -95,13 +120,18 @@ def _long(table: pd.DataFrame, stems: Stems) -> pd.DataFrame:
             values = [_numbers(table[columns[_plain(f"{stem}_{end}")]]) for end in ENDS]
             part = pd.concat([texts(table.iloc[:, 0]), *values], axis=1, keys=["name", *INTERVAL])
             refuse_cells(values[1], part["lower"] > part["upper"], "is above its upper limit.")
+            if _is_of_the_future(stem):
+                part[INTERVAL] = part[INTERVAL] / (1 - part[INTERVAL] / 100).clip(lower=0)
             parts.append(part.dropna().assign(quantity=quantity, world=world, failed=np.nan))
     if not any((part["quantity"] == "intensity_change").any() for part in parts):
-        wanted = next(
-            stem for stem, (quantity, _) in stems.items() if quantity == "intensity_change"
-        )
-        raise ButforError(f"It is not a table of WWA's results: it has no column `{wanted}_est`.")
-    return pd.concat(parts, ignore_index=True)
+        raise ButforError("It has no change in intensity for any of the study's worlds.")
+    found = pd.concat(parts, ignore_index=True)
+    return found.drop_duplicates(["name", "quantity", "world"], keep="last")
+
+
+def _is_of_the_future(stem: str) -> bool:
+    """Their projected change is a share of the future's level, and ours of today's."""
+    return stem.startswith("proj_dI-rel")
 
 
 def _plain(name: str) -> str:
@@ -154,6 +184,7 @@ def _wide(found: pd.DataFrame, name: str, stems: Stems) -> pd.DataFrame:
     parts = [
         found[(found["quantity"] == quantity) & (found["world"] == world)]
         .set_index(name)[INTERVAL]
+        .pipe(lambda own, stem=stem: own / (1 + own / 100) if _is_of_the_future(stem) else own)
         .set_axis([f"{stem}_{end}" for end in ENDS], axis=1)
         for stem, (quantity, world) in stems.items()
     ]
