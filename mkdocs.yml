@@ -27,6 +27,7 @@ nav:
   - Home: README.md
   - Tutorials:
       - docs/tutorials/impacts.md
+      - docs/tutorials/deaths.md
       - docs/tutorials/extremes.md
   - How to:
       - docs/how-to/choose-a-kind.md
@@ -61,6 +62,7 @@ nav:
       - docs/explanation/methods.md
       - docs/explanation/simulation.md
       - docs/explanation/harm.md
+      - docs/explanation/deaths.md
       - docs/explanation/groups.md
       - docs/explanation/emitters.md
       - docs/explanation/extremes.md
@@ -76,6 +78,7 @@ nav:
       - docs/reference/glossary.md
       - docs/reference/study-file.md
       - docs/reference/study-impacts.md
+      - docs/reference/study-deaths.md
       - docs/reference/study-extremes.md
       - docs/reference/study-precursors.md
       - docs/reference/commands.md

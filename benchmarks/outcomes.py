@@ -61,22 +61,6 @@ def holds(answer: pd.Series, measure: str, true: float) -> bool:
     return bool(answer[f"{measure}_lower"] <= true <= answer[f"{measure}_upper"])
 
 
-def deaths(seed: int) -> dict:
-    table = harm.city(seed=seed)
-    _, headline, (partition,), subsets = analysed(table, harm.city_study(id=[]))
-    caused = harm.expected_deaths(table) - harm.expected_deaths(table, harm.COOLING)
-    heat, cold = (
-        holds(subsets.levels.iloc[place], "attributable", caused[rows].sum())
-        for place, rows in enumerate(partition.members)
-    )
-    return {
-        "net covered": holds(headline, "attributable", caused.sum()),
-        "heat and cold covered": heat and cold,
-        "heat over its truth": subsets.levels["attributable"][0]
-        / caused[partition.members[0]].sum(),
-    }
-
-
 def groups(seed: int, slopes: dict) -> dict:
     table = harm.grouped(slopes=slopes, seed=seed)
     # The fire whose temperature is at the 80th percentile.
@@ -111,7 +95,6 @@ def area(seed: int, tail: float) -> dict:
 
 
 TRUTHS = {
-    "deaths": deaths,
     "unequal groups": lambda seed: groups(seed, harm.UNEQUAL),
     "equal groups": lambda seed: groups(seed, harm.EQUAL),
     "area, tail 1.1": lambda seed: area(seed, 1.1),

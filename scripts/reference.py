@@ -12,9 +12,10 @@ from butfor import api
 from butfor.climate.builtin import regions
 from butfor.commands import main as commands
 from butfor.kinds import every_kind
+from butfor.kinds.deaths.settings import DeathsStudy
 from butfor.kinds.extremes.settings import DEFAULTS, ExtremesStudy
 from butfor.report.terms import TERMS
-from study_keys import keys_of
+from study_keys import added_keys, keys_of
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 NOTICE = "<!-- Generated from the code by `make reference`. Do not edit. -->"
@@ -27,8 +28,8 @@ MANUAL_TERMS = {
     "effort": "How hard a run works: `quick`, `standard` or `paper`.",
     "event": "In a study of impacts or a forecast, a row that meets the study's condition, such as "
     "a fire above 200 hectares. In a study of extremes, the spell of weather in question.",
-    "kind": "The sort of question that a study asks: `impacts`, `extremes`, `forecast` or "
-    "`precursors`.",
+    "kind": "The sort of question that a study asks: `impacts`, `deaths`, `extremes`, "
+    "`forecast` or `precursors`.",
     "outcome": "A count or an amount that each row has, such as deaths or hectares.",
     "panel": "Daily values of several variables at many places.",
     "pipeline": "A step of a run, whose results are stored, and which can be run again alone.",
@@ -47,6 +48,11 @@ def pages() -> dict[str, str]:
     settings = {kind.name: kind.settings for kind in every_kind()}
     bodies = {
         "study-impacts": _study("impacts and forecasts", keys_of(settings["impacts"])),
+        "study-deaths": _study(
+            "deaths",
+            "These come on top of [the keys of impacts](study-impacts.md).",
+            added_keys(DeathsStudy),
+        ),
         "study-extremes": _study("extremes", keys_of(settings["extremes"]), *_hazards()),
         "study-precursors": _study("precursors", keys_of(settings["precursors"])),
         "api": _api(),

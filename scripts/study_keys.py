@@ -4,7 +4,7 @@ import ast
 import inspect
 import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any, get_args, get_origin
@@ -42,6 +42,19 @@ def keys_of(settings: type[RunSettings]) -> str:
     sections = {title: model for model, title in titles.items() if title not in SHARED.values()}
     sections |= {title: model for model, title in SHARED.items() if title in titles.values()}
     return "\n".join(_section(title, model, names) for title, model in sections.items())
+
+
+def added_keys(study: Model) -> str:
+    """Only those that a kind's study adds to the one that it extends."""
+    added = [key for key in study.model_fields if key not in study.__base__.model_fields]
+    titles = {
+        model: path
+        for key in added
+        for model, path in _models_in(study.model_fields[key].annotation, f"study.{key}")
+    }
+    names = {model.__name__: _mention(model, title) for model, title in titles.items()}
+    nested = [_section(title, model, names) for model, title in titles.items()]
+    return "\n".join([_section("study", study, names, added), *nested])
 
 
 def description(model: Model, key: str) -> str:
@@ -97,10 +110,12 @@ def _mention(model: Model, title: str) -> str:
     return link
 
 
-def _section(title: str, model: Model, names: dict[str, str]) -> str:
+def _section(title: str, model: Model, names: dict[str, str], only: Container[str] = ()) -> str:
     lines = [f"## {title}", "", "| Key | Meaning | Value | Default |", "|---|---|---|---|"]
     schemas = model.model_json_schema()["properties"]
     for name, field in sorted(model.model_fields.items(), key=lambda f: not f[1].is_required()):
+        if only and name not in only:
+            continue
         key = field.alias or name
         cells = [f"`{key}`", description(model, name), _value(schemas[key], names)]
         lines.append(f"| {' | '.join([*cells, _default(model, name, schemas[key])])} |")

@@ -12,6 +12,7 @@ from omegaconf import OmegaConf
 
 from butfor.errors import plain_errors
 from butfor.migrations import refuse_outdated
+from butfor.pipeline_registry import register_pipelines
 from butfor.record.hook import RunHook
 from butfor.record.lineage import Lineages
 from butfor.workspace import DEFAULT_STUDY
@@ -39,7 +40,7 @@ class StudyConfigLoader(OmegaConfigLoader):
         self.lineages = Lineages(run)
         self["globals"] = {"folder": run.folder.as_posix()}
         self["parameters"] = run.settings.parameters()
-        pipelines["__default__"] = run.kind.pipeline
+        pipelines.update(register_pipelines(run.kind))
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         # Resolvers are global, and one process may open several studies.

@@ -129,12 +129,3 @@ def test_what_cannot_fit_an_outcome_says_so():
         made("impacts", CITY, settings_of(harm.city_study(), learners=["neural_network"]))
     with pytest.raises(ButforError, match="forecast predicts a yes-or-no"):
         made("forecast", CITY, settings_of(harm.city_study()))
-
-
-def test_chicagos_heat_deaths_agree_with_a_distributed_lag_model():
-    pytest.importorskip("dlnmpy")
-    import chicago
-
-    ours, theirs = chicago.both_answers(learners=["lightgbm", "logistic"], effort="quick")
-    for part in ("heat", "cold", "net"):
-        assert ours.loc[part, "lower"] < theirs[part] < ours.loc[part, "upper"]

@@ -19,7 +19,8 @@ def test_every_answer_is_reported_tracked_and_verified(workspace):
     study = harm.city_study(
         table="data/raw/days.csv",
         block_years=1,
-        lags=1,
+        hazard="asthma",
+        temperature_drives=True,
         coordinates={"latitude": "north", "longitude": "east"},
         by="shift",
         focus=days["date"][200].date(),
@@ -32,17 +33,16 @@ def test_every_answer_is_reported_tracked_and_verified(workspace):
     results = workspace.results("city")
     firms, everyone = results["worlds"]["firms"], results["worlds"]["preindustrial"]
     assert results["rows"]["events"] == days["deaths"].sum()
-    assert everyone["heat"]["attributable"]["estimate"] > 0
+    assert results["kind"] == "impacts"
     assert everyone["focus"]["id"] == "2005-07-20"
     assert set(everyone["by"]["shift"]) == {"<b>odd</b>", "even"}
     assert 0 < everyone["differences"]["shift"]["p_value"] <= 1
     assert firms["emitters"]["A & Co"]["warming"] == pytest.approx(0.0009)
 
     page = (workspace.root / "data/city/report/report.html").read_text(encoding="utf-8")
-    for section in ("focus", "temperature", "by", "emitters", "map"):
+    for section in ("focus", "by", "emitters", "map"):
         assert f'<section id="{section}"' in page
     assert "<b>odd</b>" not in page
-    assert "It is a net figure" in page
     assert re.search(r"0\.001\d\s°C cooler", page)
 
     (parent,) = workspace.mlflow_runs("city", "metrics.`rows.used` > 0")

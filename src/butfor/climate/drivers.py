@@ -42,12 +42,9 @@ def refuse_weather_as_event(table: pd.DataFrame, study: Study) -> None:
 
 def refuse_cooler_events(cases: pd.DataFrame, columns: pd.DataFrame, study: Study) -> None:
     """Rain, cloud and storms cool a day, and a model would take that for temperature's doing."""
-    if study.hazard == COLD or not study.weather:
+    # The deaths of a year mostly come with the cold, whatever heat does.
+    if study.hazard == COLD or study.splits_heat_from_cold or not study.weather:
         return
-    if study.splits_heat_from_cold:  # most of the year's deaths come with the cold
-        temperature = columns[study.weather.temperature.column]
-        is_warm = temperature >= temperature.groupby(cases["place"]).transform("quantile", 0.75)
-        cases, columns = cases[is_warm], columns[is_warm]
     if (score := warmth_of_events(cases, columns, study)) < -COOLER_BY_CHANCE:
         raise ButforError(
             f"The event's risk falls as temperature rises, by {-score:.1f} standard errors. That "

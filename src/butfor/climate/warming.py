@@ -1,14 +1,19 @@
 """Each row's warming in a world, with the spread of the climate models around it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
+from butfor.climate import builtin
 from butfor.climate.builtin import HUMAN_RANGE, Pattern, human_warming, regional_pattern
 from butfor.climate.emissions import emissions_of, warmings_without
 from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
-from butfor.study.worlds import MAX_WARMING, WarmingTable, World
+from butfor.sources.atlas import models_named
+from butfor.study.events import Study
+from butfor.study.worlds import MAX_WARMING, AtlasWarming, WarmingTable, World
 from butfor.tables.headers import column, has_column
 from butfor.tables.times import read_months, read_times
 from butfor.tables.values import labels, numbers
@@ -54,6 +59,30 @@ def row_warmings(
     return {"central": central} | {
         name: model_quantile(by_model, quantile) for name, quantile in _QUANTILES.items()
     }
+
+
+def is_warmer(world: World, mean_warming: float) -> bool:
+    declared = "cooler" if world.emitter else world.direction
+    if not declared:
+        return bool(mean_warming >= 0)
+    if (mean_warming < 0) if declared == "warmer" else (mean_warming > 0):
+        raise ButforError(
+            f"It is declared `is: {declared}`, but its temperatures differ from the observed "
+            f"ones by {mean_warming:+.2f} K on average."
+        )
+    return declared == "warmer"
+
+
+def warming_source(study: Study, name: str, tables: Mapping[str, pd.DataFrame]) -> str | None:
+    """Where a world's warming comes from, as far as the study says."""
+    world = study.worlds[name]
+    if world.emitter:
+        emitted = emissions_of(world.emitter, tables.get(name)).citation
+        return " ".join(filter(None, [world.source, emitted, builtin.PATTERN_CITATION]))
+    if isinstance(world.warming, AtlasWarming):
+        source = (world.source or builtin.ATLAS_CITATION).rstrip(".")
+        return f"{source}. {models_named(study, tables)[name]}"
+    return builtin.CITATION if world.is_built_in else world.source
 
 
 def stretch_of(warming: pd.Series, cases: pd.DataFrame, region: str) -> float:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 DEFAULT = "impacts"
 KINDS = {
     "impacts": "butfor.kinds.impacts.kind",
+    "deaths": "butfor.kinds.deaths.kind",
     "extremes": "butfor.kinds.extremes.kind",
     "forecast": "butfor.kinds.forecast.kind",
     "precursors": "butfor.kinds.precursors.kind",

@@ -86,13 +86,14 @@ class Fit:
         """A term's block of inv(H). Times the dispersion, its covariance for independent rows."""
         return self._inverse(term)[self.design.columns[term]]
 
-    def jackknife(self, term: str, clusters: Integers) -> Floats:
-        """What a term's coefficients lose when each cluster is left out, by one Newton step.
+    def cluster_influences(self, term: str, clusters: Integers) -> Floats:
+        """How far each cluster moves a term's coefficients.
 
-            d_g = inv(Z' W Z - Z_g' W Z_g) Z_g' (y - mu)
+            d_g = inv(Z' W Z - Z_g' W Z_g / 2) Z_g' (y - mu)
 
-        Z is the term's columns less their regression on the others. The sum of d_g d_g' is the
-        cluster-robust covariance known as CR3.
+        Z is the term's columns less their regression on the others. The sum of d_g d_g' is a
+        cluster-robust covariance. The half makes it unbiased to first order in a cluster's
+        leverage, as Bell and McCaffrey's CR2 is; the whole would give the jackknife.
         """
         inverse = self._inverse(term)
         information = np.linalg.inv(inverse[self.design.columns[term]])
@@ -101,7 +102,7 @@ class Fit:
         members = [np.flatnonzero(clusters == each) for each in range(clusters.max() + 1)]
         own = np.array([z[rows].T @ weighted[rows] for rows in members])
         scores = np.array([residuals[rows] @ z[rows] for rows in members])
-        return np.linalg.solve(information - own, scores[..., None])[..., 0]
+        return np.linalg.solve(information - own / 2, scores[..., None])[..., 0]
 
     def _inverse(self, term: str) -> Floats:
         unit = np.eye(len(self.hessian))[:, self.design.columns[term]]

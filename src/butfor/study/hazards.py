@@ -46,6 +46,11 @@ def names_warmth(name: str) -> bool:
     return _only(_WARMTH, name)
 
 
+def names_deaths(name: str) -> bool:
+    """Whether a count's name says deaths, or else says nothing of what is counted."""
+    return bool(re.search(r"death|dead|died|mort|^(all|total|count|obs_value)$", name.casefold()))
+
+
 def names_impact(name: str) -> bool:
     return any(map(_IMPACT.fullmatch, _words(name.casefold().replace("o3", " ozone "))))
 

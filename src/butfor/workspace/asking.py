@@ -13,12 +13,22 @@ from butfor.study.run import RunSettings
 
 def parse_settings(written: Any, kind: str | None = None) -> tuple[Kind, RunSettings]:
     """A study that names no `kind` is of `impacts`, or of `precursors` if it has a `panel`."""
-    named = None
     if isinstance(written, Mapping) and isinstance(study := written.get("study"), Mapping):
-        named = study.get("kind") or ("precursors" if "panel" in study else None)
+        kind = kind or study.get("kind") or ("precursors" if "panel" in study else DEFAULT)
+        if kind == "impacts" and _is_of_deaths(study):
+            kind = "deaths"
         written = {**written, "study": {key: study[key] for key in study if key != "kind"}}
-    found = kind_named(kind or str(named or DEFAULT))
+    found = kind_named(str(kind or DEFAULT))
     return found, parse(found.settings, written)
+
+
+def _is_of_deaths(study: Mapping[str, Any]) -> bool:
+    """An outcome of heat or cold, or any count with lags but that of fires, which follow rain."""
+    outcome, hazard = study.get("outcome"), str(study.get("hazard")).strip().casefold()
+    if not (isinstance(outcome, Mapping) and study.get("weather")) or hazard == "wildfire":
+        return False
+    is_series = any(study.get(key) for key in ("lags", "episodes", "fit", "curves"))
+    return hazard in ("heat", "cold") or (outcome.get("kind") == "count" and is_series)
 
 
 def check_answerable(

@@ -1,0 +1,1 @@
+"""Deaths from heat and cold. The method is in `specifications`, `fitting`, `curves`, `burden`."""

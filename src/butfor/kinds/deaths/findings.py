@@ -1,0 +1,24 @@
+"""All that a report of deaths is made from."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from butfor.answers.table import Answers
+from butfor.kinds.deaths.attribution import Accounts
+from butfor.kinds.deaths.settings import DeathsSettings
+from butfor.kinds.deaths.verdict import Diagnostics
+from butfor.kinds.deaths.warmings import Warmings
+from butfor.study.observations import Observations
+
+
+@dataclass(frozen=True)
+class DeathsFindings:
+    settings: DeathsSettings
+    observations: Observations
+    warmings: Warmings
+    accounts: Accounts
+    replicates: pd.DataFrame
+    diagnostics: Diagnostics
+    checks: pd.DataFrame
+    answers: Answers

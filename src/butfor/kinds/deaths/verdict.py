@@ -1,0 +1,174 @@
+"""The checks, and the verdict that they give each answer."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from butfor.answers.table import Answer, Answers
+from butfor.arrays import Floats
+from butfor.kinds.deaths.burden import SIDES
+from butfor.kinds.deaths.curves import Response
+from butfor.kinds.deaths.parts import Part, Parts
+from butfor.kinds.deaths.self_test import scores_of
+from butfor.kinds.deaths.warmings import Warmings
+from butfor.study.checks import Check, Measure, assess, worst
+
+FEWEST_REPLICATES = 20
+CHECKS = {
+    "own_records": Check(
+        "Curves from elsewhere", 0.2, np.inf, ".0%",
+        "{} of the deaths are in places whose curve was not learnt from their own records.",
+        "People there may bear the weather differently.",
+    ),
+    "coverage": Check(
+        "The self-test", 0.85, 0.6, ".0%",
+        "On made-up deaths, the interval held the truth in {} of the trials.",
+        "It should in 95%, so it may be too narrow here.",
+    ),
+    "missed": Check(
+        "What the model misses", 0.25, 1.0, ".0%",
+        "In unseen years, a pattern that the model misses is at least {} as large as its own.",
+        "The deaths depend on more than the day's temperature.",
+    ),
+    "extrapolation": Check(
+        "Beyond the record", 0.05, 0.25, ".0%",
+        "{} of the effect comes of continuing the curve beyond the recorded temperatures.",
+        "No record shows what happens there.",
+    ),
+    "complete": Check(
+        "Gaps in the episode", 0.95, 0.5, ".0%",
+        "The table has {} of the episode's days or weeks.",
+        "The rest are not counted.",
+    ),
+    "lags": Check(
+        "Delayed deaths", 7, -np.inf, ".0f",
+        "The model follows deaths for {} days.",
+        "Later deaths are missed, and those that were only brought forward count in full.",
+    ),
+    "adaptation": Check(
+        "A changing curve", 2.5, np.inf, ".1f",
+        "The early and the late years differ by {} standard errors.",
+        "The curve may not hold for years that it was not learnt from.",
+    ),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    curves: pd.DataFrame
+    lags: pd.DataFrame
+    years: pd.DataFrame
+    adaptation: pd.DataFrame
+    missed: pd.DataFrame
+    specifications: pd.DataFrame
+    borrowers: pd.DataFrame
+    """The places and groups without a curve of their own, and what each `lacks`."""
+
+
+def checks_of(
+    response: Response,
+    warmings: Warmings,
+    asked: Parts,
+    diagnostics: Diagnostics,
+    replicates: pd.DataFrame,
+) -> pd.DataFrame:
+    """By `world`, `episode` and `side`. The observed world is the one with no name."""
+    study, rows = asked.study, []
+    common = _of_the_model(response, diagnostics, is_published=bool(study.curves))
+    for episode in ["", *study.episodes]:
+        of_episode = _of_an_episode(response, asked, episode, diagnostics.adaptation)
+        for world in ["", *study.worlds]:
+            shift = warmings[world].central if world else np.zeros(len(asked.found.cases))
+            for side in SIDES:
+                figure = (
+                    side
+                    if side != study.side
+                    else "spell"
+                    if episode
+                    else side
+                    if world
+                    else "total"
+                )
+                measures = common | of_episode | {"coverage": _coverage(replicates, figure)}
+                measures["extrapolation"] = _extrapolation(response, asked, episode, side, shift)
+                where = {"world": world, "episode": episode, "side": side}
+                rows += [where | row for row in assess(measures, CHECKS)]
+    return pd.DataFrame(rows)
+
+
+def checks_for(checks: pd.DataFrame, world: str, episode: str, side: str) -> pd.DataFrame:
+    """Heat and cold together get the worse result of each check."""
+    own = checks[(checks["world"] == world) & (checks["episode"] == episode)]
+    if side:
+        return own[own["side"] == side]
+    is_worst = own["status"] == own.groupby("check")["status"].transform(worst)
+    return own.loc[is_worst.groupby(own["check"], sort=False).idxmax()]
+
+
+def judged(answers: Answers, parts: pd.DataFrame, checks: pd.DataFrame, lead: str) -> Answers:
+    """A group or an emitter shares the verdict of its world, episode and side."""
+    verdicts = checks.groupby(["world", "episode", "side"])["status"].agg(worst).to_dict()
+    where = dict(zip(parts.index, parts[["episode", "side"]].to_numpy(), strict=True))
+
+    def verdict(answer: Answer) -> str:
+        episode, side = where[answer.part]
+        if not answer.world:  # a total, or a landmark of the curve
+            side = answer.quantity.removesuffix("_total") if "_total" in answer.quantity else lead
+        return worst(verdicts[answer.world, episode, each] for each in ([side] if side else SIDES))
+
+    return Answers(replace(each, verdict=verdict(each)) for each in answers)
+
+
+def _of_the_model(
+    response: Response, found: Diagnostics, *, is_published: bool
+) -> dict[str, Measure]:
+    if is_published:
+        return {"own_records": 1.0}
+    deaths = pd.Series({each.place: np.nansum(each.deaths) for each in response.places})
+    lent = found.borrowers.loc[found.borrowers["group"] == "", "place"]
+    return {
+        "own_records": deaths[lent].sum() / deaths.sum(),
+        "missed": found.missed["missed_lower"].max(),
+        "lags": next(iter(response.curves)).lags * response.places[0].step,
+    }
+
+
+def _of_an_episode(
+    response: Response, asked: Parts, episode: str, adaptation: pd.DataFrame
+) -> dict[str, Measure]:
+    """Its days are counted in the months that the table covers, which may be summers alone."""
+    measures, places = dict[str, Measure](), response.places
+    counted = [asked.weights([Part(episode)], None, s)[0] * ~np.isnan(s.deaths) for s in places]
+    if episode:
+        span = asked.study.episodes[episode]
+        days = np.arange(np.datetime64(span.first), np.datetime64(span.last) + 1)
+        months = days.astype("datetime64[M]").astype(int) % 12 + 1
+        wanted = np.isin(months, asked.found.cases["month"].unique()).sum() // places[0].step
+        measures["complete"] = min(1, sum(map(np.sum, counted)) / len(places) / max(wanted, 1))
+    if len(adaptation) and any(own @ ~s.is_fitted for own, s in zip(counted, places, strict=True)):
+        measures["adaptation"] = np.ptp(adaptation["estimate"]) / np.hypot(*adaptation["error"])
+    return measures
+
+
+def _coverage(replicates: pd.DataFrame, figure: str) -> Measure:
+    own = replicates[replicates["figure"] == figure]
+    if len(own) < FEWEST_REPLICATES:
+        return f"It needs {FEWEST_REPLICATES} trials, and this run has {len(own)}."
+    return float(scores_of(own, ["figure"])["coverage"].item())
+
+
+def _extrapolation(
+    response: Response, asked: Parts, episode: str, side: str, shift: Floats
+) -> float:
+    """The share of log RR that a curve which stayed level beyond its ends would not have."""
+    beyond, whole = np.zeros(2), np.zeros(2)
+    for series, curve in zip(response.places, response.own, strict=True):
+        deaths = asked.weights([Part(episode)], None, series)[0] * np.nan_to_num(series.deaths)
+        x = series.temperature[deaths > 0] + np.outer([0, 1], shift[series.cases[deaths > 0]])
+        free, level = (
+            curve.log_risk(each.ravel(), side).reshape(2, -1) for each in (x, x.clip(*curve.known))
+        )
+        beyond += np.abs(free - level) @ deaths[deaths > 0]
+        whole += np.maximum(np.abs(free), np.abs(free - level)) @ deaths[deaths > 0]
+    return float((beyond / whole.clip(1e-12)).max())

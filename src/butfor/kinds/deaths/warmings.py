@@ -1,0 +1,110 @@
+"""Each world's change of temperature, row by row, with draws of its size."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from butfor.answers.interval import DRAWS
+from butfor.arrays import Floats
+from butfor.climate.checks import refuse_forgotten
+from butfor.climate.emissions import emissions_of, emitted_warming
+from butfor.climate.supplied import supplied_columns
+from butfor.climate.warming import RANGE_SCORE, is_warmer, row_warmings, warming_source
+from butfor.errors import ButforError
+from butfor.kinds.deaths.burden import Warming
+from butfor.kinds.deaths.settings import DeathsStudy
+from butfor.learning.seeds import rng_for
+from butfor.messages import about
+from butfor.study.observations import Observations
+from butfor.study.weather import Weather
+from butfor.study.worlds import World
+
+_COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source"]
+_SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
+
+
+@dataclass(frozen=True)
+class Warmings:
+    worlds: pd.DataFrame
+    """By world: its `sizes` and `draws`, whether it `is_warmer`, and its `mean_warming` in K."""
+    shifts: pd.DataFrame
+    """By row of the observations, a column for each world and size."""
+    emitted: pd.DataFrame
+    """Each `emitter`'s K of global `warming` by `world` and `date`."""
+
+    def __getitem__(self, world: str) -> Warming:
+        own = self.worlds.loc[world]
+        shifts = self.shifts[[f"{world}/{n}" for n in range(len(own["sizes"]))]].to_numpy().T
+        return Warming(shifts, own["sizes"], own["draws"], own["is_warmer"])
+
+    def emitters(self, world: str) -> pd.DataFrame:
+        """By date and emitter."""
+        own = self.emitted[self.emitted["world"] == world]
+        return own.pivot(index="date", columns="emitter", values="warming")
+
+
+def warmings_of(
+    found: Observations, tables: Mapping[str, pd.DataFrame], study: DeathsStudy, seed: int
+) -> Warmings:
+    refuse_forgotten(found.columns, found.columns, study)
+    worlds, shifts, emitted = {}, dict[str, Floats](), []
+    for name, world in study.worlds.items():
+        with about(f"World {name}"):
+            own = _warming(found, world, tables.get(name), study, rng_for(seed, "warming", name))
+            if world.emitter:
+                emitted += [
+                    each.assign(world=name) for each in _emitted(found, world, tables.get(name))
+                ]
+        source = warming_source(study, name, tables)
+        worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source
+        shifts |= {f"{name}/{size}": shift for size, shift in enumerate(own.shifts)}
+    return Warmings(
+        pd.DataFrame(worlds.values(), list(worlds), _COLUMNS),
+        pd.DataFrame(shifts),
+        pd.concat(emitted, ignore_index=True)
+        if emitted
+        else pd.DataFrame(columns=["world", "date", "emitter", "warming"]),
+    )
+
+
+def _warming(
+    found: Observations,
+    world: World,
+    table: pd.DataFrame | None,
+    study: DeathsStudy,
+    rng: np.random.Generator,
+) -> Warming:
+    """Its sizes are scores of a normal distribution."""
+    cases, columns, name = found.cases, found.columns, study.temperature
+    if not world.is_supplied:
+        by_size = row_warmings(cases, columns, world, table, study.region)
+    elif table is None:
+        raise ButforError("It has no `warming`, and no table of its rows was given.")
+    else:
+        only = {"predictors": [], "weather": Weather(temperature=study.reading)}
+        supplied = supplied_columns(cases, columns, study.model_copy(update=only), world, table)
+        by_size = {"central": supplied[name] - columns[name]}
+    sizes = [size for size in _SCORES if size in by_size]
+    return Warming(
+        np.array([by_size[size] for size in sizes], float),
+        np.array([_SCORES[size] for size in sizes]),
+        ndtri((rng.permutation(DRAWS) + 0.5) / DRAWS),
+        is_warmer(world, by_size["central"].mean()),
+    )
+
+
+def _emitted(found: Observations, world: World, table: pd.DataFrame | None) -> list[pd.DataFrame]:
+    assert world.emitter
+    emissions = emissions_of(world.emitter, table)
+    when = found.cases[["date", "year", "month"]].assign(date=found.cases["date"].dt.normalize())
+    when = when.drop_duplicates("date")
+    return [
+        when[["date"]].assign(
+            emitter=name,
+            warming=emitted_warming(replace(emissions, cumulative=own.to_frame()), when),
+        )
+        for name, own in emissions.cumulative.items()
+    ]
