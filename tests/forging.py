@@ -1,12 +1,11 @@
 """What a determined forger would do after an edit."""
 
 import json
+import zipfile
 
-from butfor.graph.stores import Parts, Stored
+from butfor.graph.files import sha256
+from butfor.record.code import source_hash
 from butfor.record.ledger import Ledger
-from butfor.record.lineage import Lineage
-from butfor.record.manifest import Manifest
-from butfor.workspace.config import load_study
 
 
 def edit(path, old, new):
@@ -15,17 +14,31 @@ def edit(path, old, new):
     path.write_bytes(text.replace(old, new, 1).encode())
 
 
-def mend_manifests(root, study="fires"):
-    """Make every hash agree with the files as they are now."""
-    run = load_study(root, study, {})
-    lineage = Lineage(run, run.kind)
-    for name in run.kind.producers:
-        if isinstance(store := lineage.stores[name], Parts):
-            (folder,) = (run.folder / store.path).iterdir()
-            folder.rename(lineage.place(name))
-        if isinstance(store, Stored):
-            lineage.run_id = Manifest.read(lineage.home(name)).makings[0].run
-            lineage._vouch(name, lineage.files(name))
+def mend_manifests(root, **software):
+    """Make every hash agree with the files as they are now, and claim this software."""
+    for path in root.glob("data/*/report/*.*") if "source" in software else []:
+        path.write_bytes(
+            path.read_bytes().replace(source_hash().encode(), software["source"].encode())
+        )
+    for path in root.glob("data/*/**/manifest.json"):
+        manifest = json.loads(path.read_bytes())
+        for dataset in manifest["datasets"].values():
+            dataset["files"] = {name: sha256(path.parent / name) for name in dataset["files"]}
+        for making in manifest["makings"]:
+            making["software"] |= software
+        path.write_text(json.dumps(manifest))
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def packed(path, files):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
 
 
 def rewrite_ledger(root, change):

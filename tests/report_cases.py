@@ -13,7 +13,7 @@ from butfor.kinds import kind_named
 from butfor.kinds.impacts.estimate import with_attributable_fraction
 from butfor.kinds.impacts.simulation_summary import summarise
 from butfor.report.drawing import png
-from butfor.report.provenance import History, Provenance
+from butfor.report.provenance import History, Provenance, Range
 from butfor.study.settings import Settings
 from generated import SMALL, fires, study, true_risk
 from samples import made
@@ -25,9 +25,10 @@ FORMULA = "=SUM(A1)"
 HISTORY = History(
     runs=7,
     variants=4,
-    ranges=pd.DataFrame(
-        {"world": ["past", "old"], "variants": [3, 1], "smallest": 1.011, "largest": [3.21, 1.011]}
-    ),
+    ranges=[
+        Range("past", "risk_ratio", "large fires", "times", 3, 0, 1.011, 3.21),
+        Range("old", "risk_ratio", "large fires", "times", 1, 1, 1.011, 1.011),
+    ],
 )
 PROVENANCE = Provenance(
     "fires", {"data/raw/fires.csv": "ab" * 32}, "cd" * 32, {"numpy": "2.0"}, "kedro run", HISTORY

@@ -22,6 +22,7 @@ from butfor.tracking.store import tracking_uri
 from butfor.workspace.scaffold import new_workspace
 
 BIN = Path(sys.executable).parent
+WIND = {"kind": "mean", "title": "Wind", "time": "date", "column": "wind"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,14 @@ class Workspace:
         table.to_csv(self.root / "data/raw/fires.csv", index=False)
         study = generated.study(table="data/raw/fires.csv", **(study or {}))
         self.write_study(name, {"study": study} | generated.SMALL | settings)
+        return self
+
+    def add_wind(self, name="wind", *, table=None, file="wind.csv", study=None, **settings):
+        """A study of the kind in tiny_kind.py."""
+        table = generated.fires() if table is None else table
+        table.to_csv(self.root / "data/raw" / file, index=False)
+        study = WIND | {"table": f"data/raw/{file}"} | (study or {})
+        self.write_study(name, {"study": study} | settings)
         return self
 
     def session(self, env, **params):

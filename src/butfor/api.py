@@ -1,4 +1,4 @@
-"""butfor on data frames: the same pipelines, in memory. In a workspace they enter its ledger."""
+"""butfor on data frames: the same pipelines, in memory. In a workspace they are recorded."""
 
 import textwrap
 from collections.abc import Mapping
@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.graph.stores import Stored
 from butfor.record.in_python import PythonRun
 from butfor.report import notebook
 from butfor.report.console import summary
@@ -42,12 +41,7 @@ class Result:
 
     def write_report(self, folder: str | Path) -> Path:
         """Write report.html, results.json, tables and figures, and return the page's path."""
-        report = self._run.kind.report
-        stores = report.layers()["report"]
-        self._run.make(*stores)
-        for name, store in stores.items():
-            assert isinstance(store, Stored)
-            store.save(folder / Path(store.path).relative_to(report.folder), self._run.values[name])
+        self._run.write_report(Path(folder), self.provenance)
         return Path(folder, "report.html")
 
     def bundle(self, path: str | Path) -> str:
@@ -69,7 +63,7 @@ def run(
     `effort` and `seed`. Other files that it names are read from the working folder, unless
     `sources` has their dataset.
     """
-    return Result(PythonRun.of(kind, table, {"study": study, **settings}, sources or {}))
+    return Result(PythonRun(kind, table, {"study": study, **settings}, sources or {}))
 
 
 def attribute(

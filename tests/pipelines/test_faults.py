@@ -2,18 +2,27 @@
 
 import ctypes
 import os
+import resource
 import shlex
 import shutil
+import sqlite3
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from click import ClickException
 from kedro.framework.cli.project import run as kedro_run
 
 import generated
+import tiny_kind
+from butfor import memory
+from butfor.errors import plain_errors
+from butfor.graph.files import write_whole
 from butfor.record.ledger import Ledger
 from butfor.tracking import outbox
+from butfor.tracking.store import tracking_uri
 from butfor.workspace.config import load_study
 from servers import free_port, serving, wait_until
 from workspaces import Workspace
@@ -97,3 +106,92 @@ def test_the_printed_command_gives_back_its_settings(empty_workspace, value):
     run = replace(load_study(empty_workspace.root, "alberta", {}), overrides=overrides)
     context = kedro_run.make_context("run", shlex.split(run.command(["train"]))[2:])
     assert context.params["params"] == overrides
+
+
+def test_ctrl_c_while_mlflows_tables_are_made_spoils_nothing(wind, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (database := wind.root / "mlruns/mlflow.db").unlink()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("alembic.op.add_column", interrupt)  # in the midst of its migrations
+        tracking_uri(wind.root)
+    assert not database.exists()
+    assert wind.butfor("audit", "--env", "wind").exit_code == 0
+
+
+@pytest.mark.parametrize("damage", ["truncated", "overwritten", "half made"])
+def test_a_damaged_store_gets_one_sentence_and_is_left_as_it_is(wind, damage):
+    whole = (database := wind.root / "mlruns/mlflow.db").read_bytes()
+    if damage == "half made":
+        with closing(sqlite3.connect(database)) as connection:
+            connection.executescript("DELETE FROM alembic_version; DROP TABLE logged_models")
+    else:
+        database.write_bytes(whole[: len(whole) // 2] if damage == "truncated" else b"x" * 5000)
+    with pytest.raises(ClickException, match=r"^mlruns/mlflow\.db is damaged: .*rename it.*$"):
+        wind.run(env="wind")
+    assert "mlflow.db is damaged" in wind.butfor("ui", "--env", "wind").output
+    assert wind.butfor("audit", "--env", "wind").output.startswith("2 runs")
+    assert database.exists()
+
+
+@pytest.mark.parametrize(
+    ("most", "file"), [(500, "data/ledger.jsonl"), (20_000, "mlruns/mlflow.db")]
+)
+def test_a_full_disk_gets_one_sentence_and_spoils_nothing(workspace, most, file):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
+
+    command = ["kedro", "run", "--env", "fires", "--pipeline", "ingest"]
+    (output, _) = workspace.add_fires().start(*command, preexec_fn=fill).communicate()
+    assert (file in output, "room" in output, output.count("\n")) == (True, True, 1), output
+    workspace.run("ingest")
+    assert not Ledger(workspace.root).broken_lines()
+
+
+def test_a_result_that_cannot_be_written_is_named_and_the_earlier_one_stays(tmp_path):
+    (path := tmp_path / "results.json").write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(ClickException, match=r"no room to write .*results\.json"), plain_errors():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+        try:
+            write_whole(path, b"x" * 1000)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_running_out_of_memory_gets_one_sentence(wind, monkeypatch):
+    monkeypatch.setattr(tiny_kind, "new_figure", lambda height: np.empty(2**60, np.int8))
+    with pytest.raises(ClickException, match=r"^The run ran out of memory"):
+        wind.run(env="wind")
+    assert "ran out of memory" in Ledger(wind.root).entries()[-1].reason
+
+
+@pytest.mark.parametrize(
+    ("own", "file"),
+    [("0::/job/step", "job/memory.max"), ("4:memory:/gone", "memory/memory.limit_in_bytes")],
+)
+def test_memory_is_counted_within_a_containers_limit(tmp_path, monkeypatch, own, file):
+    for name, text in {"own": own, file: "300000000", "memory.max": "max"}.items():
+        write_whole(tmp_path / name, text.encode())
+    monkeypatch.setattr(memory, "GROUPS", tmp_path)
+    monkeypatch.setattr(memory, "OWN_GROUPS", tmp_path / "own")
+    assert memory.total_bytes() == 300_000_000
+
+
+def test_a_rerun_deletes_nothing_that_the_user_made(wind):
+    folder = wind.root / "data/wind/report"
+    (folder / "tables/mine.csv").write_text("my,work")
+    for text in ("filed", "filed again"):
+        (folder / "report.pdf").write_text(text)
+        wind.run(env="wind")
+    assert {path.read_text() for path in folder.glob("report-*.pdf")} == {"filed", "filed again"}
+    assert not (folder / "report.pdf").exists()
+    assert (folder / "tables/mine.csv").read_text() == "my,work"
+
+
+def test_a_title_that_looks_like_a_reference_stays_text(wind):
+    title = "Losses of US${5 billion}, or \\${more"
+    wind.add_wind(study={"title": title}).run("round", env="wind")
+    assert wind.results("wind")["title"] == title

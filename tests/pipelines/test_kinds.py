@@ -10,44 +10,35 @@ from butfor import api
 from butfor.errors import ButforError
 from butfor.graph.running import InMemory
 from butfor.graph.stores import Table
-from butfor.kinds import KINDS, every_kind
+from butfor.kinds import every_kind
 from butfor.record.ledger import Ledger
+from workspaces import WIND
 
-STUDY = {"kind": "mean", "title": "Wind", "time": "date", "column": "wind"}
 MEAN = round(generated.fires()["wind"].mean(), 2)
 ENVELOPE = {"format", "kind", "study", "title", "rows", "provenance", "history"}
 
 
-@pytest.fixture
-def tiny(workspace, monkeypatch):
-    monkeypatch.setitem(KINDS, "mean", "tiny_kind")
-    workspace.add_fires().write_study("wind", {"study": STUDY | {"table": "data/raw/fires.csv"}})
-    return workspace
-
-
-def test_a_new_kind_runs_and_is_recorded(tiny):
-    tiny.run(env="wind")
-    results = tiny.results("wind")
+def test_a_new_kind_runs_and_is_recorded(wind):
+    results = wind.results("wind")
     assert set(results) == ENVELOPE | {"mean", "answers"}
     assert (results["kind"], results["title"], results["mean"]) == ("mean", "Wind", MEAN)
     assert results["provenance"]["command"] == "kedro run --env wind"
     assert results["history"]["variants"] == 1
-    (entry,), (run,) = Ledger(tiny.root).entries(), tiny.mlflow_runs("wind")
+    (entry,), (run,) = Ledger(wind.root).entries(), wind.mlflow_runs("wind")
     assert (entry.status, entry.mlflow_run) == ("finished", run.info.run_id)
     assert run.data.metrics["mean"] == pytest.approx(MEAN, abs=0.005)
-    assert tiny.butfor("verify", "--env", "wind", "--refit").exit_code == 0
+    assert wind.butfor("verify", "--env", "wind").exit_code == 0
 
 
-def test_a_new_kind_is_stale_only_after_the_settings_that_it_read(tiny):
-    tiny.run(env="wind")
-    tiny.run("round", env="wind", digits=0)
-    assert tiny.results("wind")["mean"] == round(MEAN)
+def test_a_new_kind_is_stale_only_after_the_settings_that_it_read(wind):
+    wind.run("round", env="wind", digits=0)
+    assert wind.results("wind")["mean"] == round(MEAN)
     with pytest.raises(ClickException, match="`average` were made from power=1, not 2"):
-        tiny.run("round", env="wind", power=2)
+        wind.run("round", env="wind", power=2)
 
 
-def test_a_new_kind_runs_from_python(tiny, tmp_path):
-    result = api.run("mean", generated.fires(), STUDY)
+def test_a_new_kind_runs_from_python(wind, tmp_path):
+    result = api.run("mean", generated.fires(), WIND)
     assert result.results["mean"] == MEAN
     assert f"The mean is {MEAN}." in result.write_report(tmp_path).read_text()
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 from click import ClickException
 
@@ -132,3 +133,11 @@ def test_new_features_never_meet_old_predictions_or_replicates(workspace, danger
     assert "Results:" in run("ingest,features,train,simulate")
     assert len(list(workspace.root.glob("data/fires/simulate/replicates/*"))) == 2
     assert not workspace.load("simulation").records["auc"].equals(before["auc"])
+
+
+def test_edited_replicates_are_run_again(copied):
+    honest = copied.load("simulation").records
+    path = next(copied.root.glob("data/fires/simulate/replicates/*/*.parquet"))
+    pd.read_parquet(path).assign(log_error=0.0).to_parquet(path)
+    copied.run("simulate")
+    pd.testing.assert_frame_equal(copied.load("simulation").records, honest)

@@ -19,6 +19,7 @@ from butfor.graph.stores import Parts, Stored
 from butfor.kinds import kind_named
 from butfor.migrations import format_1
 from butfor.record.ledger import Ledger
+from butfor.record.stored import finished_runs
 from butfor.tracking.links import pages
 from butfor.tracking.store import tracking_uri
 from forging import edit
@@ -32,8 +33,9 @@ LEARNERS = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
 
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    release, root = Released(tmp_path_factory.mktemp("release")), tmp_path_factory.mktemp("old")
-    release.run(root, "butfor", "new", ".")
+    release = Released("0.1.0", tmp_path_factory.mktemp("release"))
+    root = tmp_path_factory.mktemp("old")
+    release.run(root, "butfor new .")
     Workspace(root).add_fires(
         learners=LEARNERS, effort="standard", candidates=1, forecast={"cutoff": 2017}
     )
@@ -45,14 +47,15 @@ def old(tmp_path_factory):
     catalog.write_text(f"{edited}\n{OWN_ENTRY}")
     (root / "notes.txt").write_text("mine")
     generated.fires(20, seed=1).to_csv(root / "new.csv", index=False)
-    release.run(root, "kedro", "run", "--env", "fires")
-    release.run(root, "kedro", "run", "--env", "fires", "--pipeline", "forecast")
-    release.run(root, "kedro", "run", "--env", "synthetic", "--pipeline", "heatwave")
-    return SimpleNamespace(
-        root=root,
-        event=release.run(root, "butfor", "event", EVENT, "--env", "fires"),
-        predicted=release.run(root, "butfor", "predict", "new.csv", "--env", "fires"),
+    *_, event, predicted = release.run(
+        root,
+        "kedro run --env fires",
+        "kedro run --env fires --pipeline forecast",
+        "kedro run --env synthetic --pipeline heatwave",
+        f"butfor event {EVENT} --env fires",
+        "butfor predict new.csv --env fires",
     )
+    return SimpleNamespace(root=root, event=event, predicted=predicted)
 
 
 @pytest.fixture
@@ -90,7 +93,8 @@ def test_results_models_and_ledger_read_as_they_did(old, upgraded):
     then, now = (pd.read_csv(io.StringIO(text)) for text in (old.predicted, predicted))
     pd.testing.assert_frame_equal(now[list(then)], then)
     trail = upgraded.butfor("audit", "--env", "fires").output
-    assert f"past: RR {upgraded.results()['worlds']['past']['risk_ratio']['estimate']:.3f}" in trail
+    ratio = upgraded.results()["worlds"]["past"]["risk_ratio"]["estimate"]
+    assert f"past, risk ratio: {ratio:.2f} times" in trail
     assert "2 runs of 1 variant" in trail
     assert "WARNING" not in trail
     assert "differs: study." not in trail
@@ -131,8 +135,23 @@ def test_the_studies_run_and_never_build_on_the_old_results(upgraded):
     upgraded.run(learners="logistic", effort="quick")
     assert upgraded.results()["history"]["variants"] == 2
     assert (upgraded.root / "data/fires/attribute/left.parquet").exists()
-    upgraded.run("heatwave", env="synthetic")
+    assert upgraded.butfor("bundle", "--env", "fires", "--kind", "impacts").exit_code == 0
     assert not Ledger(upgraded.root).broken_lines()
+
+
+@pytest.mark.parametrize("by", ["0.2.0", "this release"])
+def test_an_upgraded_report_is_of_its_own_kind_alone(outdated, tmp_path, by):
+    if by == "0.2.0":
+        Released(by, tmp_path / "release").run(outdated.root, "butfor upgrade")
+    else:
+        outdated.butfor("upgrade")
+    manifest = (outdated.root / "data/fires/report/manifest.json").read_text()
+    assert ("extremes_report" in manifest) == (by == "0.2.0")
+    assert [s.lineage.kind.name for s in finished_runs(outdated.root, "fires", None)] == [
+        "impacts",
+        "forecast",
+    ]
+    assert "run the study again" in outdated.butfor("verify", "--env", "fires").output
 
 
 def test_the_users_edits_are_kept(upgraded):

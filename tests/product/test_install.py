@@ -49,8 +49,8 @@ def test_everything_works_in_a_workspace_from_the_wheel(programs, tmp_path):
     assert "report.html" in run(programs / "kedro", "run", "--params", small, cwd=work)
     run(programs / "butfor", "bundle", tmp_path / "sent.zip", cwd=work)
     checkout = Path(sys.executable).with_name("butfor")  # another installation of the same source
-    assert "follows from" in run(checkout, "verify", "sent.zip", cwd=tmp_path)
-    assert "preindustrial: RR 1." in run(programs / "butfor", "audit", cwd=work)
+    assert "the same answers" in run(checkout, "verify", "sent.zip", cwd=tmp_path)
+    assert "risk ratio: 1." in run(programs / "butfor", "audit", cwd=work)
     assert " to " in run(programs / "butfor", "event", "2016-MWF009", cwd=work)
     run(programs / "kedro", "viz", "build", cwd=work)
     assert "estimate_ratios" in (work / "build/api/main").read_text()

@@ -17,10 +17,10 @@ def event(identifier: str, study: str) -> None:
     from butfor.record.stored import StoredRun
 
     stored = StoredRun(current_workspace(), study, kind_named("impacts"), "results")
-    stored.require(stored.input_faults() or stored.output_faults(["claims", "results"]))
+    stored.require(stored.report_faults() or stored.output_faults(["claims", "results"]))
     claims, results = map(stored.lineage.load, ("claims", "results"))
     click.echo(describe_event(claims.row_claims, results["worlds"], identifier))
-    if not stored.lineage.vouched("levels"):
+    if not stored.is_by_this_source:
         click.echo("For the ratio of events like it, run the study again with this release.")
         return
     stored.require(stored.output_faults(NEEDED))

@@ -32,7 +32,6 @@ def _current_pages(study: str, kind: str | None) -> list[Path]:
 
     pages = []
     for stored in finished_runs(current_workspace(), study, kind):
-        names = [stored.lineage.kind.named(page) for page in ("report", "annex")]
-        stored.require(stored.input_faults() or stored.output_faults(names))
-        pages += map(stored.lineage.place, names)
+        stored.require(stored.report_faults())
+        pages += [path for path in stored.report_files().values() if path.suffix == ".html"]
     return pages

@@ -1,21 +1,12 @@
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from butfor.commands.options import current_workspace, kind_option, study_option, trust_option
 from butfor.errors import ButforError
 
-if TYPE_CHECKING:
-    from butfor.record.ledger import Ledger
-    from butfor.record.stored import StoredRun
-
-REFITTED = "Fitting and simulating everything again gives the same results."
-NOT_REFITTED = (
-    "Only --refit can show that the stored fits, and any replicates that were not drawn for "
-    "checking, come from the inputs."
-)
+OTHER_ANSWERS = 3
 
 
 @click.command()
@@ -24,37 +15,43 @@ NOT_REFITTED = (
 )
 @study_option
 @kind_option
-@click.option("--refit", is_flag=True, help="Also fit and simulate everything again.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to write its own copy of the report. [default: FILE-verified, or in the study's "
+    "folder]",
+)
+@click.option("--refit", is_flag=True, hidden=True, expose_value=False)  # it always does
 @trust_option
-def verify(file: Path | None, study: str, kind: str | None, refit: bool, trust_code: bool) -> None:
-    """Exit with 0 only if the results follow from the inputs. FILE is a bundle."""
+def verify(
+    file: Path | None, study: str, kind: str | None, out: Path | None, trust_code: bool
+) -> None:
+    """Run the bundle FILE, or the study, again. Exit with 0 only if it gives the same answers."""
     from butfor.graph.files import sha256
+    from butfor.record import verification
     from butfor.record.bundle import opened_bundle
-    from butfor.record.ledger import Ledger
     from butfor.record.stored import finished_runs
+    from butfor.report.console import plain
 
-    if file:
-        click.echo(f"{file.name}: SHA-256 {sha256(file)}")
-    with (
-        opened_bundle(file, kind)
-        if file
-        else nullcontext(finished_runs(current_workspace(), study, kind))
-    ) as runs:
-        for stored in runs:
-            stored.allow_code(trusted=trust_code)
-            _verify(stored, Ledger(stored.lineage.run.root, is_extract=bool(file)), refit)
-    click.echo(REFITTED if refit else NOT_REFITTED)
-
-
-def _verify(stored: "StoredRun", ledger: "Ledger", refit: bool) -> None:
-    from butfor.record.verification import find_faults, remarks
-
-    subject = f"'{stored.lineage.run.name}' ({stored.lineage.kind.name})"
-    for remark in remarks(stored, ledger):
-        click.echo(remark)
-    if faults := find_faults(stored, ledger, refit=refit):
-        raise ButforError("\n  ".join([f"The results of {subject} do not verify:", *faults]))
-    click.echo(
-        f"The report of {subject} follows from the inputs and the stored fits: its page, figures, "
-        "tables and results.json were made again, and agree."
-    )
+    with ExitStack() as stack:
+        if file:
+            click.echo(f"{file.name}: SHA-256 {sha256(file)}")
+            runs, remarks = stack.enter_context(opened_bundle(file))
+            out = out or Path(f"{file.stem}-verified")
+        else:
+            runs, remarks = finished_runs(current_workspace(), study, kind), []
+            out = out or runs[0].folder.with_name("verified")
+        chosen = [stored for stored in runs if kind in (None, stored.lineage.kind.name)]
+        if not chosen:
+            raise ButforError(f"{file} holds no report of the kind `{kind}`.")
+        remarks += [f"Its {s.lineage.kind.name} is not checked." for s in runs if s not in chosen]
+        for remark in remarks:
+            click.echo(remark)
+        try:
+            for stored in chosen:
+                stored.allow_code(trusted=trust_code)
+                for line in verification.verify(stored, out / stored.folder.name):
+                    click.echo(plain(line).plain)
+        except verification.OtherAnswersError as error:
+            click.echo(plain(str(error)).plain, err=True)
+            raise SystemExit(OTHER_ANSWERS) from None

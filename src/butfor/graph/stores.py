@@ -85,7 +85,9 @@ class Table(Stored):
         pyarrow.default_memory_pool().release_unused()  # it would keep its buffers, some 100 MB
         absent = [name for name in self.columns if name not in [*table, *table.index.names]]
         if absent and len(table):
-            raise ButforError(f"{at} has no column '{absent[0]}'. Run its pipeline again.")
+            raise ButforError(
+                f"{at} is stale: it has no column '{absent[0]}'. Run the study again."
+            )
         return table
 
     def save(self, at: Path, data: pd.DataFrame) -> None:

@@ -16,7 +16,7 @@ from ruamel.yaml.error import YAMLError
 
 from butfor.graph.files import sha256, write_whole
 from butfor.graph.stores import Parts, Stored
-from butfor.kinds import every_kind
+from butfor.kinds import kind_named
 from butfor.migrations import old_catalogs, old_manifests
 from butfor.migrations.catalog import without_stock_entries
 from butfor.migrations.pickles import as_data
@@ -26,6 +26,7 @@ from butfor.workspace.templates import template
 
 ORIGINALS = "data/.format-1"
 CATALOG = "conf/base/catalog.yml"
+KINDS = ("impacts", "forecast", "precursors")  # others keep files of the same names
 PICKLES = ("final_models.pkl", "models.pkl")
 # 0.1.0 accepted these in every study, whether it used them or not.
 IGNORED = ("candidates", "replicates", "retune")
@@ -128,7 +129,7 @@ def _manifest(root: Path, path: Path, old: dict[str, Any]) -> Manifest:
     follows = {"versions.butfor": made_from["versions"]["butfor"]}
     if path.parent.name == "report":
         follows["results.claims"] = _claims_reported(root, path, made_from)
-    for kind in every_kind():
+    for kind in map(kind_named, KINDS):
         for name, store in kind.stores.items():
             if isinstance(store, Stored) and not isinstance(store, Parts):
                 theirs = store.files(path.parents[1] / store.path)

@@ -1,15 +1,25 @@
 """Every run on a study's table, in words."""
 
+import math
 from contextlib import suppress
 
+from butfor.answers.interval import Interval
 from butfor.errors import ButforError
 from butfor.nested import differences
 from butfor.record.gaps import find_gaps
-from butfor.record.history import content_of, entry_for, history_of, on_table
+from butfor.record.history import (
+    content_of,
+    entry_for,
+    headlines_of,
+    history_of,
+    on_table,
+    parts_among,
+)
 from butfor.record.ledger import Entry, Ledger
 from butfor.record.lineage import Lineage
 from butfor.report.console import plain
 from butfor.report.numbers import counted
+from butfor.report.provenance import in_units
 from butfor.schema import parse
 from butfor.tracking.reading import tracked_runs
 
@@ -17,15 +27,20 @@ from butfor.tracking.reading import tracked_runs
 def audit_trail(lineage: Lineage) -> str:
     """When each ran, how it differed from the study as it is now, and its result."""
     run, kind, now = lineage.run, lineage.kind, entry_for(lineage, [])
+    tracked, ledger = tracked_runs(run.root), Ledger(run.root)
+    every = ledger.entries() + find_gaps(run.root, ledger.entries(), tracked or [])
     with suppress(ButforError):  # a table that cannot be read is still known by its file
         now.content = content_of(lineage, lineage.load(kind.table))
-    tracked, ledger = tracked_runs(run.root), Ledger(run.root)
-    entries = on_table(ledger.entries() + find_gaps(run.root, ledger.entries(), tracked or []), now)
+        now.parts = parts_among(every, now, lineage)
+    entries = on_table(every, now)
     kinds = [entry.kind for entry in entries if entry.trained or entry.headline]
-    counted_kind = kind.name if kind.name in kinds or not kinds else kinds[-1]
-    history = history_of(entries, counted_kind, ledger.broken_lines())
+    now.kind = kind.name if kind.name in kinds or not kinds else kinds[-1]
+    history = history_of(entries, now, {each.run for each in every}, ledger.broken_lines())
     tried = f"{counted(history.runs, 'run')} of {counted(history.variants, 'variant')}"
-    lines = [f"{tried} on the table of '{run.name}'. Variants are of the kind `{counted_kind}`."]
+    lines = [f"{tried} on the table of '{run.name}'. Variants are of the kind `{now.kind}`."]
+    if history.other_runs:
+        others = ", ".join(dict.fromkeys(each.study for each in every if each not in entries))
+        lines.append(f"And {counted(history.other_runs, 'run')} on other tables: {others}.")
     for entry in entries:
         lines += ["", *_describe(entry, now, lineage)]
         if (
@@ -34,16 +49,10 @@ def audit_trail(lineage: Lineage) -> str:
             and entry.mlflow_run not in {t.id for t in tracked}
         ):
             lines.append("  MLflow does not hold this run.")
-    if len(history.ranges):
-        lines += ["", "Headline risk ratios over all of them:"]
-    lines += [
-        f"  {row.world}: {row.smallest:.3f} to {row.largest:.3f} "
-        f"in {counted(row.variants, 'variant')}"
-        for row in history.ranges.itertuples()
-    ]
-    lines += ["\nMLflow's store could not be compared: it is absent or unreadable."] * (
-        tracked is None
-    )
+    if history.ranges:
+        lines += ["", "Headlines over all of them:", *(f"  {each}" for each in history.ranges)]
+    if tracked is None:
+        lines.append("\nMLflow's store could not be compared: it is absent or unreadable.")
     lines += [f"\nWARNING: the record has a gap. {gap}" for gap in history.gaps]
     return plain("\n".join(lines)).plain
 
@@ -60,8 +69,9 @@ def _describe(entry: Entry, now: Entry, lineage: Lineage) -> list[str]:
         changed = differences(settings, now.settings).items()
         lines += [f"  differs: {key} was {then}, is {later}" for key, (then, later) in changed]
         lines += [f"  differs: the file {path}" for path in differences(entry.inputs, now.inputs)]
-    lines += [
-        "  {}: RR {estimate:.3f} ({lower:.3f} to {upper:.3f})".format(world, **ratio)
-        for world, ratio in entry.headline.items()
-    ]
+    for world, told in headlines_of(entry).items():
+        ends = (in_units(told.get(end, math.nan), told["units"]) for end in Interval._fields)
+        said = "{} {units} ({} to {})".format(*ends, **told)
+        of = ", ".join(filter(None, [world, told["outcome"], told["quantity"].replace("_", " ")]))
+        lines.append(f"  {of}: {said}{', withheld as unsupported' if told['withheld'] else ''}")
     return lines

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import PathFinder
-from importlib.metadata import distribution
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 import butfor
 from butfor.errors import ButforError
 from butfor.graph.files import sha256
-from butfor.report.provenance import hash_of
+from butfor.report.provenance import hash_of, versions
 
 PACKAGE = Path(butfor.__file__).parent
 
@@ -25,6 +25,16 @@ def source_hash() -> str:
     names = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("[!.]*.*")}
     kept = [n for n in sorted(names) if "__pycache__" not in n and not n.startswith("templates/")]
     return hash_of({name: sha256(names[name]) for name in kept})
+
+
+def software() -> dict[str, str]:
+    """All that can change a number."""
+    return versions() | {"source": source_hash()}
+
+
+def drawing_versions() -> dict[str, str]:
+    """These change only pictures, so they make no result stale."""
+    return {name: version(name) for name in ("matplotlib", "pillow")}
 
 
 def source_folders(root: Path) -> list[Path]:
@@ -105,5 +115,5 @@ def allow_code(import_paths: list[str], root: Path, *, trusted: bool) -> None:
             f"This study runs code of its own: {files}.\n"
             "Read that code. If you trust it, add --trust-code."
         )
-    if import_paths:
+    if trusted:
         sys.path[:0] = map(str, source_folders(root))

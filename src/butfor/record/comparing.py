@@ -1,95 +1,172 @@
-"""Where two values differ by more than another processor's rounding would explain."""
+"""Where two copies of a report differ by more than its printed digits could show."""
 
+import base64
 import io
-import math
+import json
 import re
-from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 from PIL import Image
 
-from butfor.answers.table import Answers
+from butfor.answers.table import NAMES
 
-RELATIVE, ABSOLUTE = 1e-6, 1e-9
-SHADES = 48  # of 255: enough for another palette, too little for another digit or line
-_NUMBER = re.compile(r"(-?\d+\.\d{7,}(?:e[-+]?\d+)?|-?\d(?:\.\d+)?e-\d+)")
+RESULTS, PAGE = "results.json", "report.html"
+# A report prints three digits of a number, or two of a ratio's distance from 1.
+OF_SIZE, OF_EXCESS, LEAST = 1e-3, 1e-2, 1e-10
+SHADES, PIXELS = 12, 0.002  # a picture differs if this share of it does by so many of 255
 
-Mismatch = tuple[str, Any, Any]
+_NUMBER = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)")
+_ABSENT = "nothing"
 
-
-def mismatches(given: Any, found: Any, path: str = "") -> Iterator[Mismatch]:  # noqa: C901
-    if isinstance(given, pd.DataFrame):
-        yield from _of_tables(given, found, path)
-    elif isinstance(given, Answers):
-        yield from _of_tables(given.frame(), found.frame(), path)
-    elif is_dataclass(given):
-        yield from mismatches(_fields(given), _fields(found), path)
-    elif isinstance(given, dict) and isinstance(found, dict):
-        for key in given | found:
-            yield from mismatches(given.get(key), found.get(key), f"{path}.{key}")
-    elif isinstance(given, list) and isinstance(found, list) and len(given) == len(found):
-        yield from mismatches(dict(enumerate(given)), dict(enumerate(found)), path)
-    elif isinstance(given, str) and isinstance(found, str):
-        yield from _of_texts(given, found, path)
-    elif isinstance(given, bytes):
-        if not _look_alike(given, found):
-            yield path, "one picture", "another"
-    elif not _is_close(given, found):
-        yield path, given, found
+Files = Mapping[str, bytes]
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+@dataclass(frozen=True)
+class Mismatch:
+    file: str
+    told: str
+    of: str
+    """An `answer`; the `wording` or layout, which a release may change; or a `picture`."""
 
 
-def _is_close(given: Any, found: Any) -> bool:
-    if isinstance(given, float) and isinstance(found, float):
-        return math.isclose(given, found, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
-    return bool(given == found)
+def mismatches(given: Files, found: Files) -> Iterator[Mismatch]:
+    """Of the files that are `given`, by their paths in a report's folder."""
+    names = sorted(given.keys() & found.keys(), key=lambda name: name != RESULTS)
+    names = [name for name in names if given[name] != found[name]]
+    cells = {n: (_cells(n, given), _cells(n, found)) for n in names if not n.endswith(".png")}
+    pairs = [(a[key], b[key]) for a, b in cells.values() for key in a.keys() & b.keys()]
+    shifts = np.abs([pair for pair in pairs if pair[0] != pair[1] and _are_close(*pair)])
+    for name, (a, b) in cells.items():
+        for key in a | b:
+            yield from _of_cells(name, key, a.get(key, _ABSENT), b.get(key, _ABSENT), shifts)
+    if RESULTS in cells:
+        yield from _of_headlines(*cells[RESULTS])
+    if PAGE in cells:
+        yield from _of_first_pages(given[PAGE].decode(errors="replace"), found[PAGE].decode())
+    for name in names:
+        if name not in cells and not _look_alike(given[name], found[name]):
+            yield Mismatch(name, "is not the picture that butfor draws", "picture")
+    for name in given.keys() ^ found.keys():
+        yield Mismatch(name, "is no file of butfor's" if name in given else "is missing", "wording")
 
 
-def _of_tables(given: pd.DataFrame, found: pd.DataFrame, path: str) -> Iterator[Mismatch]:
-    if given.empty and found.empty:
+def _cells(name: str, files: Files) -> dict[str, Any]:
+    """Each value in a file, by where it stands."""
+    text = files[name].decode(errors="replace")
+    try:
+        if name == RESULTS:
+            results = json.loads(text)
+            rows = results.pop("answers", [])
+            answers = {" ".join(filter(None, map(row.get, NAMES))): row for row in rows}
+            twice = {"an answer given twice": True} if len(answers) < len(rows) else {}
+            return dict(_leaves({"answers": answers} | twice | results | {"format": None}, ""))
+        if name.endswith(".csv"):
+            table = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
+            return {
+                f"in row {row} of {len(table)}, {column}": None if pd.isna(value) else value
+                for column in table
+                for row, value in enumerate(table[column].tolist(), start=1)
+            } | {"the columns": " ".join(["", *table])}
+    except (ValueError, AttributeError, TypeError):
+        return {"the content": "unreadable"}
+    for figure in (each for each in files if each.endswith(".png")):
+        text = text.replace(base64.b64encode(files[figure]).decode(), "")  # it is compared alone
+    return {"the text": text}
+
+
+def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _leaves(inner, f"{path}.{key}" if path else str(key))
+    else:
+        yield path, value
+
+
+def _are_close(given: Any, found: Any) -> bool:
+    """Whole numbers are counts and years, which no rounding moves."""
+    if not (isinstance(given, float) and isinstance(found, float)):
+        return False
+    tolerance = LEAST + min(OF_SIZE * abs(found), OF_EXCESS * abs(found - 1))
+    are_whole = given.is_integer() and found.is_integer()
+    return abs(given - found) <= tolerance < np.inf and not are_whole
+
+
+def _of_cells(file: str, key: str, given: Any, found: Any, shifts: Any) -> Iterator[Mismatch]:
+    if given == found or _are_close(given, found):
         return
-    given, found = (
-        t.reset_index(names=[f"index {n}" for n in range(t.index.nlevels)]) for t in (given, found)
-    )
-    if list(given) != list(found) or len(given) != len(found):
-        yield path, f"{len(given)} rows of {list(given)}", f"{len(found)} of {list(found)}"
+    is_prose = isinstance(given, str) and " " in given
+    if is_prose and isinstance(found, str):
+        yield from _of_texts(file, key, given, found, shifts)
         return
-    for name in given:
-        a, b = given[name], found[name]
-        if a.dtype.kind == b.dtype.kind == "f":
-            same = np.isclose(a, b, RELATIVE, ABSOLUTE, equal_nan=True)
-        else:
-            same = (a == b).fillna(False) | (a.isna() & b.isna())
-        for row in np.flatnonzero(~same)[:1]:
-            yield f"{path}.{name}.{row}", a[row], b[row]
+    # A release may add to results.json, but it keeps each key. Its tables may change freely.
+    is_layout = given is _ABSENT or (found is _ABSENT and file != RESULTS)
+    told = f"has {key} {given}, where butfor finds {found}"
+    yield Mismatch(file, told, "wording" if is_prose or is_layout else "answer")
 
 
-def _of_texts(given: str, found: str, path: str) -> Iterator[Mismatch]:
-    """Only numbers that are written in full get the tolerance."""
-    if given == found:
+def _of_texts(file: str, key: str, given: str, found: str, shifts: Any) -> Iterator[Mismatch]:
+    a, b = _NUMBER.split(given), _NUMBER.split(found)
+    if a[::2] != b[::2]:
+        start = max(0, next(n for n, (x, y) in enumerate(zip_longest(given, found)) if x != y) - 20)
+        given, found = given[start : start + 60], found[start : start + 60]
+        yield Mismatch(file, f"has {key} {given!r}, where butfor writes {found!r}", "wording")
         return
-    lines = zip(given.splitlines(), found.splitlines(), strict=False)
-    for number, (a, b) in enumerate(lines, start=1):
-        pieces = [
-            [float(p) if n % 2 else p for n, p in enumerate(_NUMBER.split(t))] for t in (a, b)
-        ]
-        if len(pieces[0]) != len(pieces[1]) or not all(map(_is_close, *pieces)):
-            start = max(0, next(n for n, (x, y) in enumerate(zip_longest(a, b)) if x != y) - 30)
-            where = f"{path} line {number}" if "\n" in given else path
-            yield where, repr(a[start : start + 70]), repr(b[start : start + 70])
-            return
-    if len(given.splitlines()) != len(found.splitlines()):
-        yield path, f"{len(given.splitlines())} lines", len(found.splitlines())
+    for one, other in zip(a[1::2], b[1::2], strict=True):
+        # A printed digit may differ only where a number that is close enough rounds either way.
+        if one != other and not _rounds_to([one, other], shifts.reshape(-1, 2)):
+            yield Mismatch(file, f"prints {one}, where butfor finds {other}", "answer")
 
 
-def _look_alike(*pngs: bytes) -> bool:
-    first, second = (Image.open(io.BytesIO(png)) for png in pngs)
-    a, b = (np.asarray(image.convert("RGB"), dtype=int) for image in (first, second))
-    return (a.shape, first.info) == (b.shape, second.info) and bool(np.abs(a - b).max() <= SHADES)
+def _rounds_to(printed: list[str], values: Any) -> bool:
+    """Does any row of `values`, as it is or in percent?"""
+    numbers = [float(each.replace(",", "")) for each in printed]
+    reach = [0.5000001 * 10 ** -len(each.partition(".")[2]) for each in printed]
+    return bool((np.abs(np.vstack([values, 100 * values]) - numbers) <= reach).all(axis=1).any())
+
+
+def _of_headlines(given: dict[str, Any], found: dict[str, Any]) -> Iterator[Mismatch]:
+    """Under any key. To leave an answer out is not to give the same one."""
+    compared = [found[key] for key in given.keys() & found.keys()]
+    for key, is_headline in found.items():
+        row = key.removesuffix(".is_headline")
+        if row != key and is_headline and found[f"{row}.estimate"] not in compared:
+            yield Mismatch(RESULTS, f"lacks {row}, {found[f'{row}.estimate']}", "answer")
+
+
+def _of_first_pages(*pages: str) -> Iterator[Mismatch]:
+    """However it is worded, the finding must have our verdict, and no number that ours lacks."""
+    given, found = (page.partition('class="lead"')[2].partition("</section>")[0] for page in pages)
+    verdicts = [re.findall("(?:un)?supported|caution", _shown(each))[:1] for each in (given, found)]
+    if verdicts[0] != verdicts[1]:
+        yield Mismatch(PAGE, f"does not open with the verdict {''.join(verdicts[1])}", "answer")
+    ours = _NUMBER.findall(_shown(pages[1].partition("<main>")[2].partition("</section>")[0]))
+    for number in _NUMBER.findall(_shown(given.partition("</p>")[0])):
+        if not any(_agree_as_printed(number, each) for each in ours):
+            yield Mismatch(PAGE, f"opens with {number}, which butfor does not find", "answer")
+
+
+def _agree_as_printed(*printed: str) -> bool:
+    coarse, fine = sorted(printed, key=lambda each: len(each.partition(".")[2]))
+    gap = abs(float(coarse.replace(",", "")) - float(fine.replace(",", "")))
+    return bool(gap <= 10 ** -len(coarse.partition(".")[2]) * (0.5 if coarse != fine else 0))
+
+
+def _shown(markup: str) -> str:
+    return Markup(markup).striptags()
+
+
+def _look_alike(given: bytes, found: bytes) -> bool:
+    try:
+        images = [Image.open(io.BytesIO(png), formats=["PNG"]) for png in (given, found)]
+        if images[0].size != images[1].size:
+            return False
+        a, b = (np.asarray(image.convert("RGB"), dtype=int) for image in images)
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return bool((np.abs(a - b).max(axis=2) > SHADES).mean() <= PIXELS)

@@ -14,9 +14,10 @@ from butfor.tables.headers import header_key
 
 Sketch = dict[str, list[str]]
 
-SKETCHED = 32
+SKETCHED, RANKED = 32, 10_000
 # How much of the smaller sketch two tables share before they count as one.
-SHARED = {"columns": 0.75, "rows": 0.4}
+SHARED = {"columns": 0.75, "ranks": 0.75, "rows": 0.4}
+MOST_NAMED = 60  # columns, in an MLflow tag of 8,000 characters
 
 
 def storable(table: pd.DataFrame) -> pd.DataFrame:
@@ -35,21 +36,31 @@ def content_hash(data: Any) -> str:
 
 
 def sketch(table: pd.DataFrame, *, placing: Collection[str]) -> Sketch:
-    """The smallest hashes of whole columns and of whole rows. Names and order do not count.
+    """The smallest hashes of whole columns, of their ranks, and of whole rows.
 
-    The first survive a change to some columns, and the second a change to some rows. Columns
-    that only place a row are not among the first, since all daily tables share those.
+    They survive a change to some columns, to the units, and to some rows. Columns that only place
+    a row count in the rows alone, since all daily tables share those.
     """
-    rows, columns, skipped = np.zeros(len(table), np.uint64), [], set(map(header_key, placing))
+    skipped, columns, ranks = set(map(header_key, placing)), [], []
     for name, values in table.items():
-        cells = hash_pandas_object(_plain(values), index=False).to_numpy()
-        rows += cells
+        cells, first = _cells(values), values.iloc[:RANKED].reset_index(drop=True)
         if header_key(name) not in skipped and (cells != cells[:1]).any():
             columns.append(cells.sum())
-    parts = {"columns": np.array(columns, np.uint64), "rows": rows}
-    return {
-        part: [f"{h:x}" for h in np.unique(hashes)[:SKETCHED]] for part, hashes in parts.items()
+            if is_numeric_dtype(first) and not first.dropna().is_monotonic_increasing:
+                ranks.append(hash_pandas_object(first.rank()).sum())
+    parts = {"columns": columns, "ranks": ranks, "rows": _rows(table)}
+    smallest = {n: np.unique(np.array(h, np.uint64))[:SKETCHED] for n, h in parts.items()}
+    names = [header_key(name)[:40] for name in table] if table.shape[1] <= MOST_NAMED else []
+    return {part: [f"{h:x}" for h in hashes] for part, hashes in smallest.items()} | {
+        "names": names
     }
+
+
+def is_part(part: Sketch, table: pd.DataFrame) -> bool:
+    """Are nearly all of its rows in `table`, under the columns that it has?"""
+    kept = table[[name for name in table if header_key(name)[:40] in part["names"]]]
+    rows = np.array([int(each, 16) for each in part["rows"]], np.uint64)
+    return bool(len(rows) and np.isin(rows, _rows(kept)).mean() >= 0.9)
 
 
 def are_alike(one: Sketch, other: Sketch) -> bool:
@@ -57,7 +68,13 @@ def are_alike(one: Sketch, other: Sketch) -> bool:
     return any(len(a & b) > SHARED[part] * min(len(a), len(b)) for part, (a, b) in pairs.items())
 
 
-def _plain(values: pd.Series) -> pd.Series:
+def _rows(table: pd.DataFrame) -> Any:
+    return sum((_cells(values) for _, values in table.items()), np.zeros(len(table), np.uint64))
+
+
+def _cells(values: pd.Series) -> Any:
     if is_numeric_dtype(values):
-        return values.astype("float32")
-    return values.astype("str").str.strip().str.casefold().fillna("")
+        plain = values.astype("float32")
+    else:
+        plain = values.astype("str").str.strip().str.casefold().fillna("")
+    return hash_pandas_object(plain, index=False).to_numpy()

@@ -43,7 +43,7 @@ def _in_mlflow(tracked: list[Tracked], known: dict[str, Entry]) -> Iterator[Entr
         )
         if entry.run not in known:
             yield entry
-        elif not _agree(run.headline, known[entry.run]):
+        elif run.is_finished and not _agree(run.headline, known[entry.run]):
             yield replace(entry, run=f"{entry.run}/mlflow", gap=OTHER_HEADLINE)
 
 

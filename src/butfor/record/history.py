@@ -1,15 +1,16 @@
 """What the ledger says about one table, and the provenance that a report cites."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from typing import Any
 
 import pandas as pd
 
+from butfor.answers.table import RATIO, Headlines
 from butfor.record.code import commits
-from butfor.record.content import Sketch, sketch
-from butfor.record.ledger import Entry, Ledger
+from butfor.record.content import Sketch, is_part, sketch
+from butfor.record.ledger import Entry, Ledger, now
 from butfor.record.lineage import Lineage
-from butfor.report.provenance import History, Provenance, hash_of, versions
+from butfor.report.provenance import History, Provenance, Range, hash_of, versions
 
 
 def entry_for(lineage: Lineage, stages: Iterable[str]) -> Entry:
@@ -48,23 +49,53 @@ def on_table(entries: list[Entry], first: Entry) -> list[Entry]:
     return [entry for entry in entries if entry.run not in apart]
 
 
-def history_of(entries: list[Entry], kind: str, broken_lines: list[int]) -> History:
-    """From the entries on one table. A variant is of this kind, and was fitted."""
-    tried = [each for each in entries if each.kind == kind and (each.trained or each.headline)]
-    headlines = pd.DataFrame(
-        [
-            (w, each.variant, ratio["estimate"])
-            for each in tried
-            for w, ratio in each.headline.items()
-        ],
-        columns=["world", "variant", "ratio"],
-    )
-    ranges = headlines.groupby("world", sort=False, as_index=False).agg(
-        variants=("variant", "nunique"), smallest=("ratio", "min"), largest=("ratio", "max")
-    )
-    gaps = [f"The ledger was altered at or just before line {n}." for n in broken_lines[:1]]
+def parts_among(entries: list[Entry], own: Entry, lineage: Lineage) -> list[str]:
+    """The runs on some of this table's rows and columns, which no two sketches can show."""
+    linked = on_table(entries, own)
+    names = {name for entry in [own, *linked] for name in entry.content.get("names", [])}
+    narrower = [e for e in entries if e not in linked and _is_within(e, names)]
+    table = lineage.load(lineage.kind.table) if narrower else None
+    is_table = isinstance(table, pd.DataFrame)
+    return [entry.run for entry in narrower if is_table and is_part(entry.content, table)]
+
+
+def _is_within(entry: Entry, names: set[str]) -> bool:
+    return len(own := set(entry.content.get("names", []))) > 1 and own <= names
+
+
+def history_of(entries: list[Entry], own: Entry, runs: set[str], broken: list[int]) -> History:
+    """From the entries on one table, and all `runs`. A variant is of this kind, and was fitted."""
+    tried = [each for each in entries if each.kind == own.kind and (each.trained or each.headline)]
+    asked: dict[tuple[str, ...], list[tuple[str, dict[str, Any]]]] = {}
+    for entry in sorted(tried, key=lambda each: each.variant != own.variant):
+        for world, told in headlines_of(entry).items():
+            question = world, told["quantity"], told["outcome"], told["units"]
+            asked.setdefault(question, []).append((entry.variant, told))
+    gaps = [f"The ledger was altered at or just before line {n}." for n in broken[:1]]
     gaps += dict.fromkeys(entry.gap for entry in entries if entry.gap)
-    return History(len(entries), len({each.variant for each in tried}), ranges, tuple(gaps))
+    return History(
+        runs=len(entries),
+        variants=len({each.variant for each in tried}),
+        ranges=[_range(question, answers) for question, answers in asked.items()],
+        gaps=tuple(gaps),
+        other_runs=len(runs - {entry.run for entry in entries}),
+    )
+
+
+def headlines_of(entry: Entry) -> Headlines:
+    """Until 0.3.0 the ledger held only risk ratios, and did not say of what."""
+    unsaid = {"quantity": "risk_ratio", "outcome": "", "units": RATIO, "withheld": False}
+    return {world: unsaid | told for world, told in entry.headline.items()}
+
+
+def _range(question: tuple[str, ...], answers: list[tuple[str, dict[str, Any]]]) -> Range:
+    world, quantity, outcome, units = question
+    estimates = pd.Series([told["estimate"] for _, told in answers], dtype=float)
+    variants = len({variant for variant, _ in answers})
+    withheld = len({variant for variant, told in answers if told["withheld"]})
+    return Range(
+        world, quantity, outcome, units, variants, withheld, estimates.min(), estimates.max()
+    )
 
 
 def provenance_of(lineage: Lineage, ledger: Ledger | None) -> Provenance:
@@ -73,8 +104,8 @@ def provenance_of(lineage: Lineage, ledger: Ledger | None) -> Provenance:
     own = next((entry for entry in entries if entry.run == lineage.run_id), None)
     own, history = own or entry_for(lineage, []), None
     if ledger and not own.alone:
-        broken = ledger.broken_lines(lineage.run_id)
-        history = history_of(on_table(entries, own), own.kind, broken)
+        runs, broken = ledger.runs(lineage.run_id), ledger.broken_lines(lineage.run_id)
+        history = history_of(on_table(entries, own), own, runs, broken)
     return Provenance(
         name=run.name,
         inputs=lineage.inputs,
@@ -83,6 +114,6 @@ def provenance_of(lineage: Lineage, ledger: Ledger | None) -> Provenance:
         code={"butfor": lineage.software["source"]} | lineage.code,
         catalog=sorted(lineage.replaced),
         run=own.run or None,
-        time=own.time or (None if ledger else datetime.now(UTC).isoformat(timespec="seconds")),
+        time=own.time or (None if ledger else now()),
         **own.cited,
     )

@@ -18,9 +18,9 @@ from butfor.learning.registry import check_fittable
 from butfor.progress import progress_bar
 from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineages
+from butfor.record.recorder import Recorder
 from butfor.record.replacements import note_replacements
 from butfor.record.staleness import require_current
-from butfor.record.tracker import Tracker
 from butfor.report.console import summary
 from butfor.workspace.asking import check_answerable
 from butfor.workspace.locks import lock_study
@@ -29,7 +29,7 @@ from butfor.workspace.study_run import StudyRun
 
 class RunHook:
     def __init__(self) -> None:
-        self._recorders: list[Tracker] = []
+        self._recorders: list[Recorder] = []
         self._held = ExitStack()
         # Ctrl-C fires no hook.
         atexit.register(self._end, "killed")
@@ -57,10 +57,12 @@ class RunHook:
                 ours = set(pipeline.nodes) & set(kind.pipeline.nodes)
                 is_part = ours != set(kind.pipeline.only_nodes_with_tags(*stages).nodes)
                 command = run.command(stages, sorted(n.name for n in ours if is_part))
-                self._recorders.append(tracker := Tracker(lineage, stages, command, killed))
+                self._recorders.append(recorder := Recorder(lineage, stages, command))
+                for each in killed:
+                    recorder.open().end(each, "KILLED")
                 # Else at its first result: a misspelt column need not wait for MLflow to load.
-                if killed or kind.pipeline.nodes[0] not in ours:
-                    tracker.open()
+                if kind.pipeline.nodes[0] not in ours:
+                    recorder.open()
                 require_current(lineage, pipeline.inputs())
             self._bar = self._held.enter_context(progress_bar("", len(pipeline.nodes), stays=False))
         except Exception as error:
@@ -93,7 +95,8 @@ class RunHook:
     @hook_impl
     def after_pipeline_run(self) -> None:
         recorders, console = self._recorders, Console(highlight=False)
-        self._end("finished")
+        with plain_errors():
+            self._end("finished")
         for recorder in recorders:
             kind, folder = recorder.lineage.kind, recorder.lineage.run.folder
             where = f"Results: {folder}"

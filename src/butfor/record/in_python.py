@@ -1,44 +1,36 @@
-"""A run on data frames: in memory, and in the ledger of the workspace around it, if any."""
+"""A run on data frames: in memory, and in the record of the workspace around it, if any."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
-import yaml
 
 from butfor.graph.files import write_whole
 from butfor.graph.running import InMemory
-from butfor.graph.stores import Parts, Stored
 from butfor.record.bundle import write_bundle
 from butfor.record.code import code_files
-from butfor.record.history import provenance_of
+from butfor.record.history import entry_for, provenance_of
 from butfor.record.ledger import PATH, Ledger
 from butfor.record.lineage import Lineage
 from butfor.record.recorder import Recorder
 from butfor.record.stored import StoredRun
 from butfor.workspace.asking import check_answerable, parse_settings
-from butfor.workspace.config import study_file, workspace_around
+from butfor.workspace.config import study_file, study_text, workspace_around
 from butfor.workspace.study_run import StudyRun
 
-NAME, IN_LEDGER = "study", "(from Python)"
+NAME = "study"
 
 
 class PythonRun(InMemory):
-    def __init__(self, lineage: Lineage, ledger: Ledger | None) -> None:
-        super().__init__(lineage.kind, lineage.run.settings, lineage.given)
-        self._lineage, self._ledger = lineage, ledger
-        self._recorder = ledger and Recorder(
-            lineage, list(self.kind.stages), ledger, study=IN_LEDGER
-        )
+    """Finished, up to its results."""
 
-    @classmethod
-    def of(
-        cls, kind: str, table: pd.DataFrame, written: dict[str, Any], sources: Mapping[str, Any]
-    ) -> "PythonRun":
-        """Finished, up to its findings."""
+    def __init__(
+        self, kind: str, table: pd.DataFrame, written: dict[str, Any], sources: Mapping[str, Any]
+    ) -> None:
         declared, settings = parse_settings(written, kind)
         check_answerable([declared], settings, written=written)
         given = {declared.table: table, **sources}
@@ -46,11 +38,23 @@ class PythonRun(InMemory):
             if name not in given or isinstance(given[name], dict):
                 read = source.read(settings, Path.cwd())
                 given[name] = read | given[name] if name in given else read
+        super().__init__(declared, settings, given)
         root = workspace_around(Path.cwd())
         study = StudyRun(root or Path.cwd(), NAME, declared, settings, written, {})
-        run = cls(Lineage(study, declared, given), Ledger(root) if root else None)
-        run._find()
-        return run
+        self._lineage = Lineage(study, declared, given)
+        self._ledger = Ledger(root) if root else None
+        self._recorder = Recorder(self._lineage, list(declared.stages), None) if root else None
+        self._find()
+
+    def load(self, name: str) -> Any:
+        if self._recorder:
+            self._recorder.loading(name)
+        if name == self.kind.named("provenance") and name not in self.values:
+            self.values[name] = provenance_of(self._lineage, self._ledger)
+        data = super().load(name)
+        if self._recorder:
+            self._recorder.loaded(name, data)
+        return data
 
     def save(self, name: str, data: Any) -> None:
         if self._recorder:
@@ -58,60 +62,33 @@ class PythonRun(InMemory):
         super().save(name, data)
 
     def bundle(self, path: Path) -> str:
-        """Through a workspace of its own, in which the report is made again."""
-        run, kind = self._lineage.run, self.kind
+        """Through a workspace of its own, whose ledger holds this run."""
+        run, kind, given = self._lineage.run, self.kind, self._lineage.given
         with TemporaryDirectory() as folder:
             root = Path(folder).resolve()
-            self._furnish(root)
-            lineage, ledger = (
-                Lineage(replace(run, root=root), kind, self._lineage.given),
-                Ledger(root),
-            )
-            recorder = Recorder(lineage, [], ledger, study=IN_LEDGER, alone=not self._ledger)
-            recorder.loaded(kind.table, self.values[kind.table])
-            recorder.note(trained=True, reporting=True)
-            reported = kind.report.layers()["report"]
-            kept = {name: data for name, data in self.values.items() if name not in reported}
-            again = InMemory(
-                kind,
-                run.settings,
-                kept | {kind.named("provenance"): provenance_of(lineage, ledger)},
-            )
-            again.make(*reported)
-            for name in kind.producers:
-                data = again.values[name]
-                if isinstance(kind.stores[name], Parts):
-                    data = {part: load() for part, load in data.items()}
-                if isinstance(kind.stores[name], Stored):
-                    lineage.save(name, data)
-            recorder.end("finished")
-            return write_bundle(
-                [StoredRun(root, NAME, kind, kind.named("report"), lineage.given)], path
-            )
+            write_whole(study_file(root, NAME), study_text(run, is_file=False).encode())
+            for name, file in code_files(run.settings.own_code, run.root).items():
+                if name.endswith(".py"):
+                    write_whole(root / name, file.read_bytes())
+            lineage, ledger = Lineage(replace(run, root=root), kind, given), Ledger(root)
+            lineage.run_id = self._lineage.run_id or uuid4().hex
+            if self._ledger:
+                write_whole(root / PATH, self._ledger.path.read_bytes())
+            else:
+                ledger.enter(entry_for(lineage, []), alone=True, status="finished", reporting=True)
+            for name, data in self.report(provenance_of(lineage, ledger)).items():
+                lineage.save(name, data)
+            return write_bundle([StoredRun(root, NAME, kind, kind.named("report"), given)], path)
 
     def _find(self) -> None:
-        kind, recorder = self.kind, self._recorder
-        reported, provenance = kind.report.layers()["report"], kind.named("provenance")
-        if recorder:
-            recorder.loaded(kind.table, self.values[kind.table])
+        kind, status, reason = self.kind, "finished", ""
         try:
-            self.make(*(name for name in kind.producers if name not in reported))
+            reported = kind.report.layers()["report"].keys() - {kind.named("results")}
+            self.make(*(kind.producers.keys() - reported))
         except BaseException as error:
-            if recorder:
-                recorder.end("failed" if isinstance(error, Exception) else "killed", str(error))
+            status, reason = "failed" if isinstance(error, Exception) else "killed", str(error)
             raise
-        if recorder:
-            recorder.loading(provenance)
-            recorder.end("finished")
-        self.values[provenance] = provenance_of(self._lineage, self._ledger)
-
-    def _furnish(self, root: Path) -> None:
-        run = self._lineage.run
-        written = run.settings.stored()
-        written["study"]["kind"] = self.kind.name
-        write_whole(study_file(root, NAME), yaml.safe_dump(written, sort_keys=False).encode())
-        for name, path in code_files(run.settings.own_code, run.root).items():
-            if name.endswith(".py"):
-                write_whole(root / name, path.read_bytes())
-        if self._ledger:
-            write_whole(root / PATH, self._ledger.path.read_bytes())
+        finally:
+            recorder, self._recorder = self._recorder, None
+            if recorder:
+                recorder.end(status, reason)

@@ -17,10 +17,10 @@ from butfor.graph.steps import settings_read
 from butfor.graph.stores import CsvFolder, Finished, Models, Parts, Reader, Source, Stored
 from butfor.kinds import every_kind
 from butfor.nested import differences, flatten
-from butfor.record.code import code_hashes, source_hash
+from butfor.record.code import code_hashes, drawing_versions, software
 from butfor.record.content import content_hash
 from butfor.record.manifest import Making, Manifest, Vouched
-from butfor.report.provenance import hash_of, versions
+from butfor.report.provenance import hash_of
 from butfor.workspace.study_run import StudyRun
 
 
@@ -30,7 +30,7 @@ class Lineage:
     ) -> None:
         """`given` holds sources that come from no file of the study: from Python, or a catalog."""
         self.run, self.kind, self.given, self.trusted = run, kind, dict(given), trusted
-        self.software = versions() | {"source": source_hash()}
+        self.software = software()
         self.replaced = set[str]()
         """The datasets that the workspace's catalog took over."""
         self.run_id: str | None = None
@@ -40,9 +40,18 @@ class Lineage:
         self._hashes: dict[Path, str] = {}
 
     def load(self, name: str) -> Any:
+        if isinstance(store := self.stores[name], Source):
+            return self.given[name] if name in self.given else self._read(name, store.read)
+        try:
+            return self._load_stored(name)
+        except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
+            raise ButforError(
+                f"{os.path.relpath(self.place(name), self.run.root)} is missing, damaged or "
+                f"stale.\nRun: {self.run.command(self.kind.stages)}"
+            ) from error
+
+    def _load_stored(self, name: str) -> Any:
         match self.stores[name]:
-            case Source(read):
-                return self.given[name] if name in self.given else self._read(name, read)
             case Models() as models:
                 return models.load(self.place(name), trusted=self.trusted)
             case Finished(of):
@@ -66,10 +75,12 @@ class Lineage:
                 store.save(path, table)
             self._vouch(name, list(tables))
         else:
-            for earlier in store.files(at) if isinstance(store, CsvFolder) else []:
-                earlier.unlink()
+            earlier = self.files(name)
             store.save(at, data)
-            self._vouch(name, store.files(at))
+            saved = [at / f"{n}.csv" for n in data] if isinstance(store, CsvFolder) else earlier
+            for path in set(earlier) - set(saved):
+                path.unlink(missing_ok=True)
+            self._vouch(name, saved)
 
     def _vouch(self, name: str, saved: list[Path]) -> None:
         home, run = self.home(name), self.run
@@ -84,7 +95,7 @@ class Lineage:
             overrides=run.passed,
             inputs=self.inputs,
             code=self.code,
-            software=self.software,
+            software=self.software | drawing_versions(),
             catalog=sorted(self.replaced),
         )
         manifest.vouch(name, making, self.made_from(name), files)
@@ -107,6 +118,10 @@ class Lineage:
         store, at = self._stored(name), self.place(name)
         if isinstance(store, Parts):
             return [at / f"{part}.parquet" for part in store.wanted(self.run.settings)]
+        if isinstance(store, CsvFolder):  # any other file there is the user's
+            vouched = self.vouched(name)
+            names = [Path(each).name for each in vouched.files] if vouched else []
+            return [at / each for each in names]
         return store.files(at)
 
     def vouched(self, name: str) -> Vouched | None:
@@ -116,8 +131,6 @@ class Lineage:
         """Its files that are missing, or not as the manifest has them."""
         home, vouched, paths = self.home(name), self.vouched(name), self.files(name)
         known = vouched.files if vouched else {}
-        if isinstance(self.stores[name], CsvFolder):
-            paths = sorted({*paths, *(home / each for each in known)})
         self._hashes |= {p: sha256(p) for p in paths if p not in self._hashes and p.is_file()}
         return [p for p in paths if self._hashes.get(p, "") != known.get(os.path.relpath(p, home))]
 

@@ -61,6 +61,8 @@ class Manifest(BaseModel):
     def vouch(
         self, name: str, making: Making, made_from: dict[str, Any], files: dict[str, str]
     ) -> None:
+        # These files may replace those of another kind, or of a dataset that a release dropped.
+        self.datasets = {n: d for n, d in self.datasets.items() if files.keys().isdisjoint(d.files)}
         makings = {other: self.makings[each.by] for other, each in self.datasets.items()}
         self.datasets[name] = Vouched(by=0, made_from=made_from, files=files)
         self.makings = []

@@ -1,128 +1,141 @@
-"""Do a study's stored results follow from its inputs? Each node is run again, and compared."""
+"""Do a study's inputs give its answers? It is run again from them, and its report is compared."""
 
 from collections.abc import Iterator
-from itertools import islice
-from random import SystemRandom
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from butfor import __version__
+from butfor.errors import ButforError
 from butfor.graph.running import InMemory
-from butfor.graph.steps import FIT
-from butfor.graph.stores import Finished, Models, Origin, Parts, Source, Stored
-from butfor.learning import storing
-from butfor.learning.archives import unzipped
 from butfor.nested import differences
-from butfor.record.code import source_hash
-from butfor.record.comparing import mismatches
+from butfor.record.code import drawing_versions, software
+from butfor.record.comparing import Mismatch, mismatches
 from butfor.record.history import on_table, provenance_of
-from butfor.record.ledger import PATH, Ledger
+from butfor.record.installing import plain_word, steps
+from butfor.record.ledger import now
+from butfor.record.manifest import NAME
 from butfor.record.stored import StoredRun
+from butfor.report.console import summary
 from butfor.report.numbers import counted
-from butfor.report.provenance import versions
+from butfor.report.provenance import hash_of, versions
 
 MOST_SHOWN = 5
-SAMPLED = 3
 
 
-def find_faults(stored: StoredRun, ledger: Ledger, *, refit: bool) -> list[str]:
-    """Each fault names its file. Later checks rest on earlier ones, so they wait for those."""
-    kind = stored.lineage.kind
-    faults = _source_faults(stored) or stored.input_faults()
-    faults = faults or stored.output_faults(list(kind.producers)) or _ledger_faults(stored, ledger)
-    if not faults:
-        rerun = _Rerun(stored, ledger, refit=refit)
-        sampled = {kind.producers[n] for n, s in kind.stores.items() if isinstance(s, Parts)}
-        try:
-            rerun.run(n for n in kind.pipeline.nodes if refit or FIT not in n.tags or n in sampled)
-        except _MismatchError as found:
-            faults = list(found.args)
-    return faults[:MOST_SHOWN]
+class OtherAnswersError(ButforError):
+    """Other software answers differently, so nothing is known of the sender's honesty."""
 
 
-def remarks(stored: StoredRun, ledger: Ledger) -> Iterator[str]:
-    """What a reader should know, whether or not the results verify."""
-    then = {name: version for name, version in stored.making.software.items() if name != "source"}
-    if other := differences(then, versions()):
-        listed = ", ".join(f"{name} {old} (here {new})" for name, (old, new) in other.items())
-        yield f"The run used other software: {listed}."
+def verify(stored: StoredRun, copy: Path) -> Iterator[str]:
+    """What a reader should know, line by line. It raises an error unless the answers agree."""
+    other = _other_software(stored)
+    yield from _remarks(stored, other)
+    _fail(stored, _faults(stored))
+    is_ours = other.keys() <= drawing_versions().keys()
+    try:
+        found, answer = _run_again(stored, copy)
+    except ButforError as error:
+        raise error if is_ours else _other_answers(stored, [str(error)]) from None
+    yield f"\n{answer}\n\nbutfor's own copy of the report: {copy / 'report.html'}"
+    given = {name: path.read_bytes() for name, path in stored.report_files().items()}
+    excused = {"picture": bool(other), "wording": "source" in other, "answer": False}
+    unlike = sorted(mismatches(given, found), key=lambda each: each.of != "answer")
+    if faults := [_told(stored, each) for each in unlike if not excused[each.of]]:
+        if not is_ours and unlike[0].of == "answer":
+            raise _other_answers(stored, faults)
+        _fail(stored, faults)
+    yield f"The inputs of {_subject(stored)} give the same answers, to the digits that it prints."
+    if unchecked := sorted({each.file for each in unlike} & given.keys()):
+        yield (
+            "This software words or draws these files in another way, so it cannot vouch for "
+            f"them: {', '.join(unchecked)}. Use its own copies."
+        )
+    yield "No comparison can vouch for every pixel, so take any picture from butfor's own copy."
+
+
+def _other_software(stored: StoredRun) -> dict[str, tuple[str | None, str | None]]:
+    """With any installed module that the study names."""
+    then, here = (
+        {name: digest for name, digest in code.items() if not name.endswith(".py")}
+        for code in (stored.making.code, stored.lineage.code)
+    )
+    return differences(stored.making.software | then, software() | drawing_versions() | here)
+
+
+def _remarks(stored: StoredRun, other: dict[str, tuple[str | None, str | None]]) -> Iterator[str]:
+    told = [
+        f"{plain_word(name)} {plain_word(then)[:12]} (here {plain_word(here)[:12]})"
+        for name, (then, here) in other.items()
+        if then or name not in drawing_versions()
+    ]
+    if other:
+        yield f"The run used other software: {', '.join(told) or 'unrecorded'}."
     if stored.lineage.given:
         yield "The table was passed from Python, so the study names no file for it."
-    entries = ledger.entries()
-    if own := next((entry for entry in entries if entry.run == stored.making.run), None):
-        known = {entry.run for entry in ledger.entries(own.run)}
-        if later := [entry for entry in on_table(entries, own) if entry.run not in known]:
-            yield f"The report does not count {counted(len(later), 'later run')} on its table."
-
-
-def _source_faults(stored: StoredRun) -> list[str]:
-    software = stored.making.software
-    if software.get("source") == source_hash():
-        return []
-    return [
-        f"They were made by butfor {software.get('butfor')} with other source than this butfor "
-        f"{__version__}. Verify them with the butfor that made them, or run the study again."
-    ]
-
-
-def _ledger_faults(stored: StoredRun, ledger: Ledger) -> list[str]:
-    making, run = stored.making, stored.lineage.run
-    if broken := sorted(set(ledger.broken_lines()) - set(ledger.broken_lines(making.run))):
-        return [f"{PATH} was altered at or just before line {broken[0]}."]
-    own = next((entry for entry in ledger.entries() if entry.run == making.run), None)
-    if not own or (own.settings, own.inputs) != (making.settings, making.inputs | making.code):
-        return [f"{PATH} lacks the run that made data/{run.name}'s report."]
-    return []
-
-
-class _MismatchError(Exception):
-    """Ends the run at the first dataset that differs."""
-
-
-class _Rerun(InMemory):
-    """A node gets its inputs as they are stored, so that differences cannot add up."""
-
-    def __init__(self, stored: StoredRun, ledger: Ledger, *, refit: bool) -> None:
-        self._stored, self._lineage, self._ledger, self._refit = (
-            stored,
-            stored.lineage,
-            ledger,
-            refit,
+    ledger, own = stored.ledger, stored.entry()
+    if lines := ledger.withheld_lines():
+        yield (
+            f"The ledger withholds {counted(lines, 'line')}, which the sender says are of runs on "
+            "other tables. Only the sender's whole data/ledger.jsonl can show that."
         )
-        # The sender's scheduler is never contacted: it could answer with code.
-        here = self._lineage.run.settings.model_copy(update={"scheduler": None})
-        super().__init__(self._lineage.kind, here, {})
-
-    def load(self, name: str) -> Any:
-        store = self.kind.stores.get(name)
-        if isinstance(store, Origin):
-            return provenance_of(self._lineage, self._ledger)
-        if isinstance(store, Finished) and not self._refit:
-            parts = sorted(self._lineage.load(name))
-            return set(SystemRandom().sample(parts, max(0, len(parts) - SAMPLED)))
-        return (
-            self._lineage.load(name) if isinstance(store, Source | Stored) else super().load(name)
+    if own and (later := ledger.runs() - ledger.runs(own.run)):
+        here = later & {entry.run for entry in on_table(ledger.entries(), own)}
+        yield (
+            f"The report does not count {counted(len(later), 'later run')}, "
+            f"{len(here)} of them on its table."
         )
 
-    def save(self, name: str, data: Any) -> None:
-        store = self.kind.stores[name]
-        if not isinstance(store, Stored):
-            super().save(name, data)
-            return
-        place = self._lineage.place(name)
-        given: Any
-        if isinstance(store, Models):
-            archives = (place.read_bytes(), storing.dumps([vars(model) for model in data]))
-            given, data = (
-                {n: b.decode("latin-1") for n, b in unzipped(a).items()} for a in archives
-            )
-        else:
-            given = self._lineage.load(name)
-        if isinstance(store, Parts):
-            given = {part: given[part]() for part in data}
-        file = self._stored.shown(place)
-        faults = [
-            f"{file} has{path.replace('.', ' ', 1)} {a}, where butfor finds {b}."
-            for path, a, b in islice(mismatches(given, data), MOST_SHOWN)
-        ]
-        if faults:
-            raise _MismatchError(*faults)
+
+def _faults(stored: StoredRun) -> list[str]:
+    """Those that show without a run. Another release has other defaults, so its run must tell."""
+    faults = stored.study_faults() if stored.is_by_this_source else []
+    faults += stored.input_faults()
+    for manifest in sorted(stored.folder.parent.rglob(NAME)):
+        faults += stored.file_faults(manifest.parent)
+    return faults or stored.ledger_faults()
+
+
+def _run_again(stored: StoredRun, copy: Path) -> tuple[dict[str, bytes], str]:
+    """The files as the sender's run should have written them, and the answer in words."""
+    lineage, making, kind = stored.lineage, stored.making, stored.lineage.kind
+    # The sender's scheduler is never contacted: it could answer with code.
+    settings = lineage.run.settings.model_copy(update={"scheduler": None})
+    run = InMemory(kind, settings, {name: lineage.load(name) for name in kind.sources}, keep=False)
+    run.make(kind.named("findings"))
+    opening = kind.report.opening(run.values[kind.named("findings")])
+    here = provenance_of(lineage, stored.ledger)
+    theirs = replace(
+        here,
+        inputs=making.inputs,
+        study_hash=hash_of(making.settings.get("study")),
+        code={"butfor": making.software.get("source", "")} | making.code,
+    )
+    with TemporaryDirectory() as folder:
+        run.write_report(Path(folder), theirs)
+        paths = [path for path in Path(folder).rglob("*") if path.is_file()]
+        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    run.write_report(copy, replace(here, run=None, time=now(), versions=versions(), commits={}))
+    return files, summary(opening, settings.study.title).plain
+
+
+def _subject(stored: StoredRun) -> str:
+    return f"'{stored.lineage.run.name}' ({stored.lineage.kind.name})"
+
+
+def _told(stored: StoredRun, mismatch: Mismatch) -> str:
+    return f"{stored.shown(stored.folder / mismatch.file)} {mismatch.told}."
+
+
+def _fail(stored: StoredRun, faults: list[str]) -> None:
+    if faults:
+        heading = f"The results of {_subject(stored)} do not verify:"
+        raise ButforError("\n  ".join([heading, *faults[:MOST_SHOWN]]))
+
+
+def _other_answers(stored: StoredRun, faults: list[str]) -> OtherAnswersError:
+    listed = "".join(f"  {fault}\n" for fault in faults[:MOST_SHOWN])
+    return OtherAnswersError(
+        f"The results of {_subject(stored)} are not verified. This release answers differently:\n"
+        f"{listed}Other software can cause that, and so can an edit. To tell which, install the "
+        f"release that made them.\n{steps(stored)}"
+    )

@@ -8,11 +8,37 @@ from importlib.metadata import distributions, version
 from itertools import chain
 from typing import Any
 
-import pandas as pd
-
 from butfor import __version__
+from butfor.answers.table import RATIO
+from butfor.report.numbers import counted, ratio, readable
 
 LIBRARIES = ["glum", "numpy", "optuna", "pandas", "pymoo", "scikit-learn", "scipy"]
+
+
+@dataclass(frozen=True)
+class Range:
+    """The headlines that variants gave to one question."""
+
+    world: str
+    quantity: str
+    outcome: str
+    units: str
+    variants: int
+    withheld: int
+    """How many of those variants' reports gave no number, as their checks did not support one."""
+    smallest: float
+    largest: float
+
+    def __str__(self) -> str:
+        ends = [in_units(each, self.units) for each in (self.smallest, self.largest)]
+        of = ", ".join(filter(None, [self.world, self.outcome, self.quantity.replace("_", " ")]))
+        withheld = f", {self.withheld} of them withheld as unsupported" if self.withheld else ""
+        span = " ".join(filter(None, [" to ".join(dict.fromkeys(ends)), self.units]))
+        return f"{of}: {span}, in {counted(self.variants, 'variant')}{withheld}"
+
+
+def in_units(value: float, units: str) -> str:
+    return ratio(value) if units == RATIO else readable(value, 2 if abs(value) < 10 else 1)
 
 
 @dataclass(frozen=True)
@@ -22,10 +48,12 @@ class History:
     runs: int
     variants: int
     """Distinct combinations of inputs, study, learners, sizes, seed and code that were fitted."""
-    ranges: pd.DataFrame
-    """By `world`: how many `variants` gave it a headline, and their `smallest` and `largest`."""
+    ranges: list[Range]
+    """One for each question that they answered. This run's come first."""
     gaps: tuple[str, ...] = ()
     """Each sign that the ledger is incomplete or was altered."""
+    other_runs: int = 0
+    """Those in the workspace on any other table."""
 
     @property
     def is_intact(self) -> bool:

@@ -24,7 +24,9 @@ def enveloped(kind: str, own: Mapping[str, Any], provenance: Provenance) -> dict
             "variants": history.variants,
             "intact": history.is_intact,
             "gaps": history.gaps,
-            "worlds": history.ranges.set_index("world").to_dict("index"),
+            "other_runs": history.other_runs,
+            "worlds": {each.world: vars(each) for each in reversed(history.ranges)},
+            "questions": list(map(vars, history.ranges)),
         },
     }
     return dict(strict(results))

@@ -1,4 +1,4 @@
-"""The `kedro run`s that MLflow remembers, deleted ones included."""
+"""The runs that MLflow remembers, deleted ones included."""
 
 import json
 import math
@@ -22,6 +22,8 @@ class Tracked:
     time: str
     tags: dict[str, str]
     headline: dict[str, dict[str, float]]
+    is_finished: bool
+    """If not, the ledger may have a later headline."""
 
 
 def tracked_runs(root: Path) -> list[Tracked] | None:
@@ -54,4 +56,5 @@ def _tracked(run: "Run", study: str) -> Tracked:
     told = [json.loads(tags[key]) for key in tags if key.partition(".")[0] == "headline"]
     # Runs of 0.2.0 and before have only the metrics.
     headline = {each.pop("world"): each for each in told} or headline
-    return Tracked(run.info.run_id, study, started.isoformat(timespec="seconds"), tags, headline)
+    time, is_finished = started.isoformat(timespec="seconds"), run.info.status == "FINISHED"
+    return Tracked(run.info.run_id, study, time, tags, headline, is_finished)

@@ -41,7 +41,7 @@ class Runs:
         from mlflow import MlflowClient, MlflowException
 
         from butfor.tracking.outbox import Outbox
-        from butfor.tracking.store import experiment_id, tracking_uri
+        from butfor.tracking.store import experiment_id, tracking_uri, trouble
 
         self.settings, self._tags, self._code = settings, tags, code
         self._learners: dict[str, Run] = {}
@@ -53,10 +53,7 @@ class Runs:
             self._experiment = experiment_id(self._client, root, study)
             self._create(parent := Run(), name, {"kind": "run"})
         except MlflowException as error:
-            raise ButforError(
-                "MLflow's store cannot be used. Check MLFLOW_TRACKING_URI, or unset it to track "
-                f"in mlruns/.\n{error.message.splitlines()[0][:200]}"
-            ) from error
+            raise ButforError(trouble(error)) from error
         self.parent = parent
         self.log(parent, params=flatten(settings.stored()))
 

@@ -23,6 +23,9 @@ LOCATIONS = {
 ARTIFACTS = "/mlruns/artifacts/"
 DATABASE = "mlruns/mlflow.db"
 
+# It logs a traceback for each error that it then raises.
+logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
+
 
 def server_uri() -> str | None:
     return os.environ.get("MLFLOW_TRACKING_URI") or None
@@ -42,7 +45,7 @@ def tracking_uri(root: Path) -> str:
             _check(database)
             _point_artifacts_here(database)
         except Exception as error:  # of SQLite, SQLAlchemy, Alembic or MLflow
-            raise ButforError(in_plain_words(error) or _trouble(error)) from error
+            raise ButforError(in_plain_words(error) or trouble(error)) from error
     return _address(database)
 
 
@@ -66,7 +69,6 @@ def _address(database: Path) -> str:
 
 def _create(database: Path) -> None:
     """Elsewhere, and then moved: MLflow cannot finish tables whose making was interrupted."""
-    logging.getLogger("mlflow.store.db.utils").setLevel(logging.WARNING)
     with TemporaryDirectory(prefix=".partial-", dir=database.parent) as folder:
         MlflowClient(_address(new := Path(folder, database.name))).search_experiments()
         new.replace(database)
@@ -80,7 +82,13 @@ def _check(database: Path) -> None:
     MlflowClient(_address(database)).search_experiments(max_results=1)
 
 
-def _trouble(error: Exception) -> str:
+def trouble(error: Exception) -> str:
+    """What is wrong with the store, and the cure."""
+    if server_uri():
+        return (
+            "MLflow's store cannot be used. Check MLFLOW_TRACKING_URI, or unset it to track "
+            f"in mlruns/.\n{str(error).splitlines()[0][:200]}"
+        )
     if found := re.search(
         r"disk is full|disk I/O error|readonly|unable to open|locked", str(error)
     ):
