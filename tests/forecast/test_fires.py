@@ -12,6 +12,7 @@ import morocco
 from butfor.errors import ButforError
 from butfor.kinds.forecast.building import describe_new, tables_of
 from butfor.kinds.forecast.designs import onsets, vegetation_fires
+from butfor.kinds.forecast.earlier_fires import earlier_fires
 from butfor.kinds.forecast.geography import close_pairs, points_inside
 from butfor.kinds.forecast.lagged import lagged_predictors
 from butfor.schema import parse
@@ -76,8 +77,8 @@ def test_both_designs_are_balanced_each_year_with_negatives_clear_of_fire(tables
     for table in tables.values():
         assert (table.groupby(table["acq_date"].dt.year)["is_fire"].mean() == 0.5).all()
         negatives = table[table["is_fire"] == 0].rename(columns={"acq_date": "date"})
-        assert not len(close_pairs(negatives, records.detections, km=2, days=7)[0])
-    in_years = records.detections["date"].dt.year <= 2022
+        assert not len(close_pairs(negatives, records.surroundings.detections, km=2, days=7)[0])
+    in_years = records.surroundings.detections["date"].dt.year <= 2022
     assert tables["published"]["is_fire"].sum() == in_years.sum()
 
 
@@ -89,15 +90,14 @@ def test_the_strict_design_pairs_each_onset_with_its_own_place(tables):
 
 
 def test_later_records_change_no_training_row(tables, records):
-    later = records.detections["date"] >= "2022-01-01"
-    early_fire = records.detections[~later].query("type == 0").tail(1)
+    later = records.surroundings.detections["date"] >= "2022-01-01"
+    early_fire = records.surroundings.detections[~later].query("type == 0").tail(1)
     now_a_factory = early_fire.assign(date=pd.Timestamp("2022-01-01"), type=2)
     weather = records.surroundings.weather.copy()
     weather.loc[weather["date"] >= "2021-12-31", "maximum_temperature"] += 9
+    kept = pd.concat([records.surroundings.detections[~later], now_a_factory], ignore_index=True)
     changed = replace(
-        records,
-        detections=pd.concat([records.detections[~later], now_a_factory], ignore_index=True),
-        surroundings=replace(records.surroundings, weather=weather),
+        records, surroundings=replace(records.surroundings, weather=weather, detections=kept)
     )
     for design, table in tables_of(changed, SETTINGS).items():
         ours, theirs = (t[t["acq_date"] < "2022-01-01"] for t in (tables[design], table))
@@ -111,7 +111,9 @@ def test_lagged_predictors_by_hand():
         "dew_point": [10] * 9,
         "precipitation": [0, 0, 0, 0, 0, 5, 1, 0, 99],
     }
-    frames = {name: pd.DataFrame(values, index=days, dtype=float) for name, values in daily.items()}
+    frames = {
+        name: pd.DataFrame({(34, -6): values}, days, dtype=float) for name, values in daily.items()
+    }
     last = {name: values.iloc[-1, 0] for name, values in lagged_predictors(frames)}
     assert (last["maximum_temperature_lag_1"], last["maximum_temperature_lag_7"]) == (30, 11)
     assert last["maximum_temperature_weekly_mean"] == pytest.approx(115 / 7)
@@ -119,6 +121,35 @@ def test_lagged_predictors_by_hand():
     assert last["days_since_rain"] == 2
     assert last["nesterov_index"] == 20 * 10 + 30 * 20
     assert last["vpd_lag_1"] == pytest.approx(4.243 - 1.228, abs=0.01)
+    # Van Wagner's equations 18 to 22 for January: six days' drying, the rain, and two more days.
+    drying = [(0.36 * (heat + 2.8) - 1.6) / 2 for heat in daily["maximum_temperature"][:8]]
+    wetted = 400 * np.log(800 / (800 * np.exp(-(15 + sum(drying[:5])) / 400) + 3.937 * 2.88))
+    assert last["fire weather (dc)"] == pytest.approx(wetted + sum(drying[5:]))
+
+
+def test_earlier_fires_are_those_known_at_the_lead_and_not_the_places_own():
+    burnt = detections(
+        (34.05, -6, "2020-06-30", 0),
+        (34.05, -6, "2020-06-30", 0),  # the same fire, from another satellite
+        (34.30, -6, "2020-06-25", 0),
+        (34.00, -6, "2020-06-20", 0),
+        (33.95, -6, "2020-07-01", 0),
+    )
+    here = detections((34, -6, "2020-07-01", 0))
+    names = [f"recent fires ({each} d)" for each in ("10 km, 1", "10 km, 30", "50 km, 7")]
+    for lead, counts in [(1, [1, 1, 2]), (2, [0, 0, 1])]:
+        found = earlier_fires(here, burnt, lead)
+        assert [np.expm1(found[name][0]) for name in names] == pytest.approx(counts)
+
+
+def test_the_rows_stand_for_every_day_of_their_places(tables):
+    days = pd.date_range("2019-01-01", "2019-12-31").size
+    square = 4 * 6 * 111.19**2 * np.cos(np.radians(33))
+    for design, table in tables.items():
+        year = table[table["acq_date"].dt.year == 2019]
+        places = square if design == "published" else year["is_fire"].sum()
+        stood_for = year["stands_for"].mask(year["is_fire"] == 1, 1).sum()
+        assert stood_for == pytest.approx(places * days, rel=0.005)
 
 
 def test_a_place_gets_the_nearest_station_that_reported_and_its_distance_to_the_sea(records):

@@ -8,7 +8,7 @@ import generated
 import morocco
 import report_cases
 from butfor.errors import ButforError
-from butfor.kinds.forecast.forecaster import Forecaster, scores_of
+from butfor.kinds.forecast.forecaster import scores_of
 from butfor.kinds.forecast.kind import KIND
 from butfor.kinds.forecast.rows import prepare_rows
 from butfor.kinds.forecast.validation import candidates_for, learners_of
@@ -64,38 +64,26 @@ def test_changing_the_test_rows_changes_no_tested_model_nor_its_alarm_level():
     other = made("forecast", pd.concat([later, small[~IS_TEST[:1200]]]), everyone)
     pd.testing.assert_frame_equal(one.validation, other.validation, check_exact=True)
     (a,), (b,) = one.forecasters, other.forecasters
-    assert a.cost_ratio == b.cost_ratio
+    assert (a.cost_ratio, a.pool) == (b.cost_ratio, b.pool)
     assert a.final["encoder"] == b.final["encoder"]
     assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
-    _, predictors = prepare_rows({"table": small}, everyone)
+    _, predictors, _ = prepare_rows({"table": small}, {}, everyone)
     assert len(a.final["models"]) == 6
-    for learner in a.final["models"]:
-        assert (
-            scores_of(a.final, learner, predictors) == scores_of(b.final, learner, predictors)
-        ).all()
+    np.testing.assert_equal(scores_of(a.final, predictors), scores_of(b.final, predictors))
     assert not one.evidence.scores.equals(other.evidence.scores)
-
-
-def test_the_model_behind_the_sets_never_sees_the_calibration_years():
-    only = settings(learners=["logistic"])
-    flipped = FIRES.assign(
-        large=FIRES["large"].mask(FIRES["date"].dt.year.isin([2015, 2016]), 1 - FIRES["large"])
-    )
-    (a,), (b,) = (made("forecast", table, only).forecasters for table in (FIRES, flipped))
-    assert a.calibration_scores.tolist() == b.calibration_scores.tolist()
-    assert (a.calibration_events != b.calibration_events).all()
 
 
 def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
     findings = made("forecast", FIRES, settings(forecast={"cost_ratio": 4}))
     results = results_in(findings)
-    assert results["chosen"] == "logistic"
-    assert list(results["baselines"]) == ["base_rate", "season"]
+    weights = results["pool"]["weights"]
+    assert max(weights, key=weights.get) == "logistic"
+    assert list(results["baselines"]) == ["base_rate", "season", "combined_rules"]
     assert results["baselines"]["base_rate"]["auc_pr"] == pytest.approx(
         FIRES["large"][IS_TEST].mean()
     )
     assert results["skill"]["auc"]["lower"] > 0.1
-    assert "more than chance" in page_of(findings)
+    assert "The forecast is better than knowing" in page_of(findings)
     assert (results["verdict"], results["reasons"], results["alarm_level"]) == (
         "supported",
         [],
@@ -117,7 +105,7 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
 def test_noise_shows_no_skill():
     noise = FIRES.assign(large=np.random.default_rng(0).permutation(FIRES["large"]))
     findings = made("forecast", noise, settings())
-    assert "not shown to beat a simple rule" in page_of(findings)
+    assert "not shown to beat the best" in page_of(findings)
     assert statuses(findings)["skill"] != "supported"
 
 
@@ -131,23 +119,22 @@ def test_by_default_the_table_sets_the_cut_off_and_alarms_catch_most_events():
     assert recall > 0.5
 
 
-def test_severe_test_years_fail_the_verdict_and_the_stored_model_learns_from_them():
+def test_the_forecast_follows_severe_test_years_and_so_does_the_stored_model():
     severe = np.random.default_rng(1).random(len(FIRES)) < generated.true_risk(FIRES, 10)
     table = FIRES.assign(large=FIRES["large"].mask(IS_TEST, severe.astype(int)))
     findings = made("forecast", table, settings(learners=["logistic"]))
-    results = results_in(findings)
-    assert results["verdict"] == statuses(findings)["calibration"] == "unsupported"
-    counts = f"events where {results['rows']['test_events']} occur"
-    assert counts in results["reasons"][0]
-    assert counts in page_of(findings)
-    # A logistic regression's probabilities add up to the events of the rows that it was fitted on.
-    forecasts = findings.predict(table)
-    assert forecasts["probability"].sum() == pytest.approx(table["large"].sum(), rel=0.005)
+    rows = results_in(findings)["rows"]
+    assert findings.forecasters[0].test_scores.sum() < 0.55 * rows["test_events"]
+    assert rows["test_events_expected"] > 0.7 * rows["test_events"]
+    next_year = FIRES.assign(date=pd.Timestamp("2019-05-01"))
+    risk = generated.true_risk(FIRES, 10).mean()
+    for new in (next_year, next_year.drop(columns="date")):
+        assert findings.predict(new)["probability"].mean() == pytest.approx(risk, rel=0.25)
 
-    added = ("refit", "refit_rate", "test_scores", "test_events")
-    stored = {k: v for k, v in vars(findings.forecasters[0]).items() if k not in added}
-    tested = findings.evidence.predictions.query("model == 'logistic'")["score"]
-    assert Forecaster(**stored).predict(table[IS_TEST])["probability"].tolist() == tested.tolist()
+    slow = settings(learners=["logistic"], forecast={"known_after": 366})
+    results = results_in(made("forecast", table, slow))
+    assert results["verdict"] == "unsupported"
+    assert f"events where {rows['test_events']} occur" in results["reasons"][0]
 
 
 def test_one_test_event_gets_no_interval_and_no_support():
@@ -157,7 +144,7 @@ def test_one_test_event_gets_no_interval_and_no_support():
     )
     assert findings.evidence.scores[["lower", "upper"]].isna().all(axis=None)
     assert statuses(findings)["events"] == "unsupported"
-    assert "This study cannot say" in page_of(findings)
+    assert findings.answers.headlines[""].withheld
     assert "event" in set(findings.predict(FIRES)["prediction_set"])  # from the earlier years
 
 

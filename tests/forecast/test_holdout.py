@@ -36,15 +36,15 @@ def test_rows_without_a_day_need_a_cut_off_that_they_cannot_straddle():
             is_from(date(2022, 7, 15), rows)
 
 
-def test_every_fold_lies_before_what_it_scores_and_before_calibration():
+def test_every_fold_lies_before_what_it_scores():
     rows = cases([str(year) for year in range(2010, 2024) for _ in "ab"])
     rows["role"] = roles(rows, date(2022, 1, 1))
     assert rows["year"][rows["role"] == "calibration"].unique().tolist() == [2020, 2021]
     spans = [
-        (rows["year"][fold.training].max(), *rows["year"][fold.scored].unique())
-        for fold in forward_folds(rows)
+        (rows["year"][training].max(), *rows["year"][scored].unique())
+        for training, scored in forward_folds(rows)
     ]
-    assert spans == [(2013, 2014, 2015), (2015, 2016, 2017), (2017, 2018, 2019)]
+    assert spans == [(2013, 2014, 2015), (2015, 2016, 2017), (2017, 2018, 2019), (2019, 2020, 2021)]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,12 @@ def test_blocks_are_weeks_that_keep_clusters_whole():
         cases([f"2022-{day}" for day in days], cluster=[0, 1, 2, 3, 3, 4, 4])
     )
     assert pd.factorize(blocks)[0].tolist() == [0, 0, 1, 0, 0, 2, 2]
+
+
+@pytest.mark.parametrize(("years", "blocks"), [(8, 8), (7, 7 * 12)])
+def test_blocks_are_the_longest_of_which_eight_hold_each_outcome(years, blocks):
+    days = pd.date_range("2010-01-01", f"{2009 + years}-12-31").strftime("%Y-%m-%d")
+    assert len(set(resampling_blocks(cases(days)))) == blocks
 
 
 def test_rows_without_days_are_resampled_by_month_or_else_by_cluster():

@@ -30,7 +30,7 @@ def test_a_stored_model_scores_new_rows_by_command_and_from_mlflow(workspace, mo
 
     workspace.run("forecast")
     results = workspace.results(stage="forecast")
-    assert list(results["learners"]) == ["lightgbm", "logistic"]
+    assert list(results["learners"]) == ["lightgbm", "logistic", "combined"]
     assert all(set(s) >= RECIPE for s in (results["learners"] | results["baselines"]).values())
 
     (workspace.root / "data/raw/fires.csv").unlink()  # nothing is fitted again
@@ -66,7 +66,17 @@ def test_both_designs_are_built_reported_and_stored(workspace, monkeypatch):
     assert published["baselines"]["location"]["auc"] > 0.7
     assert strict["baselines"]["location"]["auc"] == 0.5
     assert strict["skill"]["auc"]["lower"] > 0.15
-    assert {published["scale"], strict["scale"]} == {"over-sampled"}
+    assert {published["scale"], strict["scale"]} == {"population"}
+    assert strict["population_rate"] == pytest.approx(1 / 365, rel=0.01)
+    costs = {row["quantity"]: row["estimate"] for row in results["answers"]}  # the last design's
+    (sampled,) = (
+        e
+        for e in strict["errors"]
+        if e["cost_ratio"] == strict["cost_ratio"] and e["weighting"] == "population"
+    )
+    assert costs["false_alarms"] == pytest.approx(364 * sampled["false_alarm_rate"], rel=0.02)
+    page = (workspace.root / "data/morocco/forecast/report.html").read_text("utf-8")
+    assert "satellite detections" in page
 
     weather = pd.read_csv(workspace.root / "data/raw/morocco/weather/north.csv", comment="#")
     heat = weather["MAX_TEMPERATURE_C"][400:-1]
@@ -74,7 +84,6 @@ def test_both_designs_are_built_reported_and_stored(workspace, monkeypatch):
     new = pd.DataFrame({"latitude": 34.5, "longitude": -6, "date": days})
     result = predict(workspace, monkeypatch, new, "--env", "morocco", "--design", "strict")
     assert pd.read_csv(io.StringIO(result.stdout))["decision"].tolist() == ["event", "no event"]
-    assert "not a real-world probability" in result.stderr
 
 
 def test_the_published_table_is_taken_directly(workspace):

@@ -1,24 +1,28 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+from scipy.stats import ttest_1samp
 from sklearn import metrics
 
-from butfor.kinds.forecast.alarms import best_cost_ratio
 from butfor.kinds.forecast.baselines import nested_rates
-from butfor.kinds.forecast.holdout import Fold
 from butfor.kinds.forecast.importance import permutation_importance
-from butfor.kinds.forecast.scores import Scorer, gains, resampled_scores, with_interval
+from butfor.kinds.forecast.pool import fit_pool, followed, pooled
 from butfor.kinds.forecast.verdict import miscalibration
+from butfor.learning.weights import error_table
+from butfor.skill.scores import Resamples
 
 
 @pytest.mark.parametrize("largest", [1.0, 0.4])
-def test_scores_equal_scikit_learns_with_ties_and_weights(largest):
+def test_scores_and_their_resamples_equal_scikit_learns(largest):
     rng = np.random.default_rng(0)
     p = (largest * rng.uniform(0.06, 0.94, 300)).round(1).clip(0.1)
-    y, times = rng.random(300) < p, rng.integers(0, 3, 300)
-    found = Scorer(y, p, 0.3)(times.astype(float))
+    y, blocks = rng.random(300) < p, np.arange(300) // 5
+    resamples = Resamples(y, blocks, 0.95, seed=0)
+    times = np.array([resamples.total(blocks == block)[1] / 5 for block in blocks], int)
+    found = resamples.scores(p, 0.3).iloc[1]
     y, p = y.repeat(times), p.repeat(times)
-    assert found == pytest.approx(
+    assert found.tolist() == pytest.approx(
         [
             metrics.accuracy_score(y, p >= 0.3),
             metrics.roc_auc_score(y, p),
@@ -30,40 +34,60 @@ def test_scores_equal_scikit_learns_with_ties_and_weights(largest):
     )
 
 
-def resampled(*, rows, copies):
-    rng = np.random.default_rng(0)
-    p = rng.random(rows)
-    y, blocks = (rng.random(rows) < p).repeat(copies), np.arange(rows).repeat(copies)
-    models = {"good": p, "blurred": (p + rng.random(rows)) / 2, "flat": np.full(rows, 0.5)}
-    models = {name: values.repeat(copies) for name, values in models.items()}
-    return resampled_scores(y, models, blocks, rng, alarm=0.5)
+def auc_interval(events, scores, blocks):
+    resamples = Resamples(events, blocks, 0.95, seed=0)
+    return resamples.answer("auc", resamples.scores(scores, 0.5)["auc"].to_numpy()).interval
 
 
 def test_copies_within_a_block_do_not_narrow_an_interval():
-    once, many = (resampled(rows=80, copies=n)["good"]["auc"] for n in (1, 10))
-    interval = with_interval(once, 0.95)
-    assert interval["lower"] < interval["estimate"] < interval["upper"]
-    assert with_interval(many, 0.95) == pytest.approx(interval)
+    rng = np.random.default_rng(0)
+    p = rng.random(80)
+    rows = rng.random(80) < p, p, np.arange(80)
+    once, many = (auc_interval(*(each.repeat(n) for each in rows)) for n in (1, 10))
+    assert once.lower < once.estimate < once.upper
+    assert many == pytest.approx(once)
 
 
-def test_too_few_blocks_give_no_interval():
-    interval = with_interval(resampled(rows=9, copies=20)["good"]["auc"], 0.95)
-    assert np.isnan([interval["lower"], interval["upper"]]).all()
+@pytest.mark.parametrize(("weeks", "has_interval"), [(1, False), (5, False), (6, True)])
+def test_an_interval_needs_events_in_six_blocks_however_many_others_there_are(weeks, has_interval):
+    rng, blocks = np.random.default_rng(0), np.arange(400) // 20
+    events = (blocks < weeks) & (np.arange(400) % 4 == 0)
+    assert np.isfinite(auc_interval(events, rng.random(400), blocks).lower) == has_interval
 
 
-@pytest.mark.parametrize(("weeks", "has_interval"), [(1, False), (9, False), (10, True)])
-def test_an_interval_needs_events_in_ten_blocks_however_many_others_there_are(weeks, has_interval):
-    rng, blocks = np.random.default_rng(0), np.arange(2000) // 20
-    events = (blocks < weeks) & (np.arange(2000) % 4 == 0)
-    found = resampled_scores(events, {"any": rng.random(2000)}, blocks, rng, alarm=0.5)
-    assert np.isfinite(with_interval(found["any"]["auc"], 0.95)["lower"]) == has_interval
+def test_the_interval_of_few_blocks_is_as_wide_as_students():
+    values, events = np.random.default_rng(0).normal(size=90), np.arange(90) % 2 == 0
+    resamples = Resamples(events, np.arange(90) // 10, 0.95, seed=0)
+    _, lower, upper = resamples.answer("mean", resamples.total(values) / 90).interval
+    student = ttest_1samp(values.reshape(9, 10).mean(axis=1), 0).confidence_interval()
+    assert upper - lower == pytest.approx(student.high - student.low, rel=0.08)
 
 
-def test_the_alarm_level_is_the_one_that_best_parts_the_classes():
-    scores = np.repeat([0.001, 0.015, 0.022, 0.3], [900, 60, 20, 20])
-    events = scores > 0.02
-    assert best_cost_ratio(events, scores, event_rate=0.2) == 50  # from 1 / 51 up
-    assert best_cost_ratio(events[:965], scores[:965], event_rate=0.25) == 3  # of five events
+def test_a_pool_calibrates_takes_in_what_helps_and_leaves_out_noise():
+    rng = np.random.default_rng(0)
+    simple, more, noise = rng.normal(size=(3, 20_000))
+    events, blocks = rng.random(20_000) < expit(-2 + simple / 2 + more), np.arange(20_000) // 50
+    members = pd.DataFrame({"simple": simple, "noise": noise, "more": more})
+    pool = fit_pool(members, events, blocks)
+    assert pool["weights"].get("noise", 0) < 0.05
+    assert np.abs(pooled(pool, members) - expit(-2 + simple / 2 + more)).mean() < 0.01
+
+
+def test_a_forecast_follows_only_the_outcomes_that_are_known():
+    rng, days = np.random.default_rng(0), np.arange(12_000) // 4
+    flat = np.full(12_000, 0.05)
+    outcomes = 1.0 * (rng.random(12_000) < np.where(days < 2000, 0.05, 0.15))
+    found = followed(flat, outcomes, days, days + 14)
+    assert found[days < 2000] == pytest.approx(0.05, abs=0.02)
+    assert found[days >= 2000].mean() > 0.11
+    other = followed(flat, np.where(days >= 2500, 1, outcomes), days, days + 14)
+    assert days[other != found].min() == 2515
+
+
+def test_the_value_of_a_forecast_by_hand():
+    """Never warning costs 2 x 3 and always warning 8. One miss and one false alarm cost 4."""
+    events, p = np.arange(10) < 2, np.array([0.9, 0.1, 0.9, *[0.1] * 7])
+    assert error_table(events, p, cost_ratios=[3])["value"].item() == pytest.approx(1 - 4 / 6)
 
 
 def test_miscalibration_is_measured_from_the_exact_poisson_interval():
@@ -74,20 +98,11 @@ def test_miscalibration_is_measured_from_the_exact_poisson_interval():
     assert miscalibration(0, 10) == pytest.approx(10 / 3.689, rel=1e-3)
 
 
-def test_the_gain_is_paired_and_over_the_best_baseline():
-    found = resampled(rows=200, copies=1)
-    over_rest = gains(found["good"], {n: found[n] for n in ("flat", "blurred")}, 0.95).iloc[0]
-    assert over_rest["baseline"] == "blurred"
-    assert over_rest["estimate"] == found["good"]["auc"][0] - found["blurred"]["auc"][0]
-    over_itself = gains(found["good"], {"same": found["good"]}, 0.95)
-    assert not over_itself[["lower", "upper"]].to_numpy().any()
-
-
 def test_nested_rates_by_hand():
     events = np.array([True, True, False, False, True, True, True])
     coarse, fine = np.array([0, 0, 1, 1, 0, 2, -1]), np.array([0, 1, 2, 2, 0, 3, -1])
     training = np.arange(7) < 4
-    rates = nested_rates(events, [coarse, fine], Fold(training, ~training), prior_rows=2)
+    rates = nested_rates(events, [coarse, fine], (training, ~training), prior_rows=2)
     assert rates == pytest.approx([(1 + 2 * 0.75) / 3, 0.5, 0.5])
 
 
@@ -96,5 +111,5 @@ def test_importance_finds_what_is_used_and_groups_lags():
     x = pd.DataFrame(rng.normal(size=(600, 3)), columns=["wind", "heat_lag_1", "heat_lag_2"])
     events = (x["heat_lag_2"] > 0).to_numpy()
     found = permutation_importance(lambda rows: rows["heat_lag_2"].to_numpy(), x, events, rng)
-    assert found["predictor"].tolist() == ["heat_lag_*", "wind"]
+    assert found["predictor"].tolist() == ["heat", "wind"]
     assert found["auc_lost"].tolist() == pytest.approx([0.5, 0], abs=0.03)

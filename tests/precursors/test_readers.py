@@ -216,7 +216,7 @@ def test_a_bad_grid_is_refused(tmp_path, spoil, message):
 
 
 def test_one_table_and_a_table_per_place_agree(tmp_path):
-    table = summer(places=3)
+    table = summer(places=8)
     table.to_csv(tmp_path / "all.txt", sep=";", decimal=",", index=False)
     for place, rows in table.groupby("place"):
         text = rows.drop(columns="place").rename(columns=str.upper).to_csv(index=False)
@@ -293,7 +293,7 @@ def test_means_over_a_grid_are_weighted_by_area():
 
 
 def test_a_panel_may_have_its_date_in_parts_and_its_temperature_in_two_columns(tmp_path):
-    table = summer(places=3)
+    table = summer(places=8)
     days, is_early = pd.to_datetime(table["date"]).dt, table.index < 50
     split = table.drop(columns="date").assign(y=days.year, n=days.day_of_year)
     split = split.assign(

@@ -1,15 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import ttest_1samp
 
+from butfor.answers.interval import Interval
+from butfor.answers.table import Answer
+from butfor.errors import ButforError
 from butfor.inputs.synthetic import synthetic_panel
 from butfor.kinds.precursors.panel import first_panel
 from butfor.kinds.precursors.placebo import rank_among
 from butfor.kinds.precursors.rule import episodes_of, regional_mean, run_means
-from butfor.kinds.precursors.skill import score_forecasts, skilful_leads, skill
 from butfor.kinds.precursors.unseen_years import forecast_unseen_years
-from butfor.kinds.precursors.verdict import decide
+from butfor.kinds.precursors.verdict import decide, score_forecasts
+from butfor.study.checks import worst
 from panels import ONE_EVENT, SYNTHETIC, analyse_panel, settings
 
 STUDY = {"predictors": SYNTHETIC, "select": 2}
@@ -38,20 +40,20 @@ def unseen(table):
 def test_planted_precursors_are_found_and_supported(found):
     assert found.ideal_types.selected == ["ridge", "soil_moisture"]
     assert set(found.forecasts.folds["predictor"]) == {"ridge", "soil_moisture"}
-    assert (found.verdict.word, found.verdict.years) == ("supported", 20)
+    assert (found.gain.verdict, found.unseen["years"]) == ("supported", 20)
     assert found.replicated.errors.set_index("fit").loc["transferred", "error_rate"] < 0.15
 
 
 def test_correlated_noise_scores_well_within_an_event_but_is_unsupported(noise):
     found = analyse_panel(noise, settings({"placebos": 9}, predictors=SYNTHETIC))
     assert found.placebo.ranks["median_error_rate"].max() < 0.25
-    assert (found.verdict.word, found.verdict.skilful_leads) == ("unsupported", [])
+    assert (found.gain.verdict, found.unseen["skilful_leads"]) == ("unsupported", [])
 
 
 def test_a_single_event_is_unsupported_even_with_real_precursors(planted):
     found = analyse_panel(planted[planted["date"] > "2020"], settings(ONE_EVENT, **STUDY))
     assert found.classifier.errors["error_rate"][0] < 0.05
-    assert found.verdict.word == "unsupported"
+    assert found.gain.verdict == "unsupported"
 
 
 def test_placebos_avoid_every_heat_wave_and_repeat_the_real_procedure(found):
@@ -87,7 +89,8 @@ def test_a_forecast_uses_nothing_of_its_block_that_comes_after_its_issue(planted
 def test_a_shared_warming_trend_is_not_skill(noise):
     trend = (noise["date"].dt.year - 2010) * 0.3
     warming = noise.assign(temperature=noise["temperature"] + trend, wind=noise["wind"] + trend)
-    assert skilful_leads(score_forecasts(unseen(warming), settings(**STUDY))) == []
+    _, by_lead = score_forecasts(unseen(warming), settings(**STUDY))
+    assert by_lead[14][0].interval.lower < 0
 
 
 def test_a_predictor_that_only_one_block_has_is_no_help_to_it(planted):
@@ -100,12 +103,9 @@ def test_a_predictor_that_only_one_block_has_is_no_help_to_it(planted):
     np.testing.assert_allclose(cases["forecast"], cases["persistence"], atol=0.005)
 
 
-def test_skill_is_students_interval_when_the_reference_is_constant():
-    errors = np.random.default_rng(0).random(60)
-    yearly = 1 - errors.reshape(12, 5).mean(axis=1) / 0.8
-    expected = (yearly.mean(), *ttest_1samp(yearly, 0).confidence_interval(0.9))
-    years = np.repeat(range(12), 5)
-    assert skill(errors, np.full(60, 0.8), years, confidence=0.9) == pytest.approx(expected)
+def test_a_panel_of_one_place_is_refused_before_any_fit(planted):
+    with pytest.raises(ButforError, match="`kind: forecast` with a `lead`"):
+        first_panel(planted[planted["place"] == planted["place"].iloc[0]], settings(**STUDY))
 
 
 def test_missing_mountains_do_not_make_a_hot_day():
@@ -132,5 +132,5 @@ def test_runs_and_episodes_by_hand():
     ],
 )
 def test_the_verdicts_rules(heat_waves, has_skill, words):
-    facts = {"lead": 14, "years": 10, "heat_waves": heat_waves, "has_skill": has_skill}
-    assert [decide(**facts, p_value=p)[0] for p in (1 / 20, 0.06, np.nan)] == words
+    gain = Answer("skill", Interval(0.1, 0.05 if has_skill else -0.05, 0.2), "", "", "")
+    assert [worst(decide(gain, heat_waves, p)["status"]) for p in (1 / 20, 0.06, np.nan)] == words

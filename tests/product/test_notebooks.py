@@ -75,6 +75,6 @@ def test_a_forecast_and_a_heat_wave_show_their_findings_too():
         api.forecast(generated.fires(6000), generated.study(), **generated.SMALL),
         api.heatwave(panel, study, **few),
     ):
-        assert "<svg" in result._repr_html_()
+        assert "The forecast is better than" in result._repr_html_()
         assert "Verdict: supported" in repr(result)
         assert len(repr(result) + repr(result.findings)) < 1200

@@ -36,7 +36,9 @@ def predict(file: Path, study: str, design: str | None, trust_code: bool) -> Non
     fires = forecaster.options.fires
     surroundings = fires and read_surroundings(fires, trained_on, root)
     with about(file.name):
-        rows = describe_new(table, surroundings, trained_on) if surroundings else table
+        rows = table
+        if surroundings:
+            rows = describe_new(table, surroundings, trained_on, *forecaster.options.lead)
         forecasts = forecaster.predict(rows)
         if taken := forecasts.columns.intersection(table.columns).tolist():
             raise ButforError(f"It already has a column '{taken[0]}'. Rename or remove that.")

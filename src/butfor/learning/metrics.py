@@ -10,21 +10,35 @@ from butfor.learning.families import EVENTS
 from butfor.learning.sample import Sample
 
 
-def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical) -> float:
-    """The chance that an event outscores a non-event of the same block; a tie counts half.
+class Ranking:
+    """Rows sorted once by their scores, so that any weights on them are cheap to score."""
+
+    def __init__(self, events: Flags, scores: Floats) -> None:
+        negated, rank = np.unique(-scores, return_inverse=True)
+        self.levels, self._cell = -negated, 2 * rank + events
+
+    def counts(self, weights: Floats | None = None) -> Floats:
+        """The non-events (row 0) and the events (row 1) at each level, from the highest down."""
+        found = np.bincount(self._cell, weights, 2 * len(self.levels))
+        return found.reshape(-1, 2).T.astype(float)
+
+
+def wins_and_pairs(counts: Floats) -> tuple[float, float]:
+    """How often an event outscores a non-event, with a tie as half; and how often they meet."""
+    calm, events = counts
+    return float(calm @ (events.cumsum() - events / 2)), float(calm.sum() * events.sum())
+
+
+def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical | None = None) -> float:
+    """The chance that an event outscores a non-event of the same block.
 
     Held-out models differ between blocks, and so do event rates. Comparing across blocks would
     give even a constant model a score other than 0.5.
     """
-    wins, pairs = 0.0, 0
-    for block in blocks.categories:
-        inside = blocks == block
-        positives = probabilities[inside & events]
-        negatives = np.sort(probabilities[inside & ~events])
-        below, up_to = (negatives.searchsorted(positives, side) for side in ("left", "right"))
-        wins += (below + up_to).sum() / 2
-        pairs += len(positives) * len(negatives)
-    return wins / pairs if pairs else np.nan
+    parts = [slice(None)] if blocks is None else [blocks == each for each in blocks.categories]
+    counts = (Ranking(events[rows], probabilities[rows]).counts() for rows in parts)
+    wins, pairs = np.sum([wins_and_pairs(each) for each in counts], axis=0)
+    return float(wins / pairs) if pairs else np.nan
 
 
 def log_losses(events: Flags, probabilities: Floats) -> Floats:

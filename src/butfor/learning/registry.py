@@ -18,6 +18,7 @@ LEARNERS = {
     "random_forest": "trees:RandomForest",
     "logistic": "linear:Logistic",
     "elastic_net": "linear:ElasticNet",
+    "ridge": "ridge:RidgeRegression",
     "neural_network": "neural:NeuralNetwork",
 }
 _CHOICES = f"Choose from {', '.join(LEARNERS)}, or give a scikit-learn classifier's import path."

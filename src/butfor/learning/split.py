@@ -1,29 +1,43 @@
-"""A forecast's rows to train on and to score. Its encoder, too, knows only the former."""
+"""A forecast's fold: rows to train on, and rows to score. Its encoder knows only the former."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats
 from butfor.learning.encoding import encode, fit_encoder
 from butfor.learning.learner import Hyperparameters, refuse_one_outcome
 from butfor.learning.registry import learner_named
+from butfor.learning.ridge import RidgeRegression, Sized
+
+MOST_DOUBLE_CELLS = 10_000_000
 
 
 class Split:
-    def __init__(self, predictors: pd.DataFrame, *, training: Flags, scored: Flags) -> None:
-        self.training, self.scored = training, scored
-        self.encoder = fit_encoder(predictors[training])
-        self._x, self._new = (encode(predictors[rows], self.encoder) for rows in (training, scored))
-        self._prepared: dict[str, Any] = {}
+    def __init__(
+        self, x: pd.DataFrame, events: Flags, training: Flags, scored: Flags, sizes: Any = None
+    ) -> None:
+        """`sizes` are for the one learner that can use them."""
+        refuse_one_outcome(events[training])
+        self.encoder, self._y = fit_encoder(x[training]), events[training]
+        self._sized = Sized(self._y, np.asarray(events if sizes is None else sizes)[training])
+        self._x, self._new = (encode(x[rows], self.encoder) for rows in (training, scored))
+        if self._x.size <= MOST_DOUBLE_CELLS:  # the regressions are then several times as quick
+            self._x = self._x.astype(float)
 
-    def fit(self, name: str, events: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
-        """`events` covers all rows; only the training rows are read."""
-        refuse_one_outcome(y := events[self.training])
+    def fits(self, name: str, candidates: Iterable[Hyperparameters], seed: int) -> Iterator[Any]:
         learner = learner_named(name)
-        if name not in self._prepared:
-            self._prepared[name] = learner.prepare(self._x)
-        return learner.fit(self._prepared[name], y, hyperparameters, seed=seed)
+        prepared = learner.prepare(self._x)
+        y: Any = self._sized if isinstance(learner, RidgeRegression) else self._y
+        return (learner.fit(prepared, y, each, seed=seed) for each in candidates)
 
-    def score(self, name: str, model: Any) -> Floats:
-        return learner_named(name).predict(model, self._new)
+    def scores(self, name: str, candidates: Iterable[Hyperparameters], seed: int) -> list[Floats]:
+        """Each candidate's probabilities for the scored rows."""
+        models = self.fits(name, candidates, seed)
+        return [learner_named(name).predict(model, self._new) for model in models]
+
+    def by_default(self, name: str = "logistic", *, trees: int = 0, seed: int = 0) -> Floats:
+        """Those of the learner's default candidate."""
+        return self.scores(name, [learner_named(name).default(trees)], seed)[0]

@@ -39,7 +39,11 @@ def error_table(
     cost_ratios: Iterable[float],
     weights: Floats | None = None,
 ) -> pd.DataFrame:
-    """The errors of deciding at each cost ratio. With `weights`, rows count by their weight."""
+    """The errors of deciding at each cost ratio. With `weights`, rows count by their weight.
+
+    `value` is the share of the cost of always or never warning, whichever is less, that is saved
+    (Richardson 2000).
+    """
     counts = np.ones(len(events)) if weights is None else weights
     thresholds = {ratio: decision_threshold(ratio) for ratio in cost_ratios}
     table = pd.DataFrame(
@@ -52,9 +56,12 @@ def error_table(
         for ratio, threshold in thresholds.items()
     )
     alarms, misses = table["false_positives"], table["false_negatives"]
+    ratios = table["cost_ratio"]
+    uninformed = np.minimum(counts[~events].sum(), ratios * counts[events].sum())
     return table.assign(
         error_rate=(alarms + misses) / counts.sum(),
         false_alarm_rate=alarms / counts[~events].sum(),
         miss_rate=misses / counts[events].sum(),
         positives_per_negative=alarms / misses,
+        value=1 - (alarms + ratios * misses) / uninformed,
     )

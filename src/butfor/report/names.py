@@ -13,6 +13,7 @@ LEARNERS = {
     "random_forest": ("Random forest", GREEN),
     "logistic": ("Logistic regression", VERMILION),
     "elastic_net": ("Elastic net", PINK),
+    "ridge": ("Ridge regression", "#44AA99"),
     "neural_network": ("Neural network", SKY),
 }
 

@@ -17,6 +17,7 @@ from butfor.study.events import Study
 from butfor.study.forecast import Fires, StationWeather
 from butfor.study.settings import Settings
 from butfor.tables.coordinates import degrees
+from butfor.tables.files import existing
 from butfor.tables.headers import has_column, header_key
 from butfor.tables.reading import read_table
 from butfor.tables.values import numbers, refuse_fill_values
@@ -41,11 +42,11 @@ class Surroundings:
     weather: pd.DataFrame  # latitude, longitude, date, and a column for each variable
     surface: list[pd.DataFrame]  # the same, for each file
     coastline: list[Floats]
+    detections: pd.DataFrame  # latitude, longitude, date, type
 
 
 @dataclass(frozen=True)
 class FireRecords:
-    detections: pd.DataFrame  # latitude, longitude, date, type
     border: Shape
     surroundings: Surroundings
 
@@ -55,20 +56,28 @@ def read_forecast_source(settings: Settings, root: Path) -> pd.DataFrame | FireR
     study, fires = settings.study, settings.forecast.fires
     if not fires:
         return read_study_table(study, root)
-    files = fires.files(root)
-    return FireRecords(
-        read_detections(files["detections"].values(), study),
-        read_area(root / fires.borders, fires.country),
-        read_surroundings(fires, study, root),
-    )
+    fires.files(root)  # one refusal names all that are missing
+    border = read_area(root / fires.borders, fires.country)
+    return FireRecords(border, read_surroundings(fires, study, root))
+
+
+def read_outside_forecasts(settings: Settings, root: Path) -> dict[str, pd.DataFrame]:
+    """Those that have a table of their own, by name."""
+    options = settings.study.read.model_copy(update={"sheet": None})
+    return {
+        name: read_table(existing(each.table, root), options=options)
+        for name, each in settings.forecast.baselines.items()
+        if each.table
+    }
 
 
 def read_surroundings(fires: Fires, study: Study, root: Path) -> Surroundings:
-    files = fires.files(root, kinds=["weather", "surface", "coastline"])
+    files = fires.files(root, kinds=["detections", "weather", "surface", "coastline"])
     return Surroundings(
         read_weather(files["weather"].values(), fires.weather, study),
         [read_surface(path, study) for path in files["surface"].values()],
         read_lines(root / fires.coastline),
+        read_detections(files["detections"].values(), study),
     )
 
 

@@ -17,6 +17,9 @@ from butfor.tables.files import matching_files
 
 Sampling = Literal["published", "strict"]
 Share = Annotated[Number, Field(gt=0, lt=1)]
+Lead = Annotated[int, Field(ge=1, le=366)]
+
+USUAL_DELAY = 14  # days
 
 _NATURAL_EARTH = "Natural Earth as GeoJSON, https://github.com/martynafford/natural-earth-geojson"
 _FIRMS = "NASA FIRMS, yearly files by country, https://firms.modaps.eosdis.nasa.gov/country/"
@@ -32,7 +35,7 @@ class StationWeather(Schema):
     """The column of dates."""
     variables: Annotated[dict[Name, Text], Field(min_length=1)]
     """The column of each variable, by your name for it. `maximum_temperature` and `dew_point` (in
-    degC) and `precipitation` (in mm) also feed the dryness predictors."""
+    degC), `precipitation` (in mm) and `wind_speed` (in km/h) also feed the fire weather."""
 
 
 class Fires(Schema):
@@ -90,7 +93,30 @@ class Reference(Schema):
     """Who published it."""
 
 
+class OutsideForecast(Schema):
+    """Someone else's forecast: a probability, or any number that rises with the risk."""
+
+    table: Text | None = None
+    """The path of its table, with the study's `id` or the `date` that is forecast. By default it
+    is in the study's own table."""
+    column: Text | dict[Lead, Text]
+    """Its column or, with several leads, its column for each, as in `{7: week_1, 14: week_2}`."""
+    issued: Text | None = None
+    """A column with the day of issue. A forecast that was issued too late is then refused."""
+
+    def column_at(self, lead: int) -> str | None:
+        return self.column if isinstance(self.column, str) else self.column.get(lead)
+
+
 class Forecast(Schema):
+    lead: Annotated[list[Lead], BeforeValidator(as_list)] = []
+    """How many days ahead to forecast, or a list of such leads. The table then needs a row for each
+    day, from which butfor builds the lags."""
+    baselines: dict[Name, OutsideForecast] = {}
+    """Outside forecasts to beat, by name. Name one among the `predictors` to build on it too."""
+    known_after: Annotated[int, Field(ge=0, le=366)] | None = None
+    """The days after a row's date by which its outcome is known: by default 0 with a `lead`, and
+    otherwise 14."""
     stated_cutoff: date | None = Field(default=None, alias="cutoff")
     """The first test day, or a year. Three years must lie before it. By default about the last
     fifth of the years is tested."""
@@ -101,7 +127,8 @@ class Forecast(Schema):
     by_class: bool = True
     """Whether to aim at that coverage among events and among non-events, not only overall."""
     cost_ratio: Annotated[Number, Field(gt=0)] | None = None
-    """How many false alarms one missed event is worth. By default the validation years set it."""
+    """How many false alarms one missed event is worth. By default alarms start at the usual
+    rate of events. With `fires`, 1 says the same, as in the paper."""
     oversampled: bool | None = None
     """Whether the table over-samples events. By default it does from 20% events up. `false` says
     the same as `study.complete: true`."""
@@ -133,7 +160,28 @@ class Forecast(Schema):
                 "each design samples its own population, so `population_rate` needs a single one "
                 "under `fires.designs`."
             )
+        if len(set(self.lead)) < len(self.lead) or (self.fires and self.lead[1:]):
+            raise ValueError("takes each `lead` once, and with `fires` only one.")
+        for name, each in self.baselines.items():
+            if isinstance(each.column, str) and self.lead[1:]:
+                raise ValueError(
+                    f"baselines.{name}: one column cannot be of every lead. Give one for each, as "
+                    f"in `column: {{{self.lead[0]}: {each.column}}}`."
+                )
+            if not any(map(each.column_at, self.lead or [0])):
+                raise ValueError(f"baselines.{name}: `column` names no `lead` of the study.")
         return self
+
+    @property
+    def is_daily(self) -> bool:
+        """Whether the study's own table is one of days, from which to build the lags."""
+        return bool(self.lead) and not self.fires
+
+    @property
+    def delay(self) -> int:
+        """The days after its date at which a row's outcome may first be used."""
+        usual = 0 if self.lead else USUAL_DELAY
+        return usual if self.known_after is None else self.known_after
 
     @property
     def cutoff(self) -> date:
@@ -150,6 +198,9 @@ class Forecast(Schema):
             if clash := [key for key, value in said.items() if ours.get(key, value) != value]:
                 raise ButforError(f"It contradicts `forecast.{clash[0]}`. Keep one.")
             return parse(Forecast, ours | said)
+
+    def outside_files(self, root: Path) -> dict[str, Path]:
+        return matching_files(filter(None, (each.table for each in self.baselines.values())), root)
 
     def input_files(self, root: Path) -> dict[str, Path]:
         """The files that this section names, by their paths as written."""

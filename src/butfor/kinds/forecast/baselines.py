@@ -1,12 +1,18 @@
-"""Forecasts that know no weather. A model is worth only what it adds to the best of them."""
+"""Forecasts that need no model of the weather. One is worth only what it adds to the best."""
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from butfor.arrays import Flags, Floats, Integers
-from butfor.kinds.forecast.holdout import Fold, forward_folds
+from butfor.kinds.forecast.holdout import forward_folds, resampling_blocks
+from butfor.kinds.forecast.outside import as_log_odds, can_learn_from, spread_of, too_short
+from butfor.kinds.forecast.pool import fit_pool, pooled
+from butfor.kinds.forecast.rows import RECENT
 from butfor.learning.learner import MARGIN
 from butfor.learning.metrics import log_losses
+from butfor.learning.split import Split
+from butfor.skill.baselines import RULES
 
 CELL_DEGREES = [4, 2, 1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32]
 GRID_OFFSETS = [0, 4 / 3, 8 / 3]  # degrees; averaging shifted grids hides the cells' edges
@@ -14,27 +20,59 @@ PRIOR_ROWS = [3, 10, 30, 100, 300, 1_000, 3_000, 10_000, 100_000]
 
 Groups = list[Integers]
 """Ever finer codes for each row. A row that belongs to no group has -1."""
+Fold = tuple[Flags, Flags]
 
 
-def baseline_scores(cases: pd.DataFrame) -> dict[str, Floats]:
-    """For the test rows: `base_rate`, `season` and, given coordinates, `location`."""
+def rule_scores(cases: pd.DataFrame) -> pd.DataFrame:
+    """By rule, the forecasts of every row after the early years, each from earlier years."""
     groupings: dict[str, list[Groups]] = {"base_rate": [[]], "season": [_seasons(cases)]}
     if "latitude" in cases:
         groupings["location"] = [_cells(cases, offset) for offset in GRID_OFFSETS]
+    elif "place" in cases and cases["place"].nunique() > 1:
+        groupings["location"] = [[cases["place"].to_numpy(int)]]
     events, is_test = cases["event"].to_numpy(), (cases["role"] == "test").to_numpy()
-    folds, final = forward_folds(cases), Fold(~is_test, is_test)
-    return {
-        name: _averaged(events, each, final, _best_prior(events, each, folds))
-        for name, each in groupings.items()
-    }
+    folds = [*forward_folds(cases), (~is_test, is_test)]
+    found = {}
+    for name, each in groupings.items():
+        prior = _best_prior(events, each, folds[:-1])
+        found[name] = np.concatenate([_averaged(events, each, fold, prior) for fold in folds])
+    index = np.concatenate([cases.index[scored] for _, scored in folds])
+    if (recent := cases.loc[:, cases.columns.str.startswith(RECENT)]).size:
+        fits = {
+            name: np.concatenate([Split(terms, events, *fold).by_default() for fold in folds])
+            for name, terms in {"latest": recent.iloc[:, :1], "all": recent}.items()
+        }
+        found["persistence"] = _together(logit(pd.DataFrame(fits, index)), cases)
+    scores = pd.DataFrame(found, index)
+    return scores.assign(**{RULES: _together(logit(scores.drop(columns="base_rate")), cases)})
+
+
+def outside_scores(values: pd.Series, cases: pd.DataFrame) -> pd.Series:
+    """Calibrated on the training years, if they hold it, which leaves its ranking as it is."""
+    spread = spread_of(values)
+    log_odds = as_log_odds(values.dropna(), spread).to_frame()
+    past = cases[values.notna() & (cases["role"] != "test")]
+    if can_learn_from(past["event"]):
+        return pd.Series(_together(log_odds, past), log_odds.index)
+    if spread:
+        raise too_short([values.name])
+    return expit(log_odds[values.name])
+
+
+def _together(log_odds: pd.DataFrame, cases: pd.DataFrame) -> Floats:
+    past = cases[cases.index.isin(log_odds.index) & (cases["role"] != "test")]
+    events, known = past["event"].to_numpy(), log_odds.loc[past.index]
+    best_first = sorted(known, key=lambda name: log_losses(events, expit(known[name].values)).sum())
+    return pooled(fit_pool(known[best_first], events, resampling_blocks(past)), log_odds)
 
 
 def nested_rates(events: Flags, groups: Groups, fold: Fold, *, prior_rows: float) -> Floats:
     """(events + m r) / (rows + m) in each group, where r is the rate of the group around it."""
-    y = events[fold.training]
-    rates = np.full(fold.scored.sum(), y.mean())
+    training, scored = fold
+    y = events[training]
+    rates = np.full(scored.sum(), y.mean())
     for codes in groups:
-        seen, wanted = codes[fold.training] + 1, codes[fold.scored] + 1
+        seen, wanted = codes[training] + 1, codes[scored] + 1
         rows, hits = (np.bincount(seen, w, minlength=codes.max() + 2)[wanted] for w in (None, y))
         rates = np.where(wanted > 0, (hits + prior_rows * rates) / (rows + prior_rows), rates)
     return rates.clip(MARGIN, 1 - MARGIN)
@@ -50,9 +88,7 @@ def _best_prior(events: Flags, groupings: list[Groups], folds: list[Fold]) -> fl
     """Tuned as the learners are, so that a baseline is not made to look weak."""
 
     def loss(prior: float) -> float:
-        losses = (
-            log_losses(events[f.scored], _averaged(events, groupings, f, prior)) for f in folds
-        )
+        losses = (log_losses(events[f[1]], _averaged(events, groupings, f, prior)) for f in folds)
         return float(sum(each.sum() for each in losses))
 
     return min(PRIOR_ROWS, key=loss)

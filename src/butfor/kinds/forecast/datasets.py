@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from butfor.graph.stores import Memory, Models, Source, Store, Table, Tables
+from butfor.graph.stores import AnswerTable, Memory, Models, Source, Store, Table, Tables
 from butfor.kinds.forecast.evaluation import Evidence
 from butfor.kinds.forecast.forecaster import Forecaster
 from butfor.kinds.forecast.rows import Rows
-from butfor.sources.fires import read_forecast_source
+from butfor.sources.fires import read_forecast_source, read_outside_forecasts
 from butfor.sources.study_files import table_files
 from butfor.study.settings import Settings
 
@@ -16,7 +16,12 @@ def source_files(settings: Settings, root: Path) -> dict[str, Path]:
 
 
 DATASETS: dict[str, dict[str, Store]] = {
-    "inputs": {"forecast_source": Source(read_forecast_source, source_files, "study forecast")},
+    "inputs": {
+        "forecast_source": Source(read_forecast_source, source_files, "study forecast"),
+        "forecast_outside": Source(
+            read_outside_forecasts, lambda s, root: s.forecast.outside_files(root), "study forecast"
+        ),
+    },
     "observations": {"forecast_designs": Memory()},
     "features": {
         "forecast_rows": Tables(
@@ -26,11 +31,13 @@ DATASETS: dict[str, dict[str, Store]] = {
             left_out="design reason rows events",
         ),
         "forecast_predictors": Table("forecast/rows/predictors.parquet", ""),
+        "forecast_variables": Memory(),
     },
     "models": {
         "forecast_validation": Table(
             "forecast/validation.parquet", "design learner candidate hyperparameters log_loss"
         ),
+        "forecast_hindcasts": Table("forecast/hindcasts.parquet", "row"),
         "forecast_models": Models("forecast/models.zip", Forecaster),
     },
     "evidence": {
@@ -45,5 +52,8 @@ DATASETS: dict[str, dict[str, Store]] = {
             importance="design predictor auc_lost spread",
             predictions="design row model score",
         ),
+        "forecast_value": Table("forecast/value.parquet", "design model cost_ratio value"),
+        "forecast_checks": Table("forecast/checks.parquet", "design check status reason"),
+        "forecast_answers": AnswerTable("forecast/answers.parquet"),
     },
 }

@@ -7,13 +7,15 @@ against the same place on another day, so that only knowing when is rewarded.
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from butfor.kinds.forecast.geography import close_pairs, nearest_sites, points_inside
+from butfor.kinds.forecast.geography import area_of, close_pairs, nearest_sites, points_inside
 from butfor.learning.seeds import rng_for
 from butfor.sources.fires import PLACE_AND_DAY, POSITION
 from butfor.sources.shapes import Shape
@@ -22,6 +24,7 @@ from butfor.study.forecast import Sampling
 # Detections this close belong to one fire, and no negative lies this close to one.
 SAME_FIRE_KM, SAME_FIRE_DAYS = 2.0, 7
 VEGETATION, STATIC_SOURCE = 0, 2  # FIRMS's `type`
+STANDS_FOR = "stands_for"
 _REDRAWS = 20
 
 
@@ -31,16 +34,23 @@ def sample_design(
     """Places and days with `is_fire`, balanced within each year and on each side of the cut-off.
 
     A period is sampled from the detections up to its end, so that later ones cannot change it.
+    A negative `stands_for` so many days: of a square kilometre, or of a place that burnt that year.
     """
     days = pd.Series(pd.date_range(detections["date"].min(), detections["date"].max()))
     parts = []
+    place: Callable[[pd.DataFrame], pd.DataFrame]
     for (year, is_test), period in days.groupby([days.dt.year, days >= pd.Timestamp(cutoff)]):
         known = detections[detections["date"] <= period.max()]
         rng = rng_for(seed, design, int(year), bool(is_test))
         if design == "published":
-            parts += _published(known, period, border, rng)
+            fires, place = known, partial(_anywhere, border, rng)
         else:
-            parts += _strict(known, period, rng)
+            fires, place = vegetation_fires(known), itemgetter(POSITION)
+            fires = onsets(fires[fires["date"] >= period.min() - pd.Timedelta(days=SAME_FIRE_DAYS)])
+        fires = fires[fires["date"] >= period.min()]
+        places = area_of(border) / max(len(fires), 1) if design == "published" else 1
+        for part in _with_negatives(fires, place, known, period, rng):
+            parts.append(part.assign(**{STANDS_FOR: max(places * len(period) - 1, 1)}))
     return pd.concat(parts).sort_values(["date", *POSITION], ignore_index=True)
 
 
@@ -62,20 +72,8 @@ def vegetation_fires(detections: pd.DataFrame) -> pd.DataFrame:
     return fires[nearest_sites(fires, static)[0][:, 0] > SAME_FIRE_KM]
 
 
-def _published(
-    known: pd.DataFrame, period: pd.Series, border: Shape, rng: np.random.Generator
-) -> list[pd.DataFrame]:
-    def anywhere(fires: pd.DataFrame) -> pd.DataFrame:
-        return points_inside(border, len(fires), rng).set_axis(fires.index)
-
-    return _with_negatives(known[known["date"] >= period.min()], anywhere, known, period, rng)
-
-
-def _strict(known: pd.DataFrame, period: pd.Series, rng: np.random.Generator) -> list[pd.DataFrame]:
-    fires = vegetation_fires(known)
-    started = onsets(fires[fires["date"] >= period.min() - pd.Timedelta(days=SAME_FIRE_DAYS)])
-    in_period = started[started["date"] >= period.min()]
-    return _with_negatives(in_period, lambda fires: fires[POSITION], known, period, rng)
+def _anywhere(border: Shape, rng: np.random.Generator, fires: pd.DataFrame) -> pd.DataFrame:
+    return points_inside(border, len(fires), rng).set_axis(fires.index)
 
 
 def _with_negatives(

@@ -1,24 +1,34 @@
 """The one look at the test rows."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
-from butfor.kinds.forecast.baselines import baseline_scores
+from butfor.answers.table import Answer, Answers
+from butfor.kinds.forecast.baselines import outside_scores, rule_scores
+from butfor.kinds.forecast.building import OWN_TABLE
+from butfor.kinds.forecast.costs import alarm_score, errors_of, real_costs, value_of
 from butfor.kinds.forecast.forecaster import Forecaster, scores_of
-from butfor.kinds.forecast.holdout import resampling_blocks
+from butfor.kinds.forecast.holdout import first_and_last_days, resampling_blocks
 from butfor.kinds.forecast.importance import permutation_importance
+from butfor.kinds.forecast.outside import outside_of
+from butfor.kinds.forecast.pool import followed
 from butfor.kinds.forecast.rows import Rows
-from butfor.kinds.forecast.scores import METRICS, gains, resampled_scores, with_interval
-from butfor.learning.conformal import achieved_coverage, has_enough
+from butfor.kinds.forecast.verdict import checks_of, expected_events
+from butfor.learning.conformal import achieved_coverage, has_enough, prediction_sets
 from butfor.learning.seeds import rng_for
-from butfor.learning.weights import error_table, population_weights
+from butfor.skill.baselines import COMBINED, RULES
+from butfor.skill.scores import Resamples, hardest_first
+from butfor.study.checks import worst
 from butfor.study.settings import Settings
 
+COMPARED = ["auc", "auc_pr", "accuracy"]
 LEVELS = {0.75, 0.9, 0.95}
-COST_RATIOS = {0.2, 1.0, 5.0, 20.0, 100.0}
+
+Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -26,10 +36,11 @@ class Evidence:
     """Each table also has a `design`."""
 
     designs: pd.DataFrame
-    """The chosen `learner`, the `scale` of its outputs, and the number of resampled `blocks`."""
+    """The `scale` of the outputs, the resampled `blocks`, and the events `expected`."""
     scores: pd.DataFrame
     """By `kind` (learner or baseline), `model` and `metric`: `estimate`, `lower` and `upper`."""
     gains: pd.DataFrame
+    """By `metric`, over each `baseline` on the `rows` that it has. The hardest comes first."""
     coverage: pd.DataFrame
     errors: pd.DataFrame
     importance: pd.DataFrame
@@ -38,75 +49,118 @@ class Evidence:
 
 
 def evaluate(
-    rows: Rows, predictors: pd.DataFrame, forecasters: list[Forecaster], settings: Settings
-) -> Evidence:
-    found = {
-        design: _evaluate(rows.cases.iloc[part], predictors.iloc[part], forecaster, settings)
-        for (design, part), forecaster in zip(rows.by_design(), forecasters, strict=True)
-    }
-    tables = (
-        pd.concat({design: getattr(each, field.name) for design, each in found.items()})
-        for field in fields(Evidence)
-    )
-    return Evidence(*(t.droplevel(1).rename_axis("design").reset_index() for t in tables))
+    rows: Rows,
+    predictors: pd.DataFrame,
+    hindcasts: pd.DataFrame,
+    forecasters: list[Forecaster],
+    settings: Settings,
+) -> tuple[Evidence, pd.DataFrame, pd.DataFrame, Answers]:
+    """With the forecasts' value by cost ratio, and the checks."""
+    found, answers = {}, []
+    for (design, cases, x), model in zip(rows.by_design(predictors), forecasters, strict=True):
+        found[design], own = _evaluate(cases, x, hindcasts, model, settings)
+        named = {
+            "world": "" if design == OWN_TABLE else design,
+            "outcome": str(settings.study.condition),
+            "verdict": worst(found[design]["checks"]["status"]),
+        }
+        answers += [replace(each, **named) for each in own]
+
+    def stacked(name: str) -> pd.DataFrame:
+        table = pd.concat({design: tables[name] for design, tables in found.items()})
+        return table.droplevel(1).rename_axis("design").reset_index()
+
+    evidence = Evidence(*(stacked(each.name) for each in fields(Evidence)))
+    return evidence, stacked("value"), stacked("checks"), Answers(answers)
 
 
 def _evaluate(
-    cases: pd.DataFrame, predictors: pd.DataFrame, forecaster: Forecaster, settings: Settings
-) -> Evidence:
-    is_test = (cases["role"] == "test").to_numpy()
-    test, x = cases[is_test], predictors[is_test]
-    events, blocks, chosen = test["event"].to_numpy(), resampling_blocks(test), forecaster.learner
-    learners = {name: scores_of(forecaster.final, name, x) for name in forecaster.hyperparameters}
-    baselines = baseline_scores(cases)
-    everyone = learners | baselines
-    rng = rng_for(settings.seed, "resample")
-    resampled = resampled_scores(events, everyone, blocks, rng, alarm=forecaster.alarm_score)
-    summary = {"learner": chosen, "scale": forecaster.scale, "blocks": blocks.max() + 1}
-    return Evidence(
-        designs=pd.DataFrame([summary]),
-        scores=pd.DataFrame(
-            {"kind": "learner" if name in learners else "baseline", "model": name, "metric": metric}
-            | with_interval(resampled[name][metric], settings.confidence)
-            for name in everyone
-            for metric in METRICS
+    cases: pd.DataFrame,
+    x: pd.DataFrame,
+    hindcasts: pd.DataFrame,
+    model: Forecaster,
+    settings: Settings,
+) -> tuple[Tables, list[Answer]]:
+    test = cases[cases["role"] == "test"]
+    x = x.loc[test.index].join(outside_of(cases)[list(model.spreads)])
+    learners = pd.DataFrame(scores_of(model.final, x), test.index)
+    forecasts = learners.join(_as_issued(cases, hindcasts, model))
+    own, events = forecasts[COMBINED], test["event"].to_numpy()
+
+    def resampled(rows: pd.DataFrame) -> Resamples:
+        blocks = resampling_blocks(rows)
+        return Resamples(rows["event"].to_numpy(), blocks, settings.confidence, settings.seed)
+
+    every_day, alarm = resampled(test), alarm_score(model)
+    ours = every_day.scores(own.to_numpy(), alarm)
+    scores, gains, losses = [], {}, []
+    for name, values in forecasts.items():
+        resamples, paired, has = every_day, ours, values.notna()
+        if not has.all():
+            resamples = resampled(test[has])
+            paired = resamples.scores(own[has].to_numpy(), alarm)
+        theirs = ours if name == COMBINED else resamples.scores(values[has].to_numpy(), alarm)
+        kind = "learner" if name in (*learners, COMBINED) else "baseline"
+        for metric, draws in theirs.items():
+            limits = _score(resamples, metric, draws).interval._asdict()
+            scores.append({"kind": kind, "model": name, "metric": metric, **limits})
+        if kind == "baseline":
+            losses.append(paired["log_loss"][0] / theirs["log_loss"][0])
+            for metric in COMPARED:
+                gain = resamples.answer(f"gain.{metric}", (paired - theirs)[metric].to_numpy())
+                both = {"learner_score": paired[metric][0], "baseline_score": theirs[metric][0]}
+                row = {"metric": metric, "baseline": name, "rows": has.sum(), **both}
+                gains[replace(gain, basis=name)] = row | gain.interval._asdict()
+    headline, *others = sorted(hardest_first(gains), key=lambda g: COMPARED.index(g.quantity[5:]))
+    expected = expected_events(cases, own)
+    shuffled = rng_for(settings.seed, "shuffle")
+    tables = {
+        "designs": pd.DataFrame(
+            {"learner": [COMBINED], "scale": model.scale, "expected": expected}
+        ).assign(blocks=resampling_blocks(test).max() + 1),
+        "scores": pd.DataFrame(scores),
+        "gains": pd.DataFrame(gains[each] for each in (headline, *others)),
+        "coverage": _coverage(model),
+        "errors": errors_of(model, test, own),
+        "value": value_of(model, test, forecasts.drop(columns=learners.columns)),
+        "importance": permutation_importance(
+            partial(model.scores, model.final), x, events, shuffled
         ),
-        gains=gains(resampled[chosen], {n: resampled[n] for n in baselines}, settings.confidence),
-        coverage=_coverage(forecaster, scores_of(forecaster.conformal, chosen, x), events),
-        errors=_errors(forecaster, learners[chosen], events),
-        importance=permutation_importance(
-            partial(scores_of, forecaster.final, chosen),
-            x,
-            events,
-            rng_for(settings.seed, "shuffle"),
-        ),
-        predictions=pd.concat(
-            pd.DataFrame({"row": test.index, "model": name, "score": scores})
-            for name, scores in everyone.items()
-        ),
-    )
+        "predictions": forecasts.rename_axis(index="row", columns="model")
+        .unstack()
+        .reset_index(name="score"),
+        "checks": checks_of(headline, test, own, expected, 1 - max(losses), model.scale),
+    }
+    answers = [replace(headline, is_headline=True), *others]
+    answers += [_score(every_day, metric, ours[metric]) for metric in COMPARED]
+    return tables, answers + real_costs(model, cases, own, every_day)
 
 
-def _coverage(forecaster: Forecaster, scores: Floats, events: Flags) -> pd.DataFrame:
-    options = forecaster.options
-    enough = partial(has_enough, forecaster.calibration_events, by_class=options.by_class)
-    return pd.concat(
-        achieved_coverage(forecaster.sets(scores, level), events).assign(
-            level=level, has_enough=enough(coverage=level)
-        )
-        for level in sorted({*LEVELS, options.coverage})
-    )
+def _score(resamples: Resamples, metric: str, values: pd.Series) -> Answer:
+    within = (0, np.inf if metric == "log_loss" else 1)
+    return resamples.answer(metric, values.to_numpy(), within=within)
 
 
-def _errors(forecaster: Forecaster, scores: Floats, events: Flags) -> pd.DataFrame:
-    """As sampled and, given its rate, in the population: the scores rescaled, the rows weighted."""
-    options = forecaster.options
-    cases: dict[str, tuple[Floats, Floats | None]] = {"none": (scores, None)}
-    if rate := options.population_rate:
-        weights = population_weights(events, population_rate=rate)
-        cases["population"] = (forecaster.rescaled(scores), weights)
-    ratios = sorted({*COST_RATIOS, forecaster.cost_ratio})
-    return pd.concat(
-        error_table(events, values, cost_ratios=ratios, weights=weights).assign(weighting=name)
-        for name, (values, weights) in cases.items()
-    )
+def _as_issued(cases: pd.DataFrame, hindcasts: pd.DataFrame, model: Forecaster) -> pd.DataFrame:
+    """The forecast and the baselines. It and the rules together both follow recent events."""
+    found, outside = rule_scores(cases), outside_of(cases)
+    rows = cases.loc[found.index]
+    past = found.index[rows["role"] != "test"]
+    hindcast = model.combined(hindcasts.loc[past], outside.loc[past])
+    found.insert(0, COMBINED, np.r_[hindcast, model.test_scores])
+    first, last = first_and_last_days(rows)
+    days = first - rows["lead"].to_numpy(), last + model.options.delay
+    for name in (COMBINED, RULES) if model.follows else ():
+        outcomes = rows["event"].to_numpy(float)
+        found[name] = followed(found[name].to_numpy(), outcomes, *days)
+    return found.assign(**{name: outside_scores(each, cases) for name, each in outside.items()})
+
+
+def _coverage(model: Forecaster) -> pd.DataFrame:
+    options, events, tables = model.options, model.calibration_events, []
+    for level in sorted({*LEVELS, options.coverage}):
+        asked: dict[str, Any] = {"events": events, "coverage": level, "by_class": options.by_class}
+        sets = prediction_sets(model.test_scores, calibration=model.calibration_scores, **asked)
+        achieved = achieved_coverage(sets, model.test_events)
+        tables.append(achieved.assign(level=level, has_enough=has_enough(**asked)))
+    return pd.concat(tables)

@@ -1,10 +1,11 @@
-"""What is known about a place on the morning of a day."""
+"""What is known about a place some days before the one that is forecast."""
 
 import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
+from butfor.kinds.forecast.earlier_fires import earlier_fires
 from butfor.kinds.forecast.geography import coast_points, nearest_sites
 from butfor.kinds.forecast.lagged import lagged_predictors
 from butfor.messages import shown
@@ -15,16 +16,18 @@ STATIONS_TRIED, FARTHEST_STATION_KM = 5, 500
 FARTHEST_CELL_KM, OLDEST_SURFACE_DAYS = 50, 45
 
 
-def describe(places: pd.DataFrame, surroundings: Surroundings) -> pd.DataFrame:
+def describe(places: pd.DataFrame, surroundings: Surroundings, lead: int = 1) -> pd.DataFrame:
     """`places`, which has a latitude, a longitude and a date, with every predictor added."""
     sea_distance, _ = nearest_sites(places, coast_points(surroundings.coastline))
     columns = _calendar(places["date"]) | {"sea_distance": sea_distance[:, 0]}
-    columns |= _weather(places, surroundings.weather)
+    mornings = places.assign(date=places["date"] - pd.Timedelta(days=lead - 1))
+    columns |= _weather(mornings, surroundings.weather)
+    columns |= earlier_fires(places, surroundings.detections, lead)
     for table in surroundings.surface:
         for name in table.columns.drop(PLACE_AND_DAY):
             if name in columns or name in places:
                 raise ButforError(f"A surface file's column {shown(name)} is taken. Rename it.")
-            columns[name] = _latest(places, table.dropna(subset=name), name)
+            columns[name] = _latest(mornings, table.dropna(subset=name), name)
     described = pd.concat([places, pd.DataFrame(columns, index=places.index)], axis=1)
     return described.rename(columns={"date": "acq_date"})
 

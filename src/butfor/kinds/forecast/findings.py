@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from butfor.answers.table import Answers
 from butfor.errors import ButforError
 from butfor.kinds.forecast.evaluation import Evidence
 from butfor.kinds.forecast.forecaster import Forecaster
@@ -19,6 +20,9 @@ class ForecastFindings:
     validation: pd.DataFrame
     forecasters: list[Forecaster]
     evidence: Evidence
+    value: pd.DataFrame
+    checks: pd.DataFrame
+    answers: Answers
 
     def predict(self, table: pd.DataFrame, *, design: str | None = None) -> pd.DataFrame:
         """A probability, a decision and a prediction set for each new row."""

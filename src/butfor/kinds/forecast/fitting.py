@@ -1,112 +1,140 @@
-"""Fitting the chosen candidates on the rows before the cut-off, and the best of them on all."""
+"""The forecast: a pool of the learners, weighed by their hindcasts and fitted up to the cut-off."""
 
 import json
-from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from scipy.special import logit
 
-from butfor.arrays import Flags, Floats
-from butfor.kinds.forecast.alarms import best_cost_ratio
-from butfor.kinds.forecast.forecaster import Fit, Forecaster, scores_of
-from butfor.kinds.forecast.rows import Rows, with_predictors
-from butfor.kinds.forecast.validation import compute_for, forward_scores, varying, winners
-from butfor.learning.encoding import encode, fit_encoder
+from butfor.arrays import Flags
+from butfor.kinds.forecast.designs import STANDS_FOR
+from butfor.kinds.forecast.forecaster import Fit, Forecaster
+from butfor.kinds.forecast.holdout import first_and_last_days, resampling_blocks
+from butfor.kinds.forecast.outside import (
+    as_log_odds,
+    can_learn_from,
+    outside_of,
+    spread_of,
+    too_short,
+)
+from butfor.kinds.forecast.pool import Pool, fit_pool, pooled
+from butfor.kinds.forecast.rows import Rows
+from butfor.kinds.forecast.validation import compute_for, varying
 from butfor.learning.learner import Hyperparameters
-from butfor.learning.registry import learner_named
 from butfor.learning.seeds import seed_for
-from butfor.learning.weights import at_population_rate
+from butfor.learning.split import Split
+from butfor.skill.baselines import COMBINED
 from butfor.study.forecast import Forecast
 from butfor.study.settings import Settings
 
-Choices = Mapping[str, Hyperparameters]
+SIMPLEST = ["ridge", "logistic", "elastic_net"]
+
+Choices = dict[str, Hyperparameters]
 
 
 def fit_forecasters(
-    rows: Rows, predictors: pd.DataFrame, validation: pd.DataFrame, settings: Settings
+    rows: Rows,
+    predictors: pd.DataFrame,
+    variables: list[str],
+    validation: pd.DataFrame,
+    hindcasts: pd.DataFrame,
+    settings: Settings,
 ) -> list[Forecaster]:
     """One for each design."""
-    return [
-        _forecaster(design, rows.cases.iloc[part], predictors.iloc[part], validation, settings)
-        for design, part in rows.by_design()
-    ]
+    found = []
+    for design, cases, x in rows.by_design(predictors):
+        chosen = validation[validation["chosen"] & (validation["design"] == design)]
+        choices = chosen.set_index("learner")["hyperparameters"].map(json.loads).to_dict()
+        past = cases[cases.index.isin(hindcasts.index)]
+        simplest_first = sorted(choices, key=lambda name: [*SIMPLEST, name].index(name))
+        members = hindcasts.loc[past.index, simplest_first]
+        found.append(_forecaster(cases, x, variables, choices, members, settings))
+    return found
 
 
 def _forecaster(
-    design: str,
     cases: pd.DataFrame,
-    predictors: pd.DataFrame,
-    validation: pd.DataFrame,
+    x: pd.DataFrame,
+    variables: list[str],
+    choices: Choices,
+    members: pd.DataFrame,
     settings: Settings,
 ) -> Forecaster:
-    best = winners(validation[validation["design"] == design])
-    learner, choices = best["log_loss"].idxmin(), best["hyperparameters"].map(json.loads).to_dict()
-    events = cases["event"].to_numpy()
-    testing, calibrating = (cases["role"].eq(role).to_numpy() for role in ("test", "calibration"))
-    training, chosen = ~testing, {learner: choices[learner]}
+    design, events = cases["design"].iloc[0], cases["event"].to_numpy()
+    past, is_test = cases.loc[members.index], cases["role"].eq("test").to_numpy()
+    outcomes, is_calibration = past["event"].to_numpy(), past["role"].eq("calibration").to_numpy()
+    pool = fit_pool(logit(members), outcomes, resampling_blocks(past))
+    outside = outside_of(cases).filter(settings.study.predictors)
+    spreads = {name: spread_of(values) for name, values in outside.items()}
 
-    def fit(rows: Flags, which: Choices, doing: str) -> Fit:
-        return _fit(predictors, events, rows, which, settings, label=f"{doing} ({design})")
+    def fit(rows: Flags, learners: Any, doing: str) -> Fit:
+        split = Split(varying(x, rows), events, rows, np.zeros_like(rows), cases.get("size"))
+        models = compute_for(x, settings).map(
+            _fit, (split, choices, settings.seed), list(learners), label=f"{doing} ({design})"
+        )
+        return Fit(encoder=split.encoder, models=models)
 
-    final = fit(training, choices, "Fitting")
-    conformal = fit(training & ~calibrating, chosen, "Calibrating")
-    return Forecaster(
+    model = Forecaster(
         design=design,
-        study=with_predictors(settings.study, predictors).model_dump(mode="json"),
-        forecast=_settled(cases, predictors, chosen, settings).model_dump(mode="json"),
-        learner=learner,
+        study=settings.study.with_only(variables).model_dump(mode="json"),
+        forecast=_settled(cases, settings).model_dump(mode="json"),
+        learner=COMBINED,
         hyperparameters=choices,
-        final=final,
-        training_rate=float(events[training].mean()),
-        conformal=conformal,
-        calibration_scores=scores_of(conformal, learner, predictors[calibrating]),
-        calibration_events=events[calibrating],
-        refit=fit(np.ones_like(training), chosen, "Refitting"),
+        final=fit(~is_test, choices, "Fitting"),
+        training_rate=float(events[~is_test].mean()),
+        calibration_scores=np.empty(0),
+        calibration_events=outcomes[is_calibration],
+        refit=(refit := fit(np.ones_like(is_test), pool["weights"], "Refitting")),
         refit_rate=float(events.mean()),
-        test_scores=scores_of(final, learner, predictors[testing]),
-        test_events=events[testing],
+        test_events=events[is_test],
+        pool=pool,
+        blend=_blend(pooled(pool, logit(members)), outside, spreads, past) if spreads else None,
+        spreads=spreads,
+        # A built table is balanced year by year, and recent fires are among its predictors.
+        follows=not settings.forecast.fires,
+        test_days=first_and_last_days(cases[is_test])[1],
+    )
+    scores, new = model.combined(members, outside.loc[past.index]), x[is_test].join(outside)
+    return replace(
+        model,
+        calibration_scores=scores[is_calibration],
+        test_scores=model.scores(model.final, new),
+        refit_scores=model.scores(refit, new),
     )
 
 
-def _settled(
-    cases: pd.DataFrame, predictors: pd.DataFrame, chosen: Choices, settings: Settings
-) -> Forecast:
-    """The study's options, with the cut-off and the cost ratio that it left to the rows."""
+def _blend(own: Any, outside: pd.DataFrame, spreads: dict[str, float], past: pd.DataFrame) -> Pool:
+    """It starts from the outside forecast, and takes from our own only what that credibly adds."""
+    theirs = {name: as_log_odds(outside[name], spread) for name, spread in spreads.items()}
+    log_odds = pd.DataFrame(theirs).loc[past.index].assign(**{COMBINED: logit(own)}).dropna()
+    shared = past.loc[log_odds.index]
+    if not can_learn_from(shared["event"]):
+        raise too_short(list(spreads))
+    return fit_pool(log_odds, shared["event"].to_numpy(), resampling_blocks(shared))
+
+
+def _settled(cases: pd.DataFrame, settings: Settings) -> Forecast:
+    """The options of one design, with those that the study left to the rows."""
     options, is_test = settings.forecast.given(settings.study), cases["role"] == "test"
-    cutoff = options.stated_cutoff or date(cases["year"][is_test].min(), 1, 1)
-    cost_ratio = options.cost_ratio
-    if not cost_ratio:
-        ((learner, shape),) = chosen.items()
-        with threadpool_limits(1):  # as in a worker, so that the machine changes no number
-            events, scores = forward_scores(cases, predictors, learner, shape, settings.seed)
-        rate = float(cases["event"][~is_test].mean())
-        real_rate = options.population_rate or rate
-        scores = at_population_rate(scores, sample_rate=rate, population_rate=real_rate)
-        cost_ratio = best_cost_ratio(events, scores, event_rate=real_rate)
-    return options.model_copy(update={"stated_cutoff": cutoff, "cost_ratio": cost_ratio})
+    training, fires = cases[~is_test], options.fires
+    rate = options.population_rate or training["event"].sum() / training[STANDS_FOR].sum()
+    settled: dict[str, Any] = {
+        "stated_cutoff": options.stated_cutoff or date(cases["year"][is_test].min(), 1, 1),
+        "lead": [int(cases["lead"].iloc[0])] if options.lead else [],
+        "cost_ratio": options.cost_ratio or float(f"{1 / rate - 1:.2g}"),
+        "baselines": {n: each for n, each in options.baselines.items() if n in outside_of(cases)},
+    }
+    if fires:
+        settled["fires"] = fires.model_copy(update={"designs": [cases["design"].iloc[0]]})
+        settled["population_rate"] = float(rate)
+        if options.cost_ratio in (None, 1):  # from even odds in the balanced table
+            settled["cost_ratio"] = float(1 / rate - 1)
+    return options.model_copy(update=settled)
 
 
-def _fit(
-    predictors: pd.DataFrame,
-    events: Flags,
-    rows: Flags,
-    choices: Choices,
-    settings: Settings,
-    *,
-    label: str,
-) -> Fit:
-    training = predictors.loc[rows, varying(predictors, rows)]
-    encoder = fit_encoder(training)
-    shared = (encode(training, encoder), events[rows], choices, settings.seed)
-    del training  # as large as the encoded copy
-    models = compute_for(predictors, settings).map(_fit_one, shared, list(choices), label=label)
-    return Fit(encoder=encoder, models=models)
-
-
-def _fit_one(shared: tuple[Floats, Flags, Choices, int], learner: str) -> Any:
-    x, y, choices, seed = shared
-    method = learner_named(learner)
-    return method.fit(method.prepare(x), y, choices[learner], seed=seed_for(seed, learner))
+def _fit(shared: tuple[Split, Choices, int], learner: str) -> Any:
+    split, choices, seed = shared
+    return next(split.fits(learner, [choices[learner]], seed_for(seed, learner)))

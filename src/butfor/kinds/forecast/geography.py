@@ -35,7 +35,7 @@ def close_pairs(
 ) -> tuple[Integers, Integers]:
     """The positions of every left and right row that are this close in both space and `date`."""
     a, b = (
-        np.column_stack([in_space(rows) / km, _day_numbers(rows) / (days + 0.5)])
+        np.column_stack([in_space(rows) / km, day_numbers(rows) / (days + 0.5)])
         for rows in (left, right)
     )
     boxed = KDTree(a).sparse_distance_matrix(KDTree(b), 1, p=np.inf, output_type="ndarray")
@@ -65,6 +65,16 @@ def points_inside(border: Shape, count: int, rng: np.random.Generator) -> pd.Dat
     return pd.DataFrame({"latitude": points[:count, 1], "longitude": points[:count, 0]})
 
 
-def _day_numbers(rows: pd.DataFrame) -> Integers:
+def area_of(border: Shape) -> float:
+    """In square kilometres, on Lambert's projection, which keeps areas."""
+
+    def projected(points: Floats) -> Floats:
+        east, north = np.radians(points).T
+        return EARTH_RADIUS_KM * np.column_stack([east, np.sin(north)])
+
+    return float(shapely.transform(border, projected).area)
+
+
+def day_numbers(rows: pd.DataFrame) -> Integers:
     days: Integers = rows["date"].to_numpy("datetime64[D]").astype(int)
     return days

@@ -1,6 +1,5 @@
 """Which rows train, validate, calibrate and test. Each of those lies after the one before."""
 
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -8,16 +7,12 @@ import pandas as pd
 
 from butfor.arrays import Flags, Integers
 from butfor.errors import ButforError
+from butfor.skill.scores import blocks_of_rarer
 
 PERIODS, FOLDS = 6, 3
 FEWEST_YEARS, TEST_SHARE, TEST_EVENTS = 3, 0.1, 30
 LONGEST_EPISODE = pd.Timedelta(days=31)
-
-
-@dataclass(frozen=True)
-class Fold:
-    training: Flags
-    scored: Flags
+ENOUGH_BLOCKS = 8
 
 
 def default_cutoff(cases: pd.DataFrame) -> date:
@@ -71,32 +66,52 @@ def roles(cases: pd.DataFrame, cutoff: date) -> pd.Series:
     return cases["year"].map(names).fillna("early").mask(is_test, "test").astype("str")
 
 
-def forward_folds(cases: pd.DataFrame) -> list[Fold]:
-    """Each validation period, with the years before it, if those hold both outcomes."""
-    validating = cases[cases["role"].str.startswith("validation")]
+def forward_folds(cases: pd.DataFrame) -> list[tuple[Flags, Flags]]:
+    """The years before each validation period and the calibration, and that period.
+
+    Left out is one whose earlier years lack an outcome.
+    """
+    later = cases[~cases["role"].isin(["early", "test"])]
+    starts = later.groupby("role")["year"].min().sort_values()
     folds = [
-        Fold((cases["year"] < start).to_numpy(), (cases["role"] == role).to_numpy())
-        for role, start in validating.groupby("role")["year"].min().items()
+        (cases["year"].lt(start).to_numpy(), cases["role"].eq(role).to_numpy())
+        for role, start in starts.items()
+        if cases["event"][cases["year"] < start].nunique() == 2
     ]
-    if usable := [fold for fold in folds if cases["event"][fold.training].nunique() == 2]:
-        return usable
-    raise ButforError(
-        f"The years before {validating['year'].max()} hold only events or only non-events, so "
-        "no model can be validated. Add earlier years, or move `forecast.cutoff` later."
+    if len(folds) < 2:
+        raise ButforError(
+            f"The years before {starts.iloc[-2]} hold only events or only non-events, so no model "
+            "can be validated. Add earlier years, or move `forecast.cutoff` later."
+        )
+    return folds
+
+
+def first_and_last_days(cases: pd.DataFrame) -> tuple[Integers, Integers]:
+    """Days since 1970. A row without a date in or beside its `year` spans that year."""
+    dates = cases["date"].where((cases["date"].dt.year - cases["year"]).abs() <= 1)
+    years = (cases["year"].to_numpy(int) - 1970).astype("datetime64[Y]")
+    first, last = (
+        np.where(dates.isna(), edge, dates.to_numpy("datetime64[D]")).astype(int)
+        for edge in (years, years + 1 - np.timedelta64(1, "D"))
     )
+    return first, last
 
 
 def resampling_blocks(cases: pd.DataFrame) -> Integers:
-    """Weeks, since weather lasts; months, where rows have no day. A cluster stays whole.
+    """Years, months or weeks: the longest of which eight hold each outcome, since weather lasts.
 
-    It goes with the week in which it starts, unless it lasts so long that it is a block itself.
+    A cluster goes with its start, unless it lasts so long that it is a block itself.
     """
     firsts = {"year": cases["year"], "month": cases["month"].astype(float), "day": 1}
     when = cases["date"].fillna(pd.to_datetime(pd.DataFrame(firsts), errors="coerce"))
     start, end = (when.groupby(cases["cluster"]).transform(edge) for edge in ("min", "max"))
+    year = cases["year"].groupby(cases["cluster"]).transform("min")
     week = (start - pd.Timestamp("1000-01-06")).dt.days // 7  # from a Monday
-    block = week.where(end - start <= LONGEST_EPISODE, -1 - cases["cluster"])
-    codes: Integers = pd.factorize(block, sort=True)[0]
+    for period in (year, 12 * start.dt.year + start.dt.month, week):
+        block = period.mask(end - start > LONGEST_EPISODE).fillna(-1 - cases["cluster"])
+        codes: Integers = pd.factorize(block, sort=True)[0]
+        if blocks_of_rarer(cases["event"].to_numpy(), codes) >= ENOUGH_BLOCKS:
+            break
     return codes
 
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 from butfor.arrays import Flags, Floats
+from butfor.learning.metrics import auc
 
 ROWS_OF_A_CLASS = 1000  # AUC does not depend on the classes' shares, so each can be sampled
-REPEATS = 5
+REPEATS = 3
+_OF_A_VARIABLE = r"(_lag_\d+|_[a-z]+ly_(mean|anomaly)| \(.*\))$"
 
 
 def permutation_importance(
@@ -26,23 +27,23 @@ def permutation_importance(
     )
     rows = np.concatenate(list(classes))
     y, repeated = events[rows], predictors.iloc[np.tile(rows, REPEATS)].reset_index(drop=True)
-    intact = roc_auc_score(y, score(predictors.iloc[rows]))
+    intact = auc(y, score(predictors.iloc[rows]))
     donors = predictors.iloc[rng.integers(len(predictors), size=len(repeated))]
     donors = donors.set_axis(repeated.index)
     records = []
     for family, names in families(predictors).items():
         mixed = pd.concat([repeated.drop(columns=names), donors[names]], axis=1)
-        lost = [intact - roc_auc_score(y, each) for each in score(mixed).reshape(REPEATS, -1)]
+        lost = [intact - auc(y, each) for each in score(mixed).reshape(REPEATS, -1)]
         records.append((family, np.mean(lost), np.std(lost, ddof=1)))
     table = pd.DataFrame(records, columns=["predictor", "auc_lost", "spread"])
     return table.sort_values("auc_lost", ascending=False, kind="stable", ignore_index=True)
 
 
 def families(names: Iterable[str]) -> dict[str, list[str]]:
-    """A variable's daily lags move together: shuffled alone, each is covered for by the rest."""
+    """A variable's lags and means move together: alone, each is covered for by the rest."""
     found = defaultdict(list)
     for name in names:
-        found[re.sub(r"_lag_\d+$", "_lag_*", name)].append(name)
+        found[re.sub(_OF_A_VARIABLE, "", name)].append(name)
     return {
         (family if len(members) > 1 else members[0]): members for family, members in found.items()
     }

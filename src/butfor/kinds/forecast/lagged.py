@@ -8,13 +8,15 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from butfor.arrays import Floats
+from butfor.climate import fire_codes as codes
 from butfor.climate.humidity import saturation_pressure
+from butfor.climate.lags import lagged_mean
 
 LAGS = 7
 WINDOWS = {"weekly": 7, "monthly": 30, "quarterly": 91, "yearly": 365}
 NORMAL_YEARS = 3
 WETTING_RAIN_MM = 3.0
-_LEAST_COVERED = 0.8
 
 Named = Iterator[tuple[str, pd.DataFrame]]
 
@@ -35,10 +37,7 @@ def _summaries(daily: Mapping[str, pd.DataFrame]) -> Named:
 
 
 def _means_and_anomalies(name: str, values: pd.DataFrame) -> Named:
-    means = {
-        window: values.rolling(days, min_periods=round(_LEAST_COVERED * days)).mean()
-        for window, days in WINDOWS.items()
-    }
+    means = {window: lagged_mean(values, range(days)) for window, days in WINDOWS.items()}
     yield from ((f"{name}_{window}_mean", mean) for window, mean in means.items())
     yield f"{name}_daily_anomaly", values - means["monthly"]
     yield f"{name}_monthly_anomaly", means["monthly"] - _normal(means["monthly"])
@@ -53,6 +52,32 @@ def _dryness(daily: Mapping[str, pd.DataFrame]) -> Named:
         # Nesterov's index: the sum of T (T - Td) since the last wetting rain.
         drying = heat.clip(lower=0) * (heat - dew).clip(lower=0)
         yield "nesterov_index", _since_rain(drying, daily["precipitation"])
+        yield from _fire_weather(daily, 100 * (1 - deficit / saturation_pressure(heat)))
+
+
+def _fire_weather(daily: Mapping[str, pd.DataFrame], humidity: pd.DataFrame) -> Named:
+    """Canada's codes, of which the first three remember drought. A gap repeats the day before."""
+
+    def by_day(values: pd.DataFrame) -> Floats:
+        return np.asarray(values.ffill().fillna(0)).reshape(-1, 1)
+
+    days, stations = humidity.shape
+    runs, damp = codes.Runs(np.full(days, stations)), by_day(humidity)
+    heat, rain = by_day(daily["maximum_temperature"]), by_day(daily["precipitation"].fillna(0))
+    month = humidity.index.month.to_numpy().repeat(stations)[:, None]
+    north = np.tile(humidity.columns.get_level_values(0), days)[:, None]
+    found = {
+        "dmc": codes.duff_moisture_code(runs, heat, damp, rain, month, north),
+        "dc": codes.drought_code(runs, heat, rain, month, north),
+    }
+    found["bui"] = codes.buildup_index(found["dmc"], found["dc"])
+    if "wind_speed" in daily:
+        wind = by_day(daily["wind_speed"])
+        found["ffmc"] = codes.fine_fuel_moisture_code(runs, heat, damp, wind, rain)
+        found["isi"] = codes.initial_spread_index(found["ffmc"], wind)
+        found["fwi"] = codes.fire_weather_index(found["isi"], found["bui"])
+    for name, values in found.items():
+        yield f"fire weather ({name})", 0 * humidity + values.reshape(days, stations)
 
 
 def _normal(values: pd.DataFrame) -> pd.DataFrame:

@@ -14,27 +14,33 @@ ROWS = "forecast_rows forecast_predictors"
 
 STEPS = [
     step(tables_of, "forecast_source", "forecast_designs", "forecast seed", name="build_tables"),
-    step(prepare_rows, "forecast_designs", ROWS, "study forecast", name="split_in_time"),
+    step(
+        prepare_rows,
+        "forecast_designs forecast_outside",
+        f"{ROWS} forecast_variables",
+        "study forecast",
+        name="split_in_time",
+    ),
     step(
         validate,
         ROWS,
-        "forecast_validation",
+        "forecast_validation forecast_hindcasts",
         "forecast learners trees candidates seed",
         name="validate_forward",
         fits=True,
     ),
     step(
         fit_forecasters,
-        f"{ROWS} forecast_validation",
+        f"{ROWS} forecast_variables forecast_validation forecast_hindcasts",
         "forecast_models",
         "study forecast seed",
         fits=True,
     ),
     step(
         evaluate,
-        f"{ROWS} forecast_models",
-        "forecast_evidence",
-        "confidence seed",
+        f"{ROWS} forecast_hindcasts forecast_models",
+        "forecast_evidence forecast_value forecast_checks forecast_answers",
+        "study confidence seed",
         name="test_on_later_years",
     ),
 ]

@@ -1,7 +1,6 @@
 """What MLflow gets from the forecast pipeline."""
 
 import json
-from typing import Any
 
 import pandas as pd
 
@@ -20,12 +19,14 @@ def log_validation(runs: Runs, validation: pd.DataFrame) -> None:
 
 
 def log_forecasters(runs: Runs, forecasters: list[Forecaster]) -> None:
-    """A design's model lies in the run of its chosen learner."""
+    """A design's model lies in the run of the learners' pool."""
     for each in forecasters:
         for learner, hyperparameters in each.hyperparameters.items():
             runs.log(runs.learner(_run_name(learner, each.design)), params=hyperparameters)
         run = runs.learner(_run_name(each.learner, each.design))
-        runs.model(run, each, each.hyperparameters[each.learner], tag=f"model.{each.design}")
+        weights = {f"weight.{n}": w for n, w in (each.pool["weights"] if each.pool else {}).items()}
+        runs.log(run, params=weights)
+        runs.model(run, each, weights, tag=f"model.{each.design}")
 
 
 def log_evidence(runs: Runs, evidence: Evidence) -> None:
@@ -33,24 +34,12 @@ def log_evidence(runs: Runs, evidence: Evidence) -> None:
         name = _run_name(model, design)
         run = runs.learner(name) if kind == "learner" else runs.child(name, kind=kind)
         runs.log(run, metrics=rows.set_index("metric")["estimate"].to_dict())
-    for row in evidence.gains.itertuples():
-        name = row.metric if row.design == OWN_TABLE else f"{row.metric}.{row.design}"
-        runs.log(runs.parent, metrics={name: row.learner_score, f"gain.{name}": row.estimate})
-
-
-def log_verdicts(runs: Runs, results: dict[str, Any]) -> None:
-    """As in results.json, `verdict` is the first design's."""
-    runs.tag(runs.parent, "verdict", results["verdict"])
-    for design, found in results["designs"].items():
-        if design != OWN_TABLE:
-            runs.tag(runs.parent, f"verdict.{design}", found["verdict"])
 
 
 LOGGERS: Loggers = {
     "forecast_validation": log_validation,
     "forecast_models": log_forecasters,
     "forecast_evidence": log_evidence,
-    "forecast_results": log_verdicts,
 }
 
 

@@ -1,13 +1,14 @@
-"""Choosing hyperparameters, and a learner, by how well earlier years predict later ones."""
+"""Hindcasts: each learner's forecasts of the training years, each from the years before it."""
 
 import json
 
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Flags, Floats, Integers
 from butfor.errors import ButforError
-from butfor.kinds.forecast.holdout import forward_folds
+from butfor.kinds.forecast.holdout import forward_folds, resampling_blocks
+from butfor.kinds.forecast.pool import credibility
 from butfor.kinds.forecast.rows import Rows
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.metrics import log_losses
@@ -24,15 +25,22 @@ EVENTS_FOR_SMALL_TREES, MOST_GROWTH = 500, 8
 # Every worker holds its own copies of the data, so larger tables are fitted in this process.
 MOST_SHARED_CELLS = 40_000_000
 
-Search = tuple[list[Split], Flags, Shortlist, int]
+# A candidate replaces its learner's default only if it gains two standard errors.
+CLEARLY_BETTER = 0.8
+SCREENING = -2  # the fold that tries every candidate: the last before the calibration
+
+Search = tuple[list[Split], Flags, Integers, Shortlist, int]
 
 
 def learners_of(settings: Settings) -> tuple[str, ...]:
-    """The neural network joins the default learners, but not a list of the user's own."""
-    wanted = settings.forecast.neural_network
-    if wanted is None:
-        wanted = settings.learners == Settings.model_fields["learners"].default
-    return tuple(dict.fromkeys([*settings.learners, *["neural_network"] * wanted]))
+    """The network, and for a daily table the ridge, join the default learners but no others."""
+    options = settings.forecast
+    is_default = settings.learners == Settings.model_fields["learners"].default
+    joining = {
+        "ridge": is_default and options.is_daily,
+        "neural_network": is_default if options.neural_network is None else options.neural_network,
+    }
+    return tuple(dict.fromkeys([*settings.learners, *filter(joining.get, joining)]))
 
 
 def compute_for(predictors: pd.DataFrame, settings: Settings) -> Compute:
@@ -52,53 +60,41 @@ def candidates_for(events: int, settings: Settings) -> Shortlist:
     }
 
 
-def validate(rows: Rows, predictors: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """By design, learner and candidate: its `hyperparameters`, and its forward `log_loss`."""
-    records = []
-    for design, part in rows.by_design():
-        cases = rows.cases.iloc[part]
-        training = cases["event"][cases["role"] != "test"]
-        candidates = candidates_for(training.value_counts().min(), settings)
-        splits = _splits(cases, predictors.iloc[part], settings.seed)
-        search = (splits, cases["event"].to_numpy(), candidates, settings.seed)
-        tasks = [(learner, fold) for learner in candidates for fold in range(len(splits))]
-        losses = compute_for(predictors, settings).map(
-            _validate_fold, search, tasks, label=f"Validating ({design})"
+def validate(
+    rows: Rows, predictors: pd.DataFrame, settings: Settings
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every candidate's `log_loss`, and by row the hindcasts of those that are `chosen`."""
+    records, hindcasts = [], []
+    for design, cases, x in rows.by_design(predictors):
+        events, folds = cases["event"].to_numpy(), forward_folds(cases)
+        rarer = cases["event"][cases["role"] != "test"].value_counts().min()
+        candidates, splits = candidates_for(rarer, settings), []
+        for number, (earlier, scored) in enumerate(folds):
+            training = _thinned(earlier, events, rng_for(settings.seed, "thin", number))
+            splits.append(Split(varying(x, training), events, training, scored, cases.get("size")))
+        screened = folds[SCREENING][1]
+        blocks = resampling_blocks(cases[screened])
+        search = (splits, events[screened], blocks, candidates, settings.seed)
+        found = compute_for(predictors, settings).map(
+            _hindcast, search, list(candidates), label=f"Validating ({design})"
         )
-        for learner, listed in candidates.items():
-            by_fold = [losses[learner, fold] for fold in range(len(splits))]
-            means = np.average(by_fold, axis=0, weights=[split.scored.sum() for split in splits])
+        for learner, (losses, chosen, _) in found.items():
             records += [
-                (design, learner, number, json.dumps(candidate), means[number])
-                for number, candidate in enumerate(listed)
+                (design, learner, number, json.dumps(shape), losses[number], number == chosen)
+                for number, shape in enumerate(candidates[learner])
             ]
-    columns = ["design", "learner", "candidate", "hyperparameters", "log_loss"]
-    return pd.DataFrame(records, columns=columns)
+        index = np.concatenate([cases.index[scored] for _, scored in folds])
+        hindcasts.append(pd.DataFrame({name: each[-1] for name, each in found.items()}, index))
+    columns = ["design", "learner", "candidate", "hyperparameters", "log_loss", "chosen"]
+    return pd.DataFrame(records, columns=columns), pd.concat(hindcasts).rename_axis("row")
 
 
-def forward_scores(
-    cases: pd.DataFrame, predictors: pd.DataFrame, learner: str, shape: Hyperparameters, seed: int
-) -> tuple[Flags, Floats]:
-    """The validation rows' outcomes, and one candidate's scores for them, as in `validate`."""
-    events, outcomes, scores = cases["event"].to_numpy(), [], []
-    for fold, split in enumerate(_splits(cases, predictors, seed)):
-        model = split.fit(learner, events, shape, seed=seed_for(seed, learner, fold))
-        outcomes.append(events[split.scored])
-        scores.append(split.score(learner, model))
-    return np.concatenate(outcomes), np.concatenate(scores)
-
-
-def winners(tried: pd.DataFrame) -> pd.DataFrame:
-    """From one design's validation, each learner's best candidate, in the order of the learners."""
-    return tried.loc[tried.groupby("learner", sort=False)["log_loss"].idxmin()].set_index("learner")
-
-
-def varying(predictors: pd.DataFrame, rows: Flags) -> list[str]:
+def varying(predictors: pd.DataFrame, rows: Flags) -> pd.DataFrame:
     """A network would keep its random first weights for a column that never varied."""
     names = [name for name in predictors if predictors[name][rows].nunique(dropna=False) > 1]
     if not names:
         raise ButforError("No predictor varies in the training years.")
-    return names
+    return predictors[names]
 
 
 def _grown(candidate: Hyperparameters, growth: float) -> Hyperparameters:
@@ -109,16 +105,6 @@ def _grown(candidate: Hyperparameters, growth: float) -> Hyperparameters:
     return candidate
 
 
-def _splits(cases: pd.DataFrame, predictors: pd.DataFrame, seed: int) -> list[Split]:
-    events, splits = cases["event"].to_numpy(), []
-    for number, fold in enumerate(forward_folds(cases)):
-        rng = rng_for(seed, "thin", number)
-        training, scored = (_thinned(rows, events, rng) for rows in (fold.training, fold.scored))
-        usable = predictors[varying(predictors, training)]
-        splits.append(Split(usable, training=training, scored=scored))
-    return splits
-
-
 def _thinned(rows: Flags, events: Flags, rng: np.random.Generator) -> Flags:
     rarer = min(events[rows].sum(), (~events[rows]).sum())
     share = max(ENOUGH_ROWS / rows.sum(), ENOUGH_OF_A_CLASS / max(rarer, 1))
@@ -127,13 +113,17 @@ def _thinned(rows: Flags, events: Flags, rng: np.random.Generator) -> Flags:
     return kept
 
 
-def _validate_fold(search: Search, task: tuple[str, int]) -> Floats:
-    splits, events, candidates, seed = search
-    learner, fold = task
-    split = splits[fold]
-    models = (
-        split.fit(learner, events, candidate, seed=seed_for(seed, learner, fold))
-        for candidate in candidates[learner]
-    )
-    scores = (split.score(learner, model) for model in models)
-    return np.array([log_losses(events[split.scored], score).mean() for score in scores])
+def _hindcast(search: Search, learner: str) -> tuple[list[float], int, Floats]:
+    splits, events, blocks, candidates, seed = search
+    shapes, seed = candidates[learner], seed_for(seed, learner)
+    tried = splits[SCREENING].scores(learner, shapes, seed)
+    losses = [float(log_losses(events, each).mean()) for each in tried]
+    best = int(np.argmin(losses))
+    chosen = best if credibility(events, tried[best], tried[0], blocks) > CLEARLY_BETTER else 0
+    by_fold = [
+        tried[chosen]
+        if each is splits[SCREENING]
+        else each.scores(learner, [shapes[chosen]], seed)[0]
+        for each in splits
+    ]
+    return losses, chosen, np.concatenate(by_fold)

@@ -1,11 +1,14 @@
 """Whether the test years bear a forecast out. docs/reference/checks.md lists the checks."""
 
-import numpy as np
 import pandas as pd
 from scipy.stats import gamma
 
-from butfor.kinds.forecast.evaluation import Evidence
+from butfor.answers.table import Answer
+from butfor.kinds.forecast.designs import STANDS_FOR
 from butfor.kinds.forecast.forecaster import Scale
+from butfor.kinds.forecast.holdout import resampling_blocks
+from butfor.learning.metrics import clustered_standard_error
+from butfor.skill.report import skill_check
 from butfor.study.checks import Check, Ruling, assess
 
 # A verdict must not soften with the study's `confidence`.
@@ -39,41 +42,40 @@ CHECKS = {
 }
 
 
-def checks_of(evidence: Evidence, test: pd.Series, scores: pd.Series, scale: Scale) -> pd.DataFrame:
-    """One design's checks, from its test rows' outcomes and the chosen learner's scores."""
-    observed, expected = int(test.sum()), float(scores.sum())
-    losses = evidence.scores[evidence.scores["metric"] == "log_loss"].set_index("model")
-    baseline = losses.loc[losses["kind"] == "baseline", "estimate"].min()
+def checks_of(
+    gain: Answer, test: pd.DataFrame, scores: pd.Series, expected: float, saved: float, scale: Scale
+) -> pd.DataFrame:
+    """From the test rows and their scores, the events `expected`, and the log loss `saved`."""
+    observed, rows, spell = int(test["event"].sum()), len(test), 1.0
+    if "size" in test:  # the days of a daily table are events in spells
+        excess = (test["event"] - scores).to_numpy()
+        error = clustered_standard_error(excess - excess.mean(), resampling_blocks(test))
+        spell = max(1, (rows * error) ** 2 / observed)
+    counts = [(observed, expected), (rows - observed, rows - expected)]
+    factors = [miscalibration(seen / spell, foreseen / spell) for seen, foreseen in counts]
     measures = {
-        "events": min(observed, len(test) - observed),
-        "calibration": max(
-            miscalibration(observed, expected),
-            miscalibration(len(test) - observed, len(test) - expected),
-        ),
-        "log_loss": 1 - losses.at[evidence.designs["learner"].item(), "estimate"] / baseline,
+        "events": min(observed, rows - observed),
+        "calibration": max(factors) if scale == "as recorded" else factors[0],
+        "log_loss": saved,
     }
     found = {check["check"]: check for check in assess(measures, CHECKS)}
-    counts = f"The forecast expects {expected:,.0f} events where {observed:,} occur."
-    found["calibration"]["reason"] = f"{counts} {found['calibration']['reason']}"
-    rulings = [_skill(evidence.gains.set_index("metric").loc["auc"]), _scale(scale)]
+    told = f"The forecast expects {expected:,.0f} events where {observed:,} occur."
+    found["calibration"]["reason"] = f"{told} {found['calibration']['reason']}"
+    rulings = [skill_check(gain, "AUC gained", if_unsure="caution"), _scale(scale)]
     return pd.DataFrame([*found.values(), *map(vars, rulings)])
 
 
-def miscalibration(observed: int, expected: float) -> float:
+def expected_events(cases: pd.DataFrame, scores: pd.Series) -> float:
+    """A table that is balanced year by year hides a busy year, by sampling it more densely."""
+    calm = cases[~cases["event"]]
+    weight = calm[STANDS_FOR].groupby(calm["role"] == "test").mean()
+    return float(scores.sum() * weight[True] / weight[False])
+
+
+def miscalibration(observed: float, expected: float) -> float:
     """The factor from `expected` to the exact 95% Poisson interval of the count; 1 inside it."""
     least, most = gamma.ppf(_TAIL, observed) if observed else 0, gamma.isf(_TAIL, observed + 1)
     return float(max(least / expected, expected / most, 1))
-
-
-def _skill(gain: pd.Series) -> Ruling:
-    limits = "caution unless its interval is above 0, unsupported at 0 or below"
-    about = ("skill", "AUC gained on the best baseline", f"{gain['estimate']:+.3f}", limits)
-    if gain["estimate"] <= 0:
-        return Ruling(*about, "unsupported", "A baseline that knows no weather ranks as well.")
-    if gain["lower"] > 0:
-        return Ruling(*about, "supported", "The gain in AUC is more than chance.")
-    why = "has no interval" if np.isnan(gain["lower"]) else "may be chance"
-    return Ruling(*about, "caution", f"The gain in AUC {why}.")
 
 
 def _scale(scale: Scale) -> Ruling:

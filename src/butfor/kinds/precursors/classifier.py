@@ -10,11 +10,11 @@ import pandas as pd
 
 from butfor.arrays import Flags, Floats
 from butfor.errors import ButforError
-from butfor.kinds.precursors.crossover import FEWEST_PLACES, is_real, predictors_of
+from butfor.kinds.precursors.crossover import is_real, predictors_of
 from butfor.kinds.precursors.design import Design
 from butfor.kinds.precursors.forest import Forest, grow
 from butfor.kinds.precursors.ideal_types import IdealTypes
-from butfor.kinds.precursors.panel import Panel
+from butfor.kinds.precursors.panel import FEWEST_PLACES, Panel
 from butfor.kinds.precursors.sets import coverage_of, sets_within
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.smoothing import lowess

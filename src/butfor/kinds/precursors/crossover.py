@@ -8,12 +8,10 @@ import pandas as pd
 from butfor.arrays import Flags
 from butfor.errors import ButforError
 from butfor.kinds.precursors.design import REAL, Design
-from butfor.kinds.precursors.panel import Panel
+from butfor.kinds.precursors.panel import FEWEST_PLACES, Panel
 from butfor.kinds.precursors.rule import HeatWaves, most_of
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.messages import shown
-
-FEWEST_PLACES = 8
 
 
 @dataclass(frozen=True)

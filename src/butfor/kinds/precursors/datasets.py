@@ -1,6 +1,6 @@
 """What a study of precursors reads and stores, by layer, with the columns of each table."""
 
-from butfor.graph.stores import Memory, Source, Store, Table, Tables
+from butfor.graph.stores import AnswerTable, Memory, Source, Store, Table, Tables
 from butfor.kinds.precursors.classifier import Classifier
 from butfor.kinds.precursors.crossover import Crossover
 from butfor.kinds.precursors.gains import Gains
@@ -84,5 +84,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "heatwave_skill": Table(
             "heatwave/forecasts/skill.parquet", "lead forecaster against skill lower upper"
         ),
+        "heatwave_checks": Table("heatwave/checks.parquet", "check status reason"),
+        "heatwave_answers": AnswerTable("heatwave/answers.parquet"),
     },
 }

@@ -1,10 +1,11 @@
 """All that a heat-wave study finds."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
+from butfor.answers.table import Answer, Answers
 from butfor.kinds.precursors.classifier import Classifier
 from butfor.kinds.precursors.crossover import Crossover
 from butfor.kinds.precursors.gains import Gains
@@ -15,7 +16,6 @@ from butfor.kinds.precursors.replication import Replicated
 from butfor.kinds.precursors.rule import HeatWaves
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import Forecasts
-from butfor.kinds.precursors.verdict import Verdict, judge
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,25 @@ class HeatwaveFindings:
     placebo: Placebo
     forecasts: Forecasts
     skill: pd.DataFrame
+    checks: pd.DataFrame
+    answers: Answers
 
-    @cached_property
-    def verdict(self) -> Verdict:
-        return judge(self.placebo, self.forecasts, self.skill, self.settings)
+    @property
+    def gain(self) -> Answer:
+        """Over the hardest baseline, at the design's lead."""
+        return self.answers.headlines[""]
+
+    @property
+    def gains_by_lead(self) -> dict[int, Answer]:
+        parts = {
+            n: self.answers.get("skill", part=f"lead_{n}") for n in self.skill["lead"].unique()
+        }
+        return {int(lead): gain or self.gain for lead, gain in parts.items()}
+
+    @property
+    def unseen(self) -> dict[str, Any]:
+        return {
+            "years": self.forecasts.cases["year"].nunique() if len(self.skill) else 0,
+            "heat_waves": int(self.checks.set_index("check").at["heat_waves", "value"]),
+            "skilful_leads": [n for n, g in self.gains_by_lead.items() if g.interval.lower > 0],
+        }

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.kinds.precursors.crossover import FEWEST_PLACES, Crossover
+from butfor.kinds.precursors.crossover import Crossover
 from butfor.kinds.precursors.forest import Forest, grow
+from butfor.kinds.precursors.panel import FEWEST_PLACES
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for, seed_for

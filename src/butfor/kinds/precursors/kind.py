@@ -23,7 +23,7 @@ KIND = Kind(
         page=page.render_page,
         tables=results.csv_tables,
         figures=FIGURES,
-        stamp=lambda findings: "SYNTHETIC" * findings.settings.study.is_synthetic,
+        stamp=lambda findings: "SYNTHETIC" if findings.settings.study.is_synthetic else "",
     ),
     table="heatwave_table",
     fitted="heatwave_ideal_types",

@@ -18,6 +18,7 @@ from butfor.tables.values import blank_out, labels, numbers, refuse_fill_values
 
 # A place copies another if on more than this share of its days every value is the same.
 COPIED_SHARE = 0.5
+FEWEST_PLACES = 8
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class Panel:
 
 def first_panel(table: pd.DataFrame, settings: HeatwaveSettings) -> Panel:
     panel = make_panel(table, settings.study.panel, settings.study, settings.needed_days)
+    if panel.places < FEWEST_PLACES:
+        raise ButforError(
+            f"The panel has {panel.places} distinct places, and a crossover needs {FEWEST_PLACES}. "
+            "To forecast heat waves at one place, use `kind: forecast` with a `lead`."
+        )
     if static := [name for name in settings.study.named if name in panel.having("static")]:
         raise ButforError(f"`select` names {listed(static)}, which never changes at any place.")
     return panel

@@ -15,16 +15,16 @@ from butfor.kinds.precursors.placebo import run_placebo
 from butfor.kinds.precursors.replication import replicate
 from butfor.kinds.precursors.rule import find_heat_waves
 from butfor.kinds.precursors.settings import HeatwaveSettings
-from butfor.kinds.precursors.skill import score_forecasts
 from butfor.kinds.precursors.unseen_years import forecast_unseen_years
+from butfor.kinds.precursors.verdict import judge
 
 
-def step(function: Callable[..., Any], inputs: str, output: str, reads: str = "") -> Node:
+def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "") -> Node:
     """Every name gets the kind's prefix. A step that reads `trees` grows some."""
     return Steps(HeatwaveSettings)(
         function,
         " ".join(f"heatwave_{name}" for name in inputs.split()),
-        f"heatwave_{output}",
+        " ".join(f"heatwave_{name}" for name in outputs.split()),
         f"study {reads}",
         name=f"heatwave_{function.__name__}",
         fits="trees" in reads,
@@ -47,5 +47,5 @@ STEPS = [
     step(replicate, "panel second_panel ideal_types", "replicated", "trees coverages seeds seed"),
     step(run_placebo, "panel waves ideal_types", "placebo", "trees placebos seed"),
     step(forecast_unseen_years, "panel", "forecasts", "learners trees leads seed"),
-    step(score_forecasts, "forecasts", "skill", "learners confidence"),
+    step(judge, "forecasts placebo", "skill checks answers", "learners confidence seed"),
 ]

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from butfor.kinds.precursors.classifier import grow_classifier, places_in, stacked_rows
-from butfor.kinds.precursors.crossover import FEWEST_PLACES, is_real, predictors_of
+from butfor.kinds.precursors.crossover import is_real, predictors_of
 from butfor.kinds.precursors.design import REAL, Design, placebo_dates
 from butfor.kinds.precursors.ideal_types import IdealTypes
-from butfor.kinds.precursors.panel import Panel
+from butfor.kinds.precursors.panel import FEWEST_PLACES, Panel
 from butfor.kinds.precursors.rule import HeatWaves
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.learning.parallel import Compute

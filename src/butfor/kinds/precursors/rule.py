@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from butfor.climate.lags import lagged_mean
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.sources.gridded import place_weights
@@ -54,7 +55,7 @@ def regional_mean(values: pd.DataFrame, *, usual: pd.DataFrame) -> pd.Series:
 
 def run_means(daily: pd.Series, *, days: int) -> pd.Series:
     """The mean of the run of days that starts on each day."""
-    return daily.rolling(days, min_periods=most_of(days)).mean().shift(1 - days)
+    return lagged_mean(daily, range(1 - days, 1), covered=most_of(days) / days)
 
 
 def episodes_of(hot: pd.Series, *, days: int) -> pd.DataFrame:

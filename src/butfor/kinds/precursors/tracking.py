@@ -29,8 +29,7 @@ def log_results(runs: Runs, results: dict[str, Any]) -> None:
     values = flatten({key: results[key] for key in MEASURED})
     numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
     runs.log(runs.parent, params={"selected": results["selected"]}, metrics=numbers)
-    for tag in ("verdict", "synthetic"):
-        runs.tag(runs.parent, tag, results[tag])
+    runs.tag(runs.parent, "synthetic", results["synthetic"])
 
 
 LOGGERS: Loggers = {"heatwave_skill": log_skill, "heatwave_results": log_results}

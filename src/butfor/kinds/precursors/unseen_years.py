@@ -5,6 +5,7 @@ earlier. Places' normals, the threshold, the selection and every fit come from t
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,11 +13,11 @@ import pandas as pd
 from scipy.special import logit
 
 from butfor.arrays import Flags, Floats
+from butfor.climate.lags import lagged_mean
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.rule import regional_mean, run_means
 from butfor.kinds.precursors.settings import HeatwaveSettings, HeatwaveStudy
 from butfor.learning.parallel import Compute
-from butfor.learning.registry import learner_named
 from butfor.learning.seeds import seed_for
 from butfor.learning.split import Split
 
@@ -113,17 +114,16 @@ def _forecast(
     cases, predictors = known_at(record, lead=lead, days=settings.study.design.days)
     training, events = cases["is_training"].to_numpy(), cases["is_heat_wave"].to_numpy()
 
-    def predict(learner: str, x: pd.DataFrame) -> Floats:
-        split = Split(x, training=training, scored=np.ones_like(training))
-        shape = learner_named(learner).default(settings.trees)
-        return split.score(learner, split.fit(learner, events, shape, seed=seed))
+    def split(x: pd.DataFrame) -> Split:
+        return Split(x, events, training, np.ones_like(training))
 
-    baselines = {name: predict("logistic", cases[terms]) for name, terms in BASELINES.items()}
+    baselines = {name: split(cases[terms]).by_default() for name, terms in BASELINES.items()}
     news = beyond(cases[BASELINES["persistence"]], predictors, training=training)
     selected = select(news[training], (events - baselines["persistence"])[training], settings.study)
     # The learners start from persistence, so beating it shows that the predictors add something.
     x = pd.DataFrame(np.column_stack([logit(baselines["persistence"]), news[selected]]))
-    learners = {name: predict(name, x.rename(columns=str)) for name in settings.learners}
+    fit = partial(split(x.rename(columns=str)).by_default, trees=settings.trees, seed=seed)
+    learners = {name: fit(name) for name in settings.learners}
     forecast = {FORECAST: np.mean(list(learners.values()), axis=0)}
     table = cases[["year", "is_heat_wave"]].assign(lead=lead, **baselines, **learners, **forecast)
     fold = {"lead": lead, "block": f"{block[0]}-{block[-1]}", "threshold": record.threshold}
@@ -135,7 +135,7 @@ def known_at(record: Record, *, lead: int, days: int) -> tuple[pd.DataFrame, pd.
     """The cases with the temperatures of `lead` days before, and the predictors of that day."""
     earlier = record.daily.shift(lead, freq="D")
     temperature = earlier.iloc[:, 0]
-    recent = temperature.rolling(days, min_periods=1).mean()
+    recent = lagged_mean(temperature, range(days), covered=0)
     cases = record.starts.assign(latest=temperature, recent=recent).dropna()
     return cases, earlier.iloc[:, 1:].reindex(cases.index)
 

@@ -1,71 +1,89 @@
 """Does it forecast? The within-event error has no say, except through its rank among placebos."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import Interval
+from butfor.answers.table import Answer, Answers
 from butfor.kinds.precursors.placebo import Placebo
 from butfor.kinds.precursors.rule import episodes_of
 from butfor.kinds.precursors.settings import HeatwaveSettings
-from butfor.kinds.precursors.skill import skilful_leads
-from butfor.kinds.precursors.unseen_years import FEWEST_YEARS, Forecasts
+from butfor.kinds.precursors.unseen_years import BASELINES, FORECAST, Forecasts
+from butfor.skill.report import skill_check
+from butfor.skill.scores import Resamples, hardest_first
+from butfor.study.checks import Check, Ruling, assess, worst
 
 FEWEST_HEAT_WAVES = 10
 PLACEBO_LEVEL = 0.05
-FEWEST_PLACEBOS = round(1 / PLACEBO_LEVEL) - 1
 
-Word = Literal["supported", "caution", "unsupported"]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    word: Word
-    reason: str
-    years: int
-    heat_waves: int
-    """Those in the unseen years, each by the threshold of its own training years."""
-    skilful_leads: list[int]
+CHECKS = {
+    "heat_waves": Check(
+        title="Heat waves in unseen years",
+        caution=FEWEST_HEAT_WAVES,
+        unsupported=-np.inf,
+        number=".0f",
+        finding="The forecast was tested on {} heat waves.",
+        consequence=f"It takes {FEWEST_HEAT_WAVES} to be sure.",
+    ),
+}
+UNDECIDED = "Too few heat waves in unseen years to decide."
+COLUMNS = ["lead", "forecaster", "against", "skill", "lower", "upper"]
 
 
 def judge(
-    placebo: Placebo, forecasts: Forecasts, skill: pd.DataFrame, settings: HeatwaveSettings
-) -> Verdict:
-    design, leads = settings.study.design, skilful_leads(skill)
-    years = heat_waves = 0
-    if len(forecasts.cases):
-        cases = forecasts.cases[forecasts.cases["lead"] == design.lead].set_index("starts")
-        hot = cases.loc[cases["is_heat_wave"], "is_heat_wave"].sort_index()
-        years, heat_waves = cases["year"].nunique(), len(episodes_of(hot, days=design.days))
-    word, reason = decide(
-        lead=design.lead,
-        years=years,
-        heat_waves=heat_waves,
-        has_skill=design.lead in leads,
-        p_value=placebo.p_value,
-    )
-    return Verdict(word, reason, years, heat_waves, leads)
+    forecasts: Forecasts, placebo: Placebo, settings: HeatwaveSettings
+) -> tuple[pd.DataFrame, pd.DataFrame, Answers]:
+    """Every forecaster's skill, the checks, and the forecast's own skill as answers."""
+    design, (table, by_lead) = settings.study.design, score_forecasts(forecasts, settings)
+    untested = Answer("skill", Interval(), units="", outcome="", verdict="")
+    gain, *others = by_lead.pop(design.lead, [untested])
+    checks = decide(gain, heat_waves_in(forecasts, settings), placebo.p_value)
+    answers = [replace(gain, is_headline=True), *others]
+    answers += [replace(each, part=f"lead_{n}") for n, gains in by_lead.items() for each in gains]
+    told = {"outcome": "a heat wave", "verdict": worst(checks["status"])}
+    return table, checks, Answers(replace(each, **told) for each in answers)
 
 
-def decide(
-    *, lead: int, years: int, heat_waves: int, has_skill: bool, p_value: float
-) -> tuple[Word, str]:
-    """Unseen years decide where they hold enough heat waves. Otherwise `caution` is the best."""
-    tested = f"On {years} unseen years with {heat_waves} heat waves, {lead}-day forecasts"
-    baselines = "climatology, its trend and persistence"
-    if heat_waves >= FEWEST_HEAT_WAVES:
-        if has_skill:
-            return "supported", f"{tested} beat {baselines}."
-        return "unsupported", f"{tested} are not shown to beat all of {baselines}."
-    if has_skill:
-        return "caution", f"{tested} beat {baselines}, but it takes {FEWEST_HEAT_WAVES} to be sure."
-    lacking = (
-        f"There is no test on {FEWEST_YEARS} or more unseen years with {FEWEST_HEAT_WAVES} or "
-        "more heat waves"
-    )
-    if p_value <= PLACEBO_LEVEL:
-        return (
-            "caution",
-            f"{lacking}. The event stands out from ordinary dates, but it is one event.",
-        )
-    return "unsupported", f"{lacking}, and the event is not shown to differ from ordinary dates."
+def score_forecasts(
+    forecasts: Forecasts, settings: HeatwaveSettings
+) -> tuple[pd.DataFrame, dict[int, list[Answer]]]:
+    """Brier skill against each baseline. A summer shares its weather, so years are resampled."""
+    rows, by_lead = [], {}
+    for lead, cases in forecasts.cases.groupby("lead") if len(forecasts.cases) else []:
+        events, years = cases["is_heat_wave"].to_numpy(), cases["year"].to_numpy()
+        resamples, own = Resamples(events, years, settings.confidence, settings.seed), []
+        for name in [FORECAST, *settings.learners, *BASELINES]:
+            for against in (baseline for baseline in BASELINES if baseline != name):
+                saved = resamples.brier_skill(cases[name].to_numpy(), cases[against].to_numpy())
+                answer = replace(resamples.answer("skill", saved), basis=against)
+                rows.append((lead, name, against, *answer.interval))
+                own += [answer] if name == FORECAST else []
+        by_lead[lead] = hardest_first(own)
+    return pd.DataFrame(rows, columns=COLUMNS), by_lead
+
+
+def heat_waves_in(forecasts: Forecasts, settings: HeatwaveSettings) -> int:
+    """Those in the unseen years, each by the threshold of its own training years."""
+    if forecasts.cases.empty:
+        return 0
+    design, cases = settings.study.design, forecasts.cases.set_index("starts").sort_index()
+    hot = cases["is_heat_wave"][cases["is_heat_wave"] & (cases["lead"] == design.lead)]
+    return len(episodes_of(hot, days=design.days))
+
+
+def decide(gain: Answer, heat_waves: int, p_value: float) -> pd.DataFrame:
+    """Unseen years decide where they hold enough heat waves, or show skill. Else the placebo."""
+    skill = skill_check(gain, "Brier skill", if_unsure="unsupported")
+    value, limits = "" if np.isnan(p_value) else f"{p_value:.2f}", "unsupported above 0.05"
+    placebo = partial(Ruling, "placebo", "The event's p-value among ordinary dates", value, limits)
+    if heat_waves >= FEWEST_HEAT_WAVES or skill.status == "supported":
+        ruling = placebo("not assessed", "The unseen years decide.")
+    else:
+        skill = replace(skill, status="not assessed", value_text="", reason=UNDECIDED)
+        ruling = placebo("unsupported", "The event is not shown to differ from ordinary dates.")
+        if p_value <= PLACEBO_LEVEL:
+            ruling = placebo("supported", "The event stands out from ordinary dates.")
+    return pd.DataFrame([vars(skill), *assess({"heat_waves": heat_waves}, CHECKS), vars(ruling)])

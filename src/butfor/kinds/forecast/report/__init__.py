@@ -1,5 +1,6 @@
 """The report of a forecast."""
 
-FIGURES = {name: f"{__name__}.figures:{name}" for name in ("skill", "curves", "importance")} | {
+_NAMES = ("skill", "leads", "value", "curves", "importance")
+FIGURES = {name: f"{__name__}.figures:{name}" for name in _NAMES} | {
     "map": f"{__name__}.figures:places"
 }

@@ -1,136 +1,133 @@
 """The report's figures. Each has a row or a panel for each design."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from butfor.kinds.forecast.findings import ForecastFindings
-from butfor.kinds.forecast.report.views import METRIC_LABELS, View, model_label, views_of
+from butfor.kinds.forecast.report.views import METRIC_LABELS, View, views_of
 from butfor.learning.metrics import calibration_by
-from butfor.report.drawing import NARROW, key, legend, new_figure, notice, panels, wrapped
-from butfor.report.names import GREY, INK, PALE, colour_of
-from butfor.report.words import Words
+from butfor.report.drawing import NARROW, WIDTH, new_figure, notice, panels, wrapped
+from butfor.report.maps import frame_map
+from butfor.report.names import BLUE, GREY, INK, PALE
+from butfor.skill.baselines import COMBINED, model_label
+from butfor.skill.figures import line_of, name_lines, skill_by_lead
 
-BASELINE_LINES = {"base_rate": ":", "season": "-.", "location": "--"}
-RELIABILITY_BINS = 10
-PREDICTORS_SHOWN = 12
-POINTS_MAPPED = 5000
+RELIABILITY_BINS, PREDICTORS_SHOWN, POINTS_MAPPED = 10, 10, 5000
 
 
 def skill(findings: ForecastFindings) -> Figure:
-    views = views_of(findings)
-    metrics = ["auc", "auc_pr"]
-    models = list(views[0].predictions)
-    titles = [_titled(METRIC_LABELS[metric], view, views) for view in views for metric in metrics]
-    figure, grid = panels(
-        titles, height=0.21 * len(models) + 0.3, columns=2, width=NARROW, sharex="col", sharey=True
-    )
-    for axes, (view, metric) in zip(grid, [(v, m) for v in views for m in metrics], strict=True):
-        axes.axvline(0.5 if metric == "auc" else view.event_rate, color=GREY, linewidth=0.8)
-        for place, model in enumerate(models):
-            score, colour = view.score(model, metric), _line(model)["color"]
-            axes.plot([score["lower"], score["upper"]], [place, place], color=colour)
-            axes.plot(score["estimate"], place, "D" if model == view.learner else "o", color=colour)
+    views, models = views_of(findings), findings.evidence.scores["model"].unique().tolist()
+    shown = [(view, metric) for view in views for metric in ("auc", "auc_pr")]
+    titles = [_titled(METRIC_LABELS[metric], view) for view, metric in shown]
+    figure, grid = panels(titles, height=0.19 * len(models) + 0.4, columns=2, sharey=True)
+    for axes, (view, metric) in zip(grid, shown, strict=True):
+        axes.axvline(0.5 if metric == "auc" else view.test["event"].mean(), color=GREY, lw=0.8)
+        for row in view.own(findings.evidence.scores).query("metric == @metric").itertuples():
+            place, colour = models.index(row.model), line_of(row.model)["color"]
+            axes.plot([row.lower, row.upper], [place, place], color=colour)
+            axes.plot(row.estimate, place, "D" if row.model == COMBINED else "o", color=colour)
         axes.set_yticks(range(len(models)), [wrapped(model_label(m), 30) for m in models])
         axes.set_ylim(len(models) - 0.5, -0.5)
-        axes.locator_params(axis="x", nbins=3)
         axes.grid(axis="x")
     return figure
 
 
-def curves(findings: ForecastFindings) -> Figure:
+def leads(findings: ForecastFindings) -> Figure:
+    if not findings.settings.forecast.lead[1:]:
+        return notice("The study has no list of leads to compare.")
+    lead = {model.design: model.options.lead[0] for model in findings.forecasters}
+    gains = findings.evidence.gains.query("metric == 'auc'")
+    gains = gains.assign(lead=gains["design"].map(lead))
+    # The forecast's own line is for the same days as the best baseline's.
+    best = gains.drop_duplicates("design")
+    own = best.assign(model=COMBINED, estimate=best["learner_score"])
+    others = gains.assign(model=gains["baseline"], estimate=gains["baseline_score"])
+    return skill_by_lead(pd.concat([own, others.query("model != 'base_rate'")]), best, "AUC")
+
+
+def value(findings: ForecastFindings) -> Figure:
     views = views_of(findings)
-    kinds = ["ROC", "PR curve", "Reliability"]
-    figure, grid = panels([_titled(k, view, views) for view in views for k in kinds], height=2.55)
+    if views[0].model.scale == "over-sampled":
+        return notice("The value of the forecast cannot be told without the real rate of events.")
+    width, titles = WIDTH if views[1:] else NARROW, [view.title for view in views]
+    figure, grid = panels(titles, height=2.1, columns=2, width=width, sharey=True)
+    for axes, view in zip(grid, views, strict=True):
+        for model, rows in view.own(findings.value).groupby("model", sort=False):
+            axes.semilogx(rows["cost_ratio"], rows["value"], **line_of(model))
+        axes.axvline(view.model.cost_ratio, color=PALE, zorder=0)
+        axes.axhline(0, color=GREY, linewidth=0.8)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set(xlabel="False alarms that one miss is worth", ylabel="Cost saved")
+        axes.set_ylim(-0.1, max(0.2, 1.1 * findings.value["value"].max()))
+    name_lines(figure, findings.value["model"].unique())
+    return figure
+
+
+def curves(findings: ForecastFindings) -> Figure:
+    views, kinds = views_of(findings), ["ROC", "PR curve", "Reliability"]
+    figure, grid = panels([_titled(k, view) for view in views for k in kinds], height=2.4)
+    models = findings.value["model"].unique()
     for number, view in enumerate(views):
         roc, precision, reliability = grid[3 * number : 3 * number + 3]
-        events = view.test["event"]
-        for model, scores in view.predictions.items():
-            roc.plot(*roc_curve(events, scores)[:2], **_line(model))
+        for model, values in view.predictions.filter(models).items():
+            scores, line = values.dropna(), line_of(model)
+            events = view.test["event"][scores.index]
+            roc.plot(*roc_curve(events, scores)[:2], **line)
             precisions, recalls, _ = precision_recall_curve(events, scores, drop_intermediate=True)
             # The last point is a convention, and not a threshold's.
-            steps = np.r_[precisions[:-1], precisions[-2]]
-            precision.step(recalls, steps, where="post", **_line(model))
+            precision.step(recalls, np.r_[precisions[:-1], precisions[-2]], where="post", **line)
+            # By rank, so that tied scores share a bin.
+            bins = np.ceil(RELIABILITY_BINS * scores.rank(pct=True))
+            table = calibration_by(bins, events.to_numpy(), scores.to_numpy())
+            reliability.plot(table["mean_probability"], table["event_rate"], marker=".", **line)
         roc.set(xlabel="Share of non-events alarmed", ylabel="Share of events caught")
         precision.set(xlabel="Recall", ylabel="Precision", ylim=(0, 1.03))
-        _reliability(reliability, view)
-    keys = {
-        model_label(m): key(_line(m)["color"], marker="", linestyle=_line(m)["linestyle"])
-        for m in views[0].predictions
-    }
-    legend(figure, keys, columns=5)
+        reliability.axline((0, 0), slope=1, color=PALE, zorder=0)
+        reliability.set(xlabel=f"Mean {view.unit}", ylabel="Share of events")
+    name_lines(figure, models)
     return figure
 
 
 def importance(findings: ForecastFindings) -> Figure:
     views = views_of(findings)
-    name = Words(findings.settings.study).name
-    shown = min(PREDICTORS_SHOWN, len(views[0].evidence.importance))
-    titles = [_titled(model_label(view.learner), view, views) for view in views]
-    figure, grid = panels(titles, height=0.2 * shown + 0.5, columns=1, width=NARROW)
+    width, titles = WIDTH if views[1:] else NARROW, [view.title for view in views]
+    figure, grid = panels(titles, height=0.2 * PREDICTORS_SHOWN + 0.4, columns=2, width=width)
     for axes, view in zip(grid, views, strict=True):
-        top = view.evidence.importance.head(shown)
-        axes.barh(range(shown), top["auc_lost"], 0.65, color=colour_of(view.learner))
-        axes.errorbar(
-            top["auc_lost"], range(shown), xerr=top["spread"], fmt="none", color=INK, linewidth=0.7
+        top = view.own(findings.evidence.importance).head(PREDICTORS_SHOWN)
+        names = [wrapped(view.words.name(each), 30) for each in top["predictor"]]
+        axes.barh(
+            range(len(top)), top["auc_lost"], 0.65, xerr=top["spread"], color=BLUE, ecolor=INK
         )
-        axes.set_yticks(range(shown), [wrapped(name(each), 36) for each in top["predictor"]])
-        axes.set(xlabel="AUC lost", ylim=(shown - 0.5, -0.5))
+        axes.set_yticks(range(len(top)), names)
+        axes.set(xlabel="AUC lost", ylim=(len(top) - 0.5, -0.5))
         axes.locator_params(axis="x", nbins=4)
-        axes.grid(axis="x")
     return figure
 
 
 def places(findings: ForecastFindings) -> Figure:
-    views = views_of(findings)
-    if "latitude" not in views[0].cases:
+    views, cases = views_of(findings), findings.rows.cases
+    if "latitude" not in cases:
         return notice("The study names no coordinates, so there is no map.")
     figure = new_figure(3.5 * len(views))
-    grid = figure.subplots(len(views), 2, squeeze=False, sharex=True, sharey=True)
-    for pair, view in zip(grid, views, strict=True):
-        rows = view.test.assign(score=view.predictions[view.learner])
+    east, north = ((cases[n].min() - 0.5, cases[n].max() + 0.5) for n in ("longitude", "latitude"))
+    for pair, view in zip(figure.subplots(len(views), 2, squeeze=False), views, strict=True):
+        rows = view.test.assign(score=view.predictions[COMBINED])
+        scale = {"vmin": 0, "vmax": rows["score"].quantile(0.995), "s": 9, "linewidths": 0}
         for axes, is_event in zip(pair, (True, False), strict=True):
             own = rows[rows["event"] == is_event]
             own = own.iloc[:: 1 + len(own) // POINTS_MAPPED].sort_values("score")
-            dots = axes.scatter(
-                own["longitude"],
-                own["latitude"],
-                c=own["score"],
-                s=9,
-                linewidths=0,
-                vmin=rows["score"].min(),
-                vmax=rows["score"].quantile(0.995),
-            )
-            axes.set_title(_titled("Events" if is_event else "Non-events", view, views))
-            axes.set_aspect(1 / np.cos(np.radians(np.nan_to_num(views[0].test["latitude"].mean()))))
-            axes.set(xlabel="Longitude", ylabel="Latitude")
-            axes.label_outer()
-        figure.colorbar(dots, ax=pair, label=view.unit.capitalize(), shrink=0.7, extend="max")
+            dots = axes.scatter(own["longitude"], own["latitude"], c=own["score"], **scale)
+            axes.set_title(_titled("Events" if is_event else "Non-events", view))
+            frame_map(axes, east, north)
+        label = f"The forecast's {view.unit}"
+        figure.colorbar(dots, ax=pair, label=label, shrink=0.7, extend="max")
     return figure
 
 
-def _reliability(axes: Axes, view: View) -> None:
-    events = view.test["event"].to_numpy()
-    axes.axline((0, 0), slope=1, color=PALE)
-    for learner in view.forecaster.hyperparameters:
-        scores = view.predictions[learner]
-        # By rank, so that tied scores share a bin.
-        bins = pd.cut(scores.rank(pct=True), np.linspace(0, 1, RELIABILITY_BINS + 1), labels=False)
-        table = calibration_by(bins, events, scores.to_numpy())
-        axes.plot(table["mean_probability"], table["event_rate"], marker=".", **_line(learner))
-    limits = (0, max(axes.get_xlim()[1], axes.get_ylim()[1]))
-    axes.set(xlabel=f"Mean {view.unit}", ylabel="Share of events", xlim=limits, ylim=limits)
-
-
-def _line(model: str) -> dict[str, Any]:
-    if model in BASELINE_LINES:
-        return {"color": INK, "linestyle": BASELINE_LINES[model], "linewidth": 0.9}
-    return {"color": colour_of(model), "linestyle": "-", "linewidth": 1.0}
-
-
-def _titled(title: str, view: View, views: list[View]) -> str:
-    return f"{title} ({view.forecaster.design})" if len(views) > 1 else title
+def _titled(title: str, view: View) -> str:
+    short = view.model.design if view.against else view.title
+    return f"{title} ({short})" if view.findings.forecasters[1:] else title

@@ -1,41 +1,51 @@
-"""report.html."""
+"""The report's first page, and the tables that its templates need."""
 
-import math
+from dataclasses import replace
 
-from butfor.answers.interval import Interval
+import pandas as pd
+
 from butfor.kinds.forecast.findings import ForecastFindings
-from butfor.kinds.forecast.report.tables import page_tables
-from butfor.kinds.forecast.report.views import View, model_label, views_of
-from butfor.kinds.forecast.scores import FEWEST_BLOCKS, RESAMPLES
+from butfor.kinds.forecast.report.views import METRIC_LABELS, View, views_of
 from butfor.learning.conformal import rows_needed
-from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import count, level, span
+from butfor.report.numbers import number, readable, span
 from butfor.report.opening import Finding, Opening
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
-from butfor.report.words import Words
+from butfor.skill.report import HELPERS, compared, finding_of, written
 
-PAIRS = 1000
 PLAIN_REASONS = {
     "events": "The test years hold too few cases to show how the forecast does.",
-    "calibration": "The forecast expects clearly more events, or fewer, than occurred.",
-    "log_loss": "A simple rule gives better chances than the forecast does.",
-    "skill": "The forecast is not shown to beat a simple rule that knows no weather.",
+    "calibration": "It expects clearly more events, or fewer, than occurred.",
+    "log_loss": "A simpler forecast gives better chances than it does.",
+    "skill": "It is not shown to beat the best of the simpler forecasts.",
     "scale": "The table over-samples events, so the forecast overstates every risk.",
 }
-RULES = {
-    "base_rate": "how common events are",
-    "season": "the time of year",
-    "location": "the place",
+COSTS = {
+    "alarms": "Alarms a year",
+    "events": "Events a year",
+    "false_alarms": "False alarms for each event",
+    "missed": "Events missed (%)",
 }
 METHODS = (
     "The test in later years follows Jadouli and El Amrani (2024), arXiv:2411.06202. Weights for "
-    "over-sampled events: Manski and Lerman (1977)."
+    "over-sampled events: Manski and Lerman (1977). The value of a forecast: Richardson (2000)."
 )
+UNUSED = "The study's `predictions` serve its attribution alone. See `forecast.baselines`."
 
 
 def render_page(findings: ForecastFindings, provenance: Provenance, **figures: bytes) -> Pages:
     views = views_of(findings)
+
+    def by_design(table: pd.DataFrame, /, **columns: tuple[str, str]) -> pd.DataFrame:
+        """With several designs, a first column names each."""
+        titles = {view.model.design: view.title for view in views}
+        named = {"design": ("Design", titles.get)} if views[1:] else {}
+        return written(table, **named, **columns)
+
+    scores = findings.evidence.scores
+    cells = written(scores, estimate=("cell", ".3f")).join(scores[["design", "model", "metric"]])
+    roles = findings.rows.cases.groupby(["design", "role"], sort=False)
+    periods = roles.agg(first=("year", "min"), last=("year", "max"), rows=("event", "size"))
     return render(
         __package__,
         opening_of(findings),
@@ -45,65 +55,75 @@ def render_page(findings: ForecastFindings, provenance: Provenance, **figures: b
         options=findings.settings.forecast.given(findings.settings.study),
         views=views,
         several=len(views) > 1,
-        tables=page_tables(views),
+        by_design=by_design,
+        scores=cells.pivot_table("cell", ["design", "model"], "metric", "first", sort=False),
+        metrics={name: (label, "") for name, label in METRIC_LABELS.items()},
+        costs=pd.DataFrame(map(_costs, views)),
+        periods=periods.assign(events=roles["event"].sum()).reset_index(),
         rows_needed=rows_needed,
-        resamples=RESAMPLES,
+        compared=compared,
+        **HELPERS,
     )
 
 
 def opening_of(findings: ForecastFindings) -> Opening:
-    words, views = Words(findings.settings.study), views_of(findings)
-    lead, cutoff = views[0], views[0].forecaster.options.cutoff
-    tested = (
-        f"Of those used, the forecast learnt from the ones before {cutoff}, and was tested on the "
-        f"other {len(lead.test):,}."
-    )
-    started = " It is conditional on a fire having started." * words.are_fires
+    views = views_of(findings)
+    first, study = views[0], findings.settings.study
+    words, cutoff = first.words, first.model.options.cutoff
+    started = " It is conditional on a fire having started." if words.are_fires else ""
     return Opening(
         kind="Forecast report",
-        findings=[_finding(view, words, level(findings.settings.confidence)) for view in views],
-        data=f"{words.account(lead.cases, lead.left_out)} {tested} {lead.description}",
+        findings=[_finding(view) for view in views],
+        data=f"{words.account(first.cases, first.own(findings.rows.left_out))} The forecast learnt "
+        f"from those before {cutoff}, and was tested on the other {len(first.test):,}.",
         limits=[
             f"It says nothing about warming, nor about what causes these events.{started}",
-            "It shows how well cases are ranked. It does not show that alarms would be worth their "
-            "cost: where events are rare, most alarms can be false even so.",
-            "It holds for the test years, and for conditions as the table records them. Other "
-            "years or places may differ, and so may weather that has itself to be forecast.",
+            "It holds for the test years and the places in the table. Others may differ.",
+            "A satellite detection is a hot spot under a clear sky, not a confirmed wildfire."
+            if first.against
+            else "It takes the table's values as known in time, and as good as they are on record.",
         ],
         citations={"Methods": [METHODS]},
+        warnings=[UNUSED] if study.predictions else [],
     )
 
 
-def _finding(view: View, words: Words, confidence: str) -> Finding:
-    """AUC is a share of pairs. The gain is told as the difference of the two counts."""
-    gain = view.gain("auc")
-    knows = RULES.get(gain["baseline"]) or model_label(gain["baseline"])
-    rule = f"a simple rule that knows only {knows}"
-    known, own = (round(PAIRS * gain[score]) for score in ("baseline_score", "learner_score"))
-    lower, upper = (PAIRS * gain[end] for end in ("lower", "upper"))
-    limits = span(count(lower), count(upper))
-    interval = f"The {confidence} interval of that gain runs from {limits}"
-    interval += "." if lower > 0 else ", so it may be chance."
-    if math.isnan(lower):
-        limits = "no interval"
-        interval = (
-            f"The test falls in under {FEWEST_BLOCKS} weeks or clusters, too few for an interval."
-        )
-    other = Interval(own, max(0, known + lower), min(PAIRS, known + upper))
-    counts = Frequencies(PAIRS, known, other, differ=lower > 0)
-    title = f"Right choices among every {PAIRS:,} pairs"
-    note = f"Guessing gets {PAIRS // 2} right."
-    return Finding(
-        subject=view.title,
-        question=f"How well can {words.defined} be foreseen, in years that the forecast never saw?",
-        verdict=view.verdict,
-        checks=view.checks,
+def _finding(view: View) -> Finding:
+    words, gain = view.words, view.answer()
+    ahead = f" {view.ahead}" if view.ahead else ""
+    question = f"Can {words.defined} be foreseen{ahead}"
+    question += f", among {view.against}?" if view.against else "?"
+    right = view.own(view.findings.evidence.gains)["learner_score"].iloc[0]
+    finding = finding_of(
+        gain,
+        view.own(view.findings.checks),
+        view.findings.settings.confidence,
+        subject=question if view.against else view.title,
+        question=question,
+        measure=f"Asked 100 times which of two cases had {words.event}, in years that it never "
+        f"saw, it is right {100 * right:.0f} times: a gain of {{}}",
         plain=PLAIN_REASONS,
-        answer=f"Asked {PAIRS:,} times to pick out {words.event} from a pair of {words.rows}, the "
-        f"forecast is right {count(own - known)} more times than {rule}.",
-        interval=interval,
-        brief=f"{count(own - known)} more right choices in {PAIRS:,} pairs ({limits})",
-        picture=None
-        if math.isnan(lower)
-        else Picture(counts, title, f"by {rule}", "by the forecast", note),
     )
+    if view.model.scale == "over-sampled":
+        return finding
+    alarms, events, false, missed = (
+        _rounded(view.answer(name).interval.estimate) for name in COSTS
+    )
+    costs = (
+        f"In a year with about {events} {words.events}, it would raise {alarms} alarms, of which "
+        f"{false} are false for each real event, and would miss {missed}% of the events."
+    )
+    return replace(finding, interval=f"{finding.interval} {costs}")
+
+
+def _costs(view: View) -> dict[str, str]:
+    row = {"Forecast": view.title or "The forecast", "Cost ratio": _rounded(view.model.cost_ratio)}
+    for name, heading in COSTS.items() if view.model.scale != "over-sampled" else []:
+        estimate, *limits = map(_rounded, view.answer(name).interval)
+        row[heading] = f"{estimate}\n{span(*limits)}"
+    return row
+
+
+def _rounded(value: float) -> str:
+    """To two digits."""
+    return readable(value) if value < 10 else number(float(f"{value:.2g}"), ",.0f")

@@ -1,4 +1,4 @@
-"""results.json. Its top level is the first design, and `designs` holds them all."""
+"""results.json, whose top level is the first design; and the CSV tables."""
 
 from typing import Any
 
@@ -6,47 +6,71 @@ import pandas as pd
 
 from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.report.views import View, views_of
-from butfor.learning.weights import decision_threshold
+from butfor.report.spreadsheets import csv_text
+from butfor.study.checks import gravest_first
 
 
 def results_of(findings: ForecastFindings) -> dict[str, Any]:
-    settings = findings.settings
-    designs = {view.forecaster.design: _design(view) for view in views_of(findings)}
+    designs = {view.model.design: _design(view) for view in views_of(findings)}
     return {
         "cutoff": findings.forecasters[0].options.cutoff.isoformat(),
-        "confidence": settings.confidence,
+        "confidence": findings.settings.confidence,
         **next(iter(designs.values())),
         "designs": designs,
-        "settings": settings.stored(),
+        "settings": findings.settings.stored(),
     }
 
 
+def csv_tables(findings: ForecastFindings) -> dict[str, str]:
+    tables = vars(findings.evidence) | {
+        "validation": findings.validation,
+        "left_out": findings.rows.left_out,
+        "value": findings.value,
+        "checks": findings.checks,
+        "answers": findings.answers.frame(),
+        "predictions": pd.concat(
+            view.test[["id", "date", "event"]]
+            .join(view.predictions.add_prefix(f"{view.unit}_"))
+            .assign(design=view.model.design)
+            for view in views_of(findings)
+        ),
+    }
+    return {name: csv_text(table) for name, table in tables.items()}
+
+
 def _design(view: View) -> dict[str, Any]:
-    evidence, used = view.evidence, len(view.cases)
-    by_kind = evidence.scores.groupby("kind")
+    findings, model, used = view.findings, view.model, len(view.cases)
+    evidence = {name: view.own(table) for name, table in vars(findings.evidence).items()}
+    checks, by_kind = view.own(findings.checks), evidence["scores"].groupby("kind")
+    objections = gravest_first(checks[checks["status"] != "supported"])
+    gains = evidence["gains"].set_index("baseline", drop=False).groupby("metric", sort=False)
     return {
+        "lead": model.options.lead[0] if model.options.lead else None,
         "rows": {
-            "read": used + view.left_out["rows"].sum(),
+            "read": used + view.own(findings.rows.left_out)["rows"].sum(),
             "used": used,
             "events": view.cases["event"].sum(),
             "training": used - len(view.test),
             "test": len(view.test),
             "test_events": view.test["event"].sum(),
-            "test_events_expected": view.predictions[view.learner].sum(),
+            "test_events_expected": evidence["designs"]["expected"].item(),
         },
-        "event_rate": view.event_rate,
-        "chosen": view.learner,
-        "scale": view.forecaster.scale,
-        "verdict": view.verdict,
-        "reasons": view.reasons,
-        "checks": view.checks.to_dict("records"),
-        "cost_ratio": view.forecaster.cost_ratio,
-        "alarm_level": decision_threshold(view.forecaster.cost_ratio),
-        "skill": evidence.gains.set_index("metric").to_dict("index"),
+        "event_rate": view.test["event"].mean(),
+        "population_rate": model.options.population_rate,
+        "chosen": model.learner,
+        "pool": model.pool,
+        "scale": model.scale,
+        "verdict": view.answer().verdict,
+        "reasons": objections["reason"].tolist(),
+        "checks": checks.to_dict("records"),
+        "cost_ratio": model.cost_ratio,
+        "alarm_level": model.alarm_level,
+        "skill": {metric: rows.iloc[0].drop("metric").to_dict() for metric, rows in gains},
+        "gains": gains.get_group("auc").drop(columns=["metric", "baseline"]).to_dict("index"),
         "learners": _scores(by_kind.get_group("learner")),
         "baselines": _scores(by_kind.get_group("baseline")),
-        "prediction_sets": evidence.coverage.to_dict("records"),
-        "errors": evidence.errors.to_dict("records"),
+        "prediction_sets": evidence["coverage"].to_dict("records"),
+        "errors": evidence["errors"].to_dict("records"),
     }
 
 

@@ -1,17 +1,16 @@
 """One design's share of the findings, and what the report calls things."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
+from butfor.answers.table import Answer
 from butfor.kinds.forecast.building import OWN_TABLE
-from butfor.kinds.forecast.evaluation import Evidence
 from butfor.kinds.forecast.findings import ForecastFindings
 from butfor.kinds.forecast.forecaster import Forecaster
-from butfor.kinds.forecast.verdict import checks_of
-from butfor.report.names import label_of
-from butfor.study.checks import worst
+from butfor.report.numbers import counted
+from butfor.report.words import Words
 
 METRIC_LABELS = {
     "accuracy": "Accuracy",
@@ -21,96 +20,75 @@ METRIC_LABELS = {
     "auc_pr": "AUC-PR",
     "log_loss": "Log loss",
 }
-BASELINE_LABELS = {"base_rate": "Base rate", "season": "Season", "location": "Location"}
+# Of a built table: its title, what one event is, and what it is set against.
 DESIGNS = {
-    OWN_TABLE: ("The study's table", ""),
     "published": (
-        "Published design",
-        "Every detection, against places and days drawn uniformly over the country. Knowing "
-        "where fires occur is rewarded as much as knowing when.",
+        "Where and when (the published design)",
+        "a satellite detection",
+        "places and days drawn at random from the whole country",
     ),
     "strict": (
-        "Strict design",
-        "The start of each vegetation fire, against the same place on another day of that year. "
-        "Only knowing when is rewarded.",
+        "When, at a given place (the strict design)",
+        "a fire start",
+        "other days of that year at the same place",
     ),
 }
 
 
 @dataclass(frozen=True)
 class View:
-    forecaster: Forecaster
-    cases: pd.DataFrame
-    left_out: pd.DataFrame
-    validation: pd.DataFrame
-    evidence: Evidence
+    findings: ForecastFindings
+    model: Forecaster
 
-    @property
-    def title(self) -> str:
-        return DESIGNS[self.forecaster.design][0]
+    def own(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["design"] == self.model.design].drop(columns="design")
 
-    @property
-    def description(self) -> str:
-        return DESIGNS[self.forecaster.design][1]
-
-    @property
-    def learner(self) -> str:
-        return self.forecaster.learner
+    @cached_property
+    def cases(self) -> pd.DataFrame:
+        return self.own(self.findings.rows.cases)
 
     @cached_property
     def test(self) -> pd.DataFrame:
         return self.cases[self.cases["role"] == "test"]
 
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each test row, and a column for each model."""
+        long = self.own(self.findings.evidence.predictions)
+        return long.pivot(index="row", columns="model", values="score")[long["model"].unique()]
+
+    def answer(self, quantity: str = "gain.auc", basis: str | None = None) -> Answer:
+        world = "" if self.model.design == OWN_TABLE else self.model.design
+        found = self.findings.answers.get(quantity, world, basis=basis)
+        assert found
+        return found
+
     @property
-    def event_rate(self) -> float:
-        """In the test rows."""
-        return float(self.test["event"].mean())
+    def ahead(self) -> str:
+        return "".join(f"{counted(days, 'day')} ahead" for days in self.model.options.lead)
+
+    @property
+    def title(self) -> str:
+        return DESIGNS[self.model.design][0] if self.model.design in DESIGNS else self.ahead
+
+    @property
+    def against(self) -> str:
+        return DESIGNS[self.model.design][2] if self.model.design in DESIGNS else ""
+
+    @property
+    def words(self) -> Words:
+        """A built table's events are not fires, but what its design made of the detections."""
+        study = self.findings.settings.study
+        if self.against and study.event:
+            event = study.event.model_copy(update={"label": DESIGNS[self.model.design][1]})
+            study = study.model_copy(update={"event": event})
+        return Words(study)
 
     @property
     def unit(self) -> str:
         """What a learner's output may be called, before any rescaling."""
-        return "probability" if self.forecaster.scale == "as recorded" else "score"
-
-    @cached_property
-    def predictions(self) -> pd.DataFrame:
-        """A row for each test row, and a column for each model."""
-        long = self.evidence.predictions
-        return long.pivot(index="row", columns="model", values="score")[long["model"].unique()]
-
-    @cached_property
-    def checks(self) -> pd.DataFrame:
-        scores = self.predictions[self.learner]
-        return checks_of(self.evidence, self.test["event"], scores, self.forecaster.scale)
-
-    @property
-    def verdict(self) -> str:
-        return worst(self.checks["status"])
-
-    @property
-    def reasons(self) -> list[str]:
-        """Why the verdict is not `supported`, the gravest first."""
-        reasons, status = self.checks["reason"], self.checks["status"]
-        return [*reasons[status == "unsupported"], *reasons[status == "caution"]]
-
-    def gain(self, metric: str) -> pd.Series:
-        return self.evidence.gains.set_index("metric").loc[metric]
-
-    def score(self, model: str, metric: str) -> pd.Series:
-        return self.evidence.scores.set_index(["model", "metric"]).loc[model, metric]
+        return "probability" if self.model.scale == "as recorded" else "score"
 
 
 def views_of(findings: ForecastFindings) -> list[View]:
-    return [_view(findings, forecaster) for forecaster in findings.forecasters]
-
-
-def model_label(model: str) -> str:
-    return BASELINE_LABELS.get(model) or label_of(model)
-
-
-def _view(findings: ForecastFindings, forecaster: Forecaster) -> View:
-    def own(table: pd.DataFrame) -> pd.DataFrame:
-        return table[table["design"] == forecaster.design].drop(columns="design")
-
-    evidence = Evidence(*(own(getattr(findings.evidence, f.name)) for f in fields(Evidence)))
-    rows = findings.rows
-    return View(forecaster, own(rows.cases), own(rows.left_out), own(findings.validation), evidence)
+    return [View(findings, model) for model in findings.forecasters]

@@ -1,26 +1,18 @@
 """report.html: one file, with its figures inside."""
 
 from calendar import month_name
+from dataclasses import replace
 
 import pandas as pd
 
-from butfor.answers.interval import Interval
-from butfor.kinds.precursors import verdict
 from butfor.kinds.precursors.findings import HeatwaveFindings
-from butfor.kinds.precursors.report import exhibits
-from butfor.kinds.precursors.unseen_years import FORECAST
-from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import counted, level, percent, span
+from butfor.kinds.precursors.unseen_years import FEWEST_YEARS
+from butfor.report.numbers import counted, number, percent
 from butfor.report.opening import Finding, Opening
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
-from butfor.study.checks import Ruling
+from butfor.skill.report import HELPERS, finding_of
 
-RULES = {
-    "climatology": "the time of year",
-    "trend": "the year and its season",
-    "persistence": "the date and the latest temperatures",
-}
 METHODS = (
     "The crossover analysis follows Berk and Braverman (2024), Algorithmic Forecasting of Extreme "
     "Heat Waves, arXiv:2409.18305. The tests on ordinary dates and on unseen years are not in that "
@@ -30,7 +22,8 @@ SYNTHETIC = "Synthetic data. Nothing here describes a real place or a real heat 
 
 
 def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: bytes) -> Pages:
-    study = findings.settings.study
+    study, crossover = findings.settings.study, findings.crossover
+    values = pd.concat([crossover.scores["gain"], crossover.predictors], axis=1)
     return render(
         __package__,
         opening_of(findings),
@@ -39,18 +32,20 @@ def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: b
         figures,
         title=study.labelled_title,
         design=study.design,
-        verdict=findings.verdict,
+        unseen=findings.unseen,
+        fewest_years=FEWEST_YEARS,
         months=", ".join(month_name[month] for month in study.hot_season.months),
-        exhibits=exhibits,
-        rules=verdict,
+        gaps=values.isna().groupby("condition", sort=False).sum().T.reset_index(drop=True),
+        reading=_reading,
+        **HELPERS,
     )
 
 
 def opening_of(findings: HeatwaveFindings) -> Opening:
-    study, found, variables = findings.settings.study, findings.verdict, findings.panel.variables
+    study, found, variables = findings.settings.study, findings.unseen, findings.panel.variables
     tested = (
-        f"The forecasts were tested on {counted(found.years, 'year')} that they had not seen, with "
-        f"{counted(found.heat_waves, 'heat wave')}. Here a heat wave is a run of "
+        f"The forecasts were tested on {counted(found['years'], 'year')} that they had not seen, "
+        f"with {counted(found['heat_waves'], 'heat wave')}. Here a heat wave is a run of "
         f"{counted(study.design.days, 'day')} among the season's hottest "
         f"{100 - study.percentile:g}%."
     )
@@ -61,51 +56,41 @@ def opening_of(findings: HeatwaveFindings) -> Opening:
         data=f"The data are daily values at {counted(findings.panel.places, 'place')}, of which "
         f"{percent(variables['missing'].sum() / variables['cells'].sum())} are missing. "
         f"{counted(copies, 'place') if copies else 'No place'} had to be left out for repeating "
-        f"another. {tested * bool(found.years)}",
+        f"another. {tested if found['years'] else ''}",
         limits=[
             "It does not show what causes heat waves, nor whether warming changed them.",
             "It is no comparison with a weather service's forecasts, only with simple rules.",
-            "Later pages tell one heat wave's days from ordinary ones with few mistakes. That is "
+            "The annex tells one heat wave's days from ordinary ones with few mistakes. That is "
             "no forecast, since a model can do it by recognising the date.",
         ],
         citations={"Methods": [METHODS]},
-        warnings=[SYNTHETIC] * study.is_synthetic,
+        warnings=[SYNTHETIC] if study.is_synthetic else [],
     )
 
 
 def _finding(findings: HeatwaveFindings) -> Finding:
-    """It is told against the baseline that the forecast is least sure to beat."""
-    found, design = findings.verdict, findings.settings.study.design
-    real, skill = design.periods["real"], findings.skill
-    answer = "No skill in forecasting is shown, but the days before this heat wave stand out."
-    interval, picture = "One event gives no interval.", None
-    if design.lead in found.skilful_leads:
-        own = skill[(skill["lead"] == design.lead) & (skill["forecaster"] == FORECAST)]
-        against, *saved = own.loc[own["lower"].idxmin(), ["against", "skill", "lower", "upper"]]
-        rule, (estimate, lower, upper) = f"a simple rule that knows {RULES[against]}", saved
-        answer = f"Yes. The forecast's error is {percent(estimate)} smaller than that of {rule}."
-        limits = span(percent(lower), percent(upper))
-        interval = f"The {level(findings.settings.confidence)} interval runs from {limits}."
-        left = Interval(*(1000 * (1 - share) for share in (estimate, upper, lower)))
-        counts = Frequencies(1000, 1000, left, differ=True)
-        title, note = (
-            "Error made, where the rule makes 1,000 points of it",
-            "Error is the squared gap between the chance that was given and what happened.",
-        )
-        picture = Picture(counts, title, f"by {rule}", "by the forecast", note)
-    if found.heat_waves < verdict.FEWEST_HEAT_WAVES:
-        reasons = [f"It takes a test on {verdict.FEWEST_HEAT_WAVES} or more heat waves to be sure."]
-    else:
-        reasons = ["The forecasts are not shown to beat every simple rule."] * (not picture)
-    return Finding(
+    design = findings.settings.study.design
+    real = design.periods["real"]
+    finding = finding_of(
+        findings.gain,
+        findings.checks,
+        findings.settings.confidence,
         subject="",
         question=f"Can heat waves like that of {real.starts.date()} to {real.ends.date()} be "
         f"forecast {counted(design.lead, 'day')} ahead?",
-        verdict=found.word,
-        checks=pd.DataFrame([vars(Ruling("skill", "Skill", "", "", found.word, found.reason))]),
-        plain=dict(zip(["skill"], reasons, strict=False)),
-        answer=answer,
-        interval=interval,
-        brief="",
-        picture=picture,
+        measure="In years that it never saw, it cuts the error of that rule by {} in 100",
+        plain={"skill": "It is not shown to beat every simple rule."},
     )
+    if findings.checks["status"].iloc[0] != "not assessed":
+        return finding
+    return replace(
+        finding,
+        answer="No skill in forecasting is shown, but the days before this heat wave stand out.",
+        interval="One event gives no interval.",
+        instead="No skill is shown: there are too few heat waves to test a forecast on.",
+    )
+
+
+def _reading(value: float) -> str:
+    """Predictors range from 0.01 g/kg to 90,000 m2/s2."""
+    return number(value, ",.0f" if abs(value) >= 10_000 else ",.1f" if abs(value) >= 100 else ".3g")

@@ -1,6 +1,5 @@
 """results.json and the CSV tables. docs/reference/outputs.md describes them."""
 
-from dataclasses import fields
 from typing import Any
 
 import pandas as pd
@@ -9,19 +8,21 @@ from butfor.kinds.precursors.findings import HeatwaveFindings
 from butfor.kinds.precursors.placebo import SELECTED
 from butfor.kinds.precursors.unseen_years import FORECAST
 from butfor.report.spreadsheets import csv_text
+from butfor.study.checks import reasons
 
 EXPORTED = ("crossover", "gains", "ideal_types", "classifier", "replicated", "placebo", "forecasts")
 
 
 def results_of(findings: HeatwaveFindings) -> dict[str, Any]:
-    study, verdict, skill = findings.settings.study, findings.verdict, findings.skill
+    study, checks, skill = findings.settings.study, findings.checks, findings.skill
     fits, ranks = _by(findings.classifier.errors, "fit"), _by(findings.placebo.ranks, "predictors")
     return {
         "title": study.labelled_title,
         "synthetic": study.is_synthetic,
         "settings": findings.settings.stored(),
-        "verdict": verdict.word,
-        "reason": verdict.reason,
+        "verdict": findings.gain.verdict,
+        "reason": " ".join(reasons(checks) or checks["reason"][:1]),
+        "checks": checks.to_dict("records"),
         "places": findings.panel.places,
         "copies": _by(findings.panel.copies, "place"),
         "variables": _by(findings.panel.variables, "variable"),
@@ -34,12 +35,8 @@ def results_of(findings: HeatwaveFindings) -> dict[str, Any]:
             "p_value": findings.placebo.p_value,
             "by_predictors": ranks,
         },
-        "unseen_years": {
-            "years": verdict.years,
-            "heat_waves": verdict.heat_waves,
-            "skilful_leads": verdict.skilful_leads,
-            "skill": skill[skill["forecaster"] == FORECAST].to_dict("records"),
-        },
+        "unseen_years": findings.unseen
+        | {"skill": skill[skill["forecaster"] == FORECAST].to_dict("records")},
         "gains": _by(findings.gains.fits, "condition"),
         "ideal_types": _by(findings.ideal_types.differences, "predictor"),
         "fits": fits,
@@ -53,10 +50,11 @@ def csv_tables(findings: HeatwaveFindings) -> dict[str, str]:
         "variables": findings.panel.variables,
         "heat_waves": findings.waves.episodes,
         "skill": findings.skill,
+        "checks": findings.checks,
+        "answers": findings.answers.frame(),
     }
     for name in EXPORTED:
-        part = getattr(findings, name)
-        tables |= {f"{name}_{field.name}": getattr(part, field.name) for field in fields(part)}
+        tables |= {f"{name}_{key}": table for key, table in vars(getattr(findings, name)).items()}
     label = {"data": "synthetic"} if findings.settings.study.is_synthetic else {}
     return {
         name: csv_text(table.reset_index(drop=not any(table.index.names)).assign(**label))

@@ -1,0 +1,93 @@
+"""How a report tells a forecast's skill."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from butfor.answers.table import Answer
+from butfor.report.numbers import level, number, span
+from butfor.report.opening import Finding
+from butfor.skill.baselines import in_words, model_label
+from butfor.study.checks import Ruling, Status
+
+Writer = str | Callable[[Any], str]
+
+
+def skill_check(gain: Answer, score: str, *, if_unsure: Status) -> Ruling:
+    """On the gain over the hardest baseline."""
+    estimate, lower, _ = gain.interval
+    status: Status = "supported" if lower > 0 else if_unsure if estimate > 0 else "unsupported"
+    limits = f"{if_unsure} unless its interval is above 0"
+    if if_unsure != "unsupported":
+        limits += ", unsupported at 0 or below"
+    title = f"{score} over the best baseline"
+    return Ruling("skill", title, number(estimate, "+.3f"), limits, status, compared(gain))
+
+
+def compared(gain: Answer) -> str:
+    """The words follow the interval."""
+    estimate, lower, upper = gain.interval
+    if lower > 0 or upper < 0:
+        how = "better" if lower > 0 else "worse"
+    else:
+        how = "not shown to be better" if estimate > 0 else "no better"
+    return f"The forecast is {how} than {in_words(gain.basis)}."
+
+
+def finding_of(
+    gain: Answer,
+    checks: pd.DataFrame,
+    confidence: float,
+    *,
+    subject: str,
+    question: str,
+    measure: str,
+    plain: Mapping[str, str],
+) -> Finding:
+    """`measure` tells the gain, in hundredths, at its `{}`."""
+    # A limit that would round to 0 keeps the digits that show its side.
+    least = min((abs(each) for each in gain.interval if abs(each) > 0), default=1)
+    decimals = min(3, max(0, -math.floor(math.log10(100 * least))))
+    estimate, lower, upper = (number(100 * each, f".{decimals}f") for each in gain.interval)
+    limits = f"{level(confidence)} interval: {span(lower, upper)}"
+    if math.isnan(gain.interval.lower):
+        limits = "too few events for an interval"
+    instead = compared(gain)
+    if gain.interval.lower > 0 or math.isnan(gain.interval.lower):
+        instead = "The test does not show that this forecast can be relied on."
+    return Finding(
+        subject=subject,
+        question=question,
+        verdict=gain.verdict,
+        checks=checks,
+        answer=compared(gain),
+        interval=f"{measure.replace('{}', estimate)} ({limits}).",
+        brief=f"{compared(gain)} It gains {estimate} in 100 ({limits})",
+        picture=None,
+        plain=plain,
+        claim="The forecast",
+        instead=instead,
+    )
+
+
+def written(source: pd.DataFrame, /, **columns: tuple[str, Writer]) -> pd.DataFrame:
+    """For the page: each column's heading, and its format or the function that writes it.
+
+    `estimate` has its limits under it.
+    """
+
+    def cells(name: str, write: Writer) -> pd.Series:
+        if callable(write):
+            return source[name].map(write)
+        return source[name].map(lambda value: number(value, write) if write else str(value))
+
+    table = {heading: cells(name, write) for name, (heading, write) in columns.items()}
+    if "estimate" in columns:
+        heading, write = columns["estimate"]
+        table[heading] += "\n" + cells("lower", write).combine(cells("upper", write), span)
+    return pd.DataFrame(table)
+
+
+HELPERS = {"written": written, "model_label": model_label}

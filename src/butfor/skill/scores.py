@@ -1,0 +1,88 @@
+"""Scores of forecasts, with paired intervals from a bootstrap over blocks of time."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm, t
+
+from butfor.answers.interval import Interval, bootstrap_counts
+from butfor.answers.table import Answer
+from butfor.arrays import Flags, Floats, Integers
+from butfor.learning.metrics import Ranking, log_losses, wins_and_pairs
+from butfor.learning.seeds import rng_for
+
+RESAMPLES = 1000
+FEWEST_BLOCKS = 6  # that hold each outcome, for any interval
+_EPSILON = 1e-8  # the paper's, which makes the precision of no alarms 0
+
+
+def blocks_of_rarer(events: Flags, blocks: Integers) -> int:
+    return min(len(np.unique(blocks[rows])) for rows in (events, ~events))
+
+
+class Resamples:
+    """Each statistic is an array: of the rows as they are, then of each resample.
+
+    All forecasts see the same resamples, so that their differences are paired.
+    """
+
+    def __init__(self, events: Flags, blocks: Integers, confidence: float, seed: int) -> None:
+        self.events, self._confidence = events, confidence
+        names, self._blocks = np.unique(blocks, return_inverse=True)
+        held = blocks_of_rarer(events, blocks)
+        resamples = RESAMPLES if held >= FEWEST_BLOCKS else 0
+        drawn = bootstrap_counts(len(names), resamples, rng_for(seed, "resample"))
+        self._counts = np.vstack([np.ones(len(names)), drawn])
+        # The bootstrap of n blocks is too narrow, by as much as Student's interval is wider.
+        n = max(held, FEWEST_BLOCKS)
+        self._widening = np.sqrt(n / (n - 1)) * t.ppf(0.975, n - 1) / norm.ppf(0.975)
+
+    def total(self, values: Floats | Flags) -> Floats:
+        totals: Floats = self._counts @ np.bincount(self._blocks, values)
+        return totals
+
+    def scores(self, probabilities: Floats, alarm: float) -> pd.DataFrame:
+        """The five of Jadouli and El Amrani (2024), and the log loss."""
+        is_alarm, rows = probabilities >= alarm, self.total(np.ones(len(probabilities)))
+        hits, ranking = self.total(is_alarm & self.events), Ranking(self.events, probabilities)
+        areas = np.array([_areas(ranking.counts(each[self._blocks])) for each in self._counts])
+        return pd.DataFrame(
+            {
+                "accuracy": self.total(is_alarm == self.events) / rows,
+                "auc": areas[:, 0],
+                "precision": hits / (self.total(is_alarm) + _EPSILON),
+                "recall": hits / (self.total(self.events) + _EPSILON),
+                "auc_pr": areas[:, 1],
+                "log_loss": self.total(log_losses(self.events, probabilities)) / rows,
+            }
+        )
+
+    def brier_skill(self, probabilities: Floats, baseline: Floats) -> Floats:
+        """The share of the baseline's squared error that is saved."""
+        own, other = (self.total((each - self.events) ** 2) for each in (probabilities, baseline))
+        return 1 - own / other
+
+    def answer(
+        self, quantity: str, values: Floats, *, within: tuple[float, float] = (-np.inf, 1)
+    ) -> Answer:
+        """Still without its words and its verdict."""
+        estimate, resampled = values[0], values[1:]
+        draws = (estimate + self._widening * (resampled - estimate)).clip(*within)
+        interval = Interval.of_draws(estimate, draws, self._confidence)
+        return Answer(quantity, interval, units="", outcome="", verdict="", draws=draws)
+
+
+def hardest_first(gains: Iterable[Answer]) -> list[Answer]:
+    """Over the best baseline first, unless another one is less surely beaten."""
+    return sorted(gains, key=lambda gain: (gain.interval.lower > 0, gain.interval.estimate))
+
+
+def _areas(counts: Floats) -> tuple[float, float]:
+    """AUC, and AUC-PR: the mean precision at each event's own score."""
+    wins, pairs = wins_and_pairs(counts)
+    if not pairs:
+        return np.nan, np.nan
+    false_alarms, caught = counts.cumsum(axis=1)
+    precisions = caught / np.maximum(caught + false_alarms, _EPSILON)
+    return wins / pairs, counts[1] @ precisions / caught[-1]
