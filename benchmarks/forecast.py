@@ -1,9 +1,10 @@
-"""The figures of docs/explanation/alberta.md and docs/explanation/morocco.md.
+"""The figures of forecasts in docs/explanation/accuracy.md.
 
-python benchmarks/forecast.py alberta           # with default settings
-python benchmarks/forecast.py morocco FOLDER    # FOLDER holds firms/, weather/, natural_earth/
-python benchmarks/forecast.py kaggle            # a generated table of the published one's size
-python benchmarks/forecast.py features KEPT     # KEPT is from `morocco FOLDER --keep KEPT`
+python benchmarks/forecast.py alberta            # with default settings
+python benchmarks/forecast.py morocco FOLDER     # FOLDER holds firms/, weather/, natural_earth/
+python benchmarks/forecast.py kaggle             # a generated table of the published one's size
+python benchmarks/forecast.py heat-waves FOLDER  # FOLDER holds central_europe.csv.gz, ecmwf.csv
+python benchmarks/forecast.py noise              # how often weather that says nothing passes
 """
 
 import shutil
@@ -11,17 +12,19 @@ import sys
 from pathlib import Path
 
 import click
+import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
+from scipy.signal import lfilter
 
-from butfor.learning.registry import learner_named
-from butfor.learning.split import Split
+from butfor import api
 from measure import KEDRO, measure, scratch_workspace
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
 from morocco import PUBLISHED_FILE, PUBLISHED_ROWS, published_table  # noqa: E402
+
+SUMMER = {"column": "month", "at_least": 5, "at_most": 9}
 
 keep_option = click.option("--keep", type=click.Path(path_type=Path), help="Copy the outputs here.")
 
@@ -56,20 +59,41 @@ def kaggle(keep: Path | None) -> None:
 
 
 @main.command()
-@click.argument("kept", type=click.Path(exists=True, path_type=Path))
-def features(kept: Path) -> None:
-    """What each kind of predictor adds to the strict design, within the training years."""
-    cases, x = (pd.read_parquet(kept / f"rows/{name}.parquet") for name in ("cases", "predictors"))
-    role = cases["role"].where(cases["design"] == "strict", "test")
-    scored, events = role.eq("calibration").to_numpy(), cases["event"].to_numpy()
-    training = role.ne("test").to_numpy() & ~scored
-    dryness = "vpd|anomaly|since_rain|nesterov"
-    dropped = {"all": "^$", "no dryness": dryness, "no weather": f"{dryness}|_lag_|_mean"}
-    for name, pattern in dropped.items():
-        used = x.loc[:, ~x.columns.str.contains(pattern)]
-        split = Split(used, training=training, scored=scored)
-        model = split.fit("lightgbm", events, learner_named("lightgbm").default(100), seed=0)
-        print(f"{name}: AUC {roc_auc_score(events[scored], split.score('lightgbm', model)):.3f}")
+@click.argument("folder", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--seeds", default=3)
+@click.option("--effort", default="standard")
+@click.option("--ecmwf", type=click.Choice(["baseline", "predictor"]), default="baseline")
+def heat_waves(folder: Path, seeds: int, effort: str, ecmwf: str) -> None:
+    """Weirich-Benet et al. (2023): trained before 2010, and tested on the summers to 2018."""
+    table = pd.read_csv(folder / "central_europe.csv.gz").query("date < '2019'")
+    predictors = ["t2m_x", "z", "rain", "sm", "sea", "sst_nwmed", "sst_cnaa"]
+    study = {"time": "date", "event": "hw_bin_1SD", "where": SUMMER}
+    study["predictors"] = [*predictors, "ecmwf"] if ecmwf == "predictor" else predictors
+    weeks = {7 * week: f"week_{week}" for week in range(1, 5 if ecmwf == "predictor" else 4)}
+    theirs = {"ecmwf": {"table": folder / "ecmwf.csv", "column": weeks}}
+    forecast = {"cutoff": 2010, "lead": list(weeks), "baselines": theirs}
+    for seed in range(seeds):
+        found = api.forecast(table, study, forecast=forecast, seed=seed, effort=effort).results
+        for name, design in found["designs"].items():
+            own, gains = design["learners"]["combined"]["auc"], pd.DataFrame(design["gains"]).T
+            print(f"seed {seed}, {name}: AUC {own:.3f}, {design['verdict']}\n{gains.round(3)}")
+
+
+@main.command()
+@click.option("--tables", default=40)
+def noise(tables: int) -> None:
+    """Heat that persists, and has a season and a trend. Its predictor shares only those two."""
+    dates = pd.date_range("1995-01-01", "2018-12-31")
+    usual = np.cos((dates.day_of_year - 200) / 58.1) + (dates.year - 2007) / 24
+    study = {"time": "date", "event": {"column": "heat", "above": 1.8}, "predictors": "soil"}
+    verdicts = []
+    for seed in range(tables):
+        weather = np.random.default_rng(seed).normal(size=(2, len(dates)))
+        heat, soil = usual.to_numpy() + lfilter([0.44], [1, -0.9], weather) * [[1], [0.3]]
+        table = pd.DataFrame({"date": dates, "heat": heat, "soil": soil})
+        sizes = {"learners": ["ridge"], "workers": 1, "forecast": {"lead": 14, "cutoff": 2010}}
+        verdicts.append(api.forecast(table, study | {"where": SUMMER}, **sizes).results["verdict"])
+    print(pd.Series(verdicts).value_counts().to_dict())
 
 
 def _run(study: str, effort: str, root: Path, keep: Path | None) -> None:

@@ -1,4 +1,4 @@
-"""The figures of docs/explanation/heat-waves.md.
+"""The figures of precursors in docs/explanation/accuracy.md.
 
 python benchmarks/heatwave.py morocco DATA     DATA holds morocco/weather/
 python benchmarks/heatwave.py iberia DATA      DATA holds iberia/
@@ -21,8 +21,8 @@ from butfor.kinds.precursors.ideal_types import find_ideal_types
 from butfor.kinds.precursors.panel import first_panel
 from butfor.kinds.precursors.rule import find_heat_waves
 from butfor.kinds.precursors.settings import HeatwaveSettings
-from butfor.kinds.precursors.skill import score_forecasts, skilful_leads
 from butfor.kinds.precursors.unseen_years import forecast_unseen_years
+from butfor.kinds.precursors.verdict import score_forecasts
 from butfor.schema import parse
 from measure import KEDRO, measure, scratch_workspace
 
@@ -120,7 +120,7 @@ def noise(panels: int) -> None:
     for seed in range(panels):
         table = synthetic_panel(planted=False, rng=np.random.default_rng(seed))
         forecasts = forecast_unseen_years(first_panel(table, settings), settings)
-        passed += bool(skilful_leads(score_forecasts(forecasts, settings)))
+        passed += score_forecasts(forecasts, settings)[1][14][0].interval.lower > 0
     print(f"{passed} of {panels} panels without precursors pass")
 
 

@@ -18,7 +18,6 @@ study:
 
 forecast:
   cutoff: 2022-01-01
-  cost_ratio: 1   # alarms from 0.5 up, as in the paper
   reference: {accuracy: 0.90, source: Jadouli and El Amrani (2024)}
   fires:
     detections: data/raw/morocco/firms/*.csv

@@ -113,4 +113,4 @@ class DailyTable:
 
     def _by_row(self, wide: pd.DataFrame) -> np.ndarray:
         day, place = (self._keys.get_level_values(level) for level in (0, 1))
-        return np.asarray(wide)[wide.index.get_indexer(day), wide.columns.get_indexer(place)]
+        return np.asarray(wide.values[wide.index.get_indexer(day), wide.columns.get_indexer(place)])

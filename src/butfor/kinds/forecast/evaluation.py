@@ -59,7 +59,7 @@ def evaluate(
     found, answers = {}, []
     for (design, cases, x), model in zip(rows.by_design(predictors), forecasters, strict=True):
         found[design], own = _evaluate(cases, x, hindcasts, model, settings)
-        named = {
+        named: dict[str, Any] = {
             "world": "" if design == OWN_TABLE else design,
             "outcome": str(settings.study.condition),
             "verdict": worst(found[design]["checks"]["status"]),

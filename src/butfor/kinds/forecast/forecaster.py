@@ -88,7 +88,7 @@ class Forecaster:
         if not has_enough(events, coverage=options.coverage, by_class=options.by_class):
             fit = self.conformal or self.final
             calibration, events = self.calibration_scores, self.calibration_events
-        level = {"coverage": options.coverage, "by_class": options.by_class}
+        level: dict[str, Any] = {"coverage": options.coverage, "by_class": options.by_class}
         sets = prediction_sets(self.scores(fit, x), calibration=calibration, events=events, **level)
         columns = {
             "score" if self.scale == "over-sampled" else "probability": value,

@@ -70,7 +70,7 @@ def area_of(border: Shape) -> float:
 
     def projected(points: Floats) -> Floats:
         east, north = np.radians(points).T
-        return EARTH_RADIUS_KM * np.column_stack([east, np.sin(north)])
+        return np.asarray(EARTH_RADIUS_KM * np.column_stack([east, np.sin(north)]))
 
     return float(shapely.transform(border, projected).area)
 

@@ -39,7 +39,7 @@ def render_page(findings: ForecastFindings, provenance: Provenance, **figures: b
     def by_design(table: pd.DataFrame, /, **columns: tuple[str, str]) -> pd.DataFrame:
         """With several designs, a first column names each."""
         titles = {view.model.design: view.title for view in views}
-        named = {"design": ("Design", titles.get)} if views[1:] else {}
+        named = {"design": ("Design", titles.__getitem__)} if views[1:] else {}
         return written(table, **named, **columns)
 
     scores = findings.evidence.scores
