@@ -13,6 +13,7 @@ from butfor.learning.weights import at_population_rate, error_table
 from butfor.skill.scores import Resamples
 
 COST_RATIOS = {0.2, 1.0, 5.0, 20.0, 100.0}
+MOSTLY = 0.95
 AROUND_THE_ODDS = np.geomspace(1 / 30, 10, 40)
 
 
@@ -77,10 +78,10 @@ def _really(
 
 def _years_in(test: pd.DataFrame, cases: pd.DataFrame) -> float:
     """Less the share of a season's rows that its first and last year lack."""
-    day, (first, last) = (
-        cases["date"].dt.day_of_year,
-        test["date"].agg(["min", "max"]).dt.day_of_year,
+    years, days = test["year"].nunique(), cases["date"].dt.day_of_year
+    dated = test["date"][test["date"].dt.year == test["year"]]
+    if len(dated) < MOSTLY * len(test):  # the rows have no days, or their years span New Year
+        return float(years)
+    return float(
+        years - days.lt(days[dated.idxmin()]).mean() - days.gt(days[dated.idxmax()]).mean()
     )
-    if first > last and test["date"].dt.year.nunique() > test["year"].nunique():
-        return float(test["year"].nunique())  # the study's years span New Year
-    return float(test["year"].nunique() - (day < first).mean() - (day > last).mean())
