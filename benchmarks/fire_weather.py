@@ -1,7 +1,4 @@
-"""The fire-weather indices against xclim's, and their speed.
-
-xclim is no dependency: `pip install --target FOLDER xclim`, and put FOLDER on PYTHONPATH.
-"""
+"""The fire-weather indices against xclim's, and their speed."""
 
 import sys
 import time

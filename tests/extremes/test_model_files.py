@@ -86,7 +86,9 @@ def test_runs_are_joined_cut_and_given_their_smoothed_warming(ensemble):
 def test_a_rotated_grid_takes_its_drivers_warming(ensemble):
     regional = ensemble[0].query("model == 'INST-Good_RCA4' and year == 2000")
     # Its rows at 45N bend just outside the box, which leaves those at 46 to 48N.
-    assert regional[["value", "warming"]].iloc[0].tolist() == pytest.approx([26.35, 287], abs=0.02)
+    assert regional[["value", "warming"]].iloc[0].tolist() == pytest.approx(
+        [26.35, -0.24], abs=0.02
+    )
 
 
 @pytest.mark.parametrize(

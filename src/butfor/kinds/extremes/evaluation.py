@@ -3,76 +3,65 @@
 Both are departures from their own mean, or for rain ratios to it, so a constant bias costs nothing.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
 from butfor.kinds.extremes.index import step_of
 from butfor.kinds.extremes.inputs import Rain
-from butfor.kinds.extremes.series import Reduced
 from butfor.kinds.extremes.settings import ExtremesStudy
 
-COLUMNS = [
-    "model",
-    "aspect",
-    "month",
-    "latitude",
-    "longitude",
-    "observed",
-    "modelled",
-    "skill",
-    "grade",
-]
 GOOD, REASONABLE = 0.7, 0.35  # of Taylor's score: correlations of 0.83 and 0.54, at equal spreads
 FEWEST_POINTS, FEWEST_YEARS = 9, 10
 _UNNOTICED = 0.5  # of the observations' standard deviation from year to year
 
 
-def evaluated(model: Reduced, observed: Reduced, study: ExtremesStudy) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Climatology:
+    """Each has a row for each year."""
+
+    months: pd.DataFrame
+    cells: pd.DataFrame
+    """The yearly index, by latitude and longitude."""
+
+    @classmethod
+    def of(cls, readings: pd.Series, places: pd.DataFrame, study: ExtremesStudy) -> "Climatology":
+        dates, months, cells = readings.index, pd.DataFrame(), pd.DataFrame()
+        if step_of(dates) == "month" and _is_rain(study) and not study.is_rate:
+            readings = readings / dates.days_in_month
+        if step_of(dates) != "year":
+            months = readings.groupby([dates.year, dates.month.rename("month")]).mean().unstack()
+        if len(places) and not study.is_standardised:
+            used = places[places["complete"] & (places["rank"] == 0)]
+            cells = used.pivot_table("value", "year", ["latitude", "longitude"])
+        return cls(months, cells)
+
+
+def _is_rain(study: ExtremesStudy) -> bool:
+    return any(isinstance(each, Rain) for each in study.measured)
+
+
+def evaluated(model: Climatology, observed: Climatology, study: ExtremesStudy) -> pd.DataFrame:
     """A row for each month and for each of the model's cells. An aspect with too few has none."""
-    is_rain = any(isinstance(each, Rain) for each in study.measured)
-    aspects = {
-        "seasonal_cycle": [
-            _by_month(each.readings, is_rain and not study.is_rate) for each in (observed, model)
-        ]
-    }
-    if (
-        len(model.places)
-        and not study.is_standardised
-        and observed.places["latitude"].notna().any()
-    ):
-        aspects["spatial_pattern"] = _by_cell(observed.places, model.places)
-    parts = [
-        _compared(*pair, scales=is_rain or study.link == "scale").assign(aspect=name)
-        for name, pair in aspects.items()
-    ]
-    return pd.concat(
-        [pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(COLUMNS[2:-1], float)), *parts]
+    pairs = {"seasonal_cycle": (observed.months, model.months)}
+    if not (model.cells.empty or observed.cells.empty):
+        cells = model.cells.columns
+        nearest = KDTree(_on_the_globe(cells)).query(_on_the_globe(observed.cells.columns))[1]
+        coarse = observed.cells.T.groupby(nearest).mean().T
+        pairs["spatial_pattern"] = coarse.set_axis(cells[coarse.columns], axis=1), model.cells
+    scales = _is_rain(study) or study.link == "scale"
+    parts = [_compared(*pair, scales=scales).assign(aspect=name) for name, pair in pairs.items()]
+    return pd.concat([blank(), *parts])
+
+
+def blank() -> pd.DataFrame:
+    numbers = "month latitude longitude observed modelled skill"
+    kinds = dict.fromkeys(["model", "aspect", "grade"], "str") | dict.fromkeys(
+        numbers.split(), "f8"
     )
-
-
-def _by_month(readings: pd.Series, is_total: bool) -> pd.DataFrame:
-    dates = readings.index
-    if step_of(dates) == "year":
-        return pd.DataFrame()
-    if is_total and step_of(dates) == "month":
-        readings = readings / dates.days_in_month
-    return readings.groupby([dates.year, dates.month.rename("month")]).mean().unstack()
-
-
-def _by_cell(observed: pd.DataFrame, model: pd.DataFrame) -> list[pd.DataFrame]:
-    """The yearly index by the model's cells. Each observed place belongs to the nearest."""
-    ours, theirs = (
-        rows[rows["complete"] & (rows["rank"] == 0)]
-        .dropna(subset="latitude")
-        .pivot_table("value", "year", ["latitude", "longitude"])
-        for rows in (observed, model)
-    )
-    if min(ours.shape[1], theirs.shape[1]) < FEWEST_POINTS:
-        return [pd.DataFrame()] * 2
-    nearest = KDTree(_on_the_globe(theirs.columns)).query(_on_the_globe(ours.columns))[1]
-    ours = ours.T.groupby(nearest).mean().T
-    return [ours.set_axis(theirs.columns[ours.columns], axis=1), theirs]
+    return pd.DataFrame(columns=list(kinds)).astype(kinds)
 
 
 def _on_the_globe(places: pd.MultiIndex) -> np.ndarray:

@@ -32,12 +32,12 @@ class Grids:
     paths: list[Path]
     shape: Shape | None = None
 
-    def by_data_set(self, by: str | None) -> dict[str, list[Path]]:
+    def by_data_set(self, by: str | None) -> dict[str, "Grids"]:
         sets: dict[str, list[Path]] = {}
         for path in self.paths:
             name = {None: ONLY, "file": path.stem, "folder": path.parent.name}[by]
             sets.setdefault(name, []).append(path)
-        return sets
+        return {name: Grids(paths, self.shape) for name, paths in sets.items()}
 
 
 def area_of(study: Inputs, shape: Shape | None) -> Area:

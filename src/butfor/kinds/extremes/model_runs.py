@@ -10,11 +10,11 @@ import pandas as pd
 
 from butfor.errors import ButforError
 from butfor.kinds.extremes.climate import FURTHER, WARMING
-from butfor.kinds.extremes.evaluation import COLUMNS, evaluated
+from butfor.kinds.extremes.evaluation import Climatology, blank, evaluated
 from butfor.kinds.extremes.fields import dates_of, fields_of, names
 from butfor.kinds.extremes.fire import fire_values
 from butfor.kinds.extremes.grids import Grids, grid_fields, parts_of
-from butfor.kinds.extremes.index import step_of
+from butfor.kinds.extremes.index import Step, step_of
 from butfor.kinds.extremes.inputs import Rain
 from butfor.kinds.extremes.series import Reduced, by_year, reduced, series_of
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
@@ -43,7 +43,9 @@ class Task:
     models: Mapping[str, list[Member] | pd.DataFrame]
     globals: Globals
     area: Area
-    observed: Reduced
+    observed: Climatology
+    step: Step
+    """Of the observations."""
     year: int
     study: ExtremesStudy
 
@@ -63,9 +65,7 @@ def read_models(
     """
     study = settings.study
     if not study.models or (isinstance(table, pd.DataFrame) and table.empty):
-        return pd.DataFrame(columns=["model", "run", "year", "value"]), pd.DataFrame(
-            columns=COLUMNS
-        )
+        return pd.DataFrame(columns=["model", "run", "year", "value"]), blank()
     main = series[series["dataset"] == series["dataset"].iloc[0]]
     own = readings[readings["dataset"] == main["dataset"].iloc[0]].set_index("date")["value"]
     years = main.loc[main["complete"], "year"]
@@ -78,9 +78,10 @@ def read_models(
         study.event.year or years.max(),
         study.of_models().model_copy(update={"index": index}),
     )
+    observed = Climatology.of(own, places, study)
     with about("models"):
         models = by_model(table.paths) if isinstance(table, Grids) else _split(table, study)
-        task = Task(models, _globals(gmst, study), area, Reduced(own, places, {}), year, study)
+        task = Task(models, _globals(gmst, study), area, observed, step_of(own.index), year, study)
         compute = Compute.of(settings) if isinstance(table, Grids) else Compute()
         found = compute.map(_read_model, task, list(models), label="Reading models")
         rows, compared = (
@@ -127,7 +128,7 @@ def _read_model(task: Task, model: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     except ButforError as error:
         problems.append(error)
     row = {"model": model, "run": "", "complete": False, "rank": 0, "problem": str(problems[0])}
-    return pd.DataFrame([row]), pd.DataFrame(columns=COLUMNS)
+    return pd.DataFrame([row]), blank()
 
 
 def _in(files: list[Member] | pd.DataFrame) -> str:
@@ -149,7 +150,9 @@ def _read_scenario(
         parts = _with_warming(parts, pd.DataFrame(source), task.year)
     elif isinstance(files, list) and max(rows["year"].max() for rows in parts) < task.year:
         raise ButforError(f"It ends before {task.year}{_in(files[::-1])}. Add a scenario's files.")
-    compared = evaluated(next(iter(runs.values()))[0], task.observed, study).assign(model=model)
+    first = next(iter(runs.values()))[0]
+    own = Climatology.of(first.readings, first.places, study)
+    compared = evaluated(own, task.observed, study).assign(model=model)
     grades = compared.groupby("aspect")["grade"].first()
     return pd.concat(parts).assign(**grades), compared
 
@@ -159,7 +162,7 @@ def _from_fields(fields: Fields, task: Task, first: list[bool]) -> tuple[Reduced
     parts = parts_of(fields, task.study)
     with about(next(iter(parts.values()))[0].attrs["file"]):
         blocks = grid_fields(parts, task.area, task.study, trusts_files=True)
-        found = reduced(blocks, task.study, maps=bool(first and len(task.observed.places)))
+        found = reduced(blocks, task.study, maps=bool(first and task.observed.cells.size))
         rows = _series(found, task)
     first.clear()
     return found, rows
@@ -189,7 +192,7 @@ def _warming_column(study: ExtremesStudy) -> str:
 
 def _series(found: Reduced, task: Task) -> pd.DataFrame:
     study, readings = task.study, found.readings
-    ours, theirs = (_DAYS.get(step_of(each.index)) for each in (readings, task.observed.readings))
+    ours, theirs = _DAYS.get(step_of(readings.index)), _DAYS.get(task.step)
     is_total = isinstance(study.measured[0], Rain) and not study.is_rate
     if is_total and study.index.take == "mean" and ours and theirs:  # a mean day's, or month's
         readings = readings * theirs / ours
@@ -237,7 +240,8 @@ def _with_warming(runs: list[pd.DataFrame], own: pd.DataFrame, year: int) -> lis
         raise ButforError(
             f"Its global temperature has no value for {year}. Add a scenario's files."
         )
-    usual = (smooth - smooth.loc[year]).mean(axis=1)
+    smooth -= smooth.loc[year]
+    usual = smooth.mean(axis=1)
     warmed = (
         rows.assign(**{WARMING: rows["year"].map(smooth.get(rows["run"].iloc[0], usual))})
         for rows in runs

@@ -90,22 +90,27 @@ def is_stamped_at_end(part: Any, stamped: str | None) -> bool:
 def spread_totals(rain: pd.Series, table: pd.DataFrame, order: pd.DataFrame) -> pd.Series:
     """Share a reading that covers several days evenly among them, so that it is no record day.
 
-    Some column then gives their number: it is 1 as a rule, and k after k - 1 days without a value.
-    `order` has each row's place and `date`.
+    Some column then gives their number: it is 1 or blank as a rule, and k where the reading before
+    is k days old. `order` has each row's place and `date`.
     """
-    if not rain.hasnans:
-        return rain
-    rows = order.sort_values(list(order)).index
-    values, is_gap = rain[rows], rain[rows].isna()
-    covered = is_gap.groupby((~is_gap).shift(fill_value=True).cumsum()).cumcount() + 1
-    for name in table:
-        days = table.loc[rows, name]
+    dates = order.sort_values(list(order))["date"]
+    values = rain[dates.index]
+    since = dates[values.notna()].diff().dt.days.reindex(dates.index)
+    for name in table if (since > 1).any() else []:
+        days = table.loc[dates.index, name]
         days = days if is_numeric_dtype(days) else pd.to_numeric(labels(days), errors="coerce")
-        is_long = (days > 1) & ~is_gap
-        if (days == 1).sum() > is_long.sum() > 0 and (days == covered)[is_long].mean() > 0.5:
-            shares = values.to_numpy(copy=True)
+        is_long = days.between(2, 99) & values.notna()
+        if (
+            0 < is_long.sum() < (days.fillna(1) == 1).sum()
+            and (days == since)[is_long].mean() > 0.5
+        ):
+            shares, numbers = (
+                values.to_numpy(copy=True),
+                dates.to_numpy("datetime64[D]").astype(int),
+            )
             for end, count in zip(np.flatnonzero(is_long), days[is_long].astype(int), strict=True):
-                own = slice(max(end - count + 1, 0), end + 1)
-                shares[own] = np.nansum(shares[own]) / count
-            return pd.Series(shares, rows).reindex(rain.index)
+                rows = np.arange(max(end - count + 1, 0), end + 1)
+                rows = rows[np.isin(numbers[end] - numbers[rows], range(count))]
+                shares[rows] = np.nansum(shares[rows]) / count
+            return pd.Series(shares, dates.index, name=rain.name).reindex(rain.index)
     return rain

@@ -1,8 +1,7 @@
 """From the tables that a study names to yearly series and covariates."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -50,7 +49,7 @@ class Reduced:
     centre: dict[str, float]
 
 
-def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool) -> Reduced:
+def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool = True) -> Reduced:
     """From an area's field, which may come in several blocks of places."""
     means, places, mapped, scales = [], [], [], study.link == "scale"
     for field in fields:
@@ -84,20 +83,17 @@ def read_series(
     study, found, series = settings.study, {}, {}
     computed = {} if isinstance(table, Grids) else fire_values(table, study)
     if isinstance(table, Grids):
-        sets = {
-            name: _of_grids(paths, table.shape, study)
-            for name, paths in table.by_data_set(study.by).items()
-        }
+        sets = table.by_data_set(study.by)
     else:
-        fields = fields_of(table, shape, study, computed.pop("value", None))
-        sets = {name: iter([field]) for name, field in fields.items()}
-    for name, blocks in sets.items():
+        sets = fields_of(table, shape, study, computed.pop("value", None))
+    for name, own in sets.items():
         with about(name):
-            found[name] = reduced(blocks, study, maps=True)
+            found[name] = _of_grids(own, study) if isinstance(own, Grids) else reduced([own], study)
             series[name] = series_of(found[name].readings, study).assign(**found[name].centre)
     every = pd.concat({name: each.readings for name, each in found.items()}, names=["dataset"])
     every = every.to_frame()
     for scenario, values in computed.items():
+        assert isinstance(table, pd.DataFrame)
         warmed = fields_of(table, shape, study, values)
         every[scenario] = pd.concat({name: field.iloc[:, 0] for name, field in warmed.items()})
     # The first is varied and simulated, so it should hold the event.
@@ -117,14 +113,12 @@ def read_series(
     )
 
 
-def _of_grids(
-    paths: list[Path], shape: Shape | None, study: ExtremesStudy
-) -> Iterator[pd.DataFrame]:
+def _of_grids(grids: Grids, study: ExtremesStudy) -> Reduced:
     if study.fire_weather and any(world.warming for world in study.worlds.values()):
         raise ButforError("Fire weather under a local `warming` needs a table, not netCDF.")
-    with opened(paths) as fields:
-        parts = parts_of(fields, study)
-        yield from grid_fields(parts, area_of(study, shape), study, trusts_files=bool(study.by))
+    with opened(grids.paths) as fields:
+        parts, area = parts_of(fields, study), area_of(study, grids.shape)
+        return reduced(grid_fields(parts, area, study, trusts_files=bool(study.by)), study)
 
 
 def _refuse_unfinished(dates: pd.DatetimeIndex, study: ExtremesStudy) -> None:
