@@ -11,7 +11,7 @@ import pandas as pd
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.kinds.deaths.burden import SIDES, Burden, burden, interval_of, ratio_of
+from butfor.kinds.deaths.burden import SIDES, Burden, burden, interval_of
 from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.parts import Part, Parts
 from butfor.kinds.deaths.series import WHOLE
@@ -113,7 +113,8 @@ class _Sayer:
         is_headline = part == lead_part(self.study).name(self.study.side)
         yield replace(main, is_headline=is_headline)
         both = np.r_[due.estimate, due.draws]
-        ratio = ratio_of(both, events, is_warmer=is_warmer)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratio = 1 + both / events if is_warmer else events / (events - both).clip(0)
         yield self._answer("risk_ratio", world, part, ratio[0], ratio[1:], RATIO)
         # A share of what may be nothing has no limits.
         if total and interval_of(total.estimate, total.draws, self.confidence).lower > 0:

@@ -88,15 +88,9 @@ class Burden:
 
 
 def interval_of(estimate: float, draws: Floats, confidence: float) -> Interval:
-    """The field's own estimate may lie to one side of the other specifications' draws."""
+    """At a low level, the field's own estimate may lie outside all specifications' draws."""
     _, lower, upper = Interval.of_draws(estimate, draws, confidence)
     return Interval(float(estimate), min(lower, estimate), max(upper, estimate))
-
-
-def ratio_of(due: Floats, deaths: float, *, is_warmer: bool) -> Floats:
-    """The warmer world's deaths over the cooler's, where `deaths` are the observed ones."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return 1 + due / deaths if is_warmer else deaths / (deaths - due).clip(0)
 
 
 def burden(response: Response, weights: Weights, warming: Warming | None = None) -> Burden:
@@ -149,8 +143,8 @@ def _of_place(
     in_year = series.years[rows, None] == np.arange(len(yearly))
     found = np.zeros((3, *by_side.shape[:-1], yearly.shape[1]))
     found[0], found[1] = by_side @ fraction[:, None], by_side @ gradient[:, None] @ curve.errors
-    own = SIDES.index(side)
-    found[2, :, :, own] = (by_side[:, :, own] * fraction.mT) @ in_year @ yearly
+    own, per_strength = SIDES.index(side), (gradient @ curve.coefficients)[:, None]
+    found[2, :, :, own] = (by_side[:, :, own] * per_strength) @ in_year @ yearly
     if not warming:
         return found
     return (found[:, 1:] - found[:, :1]) * (1 if warming.is_warmer else -1)

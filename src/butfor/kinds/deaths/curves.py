@@ -107,7 +107,9 @@ def response_of(
         both = zip(places, curves[specification], strict=True)
         signals = [signal(s, curve.log_risk(s.temperature, side), side) for s, curve in both]
         strengths.append(yearly_strengths(places, signals, expected_deaths(places, own)))
-        yearly.append(draw_strengths(strengths[-1], shared.shape[1], rng_for(seed, "a", number)))
+        # The field takes all years alike, and its draws stay centred on its estimate.
+        drawn_from = strengths[-1] if number else strengths[-1].assign(mean=0.0)
+        yearly.append(draw_strengths(drawn_from, shared.shape[1], rng_for(seed, "a", number)))
     return Response(places, curves, side, strengths[0], np.hstack(yearly))
 
 

@@ -1,5 +1,6 @@
 """A first study file for a table of dates, deaths and temperatures."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -42,7 +43,11 @@ def draft_file(path: Path, path_as_written: str, options: ReadOptions) -> str:
     table = read_table(path, options=options).rename(columns=str)
     codes = guesses.guess_missing(table)
     table = guesses.without_codes(table, codes)
-    times, temperature = guesses.time_candidates(table), guesses.guess_reading(table, "temperature")
+    # The field's curves are of the day's mean, so that comes before its extremes.
+    means = table[[name for name in table if not re.search("max|min|^t[xn]", name.casefold())]]
+    temperature = guesses.guess_reading(means, "temperature")
+    temperature = temperature or guesses.guess_reading(table, "temperature")
+    times = guesses.time_candidates(table)
     taken = {name for guess in (*times, temperature) if guess for name in guess.columns}
     numbers = table.drop(columns=list(taken)).select_dtypes("number")
     counts = [name for name, values in numbers.items() if (values.dropna() % 1 == 0).all()]

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import DRAWS
+from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.kinds.deaths import nodes
-from butfor.kinds.deaths.burden import burden, interval_of, ratio_of
+from butfor.kinds.deaths.burden import Warming, interval_of
+from butfor.kinds.deaths.curves import Response, year_multipliers
 from butfor.kinds.deaths.findings import DeathsFindings
-from butfor.kinds.deaths.parts import Part, Parts
+from butfor.kinds.deaths.fitting import lagged_basis, regression
 from butfor.kinds.deaths.report.opening import cause, opening_of
 from butfor.kinds.deaths.series import WHOLE
 from butfor.kinds.deaths.settings import DeathsSettings, Episode
@@ -47,24 +49,54 @@ def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str]
         summary(replace(opening, findings=opening.findings[: len(study.worlds)]), study.title).plain
     ]
 
-    # A ratio of risks needs no convention about whose deaths are counted.
     response = nodes.pool_curves(days, fits, study, settings.seed)[WHOLE]
-    exact = replace(
-        response, curves={replace(s, deaths="but for"): c for s, c in response.curves.items()}
-    )
-    weights = partial(Parts(found, study, [WHOLE]).weights, [Part(_NAME)], None)
-    deaths = accounts.parts["events"][Part(_NAME).name()]
     for world, headline in answers.headlines.items():
-        if deaths and not headline.withheld:
-            due = burden(exact, weights, warming := warmings[world])[0, -1]
-            extra = interval_of(due.estimate, due.draws, settings.confidence)
-            ratios = ratio_of(np.array(extra), deaths, is_warmer=warming.is_warmer)
-            ratio, *limits = (
-                number(r, ".3f" if abs(ratios[0] - 1) > 0.005 else ".6f") for r in ratios
-            )
-            subject = f"Risk ratio for {cause(findings, world)}, with its lags"
-            lines.append(f"{subject}: {ratio} ({span(*limits)}).")
+        if study.curves or headline.withheld:
+            continue
+        ratios = _risk_ratios(
+            response, fits[fits["group"] == WHOLE], warmings[world], date, settings.seed
+        )
+        digits = ".3f" if abs(ratios[0] - 1) > 0.005 else ".5f"
+        ratio, *limits = (
+            number(r, digits) for r in interval_of(ratios[0], ratios[1:], settings.confidence)
+        )
+        subject = f"Risk ratio for {cause(findings, world)}, with its lags"
+        lines.append(f"{subject}: {ratio} ({span(*limits)}).")
     return "\n".join(lines)
+
+
+def _risk_ratios(
+    response: Response, fits: pd.DataFrame, warming: Warming, date: pd.Timestamp, seed: int
+) -> Floats:
+    """Of that day's deaths, had it and the days before it been in the other world; then draws.
+
+    This needs each lag's own effect, which pooling does not keep. So each place is fitted again,
+    and the places' log ratios are averaged by their deaths.
+    """
+    day, places = np.datetime64(date, "D").astype(int), {s.place: s for s in response.places}
+    multipliers, drawn = year_multipliers(response.places, seed), []
+    numbers = fits.loc[fits["lacks"] == "", "specification"].unique()
+    for index, specification in zip(numbers, response.curves, strict=True):
+        total, deaths = np.zeros((1 + len(multipliers), len(warming.sizes))), 0.0
+        for each in fits[(fits["specification"] == index) & (fits["lacks"] == "")].itertuples():
+            series = places[each.place]
+            for row in np.flatnonzero((series.days == day) & (series.deaths > 0)):
+                shifts = [0, *warming.shifts[:, series.cases[row]]]
+                worlds = (replace(series, temperature=series.temperature + k) for k in shifts)
+                here, *there = (lagged_basis(w, specification, each.knots)[row] for w in worlds)
+                if np.isfinite(here).all():
+                    model, rows = regression(series, specification, each.knots)
+                    own = model.coefficients[model.design.columns["temperature"]]
+                    own = np.vstack(
+                        [own, model.cluster_influences("temperature", series.years[rows])]
+                    )
+                    total[: len(own)] += series.deaths[row] * own @ (there - here).T
+                    deaths += series.deaths[row]
+        drawn.append(np.c_[total[0], total[:1].T + total[1:].T @ multipliers] / (deaths or np.nan))
+    shares = np.array_split(np.arange(DRAWS), len(drawn))
+    by_size = np.hstack([own[:, 1 + draws] for own, draws in zip(drawn, shares, strict=True)])
+    logs = np.r_[drawn[0][len(warming.sizes) // 2, 0], (by_size * warming.mixing).sum(axis=0)]
+    return np.asarray(np.exp(logs if warming.is_warmer else -logs))
 
 
 def _date_of(identifier: str, cases: pd.DataFrame, step: int) -> pd.Timestamp:

@@ -35,13 +35,18 @@ class TooLittleError(ButforError):
     """A place that cannot have a curve of its own."""
 
 
-def regression(series: Series, specification: Specification, knots: Floats) -> tuple[Fit, Integers]:
-    """With the rows that it used: those of the fitting period whose lags are all known."""
+def lagged_basis(series: Series, specification: Specification, knots: Floats) -> Floats:
+    """The cross-basis. A row is NaN if one of its lags is not known."""
     temperature = _bridged(series.on_grid(series.temperature), LONGEST_BRIDGE // series.step)
     is_known = ~np.isnan(temperature)
     basis = specification.of_temperature(np.where(is_known, temperature, knots[0]), knots)
     lagged = cross_basis(np.where(is_known[:, None], basis, np.nan), specification.of_lags)
-    lagged = lagged[series.steps]
+    return lagged[series.steps]
+
+
+def regression(series: Series, specification: Specification, knots: Floats) -> tuple[Fit, Integers]:
+    """With the rows that it used: those of the fitting period whose lags are all known."""
+    lagged = lagged_basis(series, specification, knots)
     has_lags = ~np.isnan(lagged[series.is_fitted, 0])
     rows = np.flatnonzero(series.is_fitted)[has_lags]
     if kish(np.bincount(series.years[rows])) < FEWEST_YEARS - 0.5:

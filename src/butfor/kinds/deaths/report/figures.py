@@ -75,7 +75,7 @@ def years(findings: DeathsFindings) -> Figure:
     axes.errorbar(table["year"], table["strength"], table["error"], fmt="o", color=COLOURS[side])
     axes.axhline(1, color=GREY, linewidth=0.6)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.set(xlabel="Year", ylabel=f"Effect of {side}, times the usual")
+    axes.set(xlabel="Year", ylabel=f"Effect of {side}\n(usual = 1)")
     return figure
 
 

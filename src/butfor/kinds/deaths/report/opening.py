@@ -41,18 +41,14 @@ def told(answer: Answer | None, sign: int = 1) -> str:
 
 
 def when(findings: DeathsFindings, episode: str) -> str:
-    """Such as: in the summer of 2003; from 4 August 2003 to 13 August 2003."""
+    """Such as: in the summer of 2003; from 4 August to 13 August 2003."""
     if not episode:
         first, last = findings.observations.cases["year"].agg(["min", "max"])
         return f"in {first}" if first == last else f"from {first} to {last}"
     own = findings.settings.study.episodes[episode]
-    if own.title:
-        return f"in {own.title}"
-    return (
-        f"on {day(own.first)}"
-        if own.first == own.last
-        else f"from {day(own.first)} to {day(own.last)}"
-    )
+    if own.title or own.first == own.last:
+        return f"in {own.title}" if own.title else f"on {day(own.first)}"
+    return f"from {day(own.first).removesuffix(f' {own.last.year}')} to {day(own.last)}"
 
 
 def day(when: date) -> str:
@@ -143,7 +139,8 @@ def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
         checks=checks_for(findings.checks, world, episode, side),
         answer=answer,
         interval=f"{more}{_other_side(findings, world, part)} {brackets}",
-        brief=f"{told(due)} of {told(total)}" + ("" if is_shown else ", so perhaps none"),
+        brief=f"{told(due)} {'on top of' if is_warmer or is_fewer else 'of'} {told(total)}"
+        + ("" if is_shown else ", so perhaps none"),
         picture=_picture(total.interval, due.interval, capital(what), why, is_warmer),
         plain=PLAIN_REASONS | _what_is_missed(findings),
         claim="The answer" if is_shown else "The finding that no change is shown",

@@ -47,7 +47,7 @@ def render_page(findings: DeathsFindings, provenance: Provenance, **figures: byt
         emitters=_effects(findings, _emitters(findings, spans)),
         landmarks={a.quantity: "withheld" if a.withheld else stated(a) for a in general},
         doubts=_doubts(findings),
-        notes=dict.fromkeys(note for world in study.worlds for note in notes(findings, world)),
+        notes={capital(cause(findings, world)): notes(findings, world) for world in study.worlds},
         places=_places(findings),
         **({} if study.curves else _of_the_fit(findings)),
     )
