@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import make_interp_spline
 
 from butfor.answers.interval import DRAWS, Interval
@@ -154,6 +153,9 @@ def _deaths(series: Series, specification: Specification, rows: Integers) -> Flo
     """`following` is the mean of a row's own deaths and those of its lags, as far as known."""
     if specification.deaths != "following":
         return series.deaths[rows]
-    grid = np.r_[series.on_grid(series.deaths), np.full(specification.lags, np.nan)]
-    ahead = sliding_window_view(grid, specification.lags + 1)[series.steps[rows]]
-    return np.asarray(np.nansum(ahead, axis=1) / (~np.isnan(ahead)).sum(axis=1))
+    grid, window = series.on_grid(series.deaths), np.ones(specification.lags + 1)
+    last = series.steps[rows] + specification.lags
+    is_known = ~np.isnan(grid)
+    return (
+        np.convolve(np.where(is_known, grid, 0), window)[last] / np.convolve(is_known, window)[last]
+    )

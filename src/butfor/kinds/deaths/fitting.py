@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from butfor.arrays import Floats, Integers
 from butfor.errors import ButforError
 from butfor.kinds.deaths.series import Series
-from butfor.kinds.deaths.specifications import Specification
+from butfor.kinds.deaths.specifications import Specification, percentiles
 from butfor.learning.families import Totals
 from butfor.learning.parallel import Compute
 from butfor.messages import shown
@@ -84,7 +84,7 @@ def fit_place(series: Series, specification: Specification) -> dict[str, Any]:
             f"{_named(series)} has too few different temperatures to draw a curve through: "
             f"{len(np.unique(usual))}, from {usual.min():g} to {usual.max():g} °C."
         )
-    cold, mild, hot, low, high, *quartiles = np.percentile(
+    cold, mild, hot, low, high, *quartiles = percentiles(
         usual, [1, 70, 99, *specification.search, 25, 75]
     )
     found = {"place": series.place, "knots": knots, "search": np.array([low, high]), "hot": hot}

@@ -30,7 +30,7 @@ class Specification:
     is_quadratic: bool = False
 
     def knots(self, temperatures: Floats) -> Floats:
-        return np.percentile(temperatures, [0, *self.percentiles, 100])
+        return percentiles(temperatures, [0, *self.percentiles, 100])
 
     def of_temperature(self, x: Floats, knots: Floats) -> Floats:
         """The curve's basis, less one column for the intercept. It is straight beyond the ends."""
@@ -80,6 +80,11 @@ def specifications_for(step: int, *, is_all_year: bool, lags: int | None) -> lis
         replace(warmer, title="A knot in the hot tail", percentiles=(*own.percentiles, 97)),
         replace(warmer, title="A looser season", time_df=own.time_df * 1.5),
     ]
+
+
+def percentiles(values: Floats, wanted: list[float]) -> Floats:
+    """As numpy's, which takes ten times as long on one place's weeks."""
+    return np.asarray(np.interp(wanted, np.linspace(0, 100, len(values)), np.sort(values)))
 
 
 @cache
