@@ -143,3 +143,12 @@ def test_real_runs_along_dimensions():
         right = theirs.mean(["period", "lat"]).to_numpy() - 273.15
     assert rows["value"].dropna().tolist() == pytest.approx(right.tolist(), abs=1e-4)
     assert pd.notna(rows.query("model == 'KIOST_KIOST-ESM'")["problem"].item())
+
+
+def test_a_model_must_cover_the_observed_area(tmp_path):
+    write(tmp_path / "era5.nc", 2020, 2024)
+    with xarray.open_dataset(tmp_path / "era5.nc") as grid:
+        grid.assign_coords(lat=NORTH + 5).to_netcdf(tmp_path / "model.nc")
+    keys = {"variable": {"column": "tasmax", "units": "K"}, "models": {"table": "model.nc"}}
+    with pytest.raises(ButforError, match=r"model\.nc: It covers only \d+% of the observed"):
+        models_in(tmp_path, table="era5.nc", **keys)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import shapely
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 
 from butfor.arrays import Flags, Floats, Integers
 from butfor.errors import ButforError
@@ -110,8 +111,10 @@ def _places(field: Any, area: Area) -> tuple[pd.MultiIndex, Integers]:
         mean = [["mean"], [np.nan], [np.nan], [1.0]]  # CDO puts an area's mean at 0N 0E
         return pd.MultiIndex.from_arrays(mean, names=PLACE_LEVELS), np.array([0])
     kept: Integers = np.flatnonzero(area.holds(north, east))
-    if not len(kept) and area.or_nearest and area.box:
-        kept = _nearest(north, east, area.box)
+    if not len(kept) and area.or_nearest and area.box and np.isfinite(north + east).all():
+        middle = (area.box.south + area.box.north) / 2, area.box.west + area.box.width / 2
+        found, is_near = nearest_places([middle], np.c_[north, east])
+        kept = found[is_near]
     if not len(kept):
         raise ButforError(
             f"No cell's centre lies in the area. The grid spans {north.min():g} to {north.max():g} "
@@ -150,14 +153,16 @@ def _weights(north: Floats, east: Floats, *, is_regular: bool) -> Floats:
     return np.asarray(widths * np.abs(north_i * east_j - north_j * east_i))
 
 
-def _nearest(north: Floats, east: Floats, box: Box) -> Integers:
-    away = degrees_apart(north, east, (box.south + box.north) / 2, box.west + box.width / 2)
-    return np.flatnonzero(away <= min(away.min(), _NEAR))[:1]
+def nearest_places(positions: ArrayLike, among: ArrayLike) -> tuple[Integers, Flags]:
+    """For rows of latitude and longitude: the nearest, and whether it is within a coarse cell."""
 
+    def on_the_globe(rows: ArrayLike) -> Floats:
+        north, east = np.radians(np.asarray(rows, dtype=float)).T
+        across = np.cos(north)
+        return np.column_stack([across * np.cos(east), across * np.sin(east), np.sin(north)])
 
-def degrees_apart(north: Any, east: Any, other_north: Any, other_east: Any) -> Any:
-    across = ((east - other_east + 180) % 360 - 180) * np.cos(np.radians(other_north))
-    return np.hypot(north - other_north, across)
+    chords, found = KDTree(on_the_globe(among)).query(on_the_globe(positions))
+    return found, chords <= np.radians(_NEAR)
 
 
 def mean_of(parts: Sequence[Any]) -> pd.Series:

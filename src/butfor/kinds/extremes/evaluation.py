@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from butfor.kinds.extremes.index import step_of
 from butfor.kinds.extremes.inputs import Rain
 from butfor.kinds.extremes.settings import ExtremesStudy
+from butfor.sources.areas import nearest_places
 
 GOOD, REASONABLE = 0.7, 0.35  # of Taylor's score: correlations of 0.83 and 0.54, at equal spreads
 FEWEST_POINTS, FEWEST_YEARS = 9, 10
@@ -48,7 +48,7 @@ def evaluated(model: Climatology, observed: Climatology, study: ExtremesStudy) -
     pairs = {"seasonal_cycle": (observed.months, model.months)}
     if not (model.cells.empty or observed.cells.empty):
         cells = model.cells.columns
-        nearest = KDTree(_on_the_globe(cells)).query(_on_the_globe(observed.cells.columns))[1]
+        nearest = nearest_places(observed.cells.columns.to_frame(), cells.to_frame())[0]
         coarse = observed.cells.T.groupby(nearest).mean().T
         pairs["spatial_pattern"] = coarse.set_axis(cells[coarse.columns], axis=1), model.cells
     scales = _is_rain(study) or study.link == "scale"
@@ -62,12 +62,6 @@ def blank() -> pd.DataFrame:
         numbers.split(), "f8"
     )
     return pd.DataFrame(columns=list(kinds)).astype(kinds)
-
-
-def _on_the_globe(places: pd.MultiIndex) -> np.ndarray:
-    north, east = np.radians(places.to_frame().to_numpy(dtype=float)).T
-    across = np.cos(north)
-    return np.column_stack([across * np.cos(east), across * np.sin(east), np.sin(north)])
 
 
 def _compared(observed: pd.DataFrame, model: pd.DataFrame, *, scales: bool) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
@@ -20,7 +21,7 @@ from butfor.kinds.extremes.series import Reduced, by_year, reduced, series_of
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.parallel import Compute
 from butfor.messages import about, listed
-from butfor.sources.areas import Area, mean_of
+from butfor.sources.areas import Area, mean_of, nearest_places
 from butfor.sources.netcdf import Fields, fields_named
 from butfor.sources.panel_source import Box
 from butfor.sources.shapes import Shape
@@ -30,6 +31,8 @@ from butfor.tables.headers import column, has_column
 from butfor.tables.values import texts
 
 SMOOTHING = 4  # years, as World Weather Attribution smooths
+_LEAST_COVERED = 0.8
+_WIDEST_CUT = 10  # degrees: a larger grid was hardly cut to the area beforehand
 _DAYS = {"day": 1, "month": 365.25 / 12}
 
 Globals = Mapping[str, list[Member] | dict[str, pd.Series]]
@@ -43,6 +46,8 @@ class Task:
     models: Mapping[str, list[Member] | pd.DataFrame]
     globals: Globals
     area: Area
+    positions: pd.DataFrame
+    """Of the observations, if they are known."""
     observed: Climatology
     step: Step
     """Of the observations."""
@@ -71,17 +76,16 @@ def read_models(
     years = main.loc[main["complete"], "year"]
     baseline = study.index.baseline or (int(years.min()), int(years.max()))
     index = study.index.model_copy(update={"baseline": baseline})
-    area = (
-        Area(study.box, shape) if study.box or shape else _around(places if len(places) else main)
+    positions = (
+        (places if len(places) else main)[["latitude", "longitude"]].dropna().drop_duplicates()
     )
-    year, study = (
-        study.event.year or years.max(),
-        study.of_models().model_copy(update={"index": index}),
-    )
+    area = Area(study.box, shape) if study.box or shape else _around(positions)
+    study = study.of_models().model_copy(update={"index": index})
     observed = Climatology.of(own, places, study)
     with about("models"):
         models = by_model(table.paths) if isinstance(table, Grids) else _split(table, study)
-        task = Task(models, _globals(gmst, study), area, observed, step_of(own.index), year, study)
+        year, step = study.event.year or years.max(), step_of(own.index)
+        task = Task(models, _globals(gmst, study), area, positions, observed, step, year, study)
         compute = Compute.of(settings) if isinstance(table, Grids) else Compute()
         found = compute.map(_read_model, task, list(models), label="Reading models")
         rows, compared = (
@@ -94,7 +98,7 @@ def read_models(
 
 def _around(places: pd.DataFrame) -> Area:
     """Where the study names no area, it is that of the observations."""
-    north, east = places["latitude"].dropna(), together(places["longitude"].dropna())
+    north, east = places["latitude"], together(places["longitude"])
     if north.empty:
         return Area()
     box = Box(south=north.min(), north=north.max(), west=east.min(), east=east.max())
@@ -163,9 +167,20 @@ def _from_fields(fields: Fields, task: Task, first: list[bool]) -> tuple[Reduced
     with about(next(iter(parts.values()))[0].attrs["file"]):
         blocks = grid_fields(parts, task.area, task.study, trusts_files=True)
         found = reduced(blocks, task.study, maps=bool(first and task.observed.cells.size))
+        _refuse_other_area(found.positions, task)
         rows = _series(found, task)
     first.clear()
     return found, rows
+
+
+def _refuse_other_area(cells: pd.DataFrame, task: Task) -> None:
+    if len(cells) and len(task.positions):
+        if (share := nearest_places(task.positions, cells)[1].mean()) < _LEAST_COVERED:
+            raise ButforError(f"It covers only {share:.0%} of the observed places.")
+    elif len(cells) and task.area == Area() and np.ptp(cells["latitude"]) > _WIDEST_CUT:
+        raise ButforError(
+            "The observations have no position, so give the area as `box` or `shape`."
+        )
 
 
 def _from_table(table: pd.DataFrame, task: Task) -> tuple[Reduced, pd.DataFrame]:

@@ -46,7 +46,16 @@ class Reduced:
     """The area's mean, by date."""
     places: pd.DataFrame
     """Each place's yearly series, if there are several."""
-    centre: dict[str, float]
+    positions: pd.DataFrame
+    """Each place's `latitude` and `longitude`."""
+
+    @property
+    def centre(self) -> dict[str, float]:
+        east = together(self.positions["longitude"]).mean()
+        return {
+            "latitude": self.positions["latitude"].mean(),
+            "longitude": (east + 180) % 360 - 180,
+        }
 
 
 def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool = True) -> Reduced:
@@ -65,14 +74,10 @@ def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool 
     readings = area_mean(pd.concat(means, axis=1), weights, scales=scales).dropna()
     if readings.empty:
         raise ButforError("At no time do half of the places have a value. Take fewer.")
-    positions = pd.concat(places)
     return Reduced(
         readings.rename("value").rename_axis("date"),
         pd.concat(mapped, ignore_index=True) if mapped else pd.DataFrame(columns=_PLACE_COLUMNS),
-        {
-            "latitude": positions["latitude"].mean(),
-            "longitude": (together(positions["longitude"]).mean() + 180) % 360 - 180,
-        },
+        pd.concat(places)[["latitude", "longitude"]].dropna(),
     )
 
 
