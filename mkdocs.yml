@@ -47,7 +47,6 @@ nav:
           - docs/how-to/fire-weather.md
       - Forecasts:
           - docs/how-to/forecast.md
-          - docs/how-to/fire-table.md
           - docs/how-to/heat-waves.md
       - Running and checking:
           - docs/how-to/run.md
@@ -68,11 +67,9 @@ nav:
       - docs/explanation/extremes.md
       - docs/explanation/extremes-tests.md
       - docs/explanation/forecast.md
-      - docs/explanation/heat-waves.md
       - docs/explanation/record.md
       - docs/explanation/accuracy.md
       - docs/explanation/alberta.md
-      - docs/explanation/morocco.md
       - docs/explanation/architecture.md
   - Reference:
       - docs/reference/glossary.md

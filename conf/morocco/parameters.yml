@@ -1,5 +1,5 @@
 # A reconstruction of Jadouli and El Amrani (2024), arXiv:2411.06202, from public records.
-# docs/how-to/fire-table.md says where to get them.
+# docs/how-to/forecast.md says where to get them.
 # Run: kedro run --env morocco --pipeline forecast
 study:
   title: Wildfires in Morocco (a reconstruction)

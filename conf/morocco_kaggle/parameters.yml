@@ -1,5 +1,5 @@
 # The table of Jadouli and El Amrani (2024), arXiv:2411.06202. This study has been run only on a
-# generated file with the real one's columns: docs/explanation/morocco.md says what to check.
+# generated file with the real one's columns: docs/how-to/forecast.md says what to check.
 study:
   title: Wildfires in Morocco (the published table)
   hazard: wildfire

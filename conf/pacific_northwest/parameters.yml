@@ -5,7 +5,7 @@ study:
   source: >-
     NASA's AIRS3STD version 7.0 (doi:10.5067/UO3Q64CTTS1U), with a free Earthdata login. The daily
     granules of 2021-06-09 to 2021-07-30 belong in data/raw/airs/; other summers add the placebo
-    and the test on unseen years. docs/how-to/heat-waves.md has a script that downloads them.
+    and the test on unseen years. docs/how-to/heat-waves.md lists the days.
   panel:
     airs: data/raw/airs
     box: {south: 41, north: 53, west: -126, east: -114}   # the paper gives only its size, 12 x 12

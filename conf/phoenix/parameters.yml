@@ -5,8 +5,7 @@ study:
   source: >-
     NASA's AIRS3STD version 7.0 (doi:10.5067/UO3Q64CTTS1U), with a free Earthdata login. The daily
     granules of 17 June to 4 July in 2021, 2022 and 2023 belong in data/raw/airs/; more days and
-    years add the placebo and the test on unseen years. docs/how-to/heat-waves.md has a script that
-    downloads them.
+    years add the placebo and the test on unseen years. docs/how-to/heat-waves.md lists the days.
   panel:
     airs: data/raw/airs
     box: {south: 30, north: 37, west: -116, east: -107}   # the paper gives only its size, 63 cells

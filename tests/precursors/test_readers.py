@@ -289,7 +289,7 @@ def test_a_year_of_360_days_loses_none(tmp_path):
 
 def test_means_over_a_grid_are_weighted_by_area():
     cells = pd.DataFrame({"0n 10e": [0.0], "60n 10e": 90.0}, index=pd.to_datetime(["2020-07-01"]))
-    assert regional_mean(cells, usual=cells * 0 + [1, 7]).tolist() == pytest.approx([30])
+    assert regional_mean(cells).tolist() == pytest.approx([30])
 
 
 def test_a_panel_may_have_its_date_in_parts_and_its_temperature_in_two_columns(tmp_path):

@@ -111,7 +111,7 @@ def test_a_panel_of_one_place_is_refused_before_any_fit(planted):
 def test_missing_mountains_do_not_make_a_hot_day():
     days = pd.date_range("2020-07-01", periods=3)
     values = pd.DataFrame({"a": 30.0, "b": [30, 30, np.nan], "peak": [0, np.nan, np.nan]}, days)
-    np.testing.assert_array_equal(regional_mean(values, usual=values), [20, 20, np.nan])
+    np.testing.assert_array_equal(regional_mean(values).round(3), [20, 20, np.nan])
 
 
 def test_runs_and_episodes_by_hand():

@@ -1,9 +1,9 @@
-"""The forest that tells the real heat wave's rows from the faux ones' (sections 8 and 10).
+"""The forest that tells the real heat wave's rows from the faux ones' (sections 8 to 10).
 
 Its errors are within one event. They are no evidence of forecasting skill: see placebo.py.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
@@ -15,48 +15,80 @@ from butfor.kinds.precursors.design import Design
 from butfor.kinds.precursors.forest import Forest, grow
 from butfor.kinds.precursors.ideal_types import IdealTypes
 from butfor.kinds.precursors.panel import FEWEST_PLACES, Panel
-from butfor.kinds.precursors.sets import coverage_of, sets_within
+from butfor.kinds.precursors.sets import coverage_of, prediction_sets_of
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.smoothing import lowess
 from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.weights import error_table, population_weights
-from butfor.messages import listed, shown
+from butfor.messages import about, listed, shown
 
 CURVE_POINTS = 50
 
 
 @dataclass(frozen=True)
-class Classifier:
+class Replicated:
+    """What is told of any event's classifier. Empty where the study names no second heat wave."""
+
     errors: pd.DataFrame
-    """Out of bag, for each `fit`: as `stacked`, and `weighted` to the population's rate."""
+    """By `fit`. Out of bag, but for a forest that was `transferred` from the first event."""
     rows: pd.DataFrame
     """By condition: the `places`, the rows `used`, and those `complete` in every predictor."""
     importance: pd.DataFrame
     dependence: pd.DataFrame
     """The `probability` along each predictor with the others at their means, and `smoothed`."""
-    sets: pd.DataFrame
     coverage: pd.DataFrame
 
 
+@dataclass(frozen=True)
+class Classifier(Replicated):
+    sets: pd.DataFrame
+
+
 def classify(panel: Panel, ideal_types: IdealTypes, settings: HeatwaveSettings) -> Classifier:
+    """As `stacked`, and `weighted` to the population's rate."""
     study = settings.study
     rows = stacked_rows(panel, study.design, ideal_types.selected)
-    real = is_real(rows)
-    forest = grow_classifier(rows, settings)
-    weights = population_weights(real, population_rate=study.heat_wave_share)
-    weighted = grow_classifier(rows, settings, weights=weights)
-    errors = [
-        errors_of(real, forest.out_of_bag(), fit="stacked"),
-        errors_of(real, weighted.out_of_bag(), fit="weighted"),
+    weights = population_weights(is_real(rows), population_rate=study.heat_wave_share)
+    weighted = {"weighted": grow_classifier(rows, settings, weights=weights).out_of_bag()}
+    told = _described(panel, study.design, rows, settings, "stacked", weighted)
+    sets = prediction_sets_of(rows, settings)
+    return Classifier(*told, coverage_of(sets), sets)
+
+
+def replicate(
+    panel: Panel, second: Panel, ideal_types: IdealTypes, settings: HeatwaveSettings
+) -> Replicated:
+    """With the predictors frozen. The paper's forest is `refitted`; a forecaster has the old."""
+    if not (design := settings.study.second_design):
+        return Replicated(*(pd.DataFrame() for _ in fields(Replicated)))
+    first = stacked_rows(panel, settings.study.design, ideal_types.selected)
+    with about("The replication"):
+        rows = stacked_rows(second, design, ideal_types.selected)
+    transferred = {"transferred": grow_classifier(first, settings).predict(rows)}
+    coverage = [
+        coverage_of(prediction_sets_of(rows, settings)).assign(fit="refitted"),
+        coverage_of(prediction_sets_of(first, settings, new=rows)).assign(fit="transferred"),
     ]
-    sets = sets_within(rows, settings)
-    return Classifier(
-        errors=pd.DataFrame(errors),
-        rows=count_rows(panel, study.design, rows),
-        importance=importance_of(forest, list(rows), settings),
-        dependence=partial_dependence(forest, rows),
-        sets=sets,
-        coverage=coverage_of(sets),
+    told = _described(second, design, rows, settings, "refitted", transferred)
+    return Replicated(*told, pd.concat(coverage, ignore_index=True))
+
+
+def _described(
+    panel: Panel,
+    design: Design,
+    rows: pd.DataFrame,
+    settings: HeatwaveSettings,
+    fit: str,
+    others: dict[str, Floats],
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    forest = grow_classifier(rows, settings)
+    fits = {fit: forest.out_of_bag()} | others
+    increase = forest.importance(rng_for(settings.seed, "shuffle", "classifier"))
+    return (
+        pd.DataFrame(errors_of(is_real(rows), each, fit=name) for name, each in fits.items()),
+        count_rows(panel, design, rows),
+        pd.DataFrame({"predictor": list(rows), "increase": increase}),
+        partial_dependence(forest, rows),
     )
 
 
@@ -100,15 +132,10 @@ def errors_of(real: Flags, probabilities: Floats, *, fit: str) -> dict[str, obje
         "error_rate": row["error_rate"],
         "false_positives": int(alarms),
         "false_negatives": int(misses),
-        "false_positive_rate": alarms / (~real).sum(),
-        "false_negative_rate": misses / real.sum(),
+        "false_positive_rate": row["false_alarm_rate"],
+        "false_negative_rate": row["miss_rate"],
         "cost_ratio": misses / alarms if alarms else (np.inf if misses else np.nan),
     }
-
-
-def importance_of(forest: Forest, names: list[str], settings: HeatwaveSettings) -> pd.DataFrame:
-    increase = forest.importance(rng_for(settings.seed, "shuffle", "classifier"))
-    return pd.DataFrame({"predictor": names, "increase": increase})
 
 
 def partial_dependence(forest: Forest, rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,12 @@
 """What a study of precursors reads and stores, by layer, with the columns of each table."""
 
 from butfor.graph.stores import AnswerTable, Memory, Source, Store, Table, Tables
-from butfor.kinds.precursors.classifier import Classifier
+from butfor.kinds.precursors.classifier import Classifier, Replicated
 from butfor.kinds.precursors.crossover import Crossover
 from butfor.kinds.precursors.gains import Gains
 from butfor.kinds.precursors.ideal_types import IdealTypes
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.placebo import Placebo
-from butfor.kinds.precursors.replication import Replicated
 from butfor.kinds.precursors.rule import HeatWaves
 from butfor.kinds.precursors.settings import HeatwaveSettings, read_first_panel, read_second_panel
 from butfor.kinds.precursors.unseen_years import Forecasts

@@ -6,13 +6,12 @@ from typing import Any
 import pandas as pd
 
 from butfor.answers.table import Answer, Answers
-from butfor.kinds.precursors.classifier import Classifier
+from butfor.kinds.precursors.classifier import Classifier, Replicated
 from butfor.kinds.precursors.crossover import Crossover
 from butfor.kinds.precursors.gains import Gains
 from butfor.kinds.precursors.ideal_types import IdealTypes
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.placebo import Placebo
-from butfor.kinds.precursors.replication import Replicated
 from butfor.kinds.precursors.rule import HeatWaves
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import Forecasts

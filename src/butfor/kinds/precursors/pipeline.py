@@ -6,13 +6,12 @@ from typing import Any
 from kedro.pipeline import Node
 
 from butfor.graph.steps import Steps
-from butfor.kinds.precursors.classifier import classify
+from butfor.kinds.precursors.classifier import classify, replicate
 from butfor.kinds.precursors.crossover import make_crossover
 from butfor.kinds.precursors.gains import fit_gains
 from butfor.kinds.precursors.ideal_types import find_ideal_types
 from butfor.kinds.precursors.panel import first_panel, second_panel
 from butfor.kinds.precursors.placebo import run_placebo
-from butfor.kinds.precursors.replication import replicate
 from butfor.kinds.precursors.rule import find_heat_waves
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import forecast_unseen_years

@@ -7,6 +7,7 @@ import pandas as pd
 from butfor.climate.lags import lagged_mean
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.settings import HeatwaveSettings
+from butfor.sources.areas import area_mean
 from butfor.sources.gridded import place_weights
 
 
@@ -27,9 +28,8 @@ class HeatWaves:
 def find_heat_waves(panel: Panel, settings: HeatwaveSettings) -> HeatWaves:
     """With the threshold from all years. Forecasts take theirs from training years instead."""
     study = settings.study
-    temperatures, season, days = panel.temperatures, study.hot_season, study.design.days
-    regional = regional_mean(temperatures, usual=temperatures[season.holds(temperatures.index)])
-    means = run_means(regional, days=days)
+    season, days = study.hot_season, study.design.days
+    means = run_means(regional_mean(panel.temperatures), days=days)
     threshold = means[season.holds(means.index)].quantile(study.percentile / 100)
     return HeatWaves(episodes_of(means[means > threshold], days=days).assign(threshold=threshold))
 
@@ -38,19 +38,9 @@ def most_of(count: int) -> int:
     return count // 2 + 1
 
 
-def regional_mean(values: pd.DataFrame, *, usual: pd.DataFrame) -> pd.Series:
-    """The mean over places for every calendar day on which most of them have a value.
-
-    It averages departures from each place's `usual` values, so that a day on which the mountains
-    are missing does not look hot. A grid's cells count by their area.
-    """
-    normals = usual.mean()
-    departures = values - normals
-    is_covered = departures.count(axis=1) >= most_of(normals.count())
-    weights = place_weights(values.columns)
-    departure = (departures * weights).sum(axis=1) / (departures.notna() * weights).sum(axis=1)
-    normal = (normals * weights / weights[normals.notna()].sum()).sum()
-    return (departure + normal).where(is_covered).asfreq("D")
+def regional_mean(values: pd.DataFrame) -> pd.Series:
+    """For every calendar day. A grid's cells count by their area."""
+    return area_mean(values, place_weights(values.columns)).asfreq("D")
 
 
 def run_means(daily: pd.Series, *, days: int) -> pd.Series:

@@ -53,7 +53,7 @@ def value(findings: ForecastFindings) -> Figure:
     if views[0].model.scale == "over-sampled":
         return notice("The value of the forecast cannot be told without the real rate of events.")
     width, titles = WIDTH if views[1:] else NARROW, [view.title for view in views]
-    figure, grid = panels(titles, height=2.1, columns=2, width=width, sharey=True)
+    figure, grid = panels(titles, height=2.1, width=width, sharey=True)
     for axes, view in zip(grid, views, strict=True):
         for model, rows in view.own(findings.value).groupby("model", sort=False):
             axes.semilogx(rows["cost_ratio"], rows["value"], **line_of(model))

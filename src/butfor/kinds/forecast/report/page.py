@@ -110,8 +110,8 @@ def _finding(view: View) -> Finding:
         _rounded(view.answer(name).interval.estimate) for name in COSTS
     )
     costs = (
-        f"In a year with about {events} {words.events}, it would raise {alarms} alarms, of which "
-        f"{false} are false for each real event, and would miss {missed}% of the events."
+        f"In a year with about {events} {words.events}, it would raise {alarms} alarms, with "
+        f"{false} false ones for each real event, and would miss {missed}% of the events."
     )
     return replace(finding, interval=f"{finding.interval} {costs}")
 
