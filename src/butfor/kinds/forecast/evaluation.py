@@ -152,7 +152,7 @@ def _as_issued(cases: pd.DataFrame, hindcasts: pd.DataFrame, model: Forecaster) 
     days = first - rows["lead"].to_numpy(), last + model.options.delay
     for name in (COMBINED, RULES) if model.follows else ():
         outcomes = rows["event"].to_numpy(float)
-        found[name] = followed(found[name].to_numpy(), outcomes, *days)
+        found[name] = followed(found[name].to_numpy(), outcomes, *days, model.spell)
     return found.assign(**{name: outside_scores(each, cases) for name, each in outside.items()})
 
 

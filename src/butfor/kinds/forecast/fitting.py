@@ -20,7 +20,7 @@ from butfor.kinds.forecast.outside import (
     spread_of,
     too_short,
 )
-from butfor.kinds.forecast.pool import Pool, fit_pool, pooled
+from butfor.kinds.forecast.pool import Pool, fit_pool, pooled, spell_of
 from butfor.kinds.forecast.rows import Rows
 from butfor.kinds.forecast.validation import compute_for, varying
 from butfor.learning.learner import Hyperparameters
@@ -66,7 +66,8 @@ def _forecaster(
     design, events = cases["design"].iloc[0], cases["event"].to_numpy()
     past, is_test = cases.loc[members.index], cases["role"].eq("test").to_numpy()
     outcomes, is_calibration = past["event"].to_numpy(), past["role"].eq("calibration").to_numpy()
-    pool = fit_pool(logit(members), outcomes, resampling_blocks(past))
+    blocks = resampling_blocks(past)
+    pool = fit_pool(logit(members), outcomes, blocks)
     outside = outside_of(cases).filter(settings.study.predictors)
     spreads = {name: spread_of(values) for name, values in outside.items()}
 
@@ -103,6 +104,7 @@ def _forecaster(
         calibration_scores=scores[is_calibration],
         test_scores=model.scores(model.final, new),
         refit_scores=model.scores(refit, new),
+        spell=spell_of(outcomes, scores, blocks) if settings.forecast.is_daily else 1.0,
     )
 
 

@@ -72,7 +72,8 @@ class Forecaster:
     spreads: dict[str, float] = field(default_factory=dict)
     """Of those outside forecasts."""
     follows: bool = False
-    """Whether its odds follow recent events: at first the test rows', by these two."""
+    """Whether its odds follow recent events: at first the test rows', by the fields below."""
+    spell: float = 1.0
     refit_scores: Floats = field(default_factory=lambda: np.empty(0))
     test_days: Integers = field(default_factory=lambda: np.empty(0, dtype=int))
 
@@ -139,7 +140,8 @@ class Forecaster:
         outcomes = np.r_[self.test_events, np.full(len(rows), np.nan)]
         issued = np.r_[self.test_days, days] - sum(self.options.lead)
         history = np.r_[self.refit_scores, scores]
-        return followed(history, outcomes, issued, np.r_[known, days])[len(known) :]
+        both = followed(history, outcomes, issued, np.r_[known, days], self.spell)
+        return both[len(known) :]
 
     @property
     def options(self) -> Forecast:

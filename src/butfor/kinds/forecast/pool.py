@@ -51,22 +51,35 @@ def credibility(events: Flags, new: Floats, old: Floats, blocks: Integers) -> fl
     return float(gain**2 / (gain**2 + error**2)) if gain > 0 else 0.0
 
 
-def followed(probabilities: Floats, outcomes: Floats, issued: Integers, known: Integers) -> Floats:
+def spell_of(events: Flags, probabilities: Floats, blocks: Integers) -> float:
+    """How many events it takes to say as much as one that is independent of the others."""
+    excess = events - probabilities
+    error = len(events) * clustered_standard_error(excess - excess.mean(), blocks)
+    return max(1.0, error**2 / int(events.sum()))
+
+
+def followed(
+    probabilities: Floats, outcomes: Floats, issued: Integers, known: Integers, spell: float = 1
+) -> Floats:
     """With the odds scaled by recent events over those expected, as far as that has paid so far.
 
     A forecast uses the outcomes that were `known` before the day when it is `issued`. NaN is none.
+    Events that come in spells count for less, and only their slow drift is followed.
     """
     first, seen = min(issued.min(), known.min()), ~np.isnan(outcomes)
 
     def recent(values: Floats, half_life: float) -> Floats:
-        by_day = np.bincount(known[seen] - first + 1, values[seen], issued.max() - first + 1)
+        by_day = np.bincount(
+            known[seen] - first + 1, values[seen] / spell, issued.max() - first + 1
+        )
         sums: Floats = lfilter([1], [1, -(0.5 ** (1 / half_life))], by_day)[issued - first]
         return sums
 
     def log_odds(events: Floats, half_life: float, prior: float) -> Floats:
         return np.log((prior + recent(events, half_life)) / (prior + recent(1 - events, half_life)))
 
-    shifts = [0, *(log_odds(outcomes, *way) - log_odds(probabilities, *way) for way in FOLLOWERS)]
+    followers = FOLLOWERS if spell == 1 else FOLLOWERS[-1:]
+    shifts = [0, *(log_odds(outcomes, *way) - log_odds(probabilities, *way) for way in followers)]
     ways = np.array([expit(logit(probabilities) + shift) for shift in shifts])
     records = np.array([-recent(log_losses(outcomes > 0, way), MEMORY) for way in ways])
     records[0] += HEAD_START

@@ -7,7 +7,7 @@ from butfor.answers.table import Answer
 from butfor.kinds.forecast.designs import STANDS_FOR
 from butfor.kinds.forecast.forecaster import Scale
 from butfor.kinds.forecast.holdout import resampling_blocks
-from butfor.learning.metrics import clustered_standard_error
+from butfor.kinds.forecast.pool import spell_of
 from butfor.skill.report import skill_check
 from butfor.study.checks import Check, Ruling, assess
 
@@ -48,9 +48,7 @@ def checks_of(
     """From the test rows and their scores, the events `expected`, and the log loss `saved`."""
     observed, rows, spell = int(test["event"].sum()), len(test), 1.0
     if "size" in test:  # the days of a daily table are events in spells
-        excess = (test["event"] - scores).to_numpy()
-        error = clustered_standard_error(excess - excess.mean(), resampling_blocks(test))
-        spell = max(1, (rows * error) ** 2 / observed)
+        spell = spell_of(test["event"].to_numpy(), scores.to_numpy(), resampling_blocks(test))
     counts = [(observed, expected), (rows - observed, rows - expected)]
     factors = [miscalibration(seen / spell, foreseen / spell) for seen, foreseen in counts]
     measures = {
