@@ -1,30 +1,33 @@
 """How often the 95% intervals of an extremes study hold a known truth.
 
-    python benchmarks/extremes_coverage.py [--records 1000] [--method wwa] [SCENARIO ...]
+    python benchmarks/extremes_coverage.py [--records 1000] [--seed 1] [--method wwa] [SCENARIO ...]
 
 The records come from scipy's generators and the truths from its distributions, not from butfor's.
-Where the model is wrong, it also counts the records that a check on the series flags, and those in
-which none does although the headline, the change of intensity, misses. `width` is the headline's.
+Each one's true response is normal, with the mean and the spread that real places show. `record` is
+the coverage of the record's own change of intensity. `unflagged` counts the misses of the reported
+one to which no check on the series, nor that of agreement, objects. Seed 0 served the design.
 """
 
 import argparse
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import signal, stats
 
 from butfor.climate.builtin import human_warming
-from butfor.kinds.extremes.answers import Fitted, Inference
-from butfor.kinds.extremes.diagnostics import goodness_of_fit, residual_tests
-from butfor.kinds.extremes.model import Model
-from butfor.kinds.extremes.records import Records
-from butfor.kinds.extremes.rivals import HINT, RIVALLED, guarded_answers
+from butfor.kinds.extremes.answers import Change, summarised
+from butfor.kinds.extremes.checks import CHECKS
+from butfor.kinds.extremes.diagnostics import residual_tests
+from butfor.kinds.extremes.fitted import Fitted
+from butfor.kinds.extremes.physics import built_in, in_force
+from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.learning.seeds import rng_for
 
-CHANGE = -1.3
-CHECK_LEVEL = 0.02
+PAST = Change("past", -1.36)
+DRAWS = 500
+QUANTITIES = {"return_period": "", "intensity_change": "past", "risk_ratio": "past"}
 
 
 @dataclass(frozen=True)
@@ -33,118 +36,117 @@ class Scenario:
 
     years: int = 70
     shape: float = -0.2
-    trend: float = 1.15  # which makes the true ratio 32
-    link: str = "shift"
+    trend: float = 1.3
+    scatter: float = 1.1  # of the trend, between places
+    hazard: str = "heat"
     scale: float = 1.5
-    fitted_as: str = "gev"
-    last_year: str = "random"  # or "event", or "stop": the first year to reach the event's level
+    last_year: str = "random"  # or "event"
     widening: float = 0  # of the log of the scale, for each K
     persistence: float = 0
     step: float = 0  # added to the first third of the record
 
     def at(self, warming):
-        factor = np.exp(self.trend * warming) if self.link == "scale" else 1
-        location = 30 * factor + (self.link == "shift") * self.trend * warming
-        scale = self.scale * factor * np.exp(self.widening * warming)
-        return stats.genextreme(-self.shape, location, scale)
+        if self.hazard == "precipitation":
+            factor = np.exp(self.trend * warming)
+            return stats.genextreme(-self.shape, 30 * factor, self.scale * factor)
+        scale = self.scale * np.exp(self.widening * warming)
+        return stats.genextreme(-self.shape, 30 + self.trend * warming, scale)
 
     def record(self, rng):
-        """The series, its event, and the warming in the event's year."""
-        event, spare = self.at(0).isf(0.01), 130 * (self.last_year == "stop")
-        years = np.arange(2025 - self.years, 2025 + spare)
-        warming = human_warming(np.minimum(years, 2024)) - 1.3 + 0.025 * (years - 2024).clip(0)
+        years = np.arange(2025 - self.years, 2025)
+        warming = human_warming(years) - human_warming(2024)
         noise = rng.normal(size=len(years) + 50) * np.sqrt(1 - self.persistence**2)
         scores = signal.lfilter([1], [1, -self.persistence], noise)[50:]
         values = self.at(warming).ppf(stats.norm.cdf(scores))
         values[: self.years // 3] += self.step
         if self.last_year == "event":
-            values[-1] = event
-        if self.last_year == "stop":
-            length = 40 + np.argmax(values[40:] >= event) + 1
-            years, values, warming = years[:length], values[:length], warming[:length]
-            event = values[-1]
-        series = pd.DataFrame({"year": years, "value": values, "warming": warming - warming[-1]})
-        return series.assign(is_event=years == years[-1]), event, warming[-1]
+            values[-1] = self.at(0).isf(0.01)
+        return pd.DataFrame(
+            {"year": years, "value": values, "warming": warming, "is_event": years == 2024}
+        )
 
-    def truths(self, events, warming):
-        today, past = self.at(warming), self.at(warming + CHANGE)
-        then = past.isf(today.sf(events))
+    def truths(self):
+        past, event = self.at(PAST.warming), self.at(0).isf(0.01)
+        then = past.isf(0.01)
+        change = event - then if self.hazard == "heat" else 100 * (event / then - 1)
         with np.errstate(divide="ignore"):
-            return {
-                "return_period": 1 / today.sf(events),
-                "intensity_change": events - then
-                if self.link == "shift"
-                else 100 * (events / then - 1),
-                "risk_ratio": today.sf(events) / past.sf(events),
-            }
+            ratio = 0.01 / past.sf(event)
+        return dict(zip(QUANTITIES, [100, change, ratio if ratio < 1e9 else np.inf], strict=True))
 
 
-RIGHT = {
-    "base": Scenario(),
-    "weak_trend": Scenario(trend=0.5),
-    "no_trend": Scenario(trend=0),
-    "event_in_last_year": Scenario(last_year="event"),
+RAIN = Scenario(hazard="precipitation", scale=9, shape=0.1, trend=0.05, scatter=0.05)
+SCENARIOS = {
+    "heat": Scenario(),
+    "rain": RAIN,
     "45_years": Scenario(years=45),
-    "shape_0.1": Scenario(shape=0.1),
-    "shape_-0.3": Scenario(shape=-0.3),
-    "scale": Scenario(link="scale", scale=9, shape=0.1, trend=0.07),
-}
-WRONG = {
-    "stopping_rule": Scenario(last_year="stop"),
-    "gaussian_for_heavy_tail": Scenario(shape=0.1, fitted_as="gaussian"),
-    "widening": Scenario(widening=0.4),
-    "persistence": Scenario(persistence=0.4),
+    "event_in_last_year": Scenario(last_year="event"),
     "step": Scenario(step=2.0),
+    "step_down": Scenario(step=-2.0),
+    # The spread's growth adds 1.39 K per K to the event's response: within the usual, and on top.
+    "widening": Scenario(widening=0.4, trend=1.3 - 1.39),
+    "widening_on_top": Scenario(widening=0.4),
+    "persistence": Scenario(persistence=0.4),
+    "no_change": Scenario(trend=0, scatter=0),
+    "no_change_rain": replace(RAIN, trend=0, scatter=0),
 }
 
 
-def tests_of(series, link, rng):
+def outcomes(truth, series, record, prior, rng):
+    found = in_force(record, [PAST], prior, rng)
+    intervals = {name: summarised(found[name, world], 0.95) for name, world in QUANTITIES.items()}
+    row = {name: not intervals[name].excludes(true) for name, true in truth.truths().items()}
+    own, change = (
+        summarised(record.against(PAST)["intensity_change"], 0.95),
+        intervals["intensity_change"],
+    )
     years, values, warming = series[["year", "value", "warming"]].to_numpy().T
-    values = np.log(values) if link == "scale" else values
-    return residual_tests(years, values, warming, years[-1], rng, draws=499)
+    tests = residual_tests(
+        years, values if truth.hazard == "heat" else np.log(values), warming, rng, 499
+    )
+    is_flagged = any(
+        tests[name] < CHECKS[name].caution for name in ("break", "persistence", "spread")
+    )
+    trend = record.response if record.ordinary is None else record.ordinary
+    disagrees = bool(prior) and prior.disagreement(summarised(trend, 0.95), 0.95) > 2
+    return row | {
+        "shown": change.excludes(0),
+        "record": not own.excludes(truth.truths()["intensity_change"]),
+        "flagged": is_flagged or disagrees,
+        "unflagged": not (row["intensity_change"] or is_flagged or disagrees),
+        "width": (change.upper - change.lower) / 100,
+        "record_width": (own.upper - own.lower) / 100,
+    }
 
 
-def is_flagged(fitted, tests, rng):
-    if not fitted.fit.converged[0] or min(tests[["break", "persistence", "spread"]]) < CHECK_LEVEL:
-        return True
-    return goodness_of_fit(fitted, rng, draws=199) < CHECK_LEVEL
-
-
-def measure(name, scenario, count, method, with_checks):
-    rng = rng_for(0, name)
-    series, events, warming = zip(*(scenario.record(rng) for _ in range(count)), strict=True)
-    model = Model(scenario.fitted_as, scenario.link, penalised=method != "wwa")
-    fitted = Fitted.of(model, Records.of(series, ["warming"], "upper"), np.array(events))
-    tests = pd.DataFrame([tests_of(each, scenario.link, rng) for each in series])
-    inference = Inference(samples=500 if method == "wwa" else None)
-    found = guarded_answers(fitted, tests, {"past": CHANGE}, inference, rng)
-    row = {"scenario": name, "failed_fits": (~fitted.fit.converged).sum()}
-    for quantity, truth in scenario.truths(np.array(events), np.array(warming)).items():
-        lower, upper = found.loc[found["quantity"] == quantity, ["lower", "upper"]].to_numpy().T
-        holds = (lower <= truth) & (truth <= upper)
-        row[quantity] = 100 * holds.mean()
-        if quantity == "intensity_change":
-            row["width"], missed = np.mean(upper - lower), ~holds
-    row["ratio_overstated"] = 100 * (lower > truth).mean()
-    row["widened"] = 100 * (tests[list(RIVALLED)] < HINT).any(axis=1).mean() * (method != "wwa")
-    if with_checks:
-        flags = np.array([is_flagged(fitted.only(n), own, rng) for n, own in tests.iterrows()])
-        row |= {"flagged": 100 * flags.mean(), "missed_unflagged": 100 * (missed & ~flags).mean()}
-    return row
+def measure(name, scenario, count, method, seed):
+    rng, units = rng_for(seed, name), "degC" if scenario.hazard == "heat" else "mm"
+    keys = {"variable": {"column": "value", "units": units}, "event": {"year": 2024}}
+    study = ExtremesStudy(hazard=scenario.hazard, time="year", method=method, **keys)
+    trends = rng.normal(scenario.trend, scenario.scatter, count)
+    truths = [replace(scenario, trend=trend) for trend in trends]
+    series = [each.record(rng).assign(record=number) for number, each in enumerate(truths)]
+    event, prior = scenario.at(0).isf(0.01), built_in(study, (), np.nan)
+    fitted = Fitted.of(study.fitting, pd.concat(series), ["warming"], "upper", event)
+    rows = [
+        outcomes(truth, own, record, prior, rng)
+        for truth, own, record in zip(truths, series, fitted.each(DRAWS, rng), strict=True)
+        if record
+    ]
+    return {"scenario": name, "failed": count - len(rows), **100 * pd.DataFrame(rows).mean()}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", default=[*RIGHT, *WRONG])
+    parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
     parser.add_argument("--records", type=int, default=1000)
-    parser.add_argument("--method", choices=["profile", "wwa"], default="profile")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--method", choices=["bayesian", "wwa"], default="bayesian")
     given, started = parser.parse_args(), time.process_time()
-    checked = ["base", *WRONG] if given.method == "profile" else []
     rows = [
-        measure(name, (RIGHT | WRONG)[name], given.records, given.method, name in checked)
+        measure(name, SCENARIOS[name], given.records, given.method, given.seed)
         for name in given.scenarios
     ]
-    print(pd.DataFrame(rows).round(1).to_string(index=False, na_rep=""))
+    print(pd.DataFrame(rows).round(1).to_string(index=False))
     print(f"{time.process_time() - started:.0f} CPU seconds")
 
 

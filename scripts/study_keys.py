@@ -6,14 +6,14 @@ import json
 import textwrap
 from collections.abc import Container, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, get_args, get_origin
 
 from markdown.extensions.toc import slugify
 from pydantic import BaseModel
 
 from butfor.kinds.extremes.index import Index
-from butfor.kinds.extremes.settings import ExtremesStudy
+from butfor.kinds.extremes.settings import ExtremesStudy, Together
 from butfor.study.conditions import Condition, Period
 from butfor.study.run import RunSettings
 from butfor.tables.units import Reading
@@ -23,9 +23,9 @@ Model = type[BaseModel]
 # Their subclasses, or twins, have the same keys and stand in many places.
 SHARED = {Condition: "A condition", Reading: "A reading"}
 # A validator fills these in, so their declarations do not show the default.
-BY_HAZARD = {(ExtremesStudy, key) for key in ("index", "distribution", "link", "tail")} | {
-    (Index, "take")
-}
+BY_HAZARD = {(Index, "take")} | set(
+    product((ExtremesStudy, Together), ("index", "distribution", "link", "tail"))
+)
 _WORDS = {"string": "text", "integer": "whole number", "boolean": "`true` or `false`"}
 # pydantic leaves a bound under its own name where a validator stands before it.
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}

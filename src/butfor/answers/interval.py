@@ -54,6 +54,8 @@ def limits_of(draws: Floats, confidence: float) -> Floats:
     return np.where(is_undefined.all(axis=-1), np.nan, [lower, upper])
 
 
-def bootstrap_counts(blocks: int, resamples: int, rng: np.random.Generator) -> Integers:
+def bootstrap_counts(
+    blocks: int, resamples: int, rng: np.random.Generator, drawn: int | None = None
+) -> Integers:
     """How often each block (column) is drawn in each resample (row) of the bootstrap."""
-    return rng.multinomial(blocks, np.full(blocks, 1 / blocks), resamples)
+    return rng.multinomial(drawn or blocks, np.full(blocks, 1 / blocks), resamples)

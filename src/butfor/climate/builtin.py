@@ -1,5 +1,6 @@
 """The warming that butfor ships with. figures/README.md gives the tables' sources."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from butfor.arrays import Floats
+from butfor.arrays import Flags, Floats
 from butfor.errors import ButforError
 from butfor.messages import nearest, shown
 
@@ -17,6 +18,8 @@ LAST_YEAR = LAST_ASSESSED_YEAR + 10
 RECENT_RATE = 0.027  # K a year, as assessed for 2015 to 2024
 # The 5th and 95th percentiles of human-induced warming, as multiples of its best estimate.
 HUMAN_RANGE = (1.0 / 1.22, 1.5 / 1.22)
+
+MARGIN = 3.0  # degrees: near a border, the neighbouring region's warming may be the better one
 
 HUMAN_CITATION = (
     "Human-induced global warming is from Forster et al. (2025), Indicators of Global Climate "
@@ -29,6 +32,10 @@ PATTERN_CITATION = (
     "BY-SA 4.0."
 )
 CITATION = f"{HUMAN_CITATION} {PATTERN_CITATION}"
+SCALING_CITATION = (
+    "The models' response of extremes is that of CMIP6, from the tables behind chapter 11 of the "
+    "IPCC's sixth assessment (Hauser, doi:10.5281/zenodo.4603427), under CC BY-SA 4.0."
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,29 @@ def regional_pattern(region: str) -> Pattern:
     row = _table("regional_warming").loc[acronym]
     by_month = row["jan":"dec"].astype(float).set_axis(range(1, 13))
     return Pattern(acronym, row["name"], by_month, float(row["spread"]), float(row["past"]))
+
+
+def region_boxes() -> pd.DataFrame:
+    """By region, the `south`, `north`, `west` and `east` of the box around it."""
+    return _table("regional_bounds")
+
+
+def in_boxes(north: ArrayLike, east: ArrayLike, margin: float = 0) -> Flags:
+    """(place, region): whether each lies in or near each box."""
+    north, east = (np.reshape(each, (-1, 1)) for each in (north, east))
+    south, top, west, edge = region_boxes().to_numpy().T + margin * np.array([[-1], [1], [-1], [1]])
+    return np.asarray((south <= north) & (north <= top) & ((east - west) % 360 <= edge - west))
+
+
+def regions_at(north: float, east: float, margin: float = 0) -> tuple[str, ...]:
+    """Boxes overlap, so there may be several."""
+    return tuple(region_boxes().index[in_boxes(north, east, margin)[0]])
+
+
+def extreme_scaling(index: str, where: Sequence[str]) -> pd.DataFrame:
+    """By region, CMIP6's `mean` and `sd` of an index's change per K. No region means all."""
+    table = _table("extreme_scaling").loc[index].set_index("region")
+    return table.loc[list(where or regions()), ["mean", "sd"]]
 
 
 @cache

@@ -1,36 +1,30 @@
 """Refusing a region's warming for rows that lie elsewhere. Many acronyms differ by one letter."""
 
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from butfor.climate.builtin import regional_pattern, regions
+from butfor.climate.builtin import MARGIN, in_boxes, region_boxes, regional_pattern, regions
 from butfor.errors import ButforError
 from butfor.messages import shown
 from butfor.study.events import Study
 from butfor.study.worlds import AtlasWarming
 
-MARGIN = 3.0  # degrees: near a border, the neighbour's warming may be the better one
-
 
 def refuse_other_region(columns: pd.DataFrame, study: Study) -> None:
     if not study.coordinates:
         return
-    north, east = columns[study.position_columns].dropna().to_numpy(float).T[..., None]
-    boxes = pd.read_csv(Path(__file__).with_name("figures") / "regional_bounds.csv", index_col=0)
+    north, east = columns[study.position_columns].dropna().to_numpy(float).T
+    names = region_boxes().index
 
-    def near(box: pd.DataFrame, margin: float, side: int = 1) -> pd.Series:
+    def near(margin: float, side: int = 1) -> pd.Series:
         """By region, the share of the rows in its box."""
-        south, top, west, edge = box.to_numpy().T + margin * np.array([[-1], [1], [-1], [1]])
-        inside = (south <= north) & (north <= top) & ((side * east - west) % 360 <= edge - west)
-        return pd.Series(inside.mean(axis=0), box.index)
+        return pd.Series(in_boxes(north, side * east, margin).mean(axis=0), names)
 
-    for region in boxes.index.intersection(_regions_in_use(study)) if len(north) else []:
-        if near(boxes.loc[[region]], MARGIN).item() >= 0.5:
+    for region in names.intersection(_regions_in_use(study)) if len(north) else []:
+        if near(MARGIN)[region] >= 0.5:
             continue
-        shares, advice = near(boxes, 0), ""
-        if near(boxes.loc[[region]], MARGIN, side=-1).item() >= 0.5:
+        shares, advice = near(0), ""
+        if near(MARGIN, side=-1)[region] >= 0.5:
             advice = " They would lie in it if their longitudes had the other sign: west is minus."
         elif shares.max() > 0.5:
             advice = f" Most lie in or near {_called(str(shares.idxmax()))}."

@@ -1,5 +1,8 @@
 """What each check measures, and its limits."""
 
+import math
+from dataclasses import replace
+
 from butfor.study.checks import Check
 
 _P_VALUE = (0.02, 0.001, ".2g")
@@ -23,21 +26,22 @@ CHECKS = {
     "break": Check(
         "A break in the series", *_P_VALUE,
         "The test for a step that the warming leaves unexplained has p = {}.",
-        "A moved station or a slow natural swing can pass for warming, or hide it.",
+        "A moved station or a slow natural swing can pass for warming, or hide it. List any known "
+        "move under `moves`.",
     ),
     "persistence": Check(
         "Independence of the years", *_P_VALUE,
         "The likeness of neighbouring years has p = {}.",
-        "Years that run in spells hold less evidence, so the intervals are too narrow.",
+        "Years that resemble each other hold less evidence, so the intervals are too narrow.",
     ),
     "spread": Check(
-        "Steadiness of the spread", *_P_VALUE,
+        "Steadiness of the spread", 0.05, *_P_VALUE[1:],
         "The change of the spread with the warming, beyond what is assumed, has p = {}.",
         "Rare events then change by another amount than ordinary years.",
     ),
     "failures": Check(
-        "Failed fits", 0.1, 0.25, ".1%",
-        "Of the resampled records, {} gave no answer.",
+        "Failed draws", 0.1, 0.25, ".1%",
+        "Of the draws behind the interval, {} gave no answer.",
         "The interval leaves them out, and they are no random sample.",
     ),
     "coverage": Check(
@@ -52,12 +56,14 @@ CHECKS = {
     ),
     "reach": Check(
         "Reach beyond the record", 0.6, 3, ".2f",
-        "This world lies outside the record's range of warming by {} times that range.",
-        "The trend is carried far past what was observed.",
+        "This world lies outside the evidence's range of warming by {} times that range.",
+        "The trend is carried far past what was observed or modelled.",
     ),
     "agreement": Check(
         "Agreement of observations and models", 2, 3, ".1f",
         "Their changes of intensity differ by {} standard errors.",
-        "One of them misses something, and their average hides it.",
+        "One of them misses something.",
     ),
 }  # fmt: skip
+# One place may well differ from its region, and the answer allows for that.
+AGREEMENT_WITH_REGION = replace(CHECKS["agreement"], unsupported=math.inf)

@@ -1,5 +1,7 @@
 """The covariates of each year, and the worlds to compare with the event's."""
 
+import datetime
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,12 +11,15 @@ import pandas as pd
 from butfor.climate.builtin import LAST_YEAR, human_warming
 from butfor.climate.emissions import emissions_of, warming_by_emitter
 from butfor.errors import ButforError
+from butfor.kinds.extremes.answers import Change
+from butfor.kinds.extremes.sampling import SHORTEST_PART
 from butfor.kinds.extremes.settings import ExtremesStudy, World
 from butfor.messages import about, listed, shown
 from butfor.tables.times import from_dates
 
 WARMING = "warming"
 FURTHER = "with "  # before a further covariate's name, which could be `year` or `value`
+MOVE = FURTHER + "the move of "
 MOST_RANGE = 12  # K: more than any global temperature moves, even in a model
 _COLLINEAR = 0.99
 # Global temperature jumps by about 0.12 K from year to year, and its 4-year mean by about 0.04.
@@ -26,7 +31,8 @@ class Climate:
     covariates: pd.DataFrame
     """By `year`, each less its value in the event's year."""
     worlds: pd.DataFrame
-    """`world`, `change` from the event's `year`, and whether that `is_local` or global."""
+    """`world`, `change` from the event's `year`, and whether that `is_local` or global; and the
+    change of any further covariate."""
     emitters: pd.DataFrame
     """By `world` and `emitter`: its `warming` in K before the event, and the `timing` of that."""
 
@@ -42,10 +48,35 @@ class Climate:
     def changes(self) -> dict[str, float]:
         return dict(zip(self.worlds["world"], self.worlds["change"], strict=True))
 
+    def compared(self, *, with_doubt: bool = True) -> list[Change]:
+        """Each world. Without the doubt, an emitter's warming is taken as known."""
+        return [
+            Change(
+                row["world"],
+                row["change"],
+                row["is_local"],
+                {n: row[name] for n, name in enumerate(self.names) if pd.notna(row.get(name))},
+                with_doubt and row["world"] in self.emitters["world"].array,
+            )
+            for row in self.worlds.to_dict("records")
+        ]
+
+    def names_in(self, rows: pd.DataFrame) -> list[str]:
+        """Without the moves that these rows do not span."""
+        moves = rows.drop_duplicates("year").filter(like=MOVE)
+        moves = moves.loc[:, (moves.nunique() > 1) & ~moves.T.duplicated()]
+        if moves.size and (years := (moves == 0).all(axis=1).sum()) < SHORTEST_PART:
+            raise ButforError(
+                f"The station's `moves` leave {years} complete years at the event's site, and its "
+                f"level needs {SHORTEST_PART}."
+            )
+        return [name for name in self.names if not name.startswith(MOVE) or name in moves]
+
     @property
     def published_changes(self) -> dict[str, float]:
-        """Those that WWA's files can stand for, which no emitter's is."""
-        return {w: c for w, c in self.changes.items() if w not in self.emitters["world"].array}
+        """Those that WWA's files can stand for, of a given global warming alone."""
+        plain = (each for each in self.compared() if not each.is_doubtful and not each.others)
+        return {each.world: each.warming for each in plain}
 
     def joined(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows with the covariates of their `year`."""
@@ -59,7 +90,7 @@ class Climate:
                     "with `where`."
                 )
         _refuse_unsmoothed(known[WARMING].reindex(np.arange(years.min(), years.max() + 1)))
-        design = values - values.mean(axis=0)
+        design = (values - values.mean(axis=0))[:, ~known.columns.str.startswith(MOVE)]
         sizes = np.linalg.norm(design, axis=0)
         if (sizes < 1e-9).any() or np.linalg.svdvals(design / sizes).min() ** 2 < 1 - _COLLINEAR:
             raise ButforError(
@@ -93,16 +124,28 @@ def climate_of(
     years = range(min(series["year"].min(), year), max(series["year"].max(), year) + 1)
     warming = given[study.covariate.column] if study.covariate else built_in(years)
     emitters = _emitters(emissions, _event_day(series, year, study), year, study)
+    table = pd.DataFrame({WARMING: warming, **columns})
+    for first in sorted(_first_year_after(move, study) for move in study.moves):
+        table[f"{MOVE}{first}"] = 1.0 * (table.index >= first)
+    covariates = centred(table, year)
     worlds = [
         {
             "world": name,
             "change": _change(name, world, year, emitters),
             "is_local": world.warming is not None,
+            **{FURTHER + key: value - given[key][year] for key, value in world.covariates.items()},
         }
         for name, world in study.worlds.items()
     ]
-    covariates = centred(pd.DataFrame({WARMING: warming, **columns}), year)
     return Climate(covariates, pd.DataFrame(worlds).assign(year=year), emitters)
+
+
+def _first_year_after(move: int | datetime.date, study: ExtremesStudy) -> int:
+    """The first whose season lies mostly after the move."""
+    if isinstance(move, int):
+        return move
+    middle = (study.index.months[-1] - len(study.index.months) / 2) / 12
+    return math.ceil(move.year + (move.timetuple().tm_yday - 1) / 365.25 - middle)
 
 
 def _event_day(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.Timestamp:
@@ -158,9 +201,11 @@ def _change(name: str, world: World, year: int, emitters: pd.DataFrame) -> float
     if world.emitter:
         return -float(emitters.loc[emitters["world"] == name, "warming"].sum())
     change = world.global_change if world.warming is None else world.warming
+    if change is None and world.covariates and world.global_warming is None:
+        return 0
     if change is None:
         change = (world.global_warming or 0) - float(human_warming(year))
-    if abs(change) < 0.01:
+    if abs(change) < 0.01 and not world.covariates:
         raise ButforError(f"worlds.{name} is as warm as {year}, so there is nothing to compare.")
     return change
 

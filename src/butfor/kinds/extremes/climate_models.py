@@ -1,14 +1,20 @@
 """Climate models: each is fitted at the observed return period, and graded against observations."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, answers, pick
+from butfor.kinds.extremes.answers import INTERVAL, Change, answers, pick, quantities
 from butfor.kinds.extremes.climate import WARMING, Climate, centred
-from butfor.kinds.extremes.observed import Observed, fit_series, named, points
+from butfor.kinds.extremes.fitted import Fitted
+from butfor.kinds.extremes.observed import Observed, points, usable
+from butfor.kinds.extremes.sampling import normal
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.seeds import rng_for
 from butfor.messages import nearest, shown
@@ -16,14 +22,18 @@ from butfor.messages import nearest, shown
 FEWEST_YEARS = 30
 GRADES = ["good", "reasonable", "bad"]
 GRADED = ("spread", "shape")
+PATTERNS = ("seasonal_cycle", "spatial_pattern")  # graded as the models are read
 CHANGES = ("intensity_change", "absolute_change", "risk_ratio")
 ANSWER_COLUMNS = ["model", "quantity", "world", *INTERVAL, "failed"]
+LISTED = ["model", "runs", "years", "covariate", "grade", "included", "reason"]
+LONG = 1000  # years: so many need no bootstrap
+_MEMBER = re.compile(r"[-_. ](r|run|member)[-_ ]?\d+(i\d+p\d+(f\d+)?)?(?![^-_. ])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Ensemble:
     models: pd.DataFrame
-    """By `model`: its `years`, `covariate` and `grade`, whether `included`, and the `reason`."""
+    """By `model`: its `runs`, `years`, `covariate` and `grade`, whether `included`, and why not."""
     answers: pd.DataFrame
 
 
@@ -36,93 +46,133 @@ def fit_models(
     settings: ExtremesSettings,
 ) -> Ensemble:
     """Three fits each: the observed years, to grade; all up to the event; and the whole run."""
-    study, is_main = settings.study, series["dataset"] == observed.fits["dataset"].iloc[0]
+    is_main = series["dataset"] == observed.fits["dataset"].iloc[0]
     years = series.loc[is_main & series["complete"], "year"]
-    until = (study.models and study.models.until) or np.inf
-    past = {world: change for world, change in climate.changes.items() if change < 0}
-    models, found = [], [published.answers]
-    for name, rows in model_series.groupby("model", sort=False):
-        has_own = WARMING in rows and rows[WARMING].notna().any()
-        length = (rows["complete"] & (rows["rank"] == 0) & (rows["year"] <= climate.year)).sum()
-        about = {"model": name, "years": length, "covariate": "own" if has_own else "study's"}
-        try:
-            if length < FEWEST_YEARS:
-                raise ButforError(
-                    f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}."
-                )
-            own, rows = _own_climate(rows, climate, has_own)
-            future = _within_reach(
-                own, rows.loc[rows["complete"] & (rows["year"] <= until), "year"]
-            )
-            stages = [
-                (-np.inf, climate.year, past, CHANGES),
-                (years.min(), years.max(), {}, GRADED),
-                *[(-np.inf, until, future, CHANGES)] * bool(future),
-            ]
-            found += [
-                _fit(
-                    name,
-                    rows[rows["year"].between(first, last)],
-                    own,
-                    changes,
-                    wanted,
-                    observed,
-                    settings,
-                )
-                for first, last, changes, wanted in stages
-            ]
-        except ButforError as error:
-            about["reason"] = str(error)
-        models.append(about)
-    listing = pd.concat([pd.DataFrame(models), published.models], ignore_index=True)
+    names = _model_names(model_series["model"].unique())
+    rows = model_series.reindex(columns=model_series.columns.union(["run", "problem", *PATTERNS]))
+    rows = rows.assign(
+        run=rows["model"] + rows["run"].fillna("").astype(str), model=rows["model"].map(names)
+    )
+    shared = (
+        (years.min(), years.max()),
+        observed.fits.iloc[0].get("shared_period"),
+        climate,
+        settings,
+    )
+    fits = [_fit_model(own, *shared) for _, own in rows.groupby("model", sort=False)]
+    listing = pd.concat(
+        [pd.DataFrame([about for about, _ in fits]), published.models], ignore_index=True
+    )
     for name in listing.loc[listing["model"].duplicated(), "model"]:
         raise ButforError(f"The model {shown(name)} appears twice, and would count double.")
-    table = pd.concat(found, ignore_index=True)[ANSWER_COLUMNS]
-    return Ensemble(_judged(listing, table, observed.answers, study), table)
+    table = pd.concat(
+        [published.answers, *(each for _, own in fits for each in own)], ignore_index=True
+    )
+    judged = _judged(listing, table, observed.answers, names, settings.study)
+    return Ensemble(judged, table[ANSWER_COLUMNS])
 
 
-def _own_climate(
+def family_of(name: str) -> str:
+    """A model's name without its run's, such as `_r2i1p1f1`."""
+    return _MEMBER.sub("", name)
+
+
+def _model_names(given: Sequence[str]) -> dict[str, str]:
+    """Runs that are listed as models are one model all the same."""
+    families = Counter(map(family_of, given))
+    return {name: family_of(name) if families[family_of(name)] > 1 else name for name in given}
+
+
+def _fit_model(
+    rows: pd.DataFrame,
+    observed_years: tuple[int, int],
+    period: float,
+    climate: Climate,
+    settings: ExtremesSettings,
+) -> tuple[dict[str, Any], list[pd.DataFrame]]:
+    """Its row in the list of models, and its answers."""
+    study, about = settings.study, rows[["model", *PATTERNS]].iloc[0].to_dict()
+    if rows["problem"].notna().all():
+        return about | {"reason": rows["problem"].iloc[0]}, []
+    rows = rows[rows["problem"].isna()].astype({"complete": bool})
+    has_own = WARMING in rows and rows[WARMING].notna().any()
+    length = rows.loc[rows["complete"] & (rows["year"] <= climate.year), "year"].nunique()
+    about |= {"years": length, "covariate": "own" if has_own else "study's"}
+    until = (study.models and study.models.until) or np.inf
+    worlds = [each for each in climate.compared(with_doubt=False) if not each.others]
+    try:
+        if length < FEWEST_YEARS:
+            raise ButforError(
+                f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}."
+            )
+        runs = _runs(rows, climate, has_own)
+        # A run must get at least halfway to a warmer world.
+        warmings = pd.concat(each.covariates for each, _ in runs)
+        reach = 2 * warmings.loc[warmings["year"] <= until, WARMING].max()
+        stages = [
+            ((-np.inf, climate.year), [each for each in worlds if each.warming < 0], CHANGES),
+            (observed_years, [], GRADED),
+            ((-np.inf, until), [each for each in worlds if 0 < each.warming <= reach], CHANGES),
+        ]
+        found = [
+            (own := _fit(runs, years, changes, period, settings))[own["quantity"].isin(wanted)]
+            for years, changes, wanted in stages
+            if changes or wanted == GRADED
+        ]
+    except ButforError as error:
+        return about | {"reason": str(error)}, []
+    return about | {"runs": len(runs)}, [each.assign(model=about["model"]) for each in found]
+
+
+def _runs(
     rows: pd.DataFrame, climate: Climate, has_own: bool
-) -> tuple[Climate, pd.DataFrame]:
-    """Further covariates are a model's own or none: it has El Niños of its own."""
-    given = [name for name in climate.names if name in rows]
-    covariates = rows.groupby("year")[given].first().dropna(axis=1, how="all")
+) -> list[tuple[Climate, pd.DataFrame]]:
+    """Each follows its own covariates, from one origin. Further ones are a model's own or none."""
     if not has_own:
-        warming = climate.covariates.set_index("year")[WARMING].dropna()
-        covariates.insert(0, WARMING, warming)
-        rows = rows[rows["year"].between(warming.index.min(), warming.index.max())]
-    return replace(climate, covariates=centred(covariates, climate.year)), rows.drop(columns=given)
-
-
-def _within_reach(climate: Climate, years: pd.Series) -> dict[str, float]:
-    """The warmer worlds that a model's run gets at least halfway to."""
-    warmest = climate.covariates.loc[climate.covariates["year"].isin(years), WARMING].max()
-    return {world: change for world, change in climate.changes.items() if 0 < change <= 2 * warmest}
+        rows = rows.assign(
+            **{WARMING: rows["year"].map(climate.covariates.set_index("year")[WARMING])}
+        )
+        rows = rows.dropna(subset=WARMING)
+    names = [name for name in climate.names if name in rows and rows[name].notna().any()]
+    means = rows.groupby("year")[names].mean()
+    origin = (means - centred(means, climate.year).set_index("year")).loc[climate.year]
+    return [
+        (
+            replace(
+                climate, covariates=(run.groupby("year")[names].first() - origin).reset_index()
+            ),
+            run[run["complete"]],
+        )
+        for _, run in rows.groupby("run")
+        if run[WARMING].notna().any()
+    ]
 
 
 def _fit(
-    name: str,
-    rows: pd.DataFrame,
-    climate: Climate,
-    changes: dict[str, float],
-    wanted: tuple[str, ...],
-    observed: Observed,
+    runs: list[tuple[Climate, pd.DataFrame]],
+    years: tuple[float, float],
+    changes: list[Change],
+    period: float,
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
+    """One fit of all the runs that are long enough, so that they sharpen it."""
     # The event did not happen in the model, so its year is like any other there.
     event = settings.study.event.model_copy(update={"year": None, "in_fit": True})
-    study = settings.study.model_copy(update={"event": event})
-    period = observed.fits["shared_period"].iloc[0]
-    fitted = fit_series(
-        [points(rows, climate, study)], np.array([np.nan]), climate.names, study, period
+    study, names = settings.study.model_copy(update={"event": event}), runs[0][0].names
+    cut = [(own, run[run["year"].between(*years)]) for own, run in runs]
+    cut = [each for each in cut if each[1]["year"].nunique() >= study.fewest_years] or cut
+    every = [points(usable(run, own, study), names, study) for own, run in cut]
+    pooled = pd.concat(each.assign(year=each["year"] + 10_000 * n) for n, each in enumerate(every))
+    method = replace(study.fitting, model=replace(study.fitting.model, guarded=False))
+    if study.method != "wwa" or pooled["year"].nunique() > LONG:
+        method = replace(method, sampler=normal)
+    rng = rng_for(settings.seed, "model", pooled["model"].iloc[0], *years)
+    draws = next(
+        Fitted.of(method, pooled, names, study.tail, np.nan, period).each(settings.draws(), rng)
     )
-    if not fitted.fit.converged[0]:
+    if not draws:
         raise ButforError("Its fit failed.")
-    rng = rng_for(settings.seed, "model", name, *changes)
-    found = answers(
-        fitted, changes, settings.inference(), rng, bounded=(*wanted, *["trend"] * bool(changes))
-    )
-    return named(found[found["quantity"].isin(wanted)], "model", [name])
+    return answers(quantities(draws, changes), settings.confidence)
 
 
 def grade(model: pd.Series, observed: pd.DataFrame) -> str:
@@ -134,10 +184,15 @@ def grade(model: pd.Series, observed: pd.DataFrame) -> str:
 
 
 def _judged(
-    models: pd.DataFrame, found: pd.DataFrame, observed: pd.DataFrame, study: ExtremesStudy
+    models: pd.DataFrame,
+    found: pd.DataFrame,
+    observed: pd.DataFrame,
+    names: dict[str, str],
+    study: ExtremesStudy,
 ) -> pd.DataFrame:
     """A list of the user's comes first, then a published choice, and then the grade."""
     keep, chosen = (study.models.keep, study.models.include) if study.models else ("good", [])
+    chosen = [names.get(name, name) for name in chosen]
     for name in set(chosen) - set(models["model"]):
         raise ButforError(
             f"models.include: there is no model {shown(name)}. {nearest(name, models['model'])}"
@@ -149,6 +204,9 @@ def _judged(
             row["quantity"]: grade(row, pick(observed, row["quantity"]))
             for _, row in own.iterrows()
             if row["quantity"] in observed["quantity"].to_numpy()
+        }
+        grades |= {
+            name.replace("_", " "): model[name] for name in PATTERNS if model.get(name) in GRADES
         }
         worst = max(grades.values(), key=GRADES.index, default=None)
         if pd.notna(model["reason"]):
@@ -163,7 +221,5 @@ def _judged(
             poor = [name for name, one in grades.items() if GRADES.index(one) > GRADES.index(keep)]
             reason = f"It differs from the observations in {' and '.join(poor)}." if poor else ""
         rows.append(model | {"grade": worst, "included": not reason, "reason": reason})
-    table = pd.DataFrame(
-        rows, columns=["model", "years", "covariate", "grade", "included", "reason"]
-    )
-    return table.astype({"included": bool, "years": "Int64", "grade": "str"})
+    kinds = {"included": bool, "runs": "Int64", "years": "Int64", "grade": "str"}
+    return pd.DataFrame(rows, columns=LISTED).astype(kinds)

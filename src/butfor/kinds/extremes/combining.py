@@ -2,29 +2,34 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
+from scipy import stats
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import pick
+from butfor.kinds.extremes.answers import INTERVAL, pick
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.model import Link
 from butfor.kinds.extremes.observed import Observed
-from butfor.kinds.extremes.settings import ExtremesSettings
-from butfor.kinds.extremes.synthesis import Scale, synthesise
+from butfor.kinds.extremes.physics import OWN, Prior, stray_of, usual_prior
+from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
+from butfor.kinds.extremes.synthesis import Scale, synthesise, to_additive
 from butfor.kinds.extremes.wwa_files import read_models, read_observed
 from butfor.messages import about, listed
 
 
-def scales(link: Link) -> dict[str, Scale]:
-    return {"intensity_change": "absolute" if link == "shift" else "percent", "risk_ratio": "ratio"}
+def scales(study: ExtremesStudy) -> dict[str, Scale]:
+    return {
+        "intensity_change": "percent" if study.is_relative else "absolute",
+        "risk_ratio": "ratio",
+    }
 
 
 def published_models(
     tables: Mapping[str, pd.DataFrame], climate: Climate, settings: ExtremesSettings
 ) -> Ensemble:
     own = {name: table for name, table in tables.items() if name != settings.study.results}
-    return read_models(own, climate.published_changes, settings.study.link)
+    return read_models(own, climate.published_changes, settings.study.plain_link)
 
 
 def combine(
@@ -34,24 +39,54 @@ def combine(
     climate: Climate,
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
-    """The synthesis by `world` and `quantity`. Models alone speak for the future."""
+    """WWA's synthesis by `world` and `quantity`. Models alone speak for the future."""
     study, sets = settings.study, observed.answers
     if study.results:
         with about(study.results):
             sets = _with_published(
-                sets, read_observed(tables[study.results], climate.published_changes, study.link)
+                sets,
+                read_observed(tables[study.results], climate.published_changes, study.plain_link),
             )
     included = ensemble.models.loc[ensemble.models["included"], "model"]
     models = ensemble.answers[ensemble.answers["model"].isin(included)]
     parts = []
     for world, change in climate.changes.items():
-        for quantity, scale in scales(study.link).items():
+        for quantity, scale in scales(study).items():
             seen = pick(sets, quantity, world).rename(columns={"dataset": "name"})
             modelled = pick(models, quantity, world).rename(columns={"model": "name"})
             seen = seen[:0] if study.counts_days or (change > 0 and len(modelled)) else seen
             rows = synthesise(seen, modelled, scale, settings.confidence)
             parts.append(rows.assign(world=world, quantity=quantity))
     return pd.concat(parts, ignore_index=True)
+
+
+def choose_priors(
+    series: pd.DataFrame,
+    climate: Climate,
+    observed: Observed,
+    synthesis: pd.DataFrame,
+    settings: ExtremesSettings,
+) -> pd.DataFrame:
+    """By `world`, what the models expect, if anything. The study's own replace those built in."""
+    study, event = settings.study, observed.fits["event"].iloc[0]
+    usual = None if study.is_synthesised else usual_prior(series, event, study)
+    own = {}
+    for row in synthesis.query("group == 'models' and quantity == 'intensity_change'").itertuples():
+        interval = np.array([getattr(row, end) for end in INTERVAL])
+        per_kelvin = to_additive(interval, scales(study)["intensity_change"]) / abs(
+            climate.changes[row.world]
+        )
+        spread = np.ptp(per_kelvin) / 2 / stats.norm.ppf((1 + settings.confidence) / 2)
+        own[row.world] = Prior(per_kelvin[0], spread, stray_of(study, event), OWN)
+    rows = [
+        (change.world, *prior)
+        for change in climate.compared()
+        if change.warming and not change.is_local
+        if (prior := own.get(change.world) or next(iter(own.values()), usual))
+    ]
+    return pd.DataFrame(rows, columns=["world", *Prior._fields]).assign(
+        is_applied=not study.is_synthesised
+    )
 
 
 def _with_published(own: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:

@@ -4,28 +4,30 @@ Each year's readings are moved to another climate, and counted again. They move 
 the day that usually just reaches the threshold, or by a world's own local `warming`.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from butfor.answers.interval import bootstrap_counts
 from butfor.arrays import Floats
 from butfor.climate.rounding import unround
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, TODAY
+from butfor.kinds.extremes.answers import Change, answers, matching, quantities
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fire import Recount, scenarios
 from butfor.kinds.extremes.index import in_season, step_of, yearly
 from butfor.kinds.extremes.model import Model
 from butfor.kinds.extremes.observed import Observed, additive, usable
+from butfor.kinds.extremes.sampling import step_biases
 from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesSettings, ExtremesStudy
-from butfor.kinds.extremes.simulation import tally
 from butfor.learning.seeds import rng_for
 from butfor.messages import about
 from butfor.tables.units import Reading, Temperature
 
-COUNTED = ("extra_days", "risk_ratio", "days_per_year")
 _WET_DAY = 1  # mm
 
 
@@ -73,6 +75,14 @@ class Counter:
     """How far each year's readings have been moved, in a simulated record."""
     recounts: dict[str, Recount]
     """By world, where its index was computed again and not merely moved."""
+    has_trend: bool
+    """Whether any world needs one."""
+    weights: Floats = field(default_factory=lambda: np.empty(0))
+    """(draw, year): how often each year was resampled."""
+    trends: Floats = field(default_factory=lambda: np.empty(0))
+    """(draw, covariate): those that move each year's readings to today."""
+    response: Floats = field(default_factory=lambda: np.empty(0))
+    """That which moves them on to another world. Only a simulation's differs from the trend."""
 
     @classmethod
     def of(
@@ -91,13 +101,13 @@ class Counter:
         # where the precision changes within the record.
         threshold = heights.nlargest(reached + 1).iloc[-2:].mean()
         return cls(
-            study.model,
+            Model(link=study.plain_link),
             study.sign,
             [np.sort(year) for _, year in heights.groupby(days["year"])],
             threshold,
             1 - rows["missed"].to_numpy(),
             additive(rows["value"], study),
-            rows[climate.names].to_numpy(),
+            rows[climate.names_in(rows)].to_numpy(),
             np.zeros(len(rows)),
             {
                 world: Recount.of(
@@ -106,114 +116,112 @@ class Counter:
                 for world in study.worlds
                 if scenarios(world)[0] in readings
             },
+            not climate.worlds["is_local"].all(),
         )
 
-    def trends(self, weights: Floats) -> Floats:
-        """(sample, covariate), by least squares. `weights` are (sample, year)."""
-        design = np.column_stack([np.ones(len(self.levels)), self.covariates])
+    def resampled(self, samples: int, rng: np.random.Generator) -> Self:
+        """Resampling all years gives too narrow a spread, so fewer are drawn (Hesterberg 2015)."""
+        years = len(self.levels)
+        drawn = round((years - 2) * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, years - 2)) ** 2)
+        weights = np.vstack([np.ones(years), bootstrap_counts(years, samples, rng, drawn)])
+        design, levels = (
+            np.column_stack([np.ones(years), self.covariates]),
+            self.levels + self.offsets,
+        )
         weighted = design.T * weights[:, None]
-        solved = np.linalg.pinv(weighted @ design) @ weighted @ (self.levels + self.offsets)
-        return np.asarray(solved[:, 1:])
+        trends = (np.linalg.pinv(weighted @ design) @ weighted @ levels)[:, 1:]
+        if self.has_trend:
+            biases = step_biases(levels, self.covariates, samples, rng)
+            trends -= np.vstack([np.median(biases, axis=0), biases])
+        return replace(self, weights=weights, trends=trends, response=trends[:, 0])
 
-    def days(self, effects: Floats, weights: Floats) -> Floats:
-        """The mean number a year, once each year's readings have moved by `effects`."""
+    def given(self, response: Floats, rng: np.random.Generator) -> Self:
+        rows = np.append(0, matching(self.response, response[1:], rng))
+        trends = np.column_stack([response, self.trends[rows, 1:]])
+        return replace(self, weights=self.weights[rows], trends=trends, response=response)
+
+    def seen_from(self, warming: float) -> Self:
+        shift = warming * np.eye(self.covariates.shape[1])[0]
+        return replace(self, covariates=self.covariates - shift)
+
+    def days(self, effects: Floats) -> Floats:
+        """The mean number a year in each draw, once each year's readings move by `effects`."""
         before = self.model.moved(np.array(self.sign * self.threshold), -effects - self.offsets)
-        edges = np.broadcast_to(self.sign * before, weights.shape).T
+        edges = np.broadcast_to(self.sign * before, self.weights.shape).T
         counts = [
             len(year) - year.searchsorted(edge)
             for year, edge in zip(self.heights, edges, strict=True)
         ]
-        return np.asarray((weights * np.transpose(counts)).sum(axis=1) / (weights @ self.exposure))
+        return self._a_year((self.weights * np.transpose(counts)).sum(axis=1))
 
-    @np.errstate(divide="ignore", invalid="ignore")
-    def quantities(self, worlds: pd.DataFrame, weights: Floats) -> dict[tuple[str, str], Floats]:
-        """A world of local warming is compared with the record, and any other with today."""
-        trends = self.trends(weights)
-        to_today, still = -trends @ self.covariates.T, np.zeros(weights.shape)
-        found = {("days_observed", TODAY): self.days(still, weights)}
-        if not worlds["is_local"].all():
-            found["days_today", TODAY] = self.days(to_today, weights)
-        for world, change, is_local in worlds[["world", "change", "is_local"]].to_numpy():
-            part = min(1, abs(change) / LEAST_COUNTED_CHANGE)
-            if world in self.recounts:
-                days, sums = self.recounts[world].totals(weights)
-                here, moved = days / (weights @ self.exposure)
-                effect = part * self.model.effect(*sums / days[0])[:, None]
-            else:
-                effect = change * (np.ones((len(weights), 1)) if is_local else trends[:, :1])
-                here = found["days_observed" if is_local else "days_today", TODAY]
-                moved = self.days(effect / part + (still if is_local else to_today), weights)
-            there = moved if part == 1 else here + part * (moved - here)
-            warmer, cooler = (there, here) if change > 0 else (here, there)
-            size = np.sign(change) * effect[:, 0]
-            found |= {
-                ("days_per_year", world): there,
-                ("extra_days", world): warmer - cooler,
-                ("risk_ratio", world): warmer / cooler,
-                ("intensity_change", world): size
-                if self.model.link == "shift"
-                else 100 * np.expm1(size),
-            }
-        return found
+    def _a_year(self, totals: Floats) -> Floats:
+        """Resampling brings no day to a world that has none, and would call them impossible.
 
-    def answers(
-        self, worlds: pd.DataFrame, confidence: float, samples: int, rng: np.random.Generator
-    ) -> pd.DataFrame:
-        """Intervals come from resampling years, widened for their number (Hesterberg 2015)."""
-        years = len(self.levels)
-        weights = np.vstack([np.ones(years), rng.multinomial(years, [1 / years] * years, samples)])
-        tail = stats.norm.cdf(
-            stats.t.ppf((1 - confidence) / 2, years - 2) * np.sqrt(years / (years - 2))
-        )
-        rows = []
-        for key, values in self.quantities(worlds, weights).items():
-            known = values[~np.isnan(values)]
-            limits = (
-                np.quantile(known, [tail, 1 - tail], method="nearest")
-                if len(known)
-                else [np.nan] * 2
-            )
-            rows.append([*key, values[0], *limits, np.isnan(values).mean()])
-        found = pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL, "failed"])
-        return _allow_for_unseen(found, self._most_unseen(confidence))
-
-    def _most_unseen(self, confidence: float) -> float:
-        """The most days a year that a record so long could miss. Such days come in spells."""
+        So half of such draws get the rate of spells that a Poisson count of none leaves possible.
+        """
         counts = np.array([(year >= self.threshold).sum() for year in self.heights])
         spell = max(1, counts.sum() / max(1, np.count_nonzero(counts)))
-        return float(-np.log((1 - confidence) / 2) * spell / self.exposure.sum())
+        chances = np.arange(len(totals), 0, -1) / len(totals)
+        unseen = np.where(chances < 0.5, -np.log(chances) * spell / self.exposure.sum(), 0)
+        return np.where(totals > 0, totals / (self.weights @ self.exposure), unseen)
 
-    def seen_from(self, change: float) -> "Counter":
-        """With the climate that is so much warmer in today's place."""
-        shift = change * np.eye(self.covariates.shape[1])[0]
-        return replace(self, covariates=self.covariates - shift)
+    def today(self) -> dict[str, Floats]:
+        found = {"days_observed": self.days(np.zeros(1))}
+        if self.has_trend:
+            found["days_today"] = self.days(-self.trends @ self.covariates.T)
+            found["trend"] = self._size(self.response)
+        return found
 
-    def drawn(self, rng: np.random.Generator) -> "Counter":
+    def _size(self, effect: Floats) -> Floats:
+        return 100 * np.expm1(effect) if self.model.scales else effect
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def against(self, change: Change) -> dict[str, Floats]:
+        """A world of local warming is compared with the record, and any other with today."""
+        world = change.of_covariates(self.trends.shape[1], len(self.trends))
+        part = np.clip(np.abs(world).max(axis=1) / LEAST_COUNTED_CHANGE, 1e-300, 1)
+        if change.world in self.recounts:
+            days, sums = self.recounts[change.world].totals(self.weights)
+            here, moved = map(self._a_year, days)
+            effect = part * self.model.effect(*sums / days[0])
+        else:
+            trends = np.column_stack([self.response, self.trends[:, 1:]])
+            effect = world[:, 0] if change.is_local else (world * trends).sum(axis=1)
+            start = np.zeros(1) if change.is_local else -self.trends @ self.covariates.T
+            here, moved = self.days(start), self.days(start + (effect / part)[:, None])
+        there = np.where(part == 1, moved, here + part * (moved - here))
+        warmer, cooler = (here, there)[:: -change.sign]
+        return {
+            "days_compared": here,
+            "days_per_year": there,
+            "extra_days": warmer - cooler,
+            "risk_ratio": warmer / cooler,
+            "intensity_change": self._size(change.sign * effect),
+        }
+
+    def simulated(
+        self, responses: Floats | None, count: int, draws: int, rng: np.random.Generator
+    ) -> tuple[Self, Iterator[Self]]:
         """Each year gets the weather of a random one, moved to its own climate."""
-        years = len(self.levels)
-        trend = self.covariates @ self.trends(np.ones((1, years)))[0]
-        sources = rng.integers(years, size=years)
-        return replace(
-            self,
-            heights=[self.heights[source] for source in sources],
-            exposure=self.exposure[sources],
-            levels=self.levels[sources],
-            offsets=trend - trend[sources],
-            recounts={world: each[sources] for world, each in self.recounts.items()},
+        first, years = [0] * (count + 1), len(self.levels)
+        responses = self.response[first] if responses is None else responses
+        truths = replace(
+            self, weights=self.weights[first], trends=self.trends[first], response=responses
         )
 
+        def record(response: float) -> Self:
+            sources, trend = rng.integers(years, size=years), self.covariates @ self.trends[0]
+            gained = self.covariates[:, 0] * (response - self.trends[0, 0])
+            return replace(
+                self,
+                heights=[self.heights[source] for source in sources],
+                exposure=self.exposure[sources],
+                levels=self.levels[sources],
+                offsets=trend - trend[sources] + gained,
+                recounts={world: each[sources] for world, each in self.recounts.items()},
+            ).resampled(draws, rng)
 
-def _allow_for_unseen(found: pd.DataFrame, unseen: float) -> pd.DataFrame:
-    """Resampling brings no day to a world that has none, and would call them impossible."""
-    is_none = found["quantity"].str.startswith("days") & (found["estimate"] == 0)
-    found.loc[is_none, "upper"] = unseen
-    extra = found[found["quantity"] == "extra_days"].set_index("world")
-    lower, upper = (found["world"].map(extra[side]) for side in ("lower", "upper"))
-    ratios = found["estimate"].where(found["quantity"] == "risk_ratio")
-    return found.assign(
-        lower=found["lower"].mask(ratios == np.inf, lower / unseen),
-        upper=found["upper"].mask(ratios == 0, unseen / upper.abs()),
-    )
+        return truths, map(record, responses[1:])
 
 
 def _unrounded(values: pd.Series, reading: Reading | None, rng: np.random.Generator) -> pd.Series:
@@ -236,52 +244,28 @@ def counter_of(
         own = series[(series["dataset"] == name) & series["complete"]]
         rows = usable(own, climate, settings.study)
     values = readings[readings["dataset"] == name].set_index("date")
-    return Counter.of(values, rows, climate, settings.study, rng_for(settings.seed, "unround"))
+    counter = Counter.of(values, rows, climate, settings.study, rng_for(settings.seed, "unround"))
+    return counter.resampled(settings.draws(), rng_for(settings.seed, "observed", name))
 
 
 def count_observed(
     readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
 ) -> Observed:
-    fits, found, curves = [], [], []
+    fits, found, curves, changes = [], [], [], climate.compared(with_doubt=False)
     for name in series["dataset"].unique():
         counter = counter_of(name, readings, series, climate, settings)
-        rng, years = rng_for(settings.seed, "observed"), len(counter.levels)
-        own = counter.answers(climate.worlds, settings.confidence, settings.samples, rng)
-        found.append(own.assign(dataset=name))
-        fits.append({"dataset": name, "years": years, "event": settings.study.threshold})
-        curves.append(_expected_days(counter, climate))
+        found.append(
+            answers(quantities(counter, changes), settings.confidence).assign(dataset=name)
+        )
+        fits.append(
+            {"dataset": name, "years": len(counter.levels), "event": settings.study.threshold}
+        )
+        rows = usable(series[series["dataset"] == name].query("complete"), climate, settings.study)
+        curves.append(rows[["year"]].assign(level=_expected_days(counter)))
     return Observed(pd.DataFrame(fits), pd.concat(found, ignore_index=True), curves[0])
 
 
-def _expected_days(counter: Counter, climate: Climate) -> pd.DataFrame:
-    """In the climate of each year."""
-    years = climate.covariates.dropna()
-    weights = np.ones((len(years), len(counter.levels)))
-    trends = counter.trends(weights[:1])[0]
-    effects = (years[climate.names].to_numpy() @ trends)[:, None] - counter.covariates @ trends
-    return pd.DataFrame({"year": years["year"], "level": counter.days(effects, weights)})
-
-
-def counted_coverage(
-    counter: Counter,
-    worlds: pd.DataFrame,
-    confidence: float,
-    *,
-    samples: int,
-    count: int,
-    rng: np.random.Generator,
-) -> pd.DataFrame:
-    """How often the intervals hold the truth, in records made of this one's years."""
-    once = np.ones((1, len(counter.levels)))
-    records = [counter.drawn(rng) for _ in range(count)]
-    found = pd.concat(record.answers(worlds, confidence, samples, rng) for record in records)
-    # A local world's truth is a mean over the record's climates, which only the draws can give.
-    truths = {key: values[0] for key, values in counter.quantities(worlds, once).items()}
-    local = found[found["world"].isin(worlds.loc[worlds["is_local"], "world"])]
-    truths |= local.groupby(["quantity", "world"])["estimate"].median().to_dict()
-    found = found[found["quantity"].isin(COUNTED)]
-    return tally(
-        found.assign(
-            truth=[truths[key] for key in zip(found["quantity"], found["world"], strict=True)]
-        )
-    )
+def _expected_days(counter: Counter) -> Floats:
+    """In the climate of each of its years."""
+    trend = counter.covariates @ counter.trends[0]
+    return replace(counter, weights=np.ones((len(trend), len(trend)))).days(trend[:, None] - trend)

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from butfor.answers.table import Answers
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import ANSWERS, answers
+from butfor.kinds.extremes.answers import ANSWERS, INTERVAL, Draws, Quantities, answers
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.counting import COUNTED, counter_of
+from butfor.kinds.extremes.counting import counter_of
+from butfor.kinds.extremes.estimates import OBSERVATIONS, in_standard_units
 from butfor.kinds.extremes.index import Index, season, step_of
-from butfor.kinds.extremes.observed import Observed, event_of, fit_series, named, points
+from butfor.kinds.extremes.observed import Observed, event_of, fit_series
+from butfor.kinds.extremes.physics import by_world, in_force
 from butfor.kinds.extremes.series import series_of
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.seeds import rng_for
@@ -26,43 +29,61 @@ def specification_curve(
     series: pd.DataFrame,
     climate: Climate,
     observed: Observed,
+    priors: pd.DataFrame,
+    estimates: Answers,
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
     """Answers by `specification`, of which 0 is the study's. One that has none has a `problem`."""
-    study, main = settings.study, observed.fits.iloc[0]
+    study, main, known = settings.study, observed.fits.iloc[0], by_world(priors)
     series = series[series["dataset"] == main["dataset"]]
-    if study.counts_days:
-        return _counted(readings, series, climate, settings)
     values = readings[readings["dataset"] == main["dataset"]].set_index("date")["value"]
-    choices: list[dict[str, Any]] = []
-    ready = {}
-    for variant, rows, choice in _variants(values, series, climate, study):
-        # A value means nothing for another duration or season, so its rarity stands in for it.
+    choices, found = [], [_of_the_study(estimates, study).assign(specification=0)]
+
+    def draws_of(variant: ExtremesStudy, rows: pd.DataFrame) -> Draws | None:
+        if study.counts_days:
+            return counter_of(main["dataset"], readings, rows, climate, settings)
+        # A stated value is of the study's own index. Another is given the same rarity.
         is_known = variant.index == study.index or study.event.value is None
+        event = event_of(rows, variant) if is_known else np.nan
+        fitted = fit_series(rows, climate, variant, event, main["shared_period"])
+        return next(fitted.each(settings.draws(repeated=True), rng_for(settings.seed, "curve")))
+
+    for number, (variant, rows, choice) in enumerate(_variants(values, series, climate, study)):
+        choices.append(choice)
         try:
-            event = event_of(rows, variant) if is_known else np.nan
-            ready[len(choices)] = (variant, points(rows, climate, variant), event)
+            if number and (draws := draws_of(variant, rows)):
+                own: Quantities = {}
+                for change in climate.compared():
+                    own |= in_force(
+                        draws, [change], known.get(change.world), rng_for(settings.seed)
+                    )
+                found.append(answers(own, settings.confidence).assign(specification=number))
         except ButforError as error:
             choice["problem"] = str(error)
-        choices.append(choice)
-    found = []
-    for distribution in dict.fromkeys(variant.distribution for variant, _, _ in ready.values()):
-        numbers = [number for number in ready if ready[number][0].distribution == distribution]
-        variants, kept, events = zip(*(ready[number] for number in numbers), strict=True)
-        fitted = fit_series(
-            kept, np.array(events), climate.names, variants[0], main["shared_period"]
-        )
-        rng = rng_for(settings.seed, "curve", distribution)
-        own = answers(fitted, climate.changes, settings.inference(repeated=True), rng)
-        found.append(named(own[own["quantity"].isin(ANSWERS)], "specification", numbers))
-        for number in np.array(numbers)[~fitted.fit.converged]:
-            choices[number]["problem"] = "The fit failed."
-    return _joined(choices, found)
+    table = pd.DataFrame(choices, columns=[*CHOICES, "problem"]).astype({"problem": "str"})
+    told = pd.concat(each[each["quantity"].isin(ANSWERS)] for each in found)
+    return table.rename_axis("specification").reset_index().merge(told, how="left")
+
+
+def _of_the_study(estimates: Answers, study: ExtremesStudy) -> pd.DataFrame:
+    """The reported answers themselves. WWA's synthesis is not varied, so there, the record's."""
+    basis = OBSERVATIONS if study.is_synthesised else None
+    rows = [
+        [each.quantity, each.world, *in_standard_units(each, study)]
+        for each in estimates
+        if each is estimates.get(each.quantity, each.world, "", basis)
+    ]
+    return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL])
 
 
 def _variants(
     values: pd.Series, series: pd.DataFrame, climate: Climate, study: ExtremesStudy
 ) -> Iterator[tuple[ExtremesStudy, pd.DataFrame, dict[str, Any]]]:
+    if study.counts_days:  # the threshold fixes all but the record's length
+        for since in _starts(series):
+            choice = [1, study.index.season_name, "counted", since, "in"]
+            yield study, series[series["year"] >= since], dict(zip(CHOICES, choice, strict=True))
+        return
     has_peaks = step_of(values.index) == "day" and study.index.is_extreme
     distributions = [study.distribution, "gev", "gaussian", *["gpd"] * has_peaks]
     has_event_year = climate.year in series.dropna(subset="value")["year"].to_numpy()
@@ -108,23 +129,3 @@ def _starts(series: pd.DataFrame) -> list[int]:
     years = series.loc[series["complete"], "year"].unique()
     later = years[len(years) // 3 :]
     return [int(series["year"].min()), *([int(later[0])] if len(later) >= SHORTEST_RECORD else [])]
-
-
-def _counted(
-    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
-) -> pd.DataFrame:
-    """Only the record's length is open: the threshold fixes the rest."""
-    choices, found, name = [], [], series["dataset"].iloc[0]
-    for number, since in enumerate(_starts(series)):
-        counter = counter_of(name, readings, series[series["year"] >= since], climate, settings)
-        rng = rng_for(settings.seed, "observed")
-        own = counter.answers(climate.worlds, settings.confidence, settings.samples, rng)
-        found.append(own[own["quantity"].isin(COUNTED)].assign(specification=number))
-        choice = [1, settings.study.index.season_name, "counted", since, "in"]
-        choices.append(dict(zip(CHOICES, choice, strict=True)))
-    return _joined(choices, found)
-
-
-def _joined(choices: list[dict[str, Any]], found: list[pd.DataFrame]) -> pd.DataFrame:
-    table = pd.DataFrame(choices, columns=[*CHOICES, "problem"]).astype({"problem": "str"})
-    return table.rename_axis("specification").reset_index().merge(pd.concat(found), how="left")

@@ -31,6 +31,7 @@ DATASETS: dict[str, dict[str, Store]] = {
     },
     "features": {
         "extremes_series": table("series", f"dataset date missed {YEARLY}"),
+        "extremes_second": table("second", f"dataset {YEARLY}"),
         "extremes_place_series": table("place_series", f"place latitude longitude {YEARLY}"),
         "extremes_model_series": table("model_series", f"model {YEARLY}"),
         "extremes_evaluation": table("evaluation", "model aspect observed modelled skill grade"),
@@ -56,7 +57,7 @@ DATASETS: dict[str, dict[str, Store]] = {
             models="model years covariate grade included reason",
             answers=f"model {ANSWERS} failed",
         ),
-        "extremes_emitters": table("emitters", f"emitter {ANSWERS}"),
+        "extremes_priors": table("priors", "world mean spread stray source is_applied"),
         "extremes_estimates": AnswerTable("extremes/estimates.parquet"),
         "extremes_places": table("places", PLACE_COLUMNS),
     },

@@ -7,19 +7,19 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from butfor.arrays import Floats
-from butfor.kinds.extremes.answers import Fitted
+from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.model import Model
 from butfor.kinds.extremes.records import Records
-from butfor.kinds.extremes.simulation import drawn, peak_rates
+from butfor.kinds.extremes.sampling import SHORTEST_PART
+from butfor.kinds.extremes.simulation import drawn
 
 DRAWS = 1999
-SHORTEST_PART = 5  # years on each side of a break
 
 
 def goodness_of_fit(fitted: Fitted, rng: np.random.Generator, draws: int = DRAWS) -> float:
     """The p-value of Anderson and Darling's test on one record, by refitting simulated ones."""
-    model, record, theta = fitted.model, fitted.records, fitted.fit.points
-    records = drawn(model, theta, record, draws, rng)
+    model, record, theta = fitted.model, fitted.records, fitted.theta
+    records = drawn(model, theta[[0] * draws], record, rng)
     # Ties look like misfit, so the simulated values are rounded as finely as the real ones.
     step = np.diff(np.unique(record.values[record.seen > 0].round(9))).min()
     if model.distribution != "gpd":
@@ -31,12 +31,13 @@ def goodness_of_fit(fitted: Fitted, rng: np.random.Generator, draws: int = DRAWS
 
 @np.errstate(all="ignore")
 def _anderson_darling(model: Model, theta: Floats, records: Records) -> Floats:
-    if model.distribution == "gpd":
-        rates = peak_rates(model, theta, records)
-        at_thresholds = rates[:, records.ceiling[0] > 0]
-        chances = rates / np.take_along_axis(at_thresholds, records.years, axis=1)
-    else:
-        chances = np.exp(model.log_chance(theta, model.equivalents(theta, records)))
+    scores = model.scores(theta, records.values, records.covariates)
+    chances = np.exp(model.log_chance(theta, scores))
+    if model.distribution == "gpd":  # a peak's chance, given that it passed its threshold
+        rates = -np.log1p(-chances)
+        chances = rates / np.take_along_axis(
+            rates[:, records.ceiling[0] > 0], records.years, axis=1
+        )
     ordered = np.sort(np.where(records.seen > 0, np.clip(chances, 1e-12, 1 - 1e-12), np.nan))
     size = records.seen.sum(axis=1, keepdims=True)
     weights = (2 * np.arange(ordered.shape[1]) + 1) / size
@@ -48,15 +49,13 @@ def residual_tests(
     years: Floats,
     values: Floats,
     covariates: Floats,
-    event_year: int,
     rng: np.random.Generator,
     draws: int = DRAWS,
 ) -> dict[str, float]:
     """P-values for what least squares leaves in a yearly series, by shuffling the years.
 
     `break` is for a step, which is likeliest at the start of `break_year`; `persistence` for
-    neighbouring years that are alike; `spread` for a spread that changes with the warming, whose
-    logarithm then grows by `widening` for each K.
+    neighbouring years that are alike; `spread` for a spread that changes with the warming.
     """
     basis = np.linalg.qr(np.column_stack([np.ones(len(years)), covariates]))[0]
 
@@ -70,19 +69,15 @@ def residual_tests(
     steps = residuals(1.0 * (years >= starts[:, None]))
     jumps = np.abs(series @ steps.T) / (np.linalg.norm(steps, axis=1) + 1e-9)
     start = starts[jumps[0].argmax()]
-    sizes, warming = np.abs(residuals(values)), covariates.reshape(len(years), -1)[:, 0]
     return {
         # The mean likelihood ratio over the dates has more power than the largest (Andrews and
         # Ploberger 1994).
         "break": _p_value(logsumexp(len(years) * jumps**2 / 2, axis=1)),
         "break_year": float(start),
-        "years_before_break": float((years < start).sum()),
-        "event_after_break": float(event_year >= start),
         "persistence": _p_value(
             (series[:, 1:] * series[:, :-1])[:, np.diff(years) == 1].sum(axis=1)
         ),
         "spread": _p_value(np.abs(series**2 @ basis[:, 1])),
-        "widening": float(np.polyfit(warming, sizes, 1)[0] / sizes.mean()),
     }
 
 

@@ -1,85 +1,238 @@
-"""The table of answers: in each world, by each sort of evidence, and for each emitter."""
+"""The table of answers: in each world, by each sort of evidence, and for each emitter.
 
-from collections.abc import Iterator
-from dataclasses import replace
+Every row comes from draws. Data sets share their weather, so their draws are simply put together.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from butfor.answers.interval import Interval
 from butfor.answers.table import RATIO, Answer, Answers
-from butfor.kinds.extremes.answers import TODAY, interval_of, pick
+from butfor.arrays import Floats
+from butfor.climate.builtin import human_warming
+from butfor.kinds.extremes.answers import (
+    PARAMETERS,
+    TODAY,
+    Change,
+    Draws,
+    even_chances,
+    interval_of,
+    pick,
+    summarised,
+)
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.combining import scales
-from butfor.kinds.extremes.emitters import ADDED, with_response
-from butfor.kinds.extremes.observed import Observed, pooled
-from butfor.kinds.extremes.settings import ExtremesSettings
+from butfor.kinds.extremes.compound import Pair
+from butfor.kinds.extremes.counting import counter_of
+from butfor.kinds.extremes.fitted import Fitted
+from butfor.kinds.extremes.observed import fit_datasets, with_draws
+from butfor.kinds.extremes.physics import OWN, Prior, by_world
+from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import Scale, from_additive, to_additive
 from butfor.learning.seeds import rng_for
 from butfor.study.checks import worst
+from butfor.tables.units import Temperature
 
-OBSERVATIONS, SAMPLING, EMITTER = "observations", "sampling", "emitter."
-BASES = ("weighted", "models", OBSERVATIONS, "unweighted")
+WEIGHTED, MODELS, OBSERVATIONS, UNWEIGHTED = BASES = (
+    "weighted",
+    "models",
+    "observations",
+    "unweighted",
+)
+SAMPLING, EMITTER = "sampling", "emitter."  # parts
+ADDED = "added_risk_ratio"
+
+Evidence = dict[str, Sequence[Draws]]
+"""By basis, the draws of each data set. The first is in force."""
+
+
+def records_of(
+    readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+) -> list[Draws]:
+    """What each data set alone leaves possible."""
+    if settings.study.counts_days:
+        names = series["dataset"].unique()
+        return [counter_of(name, readings, series, climate, settings) for name in names]
+    fits = fit_datasets(series, climate, settings.study)
+    return [with_draws(fitted, settings, name) for name, fitted in fits.items()]
 
 
 def gather_estimates(
-    observed: Observed,
-    synthesis: pd.DataFrame,
-    emitters: pd.DataFrame,
+    readings: pd.DataFrame,
+    series: pd.DataFrame,
+    second: pd.DataFrame,
     climate: Climate,
+    synthesis: pd.DataFrame,
+    priors: pd.DataFrame,
     settings: ExtremesSettings,
 ) -> Answers:
-    study, seen = settings.study, pooled(observed.answers)
-    of: dict[str, Scale] = {ADDED: "ratio", **scales(study.link)}
-    change = "%" if study.link == "scale" else study.units.replace("degC", "°C")
-    units = {"intensity_change": change, "absolute_change": study.units, "return_period": "years"}
-
-    def answer(quantity: str, world: str, found: Interval, basis: str, part: str = "") -> Answer:
-        scale = of.get(quantity, "absolute")
-        if world in study.emitters and part != SAMPLING and quantity != "days_per_year":
-            found = Interval(*with_response(np.array(found), scale, settings.confidence).tolist())
-        unit = RATIO if scale == "ratio" else units.get(quantity, "days a year")
-        return Answer(quantity, found, unit, study.hazard, "", world, part, basis)
-
-    def rows(world: str) -> Iterator[Answer]:
-        for quantity in seen.loc[seen["world"] == world, "quantity"]:
-            if quantity in ("trend", "spread", "shape"):
-                continue
-            groups = pick(synthesis, quantity, world)
-            used = pick(synthesis, "intensity_change", world)["group"].array
-            found = {
-                basis: interval_of(groups[groups["group"] == basis])
-                for basis in BASES
-                if basis in used and quantity in scales(study.link)
-            }
-            if quantity != "intensity_change" or OBSERVATIONS not in found:
-                found[OBSERVATIONS] = interval_of(pick(seen, quantity, world))
-            yield from (answer(quantity, world, each, basis) for basis, each in found.items())
-            if world in study.emitters:
-                yield answer(quantity, world, found[OBSERVATIONS], OBSERVATIONS, SAMPLING)
-
-    table = list(rows(TODAY))
-    for world in study.worlds:
-        own, scale = list(rows(world)), of.get(study.headline, "absolute")
-        lead = own.pop(next(n for n, each in enumerate(own) if each.quantity == study.headline))
-        whole = to_additive(np.array(lead.interval), scale)
-        draws = Interval(*whole).draws(settings.confidence, rng_for(settings.seed, "answer"))
-        table += [replace(lead, is_headline=True, draws=from_additive(draws, scale)), *own]
-        for _, name, warming, _ in climate.emitters.query("world == @world").to_numpy():
-            effect = Interval(*from_additive(warming / -climate.changes[world] * whole, scale))
-            table.append(replace(lead, interval=effect, part=EMITTER + name))
-    ratios = emitters.query("quantity == @ADDED or (quantity == 'risk_ratio' and emitter != '')")
-    table += [
-        answer(quantity, world, interval_of(found), OBSERVATIONS, name and EMITTER + name)
-        for (world, name, quantity), found in ratios.groupby(["world", "emitter", "quantity"])
-    ]
+    records, study = records_of(readings, series, climate, settings), settings.study
+    rows = _Rows(settings, pooled([each.today() for each in records]), TODAY, OBSERVATIONS)
+    table = [rows.answer(quantity) for quantity in rows.draws if quantity not in PARAMETERS]
+    pair = Pair.of(series, second, climate, settings) if study.together else None
+    for change in climate.compared():
+        groups = synthesis[(synthesis["world"] == change.world) & synthesis["group"].isin(BASES)]
+        if study.is_synthesised:
+            evidence = _synthesised(records, groups, change, settings)
+        else:
+            groups, evidence = (
+                groups[:0],
+                _weighed(records, by_world(priors).get(change.world), settings),
+            )
+        table += _of_world(evidence, groups, change, settings)
+        if change.is_doubtful:
+            table += _of_emitters(evidence, change, climate, settings)
+        if pair:
+            basis, (first, *_) = next(iter(evidence.items()))
+            assert isinstance(first, Fitted)
+            joint = _Rows(settings, pair.against(first, change), change.world, basis)
+            table += map(joint.answer, joint.draws)
     return Answers(table)
+
+
+@np.errstate(all="ignore")
+def pooled(sets: Sequence[dict[str, Floats]]) -> dict[str, Floats]:
+    """The estimate is the data sets' mean, which for ratios and periods is geometric."""
+    found = {}
+    for name in sets[0]:
+        estimates = np.array([each[name][0] for each in sets])
+        is_ratio = name.endswith(("ratio", "period")) and len(sets) > 1
+        mean = np.exp(np.log(estimates).mean()) if is_ratio else estimates.mean()
+        found[name] = np.concatenate([[mean], *(each[name][1:] for each in sets)])
+    return found
+
+
+def _weighed(records: list[Draws], prior: Prior | None, settings: ExtremesSettings) -> Evidence:
+    if not prior:
+        return {OBSERVATIONS: records}
+    rng = rng_for(settings.seed, "weighed")
+    own, chances = pooled([{"": each.response} for each in records])[""], even_chances(rng)
+    responses = {
+        WEIGHTED: prior.updated(summarised(own, 0.95), chances),
+        MODELS: prior.of_models(chances),
+    }
+    found = {basis: [each.given(r, rng) for each in records] for basis, r in responses.items()}
+    evenly = {UNWEIGHTED: [*records, *found[MODELS]]} if prior.source == OWN else {}
+    return {**found, OBSERVATIONS: records, **evenly}
+
+
+def _synthesised(
+    records: list[Draws], groups: pd.DataFrame, change: Change, settings: ExtremesSettings
+) -> Evidence:
+    """The draws that each group's change of intensity stands for."""
+    rows, rng = pick(groups, "intensity_change", change.world), rng_for(settings.seed, "weighed")
+    scale, evidence = scales(settings.study)["intensity_change"], {}
+    for basis in BASES:
+        if basis == OBSERVATIONS:
+            evidence[basis] = records
+        elif len(own := rows[rows["group"] == basis]):
+            response = _draws(interval_of(own), scale, settings) / abs(change.warming)
+            evidence[basis] = [each.given(response, rng) for each in records]
+    return dict(evidence)
+
+
+def _draws(interval: Interval, scale: Scale, settings: ExtremesSettings) -> Floats:
+    """On the additive scale."""
+    additive = Interval(*to_additive(np.array(interval), scale))
+    return np.append(additive.estimate, additive.draws(settings.confidence, rng_for(settings.seed)))
+
+
+def _of_world(
+    evidence: Evidence, groups: pd.DataFrame, change: Change, settings: ExtremesSettings
+) -> Iterator[Answer]:
+    """A row of WWA's synthesis is taken as it is, unless a stand-in for infinity shaped it.
+
+    The ratio then follows from that group's change of intensity, which needs none.
+    """
+    study = settings.study
+    for basis, sets in evidence.items():
+        rows = _Rows(settings, pooled([each.against(change) for each in sets]), change.world, basis)
+        given = groups[(groups["group"] == basis) & ~groups["stand_in"]]
+        if basis == OBSERVATIONS:
+            given = given[given["quantity"] == "intensity_change"]
+        for quantity, row in () if change.is_doubtful else given.groupby("quantity"):
+            rows.take(quantity, interval_of(row))
+        is_in_force = basis == next(iter(evidence))
+        yield replace(rows.answer(study.headline), is_headline=is_in_force)
+        yield from (rows.answer(name) for name in rows.draws if name != study.headline)
+        if is_in_force and isinstance(study.reading, Temperature):
+            yield replace(rows.answer("intensity_change", "K"), quantity="local_warming")
+
+
+def _of_emitters(
+    evidence: Evidence, change: Change, climate: Climate, settings: ExtremesSettings
+) -> Iterator[Answer]:
+    """Each one removed from the event's world, and added to the pre-industrial one."""
+    study, (basis, sets) = settings.study, next(iter(evidence.items()))
+
+    def rows(sets: Sequence[Draws], change: Change, basis: str = basis, part: str = "") -> _Rows:
+        return _Rows(
+            settings, pooled([each.against(change) for each in sets]), change.world, basis, part
+        )
+
+    known = rows(evidence[OBSERVATIONS], replace(change, is_doubtful=False), OBSERVATIONS, SAMPLING)
+    yield from map(known.answer, (study.headline, "risk_ratio"))
+    before = [each.seen_from(-float(human_warming(climate.year))) for each in sets]
+    scale = scales(study).get(study.headline, "absolute")
+    whole = to_additive(rows(sets, change).draws[study.headline], scale)
+    own = climate.emitters[climate.emitters["world"] == change.world]
+    for part, warming in [
+        ("", -change.warming),
+        *zip(EMITTER + own["emitter"], own["warming"], strict=True),
+    ]:
+        added = rows(before, Change(change.world, warming, is_doubtful=True), part=part)
+        yield replace(added.answer("risk_ratio"), quantity=ADDED)
+        if part:
+            removed = rows(sets, Change(change.world, -warming, is_doubtful=True), part=part)
+            removed.draws[study.headline] = from_additive(whole * warming / -change.warming, scale)
+            yield from map(removed.answer, (study.headline, "risk_ratio"))
+
+
+@dataclass
+class _Rows:
+    """Draws by quantity, on their way to the table and into the report's units."""
+
+    settings: ExtremesSettings
+    draws: dict[str, Floats]
+    world: str
+    basis: str
+    part: str = ""
+    taken: dict[str, Interval] = field(default_factory=dict)
+
+    def take(self, quantity: str, interval: Interval) -> None:
+        scale = scales(self.settings.study)[quantity]
+        self.draws[quantity] = from_additive(_draws(interval, scale, self.settings), scale)
+        self.taken[quantity] = interval
+
+    def answer(self, quantity: str, units: str | None = None) -> Answer:
+        study, draws = self.settings.study, self.draws[quantity]
+        units, size = (units, 1) if units else units_of(quantity, study)
+        found = self.taken.get(quantity) or summarised(draws, self.settings.confidence)
+        interval, kept = Interval(*(end / size for end in found)), draws[1:][~np.isnan(draws[1:])]
+        outcome = f"{study.variable.column} in a study of {study.hazard.replace('_', ' ')}"
+        where = self.world, self.part, self.basis
+        return Answer(quantity, interval, units, outcome, "", *where, draws=kept / size)
+
+
+def units_of(quantity: str, study: ExtremesStudy) -> tuple[str, float]:
+    """As the report prints them, and their size in those of results.json."""
+    if quantity.endswith("ratio"):
+        return RATIO, 1
+    if not quantity.endswith("change"):
+        return "years" if quantity.endswith("period") else "days a year", 1
+    name, unit = study.shown
+    return ("%", 1) if quantity == "intensity_change" and study.is_relative else (name, unit.size)
+
+
+def in_standard_units(answer: Answer, study: ExtremesStudy) -> Interval:
+    return Interval(*(end * units_of(answer.quantity, study)[1] for end in answer.interval))
 
 
 def give_verdicts(estimates: Answers, checks: pd.DataFrame, settings: ExtremesSettings) -> Answers:
     """What holds in every world, such as the return period, has the best of their verdicts."""
-    verdicts = checks.groupby("world")["status"].agg(worst)
-    best = min(
-        verdicts[list(settings.study.worlds)], key=["supported", "caution", "unsupported"].index
-    )
+    verdicts = checks.groupby("world")["status"].agg(worst)[list(settings.study.worlds)]
+    best = min(verdicts, key=["supported", "caution", "unsupported"].index)
     return Answers(replace(each, verdict=verdicts.get(each.world, best)) for each in estimates)

@@ -6,15 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.answers.interval import Interval
 from butfor.answers.table import Answers
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import KELVIN_PER_GT
-from butfor.kinds.extremes.answers import TODAY
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.emitters import ADDED
-from butfor.kinds.extremes.estimates import EMITTER, OBSERVATIONS
+from butfor.kinds.extremes.estimates import ADDED, EMITTER
 from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 
@@ -28,6 +25,7 @@ class ExtremesFindings:
     observed: Observed
     ensemble: Ensemble
     synthesis: pd.DataFrame
+    priors: pd.DataFrame
     curve: pd.DataFrame
     simulation: pd.DataFrame
     places: pd.DataFrame
@@ -47,14 +45,10 @@ class ExtremesFindings:
         """A row for each data set and year."""
         return self.series[self.series["rank"] == 0].drop(columns="rank")
 
-    def seen(self, quantity: str, world: str = TODAY) -> Interval:
-        return self.answers.interval(quantity, world, basis=OBSERVATIONS)
-
-    def answer(self, world: str) -> Interval:
-        return self.answers.headlines[world].interval
-
-    def ratio(self, world: str) -> Interval:
-        return self.answers.interval("risk_ratio", world)
+    @property
+    def source(self) -> str:
+        """What the built-in models are for, if they are used."""
+        return str(max(self.priors["source"], default=""))
 
     def basis(self, world: str) -> str:
         return self.answers.headlines[world].basis
@@ -77,7 +71,7 @@ class ExtremesFindings:
                 "warming": warming,
                 "share": warming / -self.climate.changes[world],
                 "share_of_total": warming / float(human_warming(self.climate.year)),
-                **{k: self.answers.interval(q, world, EMITTER + emitter) for k, q in told.items()},
+                **{k: self.answers.get(q, world, EMITTER + emitter) for k, q in told.items()},
             }
             for world, emitter, warming in self.climate.emitters.iloc[:, :3].to_numpy()
         ]

@@ -1,8 +1,13 @@
 """A distribution that shifts or scales with covariates, and its likelihood.
 
-A value x whose covariates are c has the equivalent x - b.c (shift) or x exp(-b.c) (scale) in the
-event's year, and these equivalents share one distribution. Parameters are arrays with a row for
-each record: location, log scale, shape, and the trends b.
+A value x whose covariates are c has the standard score
+
+    z = (x - b.c - location) / (scale exp(w.c))          under a shift,
+    z = (x exp(-b.c) - location) / (scale exp(w.c))      under a scale,
+
+and all scores share one distribution. Parameters are arrays with a row for each record or draw:
+location, log scale, shape, the trends b, and the widenings w of as many covariates as have one.
+A log-normal is a Gaussian of logarithms, which shift.
 
 The generalised Pareto distribution (GPD) is fitted as a Poisson process of peaks above a
 threshold (Coles 2001, chapter 7). Its parameters are then those of the yearly maximum's
@@ -19,11 +24,12 @@ from butfor.arrays import Floats, Integers
 from butfor.kinds.extremes.minimise import Minima, Objective, minimise
 from butfor.kinds.extremes.records import Records
 
-Distribution = Literal["gev", "gaussian", "gpd"]
-Link = Literal["shift", "scale"]
+Distribution = Literal["gev", "gaussian", "gpd", "lognormal"]
+Link = Literal["shift", "scale", "shift_and_scale"]
 
 LOCATION, LOG_SCALE, SHAPE, TREND = range(4)
-SHAPE_SPREAD = 0.2  # the standard deviation of the normal penalty on the shape
+# The standard deviations of the normal penalties. The widening's is for each K.
+SHAPE_SPREAD, WIDENING_SPREAD = 0.2, 0.3
 _NEAR_ZERO = 1e-7
 
 
@@ -32,124 +38,156 @@ class Model:
     distribution: Distribution = "gev"
     link: Link = "shift"
     penalised: bool = True
+    """Whether the shape is."""
+    guarded: bool = True
+    """Whether it allows for a real record's faults: a step, a widening, and the event's pull."""
 
     @property
     def has_shape(self) -> bool:
-        return self.distribution != "gaussian"
+        return self.distribution in ("gev", "gpd")
 
-    def size(self, records: Records) -> int:
-        """The number of parameters."""
-        return int(2 + self.has_shape + records.covariates.shape[2])
+    @property
+    def scales(self) -> bool:
+        return self.link == "scale" and self.distribution != "lognormal"
 
     def moved(self, values: Floats, effect: Floats) -> Floats:
         """What values become when b.c grows by `effect`."""
-        return values + effect if self.link == "shift" else values * np.exp(effect)
+        return values * np.exp(effect) if self.scales else values + effect
 
     def effect(self, before: Floats, after: Floats) -> Floats:
         """The inverse of `moved`."""
-        return after - before if self.link == "shift" else np.log(after / before)
+        return np.log(after / before) if self.scales else after - before
+
+    def scores(self, theta: Floats, values: Floats, covariates: Floats) -> Floats:
+        """`values` are (row, point), and `covariates` (row, point, covariate), or broadcast so."""
+        effect, log_scale = _terms(theta, covariates)
+        return np.asarray((self.moved(values, -effect) - theta[:, [LOCATION]]) / np.exp(log_scale))
+
+    def values(self, theta: Floats, scores: Floats, covariates: Floats) -> Floats:
+        """The inverse of `scores`."""
+        effect, log_scale = _terms(theta, covariates)
+        return self.moved(theta[:, [LOCATION]] + np.exp(log_scale) * scores, effect)
 
     @np.errstate(all="ignore")
-    def log_chance(self, theta: Floats, values: Floats) -> Floats:
-        """Of exceeding `values`, an array of (record, any), in the event's year."""
-        z = (values - theta[:, [LOCATION]]) / np.exp(theta[:, [LOG_SCALE]])
+    def log_chance(self, theta: Floats, scores: Floats) -> Floats:
+        """Of exceeding them in a year."""
         if not self.has_shape:
-            return np.asarray(log_ndtr(-z))
-        shape = _shape(theta)
-        reduced = np.log1p(np.maximum(shape * z, -1)) / shape
+            return np.asarray(log_ndtr(-scores))
+        reduced = np.log1p(np.maximum(_shape(theta) * scores, -1)) / _shape(theta)
         return np.asarray(np.log(-np.expm1(-np.exp(-reduced))))
 
     @np.errstate(all="ignore")
-    def level(self, theta: Floats, chances: Floats) -> Floats:
-        """What is exceeded with `chances`, an array of (record, any), in the event's year."""
+    def level(self, theta: Floats, chances: Floats, covariates: Floats) -> Floats:
+        """The values that are exceeded with these chances."""
         if self.has_shape:
-            z = np.expm1(-_shape(theta) * np.log(-np.log1p(-chances))) / _shape(theta)
+            scores = np.expm1(-_shape(theta) * np.log(-np.log1p(-chances))) / _shape(theta)
         else:
-            z = -ndtri(chances)
-        return np.asarray(theta[:, [LOCATION]] + np.exp(theta[:, [LOG_SCALE]]) * z)
+            scores = -ndtri(chances)
+        return self.values(theta, scores, covariates)
 
-    def equivalents(self, theta: Floats, records: Records) -> Floats:
-        return self.moved(records.values, -effects(theta, records.covariates))
+    @np.errstate(all="ignore")
+    def loss(self, theta: Floats, records: Records) -> Floats:
+        """Minus the log likelihood. One record may stand for all rows."""
+        return self._evaluated(theta, records)[0]
+
+    def penalty(self, theta: Floats) -> Floats:
+        return np.asarray(theta**2 @ self._precisions(theta) / 2)
 
     def objective(self, records: Records) -> Objective:
-        """Minus the log likelihood, with the penalty if there is one, and its gradient."""
+        """The loss with its penalty, and their gradient."""
 
         @np.errstate(all="ignore")
         def evaluate(theta: Floats, rows: Integers) -> tuple[Floats, Floats]:
-            covariates, seen = records.covariates[rows], records.seen[rows]
-            ceiling, scale = records.ceiling[rows], np.exp(theta[:, [LOG_SCALE]])
-            effect = effects(theta, covariates)
-            equivalents = self.moved(records.values[rows], -effect)
-            z = np.where(seen + ceiling > 0, (equivalents - theta[:, [LOCATION]]) / scale, 0)
-            loss, by_z, by_shape = self._standard_loss(z, _shape(theta), seen, ceiling)
-            loss += seen.sum(axis=1) * theta[:, LOG_SCALE]
-            by_effect = -by_z / scale
-            by_location = by_effect.sum(axis=1)
-            if self.link == "scale":
-                loss += (seen * effect).sum(axis=1)
-                by_effect = by_effect * equivalents + seen
-            by_trends = (by_effect[:, None] @ covariates)[:, 0]
-            by_scale = (seen - by_z * z).sum(axis=1)
-            gradient = np.column_stack([by_location, by_scale, by_shape, by_trends])
-            # Below -1 the likelihood has no maximum: it grows as the bound nears a value.
-            possible = np.isfinite(loss + gradient.sum(axis=1)) & (theta[:, SHAPE] > -1)
-            return np.where(possible, loss, np.inf), gradient
+            own, shape = records[rows], _shape(theta)
+            loss, z, reduced, scale = self._evaluated(theta, own)
+            by_z, by_shape = own.seen * z, np.zeros(len(z))
+            if self.has_shape:
+                by_reduced = own.seen * (1 + shape) - own.ceiling * np.exp(-reduced)
+                by_z = by_reduced / (1 + shape * z)
+                by_shape = (own.seen * reduced + (by_z * z - by_reduced * reduced) / shape).sum(1)
+            by_location, by_scale = -by_z / scale, own.seen - by_z * z
+            by_effect = by_location
+            if self.scales:
+                by_effect = by_location * (theta[:, [LOCATION]] + scale * z) + own.seen
+            by_slopes = [(each[:, None] @ own.covariates)[:, 0] for each in (by_effect, by_scale)]
+            gradient = np.column_stack([by_location.sum(1), by_scale.sum(1), by_shape, *by_slopes])
+            gradient = gradient[:, : theta.shape[1]] + theta * self._precisions(theta)
+            is_possible = np.isfinite(gradient.sum(axis=1))
+            return np.where(is_possible, loss + self.penalty(theta), np.inf), gradient
 
         return evaluate
 
-    def _standard_loss(
-        self, z: Floats, shape: Floats, seen: Floats, ceiling: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """The loss of standardised values, and its derivatives by each and by the shape."""
-        if not self.has_shape:
-            return (seen * (z**2 + np.log(2 * np.pi))).sum(axis=1) / 2, seen * z, np.zeros(len(z))
-        stretch = 1 + shape * z
-        reduced = np.log1p(shape * z) / shape
-        above = ceiling * np.exp(-reduced)
-        by_reduced = seen * (1 + shape) - above
-        loss = (seen * (1 + shape) * reduced + above).sum(axis=1)
-        by_shape = (seen * reduced + by_reduced * (z / stretch - reduced) / shape).sum(axis=1)
-        if self.penalised:
-            loss += (shape[:, 0] / SHAPE_SPREAD) ** 2 / 2
-            by_shape += shape[:, 0] / SHAPE_SPREAD**2
-        return loss, by_reduced / stretch, by_shape
+    def _evaluated(self, theta: Floats, records: Records) -> tuple[Floats, Floats, Floats, Floats]:
+        """The loss, and each point's score, Gumbel's reduced variate and scale."""
+        effect, log_scale = _terms(theta, records.covariates)
+        seen, shape, scale = records.seen, _shape(theta), np.exp(log_scale)
+        z = (self.moved(records.values, -effect) - theta[:, [LOCATION]]) / scale
+        z *= seen + records.ceiling > 0
+        jacobian = log_scale + effect if self.scales else log_scale
+        if self.has_shape:
+            reduced = np.log1p(shape * z) / shape
+            losses = seen * (jacobian + (1 + shape) * reduced) + records.ceiling * np.exp(-reduced)
+        else:
+            reduced, losses = z, seen * (jacobian + (z**2 + np.log(2 * np.pi)) / 2)
+        loss = losses.sum(axis=1)
+        # Below -1 the likelihood has no maximum: it grows as the bound nears a value.
+        return np.where(np.isfinite(loss) & (theta[:, SHAPE] > -1), loss, np.inf), z, reduced, scale
 
-    def curvature(self, theta: Floats, records: Records) -> Floats:
-        """Roughly the loss's Hessian: that of a Gaussian, with a guess for the shape."""
-        by_effect = 1 if self.link == "shift" else self.equivalents(theta, records)[..., None]
-        slopes = np.zeros((*records.values.shape, theta.shape[1]))
-        slopes[..., LOCATION], slopes[..., TREND:] = 1, records.covariates * by_effect
-        slopes /= np.exp(theta[:, LOG_SCALE, None, None])
-        curvature: Floats = (slopes * records.seen[..., None]).mT @ slopes
-        for parameter in (LOG_SCALE, SHAPE):
-            curvature[:, parameter, parameter] = 2 * records.seen.sum(axis=1)
-        return curvature + 1e-6 * np.eye(theta.shape[1])
+    def _precisions(self, theta: Floats) -> Floats:
+        precisions = np.zeros(theta.shape[1])
+        precisions[SHAPE] = SHAPE_SPREAD**-2 if self.penalised else 0
+        precisions[-1] = (
+            WIDENING_SPREAD**-2 if self.guarded and self.link != "shift_and_scale" else 0
+        )
+        return precisions
 
     def fit(self, records: Records, starts: Floats | None = None) -> Minima:
         """The most likely parameters of each record. Those of a failed fit are NaN."""
-        plain = _moments(records)
-        starts = plain if starts is None else np.where(np.isnan(starts), plain, starts)
-        found = minimise(self.objective(records), starts, self.curvature(starts, records))
+        starts = self._moments(records) if starts is None else starts
+        found = minimise(self.objective(records), starts, self._curvature(starts, records))
         points = np.where(found.converged[:, None], found.points, np.nan)
         return Minima(points, found.losses, found.converged)
 
+    def _moments(self, records: Records) -> Floats:
+        """No trend and a shape of zero, under which every value is possible."""
+        covariates = records.covariates.shape[2]
+        widenings = covariates if self.link == "shift_and_scale" else int(self.guarded)
+        starts = np.zeros((len(records), TREND + covariates + widenings))
+        mean = np.average(records.values, weights=records.seen, axis=1, keepdims=True)
+        variance = np.average((records.values - mean) ** 2, weights=records.seen, axis=1)
+        starts[:, LOCATION], starts[:, LOG_SCALE] = mean[:, 0], np.log(variance + 1e-12) / 2
+        return starts
 
-def effects(theta: Floats, covariates: Floats) -> Floats:
-    """b.c for each point."""
-    products: Floats = (covariates @ theta[:, TREND:, None])[..., 0]
-    return products
+    def _curvature(self, theta: Floats, records: Records) -> Floats:
+        """Roughly the objective's Hessian: that of a Gaussian, with a guess for the shape."""
+        covariates, size = records.covariates, theta.shape[1]
+        ends = TREND + covariates.shape[2]
+        of_mean, of_scale = np.zeros((2, *records.values.shape, size))
+        of_mean[..., LOCATION], of_scale[..., LOG_SCALE] = 1, 1
+        of_mean[..., TREND:ends] = covariates * (records.values[..., None] if self.scales else 1)
+        of_scale[..., ends:] = covariates[..., : size - ends]
+        of_mean /= np.exp(theta[:, LOG_SCALE, None, None])
+        seen = records.seen[..., None]
+        curvature: Floats = (of_mean * seen).mT @ of_mean + 2 * (of_scale * seen).mT @ of_scale
+        curvature[:, SHAPE, SHAPE] = 2 * records.seen.sum(axis=1)
+        return curvature + np.diag(self._precisions(theta) + 1e-6)
+
+
+def _terms(theta: Floats, covariates: Floats) -> tuple[Floats, Floats]:
+    """b.c and the logarithm of the scale, for each point."""
+    trends, widenings = np.split(theta[:, TREND:], [covariates.shape[-1]], axis=1)
+    log_scale = theta[:, [LOG_SCALE]]
+    if widenings.size:
+        log_scale = log_scale + _products(widenings, covariates[..., : widenings.shape[1]])
+    return _products(trends, covariates), log_scale
+
+
+def _products(slopes: Floats, covariates: Floats) -> Floats:
+    is_shared = len(covariates) == 1  # one product of matrices is far faster than a stack
+    return slopes @ covariates[0].T if is_shared else (covariates @ slopes[..., None])[..., 0]
 
 
 def _shape(theta: Floats) -> Floats:
     """Never zero, where the GEV's formulas hold only as a limit."""
     shape = theta[:, [SHAPE]]
     return np.where(np.abs(shape) < _NEAR_ZERO, _NEAR_ZERO, shape)
-
-
-def _moments(records: Records) -> Floats:
-    """No trend and a shape of zero, under which every value is possible."""
-    starts = np.zeros((len(records), TREND + records.covariates.shape[2]))
-    mean = np.average(records.values, weights=records.seen, axis=1, keepdims=True)
-    variance = np.average((records.values - mean) ** 2, weights=records.seen, axis=1)
-    starts[:, LOCATION], starts[:, LOG_SCALE] = mean[:, 0], np.log(variance + 1e-12) / 2
-    return starts

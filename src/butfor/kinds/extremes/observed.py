@@ -1,26 +1,23 @@
-"""The observed records, their fits, and what they answer."""
+"""The observed records, their fits, and what each answers alone."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import limits_of
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, TODAY, Fitted, Inference, answers, pick
+from butfor.kinds.extremes.answers import TODAY, answers, quantities
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.diagnostics import residual_tests
-from butfor.kinds.extremes.model import LOCATION, LOG_SCALE, SHAPE, TREND, effects
-from butfor.kinds.extremes.records import Records
-from butfor.kinds.extremes.rivals import guarded_answers
+from butfor.kinds.extremes.fitted import Fitted
+from butfor.kinds.extremes.model import LOG_SCALE, SHAPE, TREND, Model
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.seeds import rng_for
 from butfor.messages import about, shown
 
 PEAKS_A_YEAR = 2
 RAREST = 10_000  # years: the longest return period that is passed on to other records
-EVERY = ("return_period", "trend", "risk_ratio", "spread", "shape")
 
 
 @dataclass(frozen=True)
@@ -29,56 +26,70 @@ class Observed:
     """A row for each `dataset`. The first is the one that is varied, simulated and tested."""
     answers: pd.DataFrame
     curves: pd.DataFrame
-    """The fitted level of each `year`, and of each `return_period` in each `world`."""
+    """The fitted level of each `year`; and in each `world`, that of each `return_period`, and
+    each year's value as it was `moved` there."""
 
 
-def usable(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.DataFrame:
-    """The rows of one series that are fitted, with their covariates."""
-    is_event = series["year"] == climate.year
+def fitted_rows(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.DataFrame:
+    is_event = series["year"] == year
     # A study is often made before its year has ended, and that year's extreme is then known.
     is_its_extreme = bool(study.event.year) and study.event.value is None
     is_kept = series["complete"] | (is_event & series["value"].notna() & is_its_extreme)
     is_kept &= ~is_event | study.event.in_fit
-    rows = series.assign(is_event=is_event & bool(study.event.year))[is_kept]
-    values = rows.loc[rows["rank"] == 0, "value"]
+    return series.assign(is_event=is_event & bool(study.event.year))[is_kept]
+
+
+def problem_of(values: Floats, study: ExtremesStudy) -> str:
+    """Why a series of yearly values cannot be fitted, if so."""
     if len(values) < study.fewest_years:
-        raise ButforError(_too_short(series, len(values), study))
-    if np.ptp(values) <= 1e-9 * values.abs().max() or values.nunique() < 3:
-        raise ButforError(
-            f"The series is constant, or nearly: it is {shown(values.mode()[0])} in "
-            f"{(values == values.mode()[0]).sum()} of {len(values)} years. Nothing can be fitted."
+        return (
+            f"The record is too short: it has {len(values)} complete years, and needs "
+            f"{study.fewest_years}."
         )
-    if study.link == "scale" and values.min() < 0:
-        raise ButforError(
-            f"`link: scale` is for amounts, but the series falls to {shown(values.min())}. "
+    distinct, counts = np.unique(values, return_counts=True)
+    if np.ptp(values) <= 1e-9 * np.abs(values).max() or len(distinct) < 3:
+        return (
+            f"The series is constant, or nearly: it is {shown(distinct[counts.argmax()])} in "
+            f"{counts.max()} of {len(values)} years. Nothing can be fitted."
+        )
+    if study.distribution == "lognormal" and values.min() <= 0:
+        return (
+            f"A log-normal is for amounts above zero, but the series falls to "
+            f"{shown(values.min())}. Take a longer season, or set `distribution: gaussian`."
+        )
+    if study.is_relative and values.min() < 0:
+        return (
+            f"`link: {study.link}` is for amounts, but the series falls to {shown(values.min())}. "
             "Set `link: shift`."
         )
-    return climate.joined(rows)
+    return ""
 
 
-def _too_short(series: pd.DataFrame, years: int, study: ExtremesStudy) -> str:
+def usable(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.DataFrame:
+    """The rows of one series that are fitted, with their covariates."""
+    rows = fitted_rows(series, climate.year, study)
+    values = rows.loc[rows["rank"] == 0, "value"].to_numpy()
+    if not (problem := problem_of(values, study)):
+        return climate.joined(rows)
     incomplete = (~series.loc[series["rank"] == 0, "complete"]).sum()
-    advice = (
-        f" Another {incomplete} have too many gaps. If the table covers only part of each year, "
-        "name that part in `index.months`."
-    )
-    return (
-        f"The record is too short: it has {years} complete years, and needs "
-        f"{study.fewest_years}.{advice if incomplete else ''}"
-    )
+    if incomplete and len(values) < study.fewest_years:
+        problem += (
+            f" Another {incomplete} have too many gaps. If the table covers only part of each "
+            "year, name that part in `index.months`."
+        )
+    raise ButforError(problem)
 
 
-def points(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.DataFrame:
+def points(rows: pd.DataFrame, names: list[str], study: ExtremesStudy) -> pd.DataFrame:
     """What the likelihood takes: the yearly values, or thresholds and the peaks above them.
 
     The threshold follows the least-squares trend of the yearly values.
     """
-    rows = usable(series, climate, study)
     tops = rows[rows["rank"] == 0]
     if study.distribution != "gpd":
         return tops
-    slopes = least_squares(additive(tops["value"], study), tops[climate.names].to_numpy())
-    trend, model, sign = rows[climate.names] @ slopes, study.model, study.sign
+    slopes = least_squares(additive(tops["value"], study), tops[names].to_numpy())
+    trend, model, sign = rows[names] @ slopes, Model(link=study.plain_link), study.sign
     heights = pd.Series(sign * model.moved(rows["value"], -trend))
     threshold = heights.nlargest(PEAKS_A_YEAR * len(tops) + 1).iloc[-2:].mean()
     thresholds = tops.assign(value=model.moved(sign * threshold, trend[tops.index]), is_peak=0)
@@ -87,8 +98,9 @@ def points(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.D
 
 def additive(values: pd.Series, study: ExtremesStudy) -> Floats:
     """On the scale on which the warming adds to them. A dry year counts as nearly dry."""
-    floored = values.clip(lower=values.mean() / 20)
-    return np.asarray(values if study.link == "shift" else np.log(floored))
+    return np.asarray(
+        np.log(values.clip(lower=values.mean() / 20)) if study.is_relative else values
+    )
 
 
 def least_squares(values: Floats, covariates: Floats) -> Floats:
@@ -99,146 +111,118 @@ def event_of(series: pd.DataFrame, study: ExtremesStudy) -> float:
     """NaN where the series lacks it, or where only a return period is given."""
     if study.event.value is not None:
         return study.in_standard_units(study.event.value)
-    return float(series.query("rank == 0").set_index("year")["value"].get(study.event.year, np.nan))
+    is_event = (series["rank"] == 0) & (series["year"] == study.event.year)
+    return float(series.loc[is_event, "value"].max())
 
 
 def fit_series(
-    series: Iterable[pd.DataFrame],
-    events: Floats,
-    names: list[str],
-    study: ExtremesStudy,
-    period: float,
+    series: pd.DataFrame, climate: Climate, study: ExtremesStudy, event: float, period: float
 ) -> Fitted:
-    return Fitted.of(study.model, Records.of(list(series), names, study.tail), events, period)
+    """Without an `event`, it takes the level that has the return `period`."""
+    rows = usable(series, climate, study)
+    names = climate.names_in(rows)
+    if study.is_relative and event <= 0:
+        raise ButforError(f"An event of {event:g} cannot change in percent. Set `link: shift`.")
+    fitted = Fitted.of(study.fitting, points(rows, names, study), names, study.tail, event, period)
+    if not fitted.converged.all():
+        raise ButforError(
+            "The fit failed, since the likelihood has no maximum. Look for many equal values or a "
+            "faulty one, or try `distribution: gaussian`."
+        )
+    return fitted
 
 
-def fit_datasets(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> Fitted:
-    """A record for each data set. One that lacks the event takes the others' return period."""
-    sets, kept = dict(iter(series.groupby("dataset", sort=False))), []
-    for name, one in sets.items():
+def fit_datasets(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> dict[str, Fitted]:
+    """One that lacks the event takes the others' return period."""
+    sets = dict(iter(series.groupby("dataset", sort=False)))
+
+    def fit(name: str, period: float) -> Fitted:
         with about(name):
-            kept.append(points(one, climate, study))
-    events = np.array([event_of(one, study) for one in sets.values()])
-    if np.isnan(events).all() and not study.event.return_period:
+            return fit_series(sets[name], climate, study, event_of(sets[name], study), period)
+
+    fits = {name: fit(name, np.nan) for name in sets}
+    lacking = [name for name, each in fits.items() if np.isnan(each.events[0])]
+    if len(lacking) == len(fits) and not study.event.return_period:
         years = series.loc[series["complete"], "year"]
         raise ButforError(
             f"The record has no value for the event's year, {climate.year}. Its complete years run "
             f"from {years.min()} to {years.max()}. Give `event.value`, or correct `event.year`."
         )
-    fitted = fit_series(kept, events, climate.names, study, np.nan)
-    for name in np.array(list(sets))[~fitted.fit.converged]:
-        raise ButforError(
-            f"{name}: the fit failed, since the likelihood has no maximum. Look for many equal "
-            "values or a faulty one, or try `distribution: gaussian`."
-        )
-    return fit_series(kept, events, climate.names, study, shared_period(fitted, study))
+    return fits | {name: fit(name, shared_period(fits, study)) for name in lacking}
 
 
-def shared_period(fitted: Fitted, study: ExtremesStudy) -> float:
+def shared_period(fits: dict[str, Fitted], study: ExtremesStudy) -> float:
     """The return period that stands for the event in other records, to two digits."""
     if study.event.return_period:
         return study.event.return_period
-    logs = -fitted.model.log_chance(fitted.fit.points, fitted.events[:, None])
-    return float(f"{np.clip(np.exp(np.nanmean(np.minimum(logs, np.log(RAREST)))), 1.1, None):.2g}")
+    periods = np.minimum([each.today()["return_period"][0] for each in fits.values()], RAREST)
+    return float(f"{max(np.exp(np.nanmean(np.log(periods))), 1.1):.2g}")
 
 
-def series_tests(
-    series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
-) -> pd.DataFrame:
-    """By `dataset`: its `residual_tests`, and the range of its warming."""
-    study, rows = settings.study, []
-    for name, own in series.groupby("dataset", sort=False):
-        tops = usable(own, climate, study).query("rank == 0")
-        years, values = tops["year"].to_numpy(), additive(tops["value"], study)
-        covariates, rng = tops[climate.names].to_numpy(), rng_for(settings.seed, "diagnostics")
-        row = residual_tests(years, values, covariates, climate.year, rng)
-        row |= {"coolest": covariates[:, 0].min(), "warmest": covariates[:, 0].max()}
-        rows.append({"dataset": name, **row})
-    return pd.DataFrame(rows)
+def with_draws(fitted: Fitted, settings: ExtremesSettings, name: str) -> Fitted:
+    draws = next(fitted.each(settings.draws(), rng_for(settings.seed, "observed", name)))
+    assert draws
+    return draws
 
 
 def fit_observed(series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> Observed:
-    study, names = settings.study, series["dataset"].unique()
-    fitted = fit_datasets(series, climate, study)
-    tests, rng = series_tests(series, climate, settings), rng_for(settings.seed, "observed")
-    found = guarded_answers(
-        fitted, tests, climate.changes, settings.inference(), rng, bounded=EVERY
-    )
-    fits = parameters(fitted, climate.names).assign(
-        has_event=[
-            ~np.isnan(event_of(one, study)) for _, one in series.groupby("dataset", sort=False)
-        ],
-        shared_period=shared_period(fitted, study),
-    )
-    fits.insert(0, "dataset", names)
-    curves = _curves(fitted.only(0), climate, settings.confidence)
-    return Observed(fits, named(found, "dataset", names), curves)
-
-
-def named(found: pd.DataFrame, column: str, names: Iterable[object]) -> pd.DataFrame:
-    """Answers with each record's name in place of its number."""
-    records = found["record"].map(dict(enumerate(names)))
-    return found.assign(record=records).rename(columns={"record": column})
-
-
-def parameters(fitted: Fitted, covariates: list[str]) -> pd.DataFrame:
-    """In the variable's units, and in the event's year. A trend is that of the location."""
-    model, records, theta = fitted.model, fitted.records, fitted.fit.points
-    location = theta[:, LOCATION] * records.unit
-    trends = theta[:, TREND:].T * (records.unit if model.link == "shift" else location)
-    loss = replace(model, penalised=False).objective(records)(theta, np.arange(len(records)))[0]
-    loss += records.seen.sum(axis=1) * np.log(np.abs(records.unit))
-    furthest = model.level(theta, np.zeros((1, 1)))[:, 0]
-    return pd.DataFrame(
-        {
-            "years": records.lengths.astype(int),
-            "location": location,
-            "scale": np.exp(theta[:, LOG_SCALE]) * np.abs(records.unit),
-            "shape": theta[:, SHAPE] if model.has_shape else np.nan,
-            **dict(zip(["trend", *covariates[1:]], trends, strict=True)),
-            "aic": 2 * loss + 2 * model.size(records),
-            "bound": furthest * records.unit,
-            "event": fitted.events * records.unit,
-        }
-    )
-
-
-def _curves(fitted: Fitted, climate: Climate, confidence: float) -> pd.DataFrame:
-    """A band is the profile interval of each level's return period, as for the event."""
-    model, theta, unit = fitted.model, fitted.fit.points, fitted.records.unit[0]
-    periods = 1 + np.geomspace(0.05, 10 * RAREST, 24)
-    today = model.level(theta, 1 / periods[None])[0]
-    # A band goes on above the fitted bound.
-    beyond = np.exp(theta[0, LOG_SCALE]) * np.array([0.3, 0.6, 1, 1.5, 2.5, 4])
-    today, periods = np.append(today, today[-1] + beyond), np.append(periods, beyond * np.nan)
-    worlds = pd.Series({TODAY: 0.0, **climate.changes}).repeat(len(periods))
-    records = fitted.records[[0] * len(worlds)]
-    records.covariates[..., 0] -= worlds.to_numpy()[:, None]
-    levels = model.moved(np.resize(today, len(worlds)), theta[0, TREND] * worlds.to_numpy()) * unit
-    there = Fitted.of(model, records, levels)
-    found = answers(there, {}, Inference(confidence), None, bounded=("return_period",))
-    bands = pick(found, "return_period")[["lower", "upper"]].assign(world=worlds.index)
-    parts = [bands.assign(return_period=np.resize(periods, len(worlds)), level=levels)]
-    effect = effects(theta, climate.covariates[climate.names].to_numpy()[None])[0]
-    for period in (2, 20):
-        level = model.moved(model.level(theta, np.array([[1 / period]]))[0], effect) * unit
-        years = {"year": climate.covariates["year"], "return_period": period, "level": level}
-        parts.append(pd.DataFrame(years))
-    return pd.concat(parts, ignore_index=True)
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def pooled(found: pd.DataFrame) -> pd.DataFrame:
-    """By `quantity` and `world`: the data sets' mean, within the envelope of their intervals.
-
-    The mean of ratios or of periods is geometric. Unlike the synthesis, this bears infinities.
-    """
-    rows = []
-    for (quantity, world), own in found.groupby(["quantity", "world"], sort=False):
-        estimates = own["estimate"].to_numpy()
-        is_ratio = quantity in ("risk_ratio", "return_period") and len(own) > 1
-        mean = np.exp(np.log(estimates).mean()) if is_ratio else estimates.mean()
-        rows.append(
-            [quantity, world, mean, own["lower"].min(skipna=False), own["upper"].max(skipna=False)]
+    study, changes = settings.study, climate.compared(with_doubt=False)
+    fits, found, curves = [], [], []
+    for name, fitted in (sets := fit_datasets(series, climate, study)).items():
+        own, draws = series[series["dataset"] == name], with_draws(fitted, settings, name)
+        names = climate.names_in(usable(own, climate, study))
+        has_event = not np.isnan(event_of(own, study))
+        fits.append({"dataset": name, **parameters(fitted, names), "has_event": has_event})
+        found.append(answers(quantities(draws, changes), settings.confidence).assign(dataset=name))
+        curves = curves or _curves(
+            fitted, draws, climate.covariates[["year", *names]], climate, settings
         )
-    return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL])
+    table = pd.DataFrame(fits).assign(shared_period=shared_period(sets, study))
+    return Observed(table, *(pd.concat(each, ignore_index=True) for each in (found, curves)))
+
+
+def parameters(fitted: Fitted, covariates: list[str]) -> dict[str, float]:
+    """In the variable's units, and in the event's year. A trend is that of the location.
+
+    A log-normal's are those of the logarithms.
+    """
+    model, records, (theta,) = fitted.model, fitted.records, fitted.theta
+    (unit,), size = records.unit, len(covariates)
+    trends = theta[TREND : TREND + size] * unit * (theta[0] if model.scales else 1)
+    loss = model.loss(fitted.theta, records)[0] + records.seen.sum() * np.log(abs(unit))
+    if model.distribution == "lognormal":
+        loss += (records.seen * records.values).sum() * unit
+    furthest = model.level(fitted.theta, np.zeros((1, 1)), fitted.now)
+    return {
+        "years": int(records.lengths[0]),
+        "location": theta[0] * unit,
+        "scale": np.exp(theta[LOG_SCALE]) * abs(unit),
+        "shape": theta[SHAPE] if model.has_shape else np.nan,
+        **dict(zip(["trend", *covariates[1:]], trends, strict=True)),
+        "widening": np.append(theta, 0)[TREND + size],
+        "aic": 2 * loss + 2 * (len(theta) - (not model.has_shape)),
+        "bound": fitted.natural(furthest).item(),
+        "event": fitted.natural(fitted.events[:, None]).item(),
+    }
+
+
+def _curves(
+    fitted: Fitted, draws: Fitted, years: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+) -> list[pd.DataFrame]:
+    model, parts = fitted.model, []
+    for period in (2, 20):
+        level = model.level(fitted.theta, np.array([[1 / period]]), years.to_numpy()[None, :, 1:])
+        parts.append(years[["year"]].assign(return_period=period, level=fitted.natural(level)[0]))
+    values, covariates = fitted.records.yearly(0)
+    scores = -np.sort(-model.scores(fitted.theta, values[None], covariates[None]))
+    ranked = (len(values) + 1) / np.arange(1, len(values) + 1)
+    periods, changes = 1 + np.geomspace(0.05, 10 * RAREST, 40), climate.compared(with_doubt=False)
+    for change in [replace(changes[0], world=TODAY, warming=0, others={}), *changes]:
+        world = change.of_covariates(covariates.shape[1], 1)[None]
+        levels = draws.natural(draws.model.level(draws.theta, 1 / periods[None], world))
+        lower, upper = limits_of(levels[1:][~np.isnan(levels[1:, 0])].T, settings.confidence)
+        band = {"return_period": periods, "level": levels[0], "lower": lower, "upper": upper}
+        moved = draws.natural(draws.model.values(draws.theta[:1], scores, world))[0]
+        for columns in (band, {"return_period": ranked, "moved": moved}):
+            parts.append(pd.DataFrame(columns).assign(world=change.world))
+    return parts

@@ -9,10 +9,9 @@ from kedro.pipeline import Node
 from butfor.graph.steps import Steps
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import fit_models
-from butfor.kinds.extremes.combining import combine, published_models
+from butfor.kinds.extremes.combining import choose_priors, combine, published_models
 from butfor.kinds.extremes.counting import count_observed
 from butfor.kinds.extremes.curve import specification_curve
-from butfor.kinds.extremes.emitters import emitter_effects
 from butfor.kinds.extremes.estimates import gather_estimates, give_verdicts
 from butfor.kinds.extremes.model_runs import read_models
 from butfor.kinds.extremes.observed import Observed, fit_observed
@@ -21,6 +20,8 @@ from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.kinds.extremes.settings import ExtremesSettings
 from butfor.kinds.extremes.validity import diagnose, simulate
 from butfor.kinds.extremes.verdict import judge
+from butfor.messages import about
+from butfor.sources.shapes import Shape
 
 PREFIX = "extremes_"
 INTERVALS = "confidence samples seed"
@@ -41,9 +42,22 @@ def estimate(
     return fit_observed(series, climate, settings)
 
 
+def read_second(
+    table: pd.DataFrame, shape: Shape | None, settings: ExtremesSettings
+) -> pd.DataFrame:
+    """The series of the index under `together`."""
+    if not settings.study.together:
+        return pd.DataFrame(columns=["dataset", "year", "value"])
+    with about("together"):
+        return read_series(
+            table, shape, settings.model_copy(update={"study": settings.study.second()})
+        )[1]
+
+
 STAGES = {
     "extremes_index": [
         step(read_series, "table shape", "readings series place_series"),
+        step(read_second, "table shape", "second"),
         step(read_climate, "table covariate_tables emissions series", "climate"),
         step(
             read_models,
@@ -56,19 +70,30 @@ STAGES = {
         step(published_models, "wwa_tables climate", "published"),
         step(fit_models, "model_series published series climate observed", "ensemble", INTERVALS),
         step(combine, "wwa_tables observed ensemble climate", "synthesis", "confidence"),
-        step(emitter_effects, "readings series climate", "emitters", INTERVALS),
-        step(gather_estimates, "observed synthesis emitters climate", "estimates", INTERVALS),
-        step(fit_places, "place_series climate observed", "places", INTERVALS),
+        step(choose_priors, "series climate observed synthesis", "priors", "confidence"),
+        step(
+            gather_estimates,
+            "readings series second climate synthesis priors",
+            "estimates",
+            INTERVALS,
+        ),
+        step(fit_places, "place_series climate observed priors", "places", INTERVALS),
     ],
     "extremes_check": [
-        step(specification_curve, "readings series climate observed", "curve", INTERVALS),
-        step(simulate, "readings series climate", "simulation", f"{INTERVALS} replicates"),
-        step(diagnose, "series climate", "tests", "seed"),
+        step(
+            specification_curve,
+            "readings series climate observed priors estimates",
+            "curve",
+            INTERVALS,
+        ),
+        step(simulate, "readings series climate priors", "simulation", f"{INTERVALS} replicates"),
+        step(diagnose, "series second climate", "tests", "seed"),
     ],
     "extremes_report": [
         step(
             judge,
-            "series climate observed tests simulation curve ensemble synthesis",
+            "series climate observed tests simulation curve ensemble synthesis priors places "
+            "estimates",
             "checks",
             "confidence",
         ),

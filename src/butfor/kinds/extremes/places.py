@@ -1,76 +1,196 @@
-"""The same fit at each station or cell, with the false discovery rate controlled."""
+"""The same fit at each station or cell, weighed with its neighbours and with the models."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.spatial import KDTree
 
-from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import ANSWERS, answers
+from butfor.answers.interval import Interval
+from butfor.arrays import Flags, Floats
+from butfor.climate.builtin import regions_at
+from butfor.kinds.extremes.answers import INTERVAL, TODAY
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.intervals import trend_p_values
-from butfor.kinds.extremes.observed import Observed, event_of, fit_series, named, points
-from butfor.kinds.extremes.settings import ExtremesSettings
+from butfor.kinds.extremes.fitted import Fitted
+from butfor.kinds.extremes.observed import Observed, fitted_rows, points, problem_of
+from butfor.kinds.extremes.physics import OWN, Prior, built_in, by_world, is_monthly, regions_of
+from butfor.kinds.extremes.sampling import normal
+from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for
 
 PLACE_COLUMNS = (
-    "place latitude longitude problem p_value is_discovery "
-    "quantity world estimate lower upper failed"
+    "place latitude longitude problem p_value is_discovery is_odd record_trend record_error "
+    "pooled_trend quantity world estimate lower upper record_estimate"
 )
-_AT_ONCE = 500
+NEIGHBOURS, FEWEST_NEIGHBOURS, FURTHEST = 6, 3, 600 / 6371  # the last in radians
+ODD = 3  # standard errors from the neighbours
+_AT_ONCE, _DRAWS = 500, 200
+_Z = stats.norm.ppf(0.975)
+
+PriorAt = Callable[[str, float, float, float], Prior | None]
+"""From a world, and a place's latitude, longitude and event."""
 
 
 def fit_places(
-    series: pd.DataFrame, climate: Climate, observed: Observed, settings: ExtremesSettings
+    series: pd.DataFrame,
+    climate: Climate,
+    observed: Observed,
+    priors: pd.DataFrame,
+    settings: ExtremesSettings,
 ) -> pd.DataFrame:
     """Answers by `place`. One that has none has a `problem`. Only intensity gets an interval.
 
     A place's event is its own value in the event's year, or else the level that is as rare there
     as the event was in the whole area.
     """
-    study = settings.study
     if series.empty:
         return pd.DataFrame(columns=PLACE_COLUMNS.split())
+    study, rows = settings.study, fitted_rows(series, climate.year, settings.study)
     places = series.groupby("place", sort=False)[["latitude", "longitude"]].first()
-    places = places.assign(problem=pd.Series(dtype="str"), p_value=np.nan)
-    ready, found = {}, [pd.DataFrame(columns=["place", "quantity", "world"], dtype="str")]
-    for place, rows in series.groupby("place", sort=False):
-        try:
-            event = event_of(rows, study) if study.event.value is None else np.nan
-            ready[place] = (points(rows, climate, study), event)
-        except ButforError as error:
-            places.loc[place, "problem"] = str(error)
-    shared = ready, climate, observed.fits["shared_period"].iloc[0], settings
-    starts = range(0, len(ready), _AT_ONCE)
-    fits = Compute.of(settings).map(_fit_some, shared, starts, label="Places")
-    for own, tests in fits.values():
-        found.append(own)
-        places.loc[tests.index, "p_value"] = tests["p_value"]
-        places.loc[tests.index[~tests["converged"]], "problem"] = "The fit failed."
-    places["is_discovery"] = discoveries(places["p_value"], 1 - settings.confidence)
+    tops, none = rows[rows["rank"] == 0], np.zeros(0, int)
+    values, own = tops["value"].to_numpy(), tops.groupby("place").indices
+    places["problem"] = [problem_of(values[own.get(each, none)], study) for each in places.index]
+    ready = places.index[places["problem"] == ""]
+    in_year = series[(series["year"] == study.event.year) & (series["rank"] == 0)]
+    events = in_year.set_index("place")["value"].reindex(ready)
+    events[(study.event.value is not None) | (study.is_relative & (events <= 0))] = np.nan
+    found = [pd.DataFrame(columns=["place"], dtype=places.index.dtype)]
+    if len(ready):
+        rows = climate.joined(rows[rows["place"].isin(ready)])
+        shared = rows, events, climate, observed.fits["shared_period"].iloc[0], settings
+        starts = range(0, len(ready), _AT_ONCE)
+        fits = Compute.of(settings).map(_fit_some, shared, starts, label="Places")
+        trends = pd.concat(fits[start][1] for start in starts).join(places)
+        places = places.join(trends := _pooled(trends, settings))
+        places.loc[trends.index[trends["record_trend"].isna()], "problem"] = "The fit failed."
+        prior_at = _priors(by_world(priors), study, is_monthly=is_monthly(series))
+        for start in starts:
+            found += _answers(
+                fits[start][0], places.loc[fits[start][1].index], prior_at, climate, settings
+            )
+    places["problem"] = places["problem"].replace("", np.nan).astype("str")
     joined = places.reset_index().merge(pd.concat(found), how="left")
-    return joined.reindex(columns=PLACE_COLUMNS.split())
+    joined = joined.reindex(columns=PLACE_COLUMNS.split())
+    return joined.assign(**{name: joined[name].eq(1) for name in ("is_discovery", "is_odd")})
 
 
 def _fit_some(
-    shared: tuple[dict[Any, Any], Climate, float, ExtremesSettings], start: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One batch's answers, and by place its test of no trend."""
-    ready, climate, period, settings = shared
-    names = np.array(list(ready)[start : start + _AT_ONCE])
-    kept, events = zip(*(ready[name] for name in names), strict=True)
-    fitted = fit_series(kept, np.array(events), climate.names, settings.study, period)
-    inference, rng = settings.inference(repeated=True), rng_for(settings.seed, "places", start)
-    own = answers(fitted, climate.changes, inference, rng, bounded=("trend",))
-    p_values = trend_p_values(fitted.model, fitted.records, fitted.fit)
-    tests = pd.DataFrame({"p_value": p_values, "converged": fitted.fit.converged}, names)
-    return named(own[own["quantity"].isin(ANSWERS)], "place", names), tests
+    shared: tuple[pd.DataFrame, pd.Series, Climate, float, ExtremesSettings], start: int
+) -> tuple[Fitted, pd.DataFrame]:
+    """One batch's estimates, and by place its own response and that one's standard error."""
+    rows, events, climate, period, settings = shared
+    study, events = settings.study, events.iloc[start : start + _AT_ONCE]
+    rows = rows.assign(record=events.index.get_indexer(rows["place"])).query("record >= 0")
+    names, rows = climate.names_in(rows), rows.sort_values("record", kind="stable")
+    parts = [each for _, each in rows.groupby("record")] if study.distribution == "gpd" else [rows]
+    kept = pd.concat(points(each, names, study) for each in parts)
+    method = replace(study.fitting, sampler=normal)
+    fitted = Fitted.of(method, kept, names, study.tail, events.to_numpy(), period)
+    draws = fitted.each(_DRAWS, rng_for(settings.seed, "places", start))
+    responses = np.array([each.response if each else [np.nan] * (1 + _DRAWS) for each in draws])
+    columns = {
+        "record_trend": responses[:, 0],
+        "record_error": pd.DataFrame(responses).std(axis=1).array,
+    }
+    return fitted, pd.DataFrame(columns, events.index)
 
 
-def discoveries(p_values: pd.Series, rate: float) -> pd.Series:
-    """Benjamini and Hochberg's rule, which holds for neighbours that share their weather."""
-    known = p_values.dropna()
-    adjusted = pd.Series(stats.false_discovery_control(known), index=known.index)
-    return (adjusted <= rate).reindex(p_values.index, fill_value=False)
+def _pooled(places: pd.DataFrame, settings: ExtremesSettings) -> pd.DataFrame:
+    """Each record's test of no trend, by Benjamini and Hochberg's rule; and its neighbours' say."""
+    found = places[["record_trend", "record_error"]].assign(pooled_trend=places["record_trend"])
+    trends, errors = found.dropna().to_numpy().T[:2]
+    known = found.dropna().index
+    found.loc[known, "p_value"] = p_values = 2 * stats.norm.sf(np.abs(trends) / errors)
+    adjusted = stats.false_discovery_control(p_values)
+    found.loc[known, "is_discovery"] = 1.0 * (adjusted <= 1 - settings.confidence)
+    placed = places.dropna(subset=["record_trend", "latitude", "longitude"])
+    if len(placed) > FEWEST_NEIGHBOURS and settings.study.method != "wwa":
+        columns = placed[["latitude", "longitude", "record_trend", "record_error"]]
+        found.loc[placed.index, ["pooled_trend", "is_odd"]] = np.column_stack(
+            with_neighbours(*columns.to_numpy().T)
+        )
+    return found
+
+
+def with_neighbours(
+    latitude: Floats, longitude: Floats, trends: Floats, errors: Floats
+) -> tuple[Floats, Flags]:
+    """Each trend, drawn towards its neighbours' median; and whether it is odd among them.
+
+    It keeps the share of its departure that is real in such a network. An odd one keeps none.
+    Neighbours share their weather, so no error is taken to shrink.
+    """
+    north, east = np.radians([latitude, longitude])
+    spots = np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
+    near = KDTree(spots).query(spots, NEIGHBOURS + 1, distance_upper_bound=FURTHEST)[1][:, 1:]
+    around = pd.DataFrame(np.append(trends, np.nan)[near])
+    has_some = (around.count(axis=1) >= FEWEST_NEIGHBOURS).to_numpy()
+    if not has_some.any():
+        return trends, has_some
+    departures = np.where(has_some, trends - around.median(axis=1), 0)
+    scatter = stats.median_abs_deviation(departures[has_some], scale="normal")
+    real = max(0, scatter**2 - np.median(errors) ** 2)
+    is_odd = np.abs(departures) > ODD * np.sqrt(np.maximum(scatter**2, errors**2 / 2))
+    # Even an ordinary record counts as one among its neighbours.
+    kept = np.where(is_odd, 0, np.maximum(real / (real + errors**2), 1 / (NEIGHBOURS + 1)))
+    return trends - (1 - kept) * departures, is_odd
+
+
+def _priors(priors: dict[str, Prior], study: ExtremesStudy, *, is_monthly: bool) -> PriorAt:
+    """The built-in models are those of each place's own region."""
+    usual = cache(lambda where, event: built_in(study, where, event, is_monthly=is_monthly))
+
+    def at(world: str, latitude: float, longitude: float, event: float) -> Prior | None:
+        if (prior := priors.get(world)) is None or prior.source == OWN:
+            return prior
+        where = regions_at(latitude, longitude) or regions_of(study, np.nan, np.nan)
+        return usual(
+            where, event if study.hazard == "precipitation" and not study.is_relative else 1
+        )
+
+    return at
+
+
+def _answers(
+    fitted: Fitted,
+    places: pd.DataFrame,
+    prior_at: PriorAt,
+    climate: Climate,
+    settings: ExtremesSettings,
+) -> Iterator[pd.DataFrame]:
+    chances = 0.5 + np.array([0, -0.5, 0.5]) * settings.confidence
+    events = fitted.natural(fitted.events[:, None])[:, 0]
+    own = places[["latitude", "longitude", "pooled_trend", "record_error"]].assign(event=events)
+
+    def rows(quantity: str, world: str, **columns: Floats) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"place": places.index, "quantity": quantity, "world": world, **columns}
+        )
+
+    yield rows("return_period", TODAY, estimate=fitted.today()["return_period"])
+    for change in climate.compared(with_doubt=False):
+        responses = own[["pooled_trend"]].to_numpy() + np.outer(
+            own["record_error"], stats.norm.ppf(chances)
+        )
+        for row, (north, east, trend, error, event) in enumerate(own.to_numpy()):
+            if np.isfinite(trend) and (prior := prior_at(change.world, north, east, event)):
+                responses[row] = prior.updated(
+                    Interval(trend, trend - _Z * error, trend + _Z * error), chances
+                )
+        estimate, lower, upper, alone = (
+            fitted.responding(each).against(change)
+            for each in (*responses.T, places["record_trend"].to_numpy())
+        )
+        yield rows("risk_ratio", change.world, estimate=estimate["risk_ratio"])
+        ends = zip([*INTERVAL, "record_estimate"], (estimate, lower, upper, alone), strict=True)
+        yield rows(
+            "intensity_change",
+            change.world,
+            **{end: each["intensity_change"] for end, each in ends},
+        )

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from butfor.answers.interval import bootstrap_counts
 from butfor.arrays import Flags, Floats, Integers
 
 Tail = Literal["upper", "lower"]
@@ -32,21 +34,29 @@ class Records:
     """For each record, its standard deviation; negative if the lower tail is studied."""
 
     @classmethod
-    def of(cls, series: Sequence[pd.DataFrame], covariates: Sequence[str], tail: Tail) -> Self:
-        """From frames of `year`, `value` and covariates, and maybe `is_event` and `is_peak`."""
-        shape = (len(series), max(map(len, series)))
-        values, seen, ceiling, is_event = np.zeros((4, *shape))
-        years, design = np.zeros(shape, dtype=int), np.zeros((*shape, len(covariates)))
-        unit = np.array([one["value"].std() for one in series]) * (1 if tail == "upper" else -1)
-        for row, one in enumerate(series):
-            used = np.s_[row, : len(one)]
-            values[used] = one["value"].to_numpy() / unit[row]
-            design[used] = one[list(covariates)].to_numpy()
-            years[used] = np.unique(one["year"], return_inverse=True)[1]
-            seen[used] = one.get("is_peak", 1)
-            ceiling[used] = 1 - one.get("is_peak", 0)
-            is_event[used] = one.get("is_event", 0)
-        return cls(values, design, seen, ceiling, years, is_event > 0, unit)
+    def of(cls, points: pd.DataFrame, covariates: Sequence[str], tail: Tail) -> Self:
+        """From rows of `year`, `value` and covariates; maybe `record`, `is_event` and `is_peak`."""
+        record = (
+            pd.factorize(points["record"])[0] if "record" in points else np.zeros(len(points), int)
+        )
+        each = points.groupby(record)
+        at = record, each.cumcount().to_numpy()
+        unit = each["value"].std().to_numpy() * (1 if tail == "upper" else -1)
+
+        def padded(values: ArrayLike, kind: type = float) -> Any:
+            array = np.zeros((len(unit), at[1].max() + 1, *np.shape(values)[1:]), kind)
+            array[at] = values
+            return array
+
+        return cls(
+            values=padded(points["value"] / unit[record]),
+            covariates=padded(points[list(covariates)]),
+            seen=padded(points.get("is_peak", 1)),
+            ceiling=padded(1 - points.get("is_peak", 0)),
+            years=padded(each["year"].rank("dense") - 1, int),
+            is_event=padded(points.get("is_event", False), bool),
+            unit=unit,
+        )
 
     def __len__(self) -> int:
         return len(self.values)
@@ -60,12 +70,19 @@ class Records:
         lengths: Floats = self.ceiling.sum(axis=1)
         return lengths
 
+    def yearly(self, row: int) -> tuple[Floats, Floats]:
+        """One record's highest point in each year, and that year's covariates."""
+        is_yearly = self.ceiling[row] > 0
+        highest = np.full(self.years[row].max() + 1, -np.inf)
+        is_used = is_yearly | (self.seen[row] > 0)
+        np.maximum.at(highest, self.years[row, is_used], self.values[row, is_used])
+        return highest[self.years[row, is_yearly]], self.covariates[row, is_yearly]
+
     def without_event(self) -> Self:
         return replace(self, seen=self.seen * ~self.is_event, ceiling=self.ceiling * ~self.is_event)
 
     def resampled(self, row: int, samples: int, rng: np.random.Generator) -> Self:
         """One record's years, drawn with replacement, each with its covariates and its peaks."""
-        years = int(self.lengths[row])
-        draws = rng.multinomial(years, np.full(years, 1 / years), samples)[:, self.years[row]]
+        draws = bootstrap_counts(int(self.lengths[row]), samples, rng)[:, self.years[row]]
         copies = self[[row] * samples]
         return replace(copies, seen=copies.seen * draws, ceiling=copies.ceiling * draws)

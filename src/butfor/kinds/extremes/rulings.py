@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.climate.builtin import LAST_YEAR, human_warming
 from butfor.kinds.extremes.answers import pick
 from butfor.kinds.extremes.climate import WARMING, Climate
-from butfor.kinds.extremes.climate_models import Ensemble
+from butfor.kinds.extremes.climate_models import family_of
+from butfor.kinds.extremes.estimates import OBSERVATIONS
+from butfor.kinds.extremes.fitted import LARGEST
 from butfor.kinds.extremes.observed import RAREST, least_squares
-from butfor.kinds.extremes.quantities import LARGEST
 from butfor.kinds.extremes.settings import ExtremesStudy
-from butfor.report.numbers import count, number
+from butfor.messages import listed
+from butfor.report.numbers import count, counted, number
 from butfor.study.checks import Ruling, Status
 
 ORDINARY = 2  # years: an event with a shorter return period is no extreme
 # Per K of global warming: K of temperature, or percent of precipitation.
-PLAUSIBLE = {"heat": (0, 4), "cold": (0, 6), "precipitation": (-20, 30)}
+PLAUSIBLE = {"heat": (0, 5), "cold": (0, 7), "precipitation": (-20, 30)}
 
 
 def of_the_event(
@@ -99,40 +103,64 @@ def of_the_emitter(change: float, year: int) -> Ruling:
     )
 
 
-def of_the_models(ensemble: Ensemble, combined: pd.DataFrame) -> Ruling:
-    used = (combined.index == "model").sum()
-    tally = f"{used} of {len(ensemble.models)} climate models speak for this world."
+def of_the_models(basis: str, used: pd.Series, given: int, source: str) -> Ruling:
+    """`source` names the built-in models, where they are used."""
+    models = used.map(family_of).nunique()
+    tally = f"{models} of {counted(given, 'climate model')} speak for this world. " if given else ""
     return _first(
         ("models", "Climate models", "caution below 3"),
-        (used < 3, "caution", f"{tally} That is too few to show how far models differ."),
-        (True, "supported", tally),
+        (
+            basis == OBSERVATIONS,
+            "caution",
+            f"{tally}No climate model confirms that warming is the cause of the record's trend.",
+        ),
+        (bool(source and given), "caution", f"{tally}The built-in ones stand in for them."),
+        (bool(source), "supported", f"The built-in models give the response of {source}."),
+        (models < 3, "caution", f"{tally}That is too few to show how far models differ."),
+        (True, "supported", tally.strip()),
     )
 
 
-def of_the_trend(found: pd.DataFrame, change: float, study: ExtremesStudy) -> Ruling:
-    """With no model to confirm it, a trend that stands out must be one that warming could cause."""
+def of_the_trend(record: Interval, answer: Interval, event: float, study: ExtremesStudy) -> Ruling:
+    """Both are responses. A change that stands out must be one that warming could cause."""
     low, high = PLAUSIBLE[study.hazard]
-    trends = found["estimate"] / abs(change)
-    if study.link == "scale":
-        trends = 100 * ((1 + found["estimate"] / 100) ** (1 / abs(change)) - 1)
-    is_claimed = found["lower"] * found["upper"] > 0
-    units = "%" if study.hazard == "precipitation" else " °C"
+    units = " °C"
+    if study.hazard == "precipitation":
+        both = np.array([record, answer])
+        record, answer = map(
+            Interval._make, 100 * (np.expm1(both) if study.is_relative else both / event)
+        )
+        units = "%"
+    elif study.weather:  # a heat index moves about twice as far as the temperature
+        high *= 2
     span = f"{count(low)} to {high}{units} for each °C of global warming"
-    is_comparable = (study.link == "scale") == (study.hazard == "precipitation")
     return _first(
-        ("plausibility", "Size of the trend", f"caution outside {span}"),
+        ("plausibility", "Size of the trend", f"unsupported outside {span}"),
         (
-            not is_comparable,
-            "not assessed",
-            "The usual range is in percent, which needs `link: scale`.",
-        ),
-        (
-            (is_claimed & ~trends.between(low, high)).any(),
-            "caution",
+            record.lower > high
+            or record.upper < -high
+            or (answer.excludes(0) and not low <= answer.estimate <= high),
+            "unsupported",
             f"The trend lies outside the {span} that warming could explain. "
-            "Chance, a growing town or a changed station may add to it.",
+            "A growing town, a changed station or chance must add to it.",
         ),
         (True, "supported", "The study claims no trend beyond what warming could explain."),
+    )
+
+
+def of_the_neighbours(places: pd.DataFrame, trend: Interval) -> Ruling:
+    odd = places[places["is_odd"]]
+    pull = (odd["record_trend"] - odd["pooled_trend"]).sum() / places["record_trend"].count()
+    share = abs(pull) / (trend.upper - trend.lower)
+    found = (
+        f"At {counted(len(odd), 'station')} the trend is far from the neighbours': "
+        f"{listed(odd['place'])}. That moves the mean's trend by {share:.0%} of its interval."
+    )
+    return _first(
+        ("neighbours", "Stations against their neighbours", "caution above 10%"),
+        (odd.empty, "supported", "No station's trend is far from its neighbours'."),
+        (share > 0.1, "caution", f"{found} Leave them out with `where`."),
+        (True, "supported", found),
     )
 
 

@@ -1,19 +1,25 @@
 """The keys of a study of extremes on the event, the fit and the worlds."""
 
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
+
+import datetime
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from butfor.kinds.extremes.answers import Inference
-from butfor.kinds.extremes.inputs import Inputs
+from butfor.answers.interval import DRAWS
+from butfor.kinds.extremes.fitted import Method
+from butfor.kinds.extremes.index import Index
+from butfor.kinds.extremes.inputs import Hazard, Inputs, Variable
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
-from butfor.schema import Name, Number, Schema
+from butfor.kinds.extremes.sampling import bootstrap, posterior
+from butfor.schema import Name, Number, Schema, Text, as_list
 from butfor.study.emitters import Emitter
 from butfor.study.run import RunSettings, Sizes
 from butfor.study.worlds import BaseWorld
-from butfor.tables.units import Temperature
+from butfor.tables.units import Precipitation, Temperature, Unit
 
 GlobalKelvin = Annotated[Number, Field(ge=-10, le=10)]
 
@@ -25,7 +31,7 @@ DEFAULTS: dict[str, tuple[str, Tail, Link]] = {
     "drought": ("mean", "lower", "shift"),
     "fire_weather": ("max", "upper", "scale"),
 }
-MOST_REPEATED_SAMPLES = 200
+MOST_REPEATED_SAMPLES, REPEATED_DRAWS = 200, 400
 # K. A count moves in steps, so a smaller change takes its part of the effect of this one.
 LEAST_COUNTED_CHANGE = 0.1
 _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
@@ -74,6 +80,9 @@ class World(BaseWorld):
     """The world's global warming, in K above 1850-1900."""
     warming: Annotated[Number, Field(ge=-20, le=20)] | None = None
     """A local change in K from the record as it was. It is only for counted days."""
+    covariates: dict[Text, Number] = {}
+    """This world's values of further covariates, such as `{nino: 0}`. With no other key, it is as
+    warm as the event's year."""
 
     @model_validator(mode="after")
     def _one_number(self) -> Self:
@@ -85,48 +94,85 @@ class World(BaseWorld):
         return self
 
 
+def _with_defaults(given: Any) -> Any:
+    """Those of the hazard."""
+    if not isinstance(given, Mapping):
+        return given
+    index, event = (_keys(given.get(name)) for name in ("index", "event"))
+    take, tail, link = DEFAULTS.get(str(given.get("hazard")), DEFAULTS["heat"])
+    if event.get("at_least") is not None or event.get("at_most") is not None:
+        take = "min" if event.get("at_least") is None else "max"
+    elif take != "mean" and given.get("tail"):
+        take = "min" if given["tail"] == "lower" else "max"
+    take = str(index.get("take", take))
+    units = str(_keys(given.get("variable")).get("units"))
+    is_rain = given.get("hazard") == "precipitation" or units in Precipitation.known_units
+    whole = "lognormal" if is_rain and given.get("link") != "shift" else "gaussian"
+    distribution = given.get("distribution", "gev" if take in ("max", "min") else whole)
+    defaults = {
+        "distribution": distribution,
+        "tail": {"max": "upper", "min": "lower"}.get(take, tail),
+        "link": "scale" if distribution == "lognormal" else link,
+    }
+    has_keys = isinstance(given.get("index") or {}, Mapping)
+    return {**defaults, **given, **({"index": {**index, "take": take}} if has_keys else {})}
+
+
+class Together(Schema):
+    """A second index of the same years and area, such as the season's rain beside its heat."""
+
+    hazard: Hazard
+    """Its sort of weather, which sets its defaults."""
+    variable: Variable
+    """Its column and units."""
+    index: Index
+    """How each year becomes one number."""
+    distribution: Distribution
+    """Its distribution."""
+    link: Link
+    """How it follows the warming."""
+    tail: Tail
+    """Its extreme side."""
+
+    _defaults = model_validator(mode="before")(_with_defaults)
+
+
 class ExtremesStudy(Inputs):
-    method: Literal["profile", "wwa"] = "profile"
-    """`profile` for intervals by profile likelihood, or `wwa` for World Weather Attribution's plain
-    fit and bootstrap."""
+    method: Annotated[
+        Literal["bayesian", "wwa"], BeforeValidator(lambda m: "bayesian" if m == "profile" else m)
+    ] = "bayesian"
+    """`bayesian` (or `profile`) weighs the record against climate models. `wwa` is World Weather
+    Attribution's plain fit, bootstrap and synthesis."""
+    region: Text | None = None
+    """The IPCC reference region whose models are built in. By default it follows from the
+    coordinates, and without them it is all land."""
+    moves: Annotated[list[int | datetime.date], BeforeValidator(as_list)] = []
+    """The dates on which the station changed, or the first years after. Each gets a step."""
+    together: Together | None = None
+    """A second index, for the chance that both are as extreme as in the event's year."""
     event: Event
     """The event: a year, a level, a rarity, or a threshold for counting days."""
     distribution: Distribution
-    """The distribution of the index. By default it is `gev` for a `max` or `min`, and otherwise
-    `gaussian`. `gpd` fits peaks, and needs daily readings."""
+    """The distribution of the index: `gev` for a `max` or `min`, `lognormal` for a season's rain,
+    and otherwise `gaussian`. `gpd` fits peaks, and needs daily readings."""
     link: Link
-    """Whether warming adds to the values (`shift`) or multiplies them (`scale`)."""
+    """Whether warming adds to the values (`shift`) or multiplies them (`scale`). `shift_and_scale`
+    lets their spread change freely too."""
     tail: Tail
     """Whether high or low values are the extreme ones."""
     worlds: dict[Name, World] = Field(default={"preindustrial": World()}, min_length=1)
     """The climates to compare with that of the event's year, by name. `{}` is the one without
     human-induced warming."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _defaults_of_the_hazard(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping):
-            return given
-        index, event = (_keys(given.get(name)) for name in ("index", "event"))
-        take, tail, link = DEFAULTS.get(str(given.get("hazard")), DEFAULTS["heat"])
-        if event.get("at_least") is not None or event.get("at_most") is not None:
-            take = "min" if event.get("at_least") is None else "max"
-        elif take != "mean" and given.get("tail"):
-            take = "min" if given["tail"] == "lower" else "max"
-        take = str(index.get("take", take))
-        defaults = {
-            "distribution": "gev" if take in ("max", "min") else "gaussian",
-            "tail": {"max": "upper", "min": "lower"}.get(take, tail),
-            "link": link,
-        }
-        has_keys = isinstance(given.get("index") or {}, Mapping)
-        return {**defaults, **given, **({"index": {**index, "take": take}} if has_keys else {})}
+    _defaults = model_validator(mode="before")(_with_defaults)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         is_local = any(world.warming is not None for world in self.worlds.values())
         is_temperature = isinstance(self.reading, Temperature)
         can_warm = is_temperature or self.fire_weather
+        further = [each.column for each in self.covariates]
+        is_gpd = "gpd" in (self.distribution, self.together and self.together.distribution)
         faults = {
             f"`index.take: {self.index.take}` is of the other `tail`.": self.index.is_extreme
             and self.index.sign != self.sign,
@@ -134,8 +180,22 @@ class ExtremesStudy(Inputs):
                 self.distribution == "gpd" and not self.index.is_extreme
             ),
             "a temperature cannot scale, since its zero is arbitrary. Set `link: shift`.": (
-                is_temperature and self.link == "scale"
+                is_temperature and self.is_relative
             ),
+            "a world's `covariates` must be the study's, and take no local `warming`.": any(
+                name not in further or world.warming is not None
+                for world in self.worlds.values()
+                for name in world.covariates
+            ),
+            "`together` needs an `event.year` alone, and neither `gpd` nor counted days.": (
+                self.together
+                and (
+                    self.event != Event(year=self.event.year or 1, in_fit=self.event.in_fit)
+                    or is_gpd
+                )
+            ),
+            "counted days take no `distribution: lognormal`.": self.counts_days
+            and self.distribution == "lognormal",
             "a world's local `warming` is for counted days of heat, cold or computed fire "
             "weather. Give `global_change`, in K of global warming.": is_local
             and not (self.counts_days and can_warm),
@@ -154,7 +214,15 @@ class ExtremesStudy(Inputs):
         }
         for message in (message for message, is_true in faults.items() if is_true):
             raise ValueError(message)
+        if self.together:
+            self.second()
         return self
+
+    def second(self) -> "ExtremesStudy":
+        """The study of the index under `together`."""
+        assert self.together
+        unshared = dict.fromkeys(["together", "models", "results", "weather", "fire_weather"])
+        return ExtremesStudy.model_validate(dict(self) | unshared | dict(self.together))
 
     @property
     def emitters(self) -> dict[str, Emitter]:
@@ -187,8 +255,40 @@ class ExtremesStudy(Inputs):
         return 1 if self.tail == "upper" else -1
 
     @property
-    def model(self) -> Model:
-        return Model(self.distribution, self.link, penalised=self.method != "wwa")
+    def is_relative(self) -> bool:
+        """Whether a change of intensity is in percent."""
+        link = DEFAULTS[self.hazard][2] if self.link == "shift_and_scale" else self.link
+        return link == "scale" or self.distribution == "lognormal"
+
+    @property
+    def change_units(self) -> str:
+        """Of a change of intensity, in results.json and the tables."""
+        return "percent" if self.is_relative else self.units
+
+    @property
+    def plain_link(self) -> Link:
+        """How a value of the variable follows the warming, its spread aside."""
+        return "scale" if self.is_relative else "shift"
+
+    @property
+    def fitting(self) -> Method:
+        is_own = self.method != "wwa"
+        model = Model(self.distribution, self.link, penalised=is_own, guarded=is_own)
+        return Method(model, posterior if is_own else bootstrap, self.is_relative)
+
+    @property
+    def is_synthesised(self) -> bool:
+        """Whether models join the record by WWA's synthesis, as its own results must."""
+        return bool(self.method == "wwa" or self.results or (self.models and self.models.results))
+
+    @property
+    def shown(self) -> tuple[str, Unit]:
+        """The units of the report. A question in °F or inches is answered in them."""
+        name = self.reading.units.split()[-1] if self.reading else ""
+        if self.reading and name in ("degF", "inches"):
+            return name.replace("deg", "°"), self.reading.known_units[name]
+        is_daily = self.is_rate and self.index.days == 1 and self.index.take != "sum"
+        return "mm a day" if is_daily else self.units.replace("deg", "°"), Unit()
 
 
 def _keys(section: object) -> Mapping[str, Any]:
@@ -204,15 +304,16 @@ class ExtremesSettings(RunSettings):
     study: ExtremesStudy
     """The readings, the event and the worlds."""
     samples: int = Field(default=1000, ge=100, le=20_000)
-    """The number of bootstrap samples, for `method: wwa` and counted days. The simulation, and a
-    fitted study's curve and map, take at most 200."""
+    """The number of bootstrap samples, for `method: wwa` and counted days. The simulation and the
+    specification curve take at most 200."""
     replicates: int = Field(default=300, ge=50, le=20_000)
     """The number of records that are simulated to test the interval."""
 
-    def inference(self, *, repeated: bool = False) -> Inference:
-        """A bootstrap that is `repeated` for hundreds of records gets fewer samples."""
-        samples = min(self.samples, MOST_REPEATED_SAMPLES) if repeated else self.samples
-        return Inference(self.confidence, samples if self.study.method == "wwa" else None)
+    def draws(self, *, repeated: bool = False) -> int:
+        """Fewer for what is `repeated` on hundreds of records."""
+        if self.study.method == "wwa" or self.study.counts_days:
+            return min(self.samples, MOST_REPEATED_SAMPLES) if repeated else self.samples
+        return REPEATED_DRAWS if repeated else DRAWS
 
     def unworded_study(self) -> ExtremesStudy:
         study: ExtremesStudy = super().unworded_study()

@@ -15,7 +15,7 @@ from butfor.arrays import Floats
 from butfor.kinds.extremes.answers import INTERVAL
 
 Scale = Literal["ratio", "percent", "absolute"]
-COLUMNS = ["group", "name", *INTERVAL, "wide_lower", "wide_upper"]
+COLUMNS = ["group", "name", *INTERVAL, "wide_lower", "wide_upper", "stand_in"]
 SIDES = np.array([-1, 1])
 
 
@@ -25,35 +25,42 @@ def synthesise(
 ) -> pd.DataFrame:
     """From rows of `name`, `estimate`, `lower` and `upper`; either table may be empty.
 
-    Each row comes back in its `group`, `dataset` or `model`, with its infinities replaced and its
-    limits also widened by its group's spread. Then come `observations`, `models`, `weighted` and
-    `unweighted`. A row with no finite limit is left out.
+    Each row comes back in its `group`, `dataset` or `model`, with its limits also widened by its
+    group's spread. Then come `observations`, `models`, `weighted` and `unweighted`. `stand_in`
+    marks a row whose infinities were replaced, and each that follows from one. A row with no
+    finite limit is left out.
     """
     k = round(stats.norm.ppf((1 + confidence) / 2), 2)
+    groups = {"observations": observed, "models": models}
+    given = {
+        g: to_additive(each[INTERVAL].to_numpy(dtype=float), scale) for g, each in groups.items()
+    }
     rows, pooled = [], []
-    for table, member, group in (
-        (observed, "dataset", "observations"),
-        (models, "model", "models"),
-    ):
-        values = finite(to_additive(table[INTERVAL].to_numpy(dtype=float), scale))
+    for (group, table), member in zip(groups.items(), ("dataset", "model"), strict=True):
+        values = finite(given[group], np.vstack(list(given.values())))
         usable = np.isfinite(values).all(axis=1)
         if not usable.any():
             continue
         estimates, halves = values[usable, 0], np.abs(values[usable, 1:] - values[usable, :1])
+        marks = np.isinf(given[group]).any(axis=1)
         pool = _pool_models if member == "model" else _pool_observations
         mean, half, spread = pool(estimates, halves, k)
-        for name, estimate, own in zip(table["name"][usable], estimates, halves, strict=True):
-            rows.append(_row(member, name, estimate, own, np.hypot(own, k * spread)))
-        rows.append(_row(group, group.capitalize(), mean, half))
+        for name, mark, at, own in zip(
+            table["name"][usable], marks[usable], estimates, halves, strict=True
+        ):
+            rows.append([member, name, *_limits(at, own, np.hypot(own, k * spread)), mark])
+        rows.append([group, group.capitalize(), *_limits(mean, half), marks.any()])
         pooled.append([mean, *half])
     if len(pooled) == 2:
         means, halves = np.array(pooled)[:, 0], np.array(pooled)[:, 1:]
+        mark = any(row[-1] for row in rows)
         for group, weights in (("weighted", halves.sum(axis=1) ** -2), ("unweighted", None)):
             half = np.sqrt(np.average(halves**2, weights=weights, axis=0))
-            rows.append(_row(group, group.capitalize(), np.average(means, weights=weights), half))
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    table[COLUMNS[2:]] = from_additive(table[COLUMNS[2:]].to_numpy(dtype=float), scale)
-    return table
+            mean = np.average(means, weights=weights)
+            rows.append([group, group.capitalize(), *_limits(mean, half), mark])
+    table, numbers = pd.DataFrame(rows, columns=COLUMNS), COLUMNS[2:-1]
+    table[numbers] = from_additive(table[numbers].to_numpy(dtype=float), scale)
+    return table.astype({"stand_in": bool})
 
 
 def _pool_observations(estimates: Floats, halves: Floats, k: float) -> tuple[float, Floats, float]:
@@ -80,22 +87,23 @@ def _pool_models(estimates: Floats, halves: Floats, k: float) -> tuple[float, Fl
 
 
 @np.errstate(invalid="ignore")
-def finite(values: Floats) -> Floats:
+def finite(values: Floats, others: Floats) -> Floats:
     """Replace infinities in rows of (estimate, lower, upper), above and then below.
 
     An infinite limit is put three times as far out as the other. An infinite estimate first
-    becomes the group's furthest finite limit, or failing that its furthest replaced one.
+    becomes the group's furthest finite limit, or failing that its furthest replaced one, or
+    failing that the furthest of the `others`.
     """
     for _ in ("above", "below"):
         estimate, lower, upper = values.T
         inferred = np.where(upper == np.inf, estimate + 3 * (estimate - lower), upper)
-        known = upper if np.isfinite(upper).any() else inferred
+        known = next((x for x in (upper, inferred) if np.isfinite(x).any()), others[:, 2])
         furthest = known[np.isfinite(known)].max(initial=-np.inf)
         # Where that is below the row's own lower limit, the row cannot be placed.
         stand_in = np.where(furthest > lower, furthest, np.nan)
         estimate = np.where(estimate == np.inf, stand_in, estimate)
         upper = np.where(upper == np.inf, estimate + 3 * (estimate - lower), upper)
-        values = -np.column_stack([estimate, upper, lower])
+        values, others = -np.column_stack([estimate, upper, lower]), -others[:, [0, 2, 1]]
     return values
 
 
@@ -111,8 +119,5 @@ def from_additive(values: Floats, scale: Scale) -> Floats:
     return np.exp(values) if scale == "ratio" else 100 * np.expm1(values)
 
 
-def _row(
-    group: str, name: str, mean: float, half: Floats, wide: Floats | None = None
-) -> list[object]:
-    widened = [np.nan] * 2 if wide is None else mean + SIDES * wide
-    return [group, name, mean, *(mean + SIDES * half), *widened]
+def _limits(mean: float, half: Floats, wide: Floats | float = np.nan) -> list[float]:
+    return [mean, *(mean + SIDES * half), *(mean + SIDES * wide)]

@@ -23,6 +23,7 @@ def _metrics(answers: pd.DataFrame) -> dict[str, float]:
 def _log_child(runs: Runs, name: str, kind: str, params: pd.Series, answers: pd.DataFrame) -> None:
     run = runs.child(name, kind=kind)
     runs.log(run, params=params.dropna().to_dict(), metrics=_metrics(answers))
+    runs.tag(run, "units", runs.settings.study.change_units)
     runs.close(run)
 
 
@@ -47,6 +48,8 @@ def log_results(runs: Runs, results: dict[str, Any]) -> None:
     numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
     runs.log(runs.parent, metrics=numbers)
     runs.tag(runs.parent, "units.fit", results["units"])
+    for name, world in results["worlds"].items():
+        runs.tag(runs.parent, f"units.{name}.intensity_change", world["intensity_change"]["units"])
 
 
 LOGGERS: Loggers = {

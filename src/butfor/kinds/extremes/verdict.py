@@ -1,31 +1,29 @@
 """The checks of each world. Its verdict is the worst of them."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from butfor.kinds.extremes.answers import INTERVAL, pick
-from butfor.kinds.extremes.checks import CHECKS
+from butfor.answers.interval import Interval
+from butfor.answers.table import Answers
+from butfor.arrays import Floats
+from butfor.kinds.extremes import rulings
+from butfor.kinds.extremes.answers import TODAY, Change, interval_of, pick
+from butfor.kinds.extremes.checks import AGREEMENT_WITH_REGION, CHECKS
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
 from butfor.kinds.extremes.combining import scales
+from butfor.kinds.extremes.estimates import OBSERVATIONS, in_standard_units
 from butfor.kinds.extremes.observed import Observed
-from butfor.kinds.extremes.rivals import HINT, RIVALLED
-from butfor.kinds.extremes.rulings import (
-    PLAUSIBLE,
-    of_the_covariate,
-    of_the_emitter,
-    of_the_event,
-    of_the_models,
-    of_the_trend,
-)
+from butfor.kinds.extremes.physics import OWN, Prior
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
-from butfor.kinds.extremes.synthesis import to_additive
-from butfor.study.checks import Measure, assess
+from butfor.kinds.extremes.synthesis import synthesise, to_additive
+from butfor.study.checks import Measure, Ruling, assess
 
 TESTS = ("fit", "break", "persistence", "spread")
+MODELS_REACH = 2  # K above the event's year, as far as the models' response is taken to hold
 
 
 def judge(
@@ -37,36 +35,67 @@ def judge(
     curve: pd.DataFrame,
     ensemble: Ensemble,
     synthesis: pd.DataFrame,
+    priors: pd.DataFrame,
+    places: pd.DataFrame,
+    estimates: Answers,
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
     """A row for each `world` and `check`."""
-    study, rows = settings.study, []
-    for world, change, is_local in climate.worlds[["world", "change", "is_local"]].to_numpy():
-        own = observed.answers[observed.answers["world"].isin([world, ""])]
-        combined = pick(synthesis, "intensity_change", world).set_index("group")
-        covered = simulation.loc[simulation["world"].isin([world, ""]), "coverage"].min()
-        measures = _of_the_record(series, observed, tests, study, is_local=is_local)
+    study, rows, trend = settings.study, [], _trend(observed, settings)
+    event = observed.fits["event"].iloc[0]
+
+    def of_the_warming(change: Change) -> Iterator[Ruling]:
+        """Those of a world whose warming is not simply given."""
+        answer = estimates.get("intensity_change", change.world)
+        assert answer
+        members = pick(synthesis, "intensity_change", change.world).query("group == 'model'")
+        source = max(priors.loc[priors["world"] == change.world, "source"], default="")
+        yield rulings.of_the_models(answer.basis, members["name"], len(ensemble.models), source)
+        if study.hazard in rulings.PLAUSIBLE:
+            found = _additive(in_standard_units(answer, study), study) / abs(
+                change.warming or np.nan
+            )
+            yield rulings.of_the_trend(
+                trend, trend if change.others else Interval(*found), event, study
+            )
+        if study.covariate:
+            yield rulings.of_the_covariate(climate, series["year"])
+        if change.is_doubtful:
+            yield rulings.of_the_emitter(change.warming, climate.year)
+        if places["latitude"].count() and not study.is_grid and study.method != "wwa":
+            yield rulings.of_the_neighbours(places.drop_duplicates("place"), trend)
+
+    for change in climate.compared():
+        world, has_models = change.world, estimates.headlines[change.world].basis != OBSERVATIONS
+        own = observed.answers[observed.answers["world"].isin([world, TODAY])]
+        covered = simulation.loc[simulation["world"].isin([world, TODAY]), "coverage"].min()
+        measures = _of_the_record(series, observed, tests, study, is_local=change.is_local)
         measures["coverage"] = np.maximum(settings.confidence - covered, 0)
-        if not is_local:  # whose answer is about the record's own years
+        measures["failures"] = own["failed"].max()
+        ruled = [*rulings.of_the_event(series, climate.year, own, tests, study)]
+        if not change.is_local:  # whose answer is about the record's own years
             measures["choices"] = _excluding_share(pick(curve, study.headline, world))
-        if study.method == "wwa" or study.counts_days:
-            measures["failures"] = own["failed"].max()
-        if not is_local and not (change > 0 and "models" in combined.index):
-            beyond = np.maximum(tests["coolest"] - change, change - tests["warmest"]).clip(lower=0)
-            measures["reach"] = (beyond / (tests["warmest"] - tests["coolest"])).max()
-        if not study.counts_days:
-            measures["agreement"] = _disagreement(combined, settings)
-        rulings = [*of_the_event(series, climate.year, own, tests, study)]
-        if study.covariate and not is_local:
-            rulings.append(of_the_covariate(climate, series["year"]))
-        rulings += [of_the_emitter(change, climate.year)] if world in study.emitters else []
-        if study.models:
-            rulings.append(of_the_models(ensemble, combined))
-        if not is_local and "models" not in combined.index and study.hazard in PLAUSIBLE:
-            rulings.append(of_the_trend(pick(own, "intensity_change", world), change, study))
-        found = [*assess(measures, CHECKS), *map(asdict, rulings)]
-        rows += [{"world": world, **_explained(row, tests, study)} for row in found]
+            measures["reach"] = _reach(change.warming, tests, has_models=has_models)
+            ruled += of_the_warming(change)
+        if has_models:
+            measures["agreement"] = _disagreement(trend, priors, change, climate, settings)
+        is_built_in = (priors["source"] != OWN).any()
+        checks = CHECKS | {"agreement": AGREEMENT_WITH_REGION} if is_built_in else CHECKS
+        found = [*assess(measures, checks), *map(asdict, ruled)]
+        rows += [{"world": world, **_explained(row, tests)} for row in found]
     return pd.DataFrame(rows)
+
+
+def _additive(interval: Interval, study: ExtremesStudy) -> Floats:
+    return to_additive(np.array(interval), scales(study)["intensity_change"])
+
+
+def _trend(observed: Observed, settings: ExtremesSettings) -> Interval:
+    """The response of ordinary years, by the observations alone."""
+    rows = pick(observed.answers, "trend").rename(columns={"dataset": "name"})
+    scale = scales(settings.study)["intensity_change"]
+    pooled = synthesise(rows, rows[:0], scale, settings.confidence).query("group == 'observations'")
+    return Interval(*_additive(interval_of(pooled), settings.study))
 
 
 def _of_the_record(
@@ -82,26 +111,19 @@ def _of_the_record(
     if study.counts_days:
         reached = series["complete"] & (series["days"] > 0)
         measures["crossings"] = reached.groupby(series["dataset"]).sum().min()
-    tested = [name for name in (["persistence"] if is_local else TESTS) if name in tests]
-    return measures | {name: tests[name].min() for name in tested}
+    tested = tests.filter(["persistence"] if is_local else TESTS).dropna(axis=1, how="all")
+    return measures | tested.min().to_dict()
 
 
-def _explained(
-    row: dict[str, Measure], tests: pd.DataFrame, study: ExtremesStudy
-) -> dict[str, Measure]:
-    """A test's reason, with where the fault lies and whether the intervals allow for it."""
-    if (check := row["check"]) not in TESTS:
+def _explained(row: dict[str, Measure], tests: pd.DataFrame) -> dict[str, Measure]:
+    """A failed test's reason, with where the fault lies."""
+    if (check := row["check"]) not in TESTS or row["status"] == "supported":
         return row
     worst = tests.loc[tests[check].idxmin()]
-    has_rivals = study.method == "profile" and not study.counts_days
-    is_allowed_for = has_rivals and check in RIVALLED and worst[check] < HINT
-    if row["status"] == "supported" and not is_allowed_for:
-        return row
-    where = [f"in {worst['dataset']}"] * (len(tests) > 1)
-    where += [f"at the start of {worst['break_year']:.0f}"] * (check == "break")
-    remarks = [f"It is {', '.join(where)}."] * bool(where)
-    remarks += ["The intervals are widened to allow for it."] * bool(is_allowed_for)
-    return row | {"reason": " ".join([str(row["reason"]), *remarks])}
+    where = [f"in {worst['dataset']}"] if len(tests) > 1 else []
+    if check == "break":
+        where.append(f"at the start of {worst['break_year']:.0f}")
+    return row | {"reason": f"{row['reason']} It is {', '.join(where)}."} if where else row
 
 
 def _excluding_share(curve: pd.DataFrame) -> Measure:
@@ -113,11 +135,21 @@ def _excluding_share(curve: pd.DataFrame) -> Measure:
     return float(excludes[others["lower"].notna()].mean())
 
 
-def _disagreement(combined: pd.DataFrame, settings: ExtremesSettings) -> Measure:
-    if "weighted" not in combined.index:
-        return "Observations and climate models are not both used for this world."
-    groups = combined.loc[["observations", "models"], INTERVAL].to_numpy(dtype=float)
-    values = to_additive(groups, scales(settings.study.link)["intensity_change"])
-    low, high = values[values[:, 0].argsort()]
-    half = np.hypot(low[2] - low[0], high[0] - high[1])
-    return float((high[0] - low[0]) / half * stats.norm.ppf((1 + settings.confidence) / 2))
+def _reach(change: float, tests: pd.DataFrame, *, has_models: bool) -> float:
+    warmest = tests["warmest"] + (MODELS_REACH if has_models else 0)
+    beyond = np.maximum(tests["coolest"] - change, change - warmest).clip(lower=0)
+    return float((beyond / (warmest - tests["coolest"])).max())
+
+
+def _disagreement(
+    trend: Interval,
+    priors: pd.DataFrame,
+    change: Change,
+    climate: Climate,
+    settings: ExtremesSettings,
+) -> float:
+    """In standard errors. Models that missed the past are doubted for the future too."""
+    worlds = priors["world"]
+    own = priors[(worlds == change.world) | (worlds.map(climate.changes) < 0)]
+    rows = own[list(Prior._fields)].to_numpy()
+    return max(Prior(*row).disagreement(trend, settings.confidence) for row in rows)

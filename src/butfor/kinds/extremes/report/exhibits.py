@@ -1,10 +1,13 @@
 """The page's tables, as text."""
 
+from itertools import product
+
+import numpy as np
 import pandas as pd
 
 from butfor.answers.interval import Interval
 from butfor.kinds.extremes.answers import interval_of, pick
-from butfor.kinds.extremes.emitters import ADDED
+from butfor.kinds.extremes.estimates import ADDED, units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import (
     Words,
@@ -22,6 +25,12 @@ NAMES = {
     "risk_ratio": "Probability ratio",
     "extra_days": "Change in days a year",
     "days_per_year": "Days a year in that world",
+}
+EVIDENCE = {
+    "observations": "The record alone",
+    "models": "The models alone",
+    "weighted": "Both together",
+    "unweighted": "Both, with equal weights",
 }
 
 
@@ -45,87 +54,75 @@ def records(findings: ExtremesFindings) -> pd.DataFrame:
             row |= {
                 key.capitalize(): figures(fit[key], 3) for key in ("location", "scale", "trend")
             }
-            row |= {"Shape": number(fit["shape"], ".2f")} if findings.study.model.has_shape else {}
+            row |= {"Shape": number(fit["shape"], ".2f")} if pd.notna(fit["shape"]) else {}
         rows.append(row)
     return pd.DataFrame(rows)
 
 
-def answers(findings: ExtremesFindings) -> pd.DataFrame:
-    words, rows = Words(findings), []
-    for world in findings.study.worlds:
-        for fit in findings.observed.fits.to_dict("records"):
-            own = findings.observed.answers[findings.observed.answers["dataset"] == fit["dataset"]]
-            found = {name: interval_of(pick(own, name, world)) for name in NAMES}
-            row = {"World": _sampled_heading(findings, world), "Data set": fit["dataset"]}
-            if findings.study.counts_days:
-                row |= {
-                    NAMES[name]: with_limits(found[name])
-                    for name in ("days_per_year", "extra_days")
-                }
-            else:
-                borrowed = "" if fit["has_event"] else "\nfrom its return period"
-                row |= {
-                    "Event": words.amount(fit["event"]) + borrowed,
-                    NAMES["return_period"]: _split(rarity(found["return_period"])),
-                }
-            rows.append(row | _changes(words, found["intensity_change"], found["risk_ratio"]))
+def datasets(findings: ExtremesFindings) -> pd.DataFrame:
+    study, words, rows = findings.study, Words(findings), []
+    for world, fit in product(study.worlds, findings.observed.fits.to_dict("records")):
+        own = findings.observed.answers[findings.observed.answers["dataset"] == fit["dataset"]]
+        row = {"World": _heading(findings, world), "Data set": fit["dataset"]}
+        if not study.counts_days:
+            borrowed = "" if fit["has_event"] else "\nfrom its return period"
+            period = _split(rarity(interval_of(pick(own, "return_period"))))
+            row |= {"Event": words.amount(fit["event"]) + borrowed, NAMES["return_period"]: period}
+        change = (
+            np.array(interval_of(pick(own, study.headline, world)))
+            / units_of(study.headline, study)[1]
+        )
+        rows.append(
+            row | _changes(words, Interval(*change), interval_of(pick(own, "risk_ratio", world)))
+        )
     return pd.DataFrame(rows)
 
 
 def _heading(findings: ExtremesFindings, world: str) -> str:
-    withheld = " (unsupported: do not quote)" * (findings.verdict(world) == "unsupported")
-    return Words(findings).title(world) + withheld
+    title = Words(findings).title(world)
+    return (
+        f"{title} (unsupported: do not quote)"
+        if findings.verdict(world) == "unsupported"
+        else title
+    )
 
 
-def _sampled_heading(findings: ExtremesFindings, world: str) -> str:
-    known = ", taking that warming as known" * (world in findings.study.emitters)
-    return _heading(findings, world) + known
+def _changes(words: Words, change: Interval, ratio: Interval) -> dict[str, str]:
+    title = words.label("Change", words.findings.study.headline)
+    return {title: with_limits(change), NAMES["risk_ratio"]: _split(times(ratio))}
 
 
-def _changes(words: Words, intensity: Interval, ratio: Interval) -> dict[str, str]:
-    return {
-        f"{NAMES['intensity_change']}, {words.change_units}".rstrip(", "): with_limits(intensity),
-        NAMES["risk_ratio"]: _split(times(ratio)),
-    }
-
-
-def headlines(findings: ExtremesFindings) -> pd.DataFrame:
-    """Every world in one table. An unsupported one has no number."""
-    words = Words(findings)
+def answers(findings: ExtremesFindings) -> pd.DataFrame:
+    """Every world by each sort of evidence."""
+    table, headline = findings.answers, findings.study.headline
     return pd.DataFrame(
         {
-            "World": f"{words.title(world)}\n{words.basis(world)}",
-            "Verdict": (verdict := findings.verdict(world)),
-            **{
-                name: "\N{EN DASH}" if verdict == "unsupported" else cell
-                for name, cell in {
-                    f"Change, {words.answer_units}".rstrip(", "): with_limits(
-                        findings.answer(world)
-                    ),
-                    NAMES["risk_ratio"]: _split(times(findings.ratio(world))),
-                }.items()
-            },
+            "World": _heading(findings, world),
+            "Evidence": f"{name}\nthe answer" if found.is_headline else name,
+            **_changes(
+                Words(findings), found.interval, table.interval("risk_ratio", world, "", basis)
+            ),
+        }
+        for world in findings.study.worlds
+        for basis, name in EVIDENCE.items()
+        if (found := table.get(headline, world, "", basis))
+    )
+
+
+def together(findings: ExtremesFindings) -> pd.DataFrame:
+    interval = findings.answers.interval
+    return pd.DataFrame(
+        {
+            "World": _heading(findings, world),
+            NAMES["return_period"]: _split(rarity(interval("joint_return_period", world))),
+            NAMES["risk_ratio"]: _split(times(interval("joint_risk_ratio", world))),
         }
         for world in findings.study.worlds
     )
 
 
-def synthesis(findings: ExtremesFindings) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"World": _heading(findings, world), "Evidence": group.capitalize()}
-        | _changes(
-            Words(findings), intensity, findings.answers.interval("risk_ratio", world, "", group)
-        )
-        for world in findings.study.worlds
-        for group in ("observations", "models", "weighted", "unweighted")
-        if pd.notna(
-            (intensity := findings.answers.interval("intensity_change", world, "", group)).estimate
-        )
-    )
-
-
 def emitters(findings: ExtremesFindings) -> pd.DataFrame:
-    effect = f"Effect, {Words(findings).answer_units}".rstrip(", ")
+    effect = Words(findings).label("Effect", findings.study.headline)
     return pd.DataFrame(
         {
             "World": _heading(findings, each["world"]),
@@ -134,9 +131,9 @@ def emitters(findings: ExtremesFindings) -> pd.DataFrame:
             "Global warming, °C": figures(each["warming"]),
             "Share of all warming": percentage(each["share_of_total"]),
             "Share of these emitters": percentage(each["share"]),
-            effect: with_limits(each["effect"]),
-            "Ratio, removed": _split(times(each["risk_ratio"])),
-            "Ratio, added": _split(times(each[ADDED])),
+            effect: with_limits(each["effect"].interval),
+            "Ratio, removed": _split(times(each["risk_ratio"].interval)),
+            "Ratio, added": _split(times(each[ADDED].interval)),
         }
         for each in findings.each_emitter
     )
@@ -147,6 +144,7 @@ def models(findings: ExtremesFindings) -> pd.DataFrame:
     cells = {
         "Use": table["included"].map({True: "Included", False: "Left out"}),
         "Model": table["model"],
+        "Runs": table["runs"].astype("str"),
         "Grade": table["grade"],
         "Warming": table["covariate"],
         "Why it is left out": table["reason"],
@@ -168,24 +166,4 @@ def simulation(findings: ExtremesFindings) -> pd.DataFrame:
             "World": table["world"].map(lambda world: world and Words(findings).title(world)),
             **{title: table[name].map(percent) for name, title in shares.items()},
         }
-    )
-
-
-def checks(findings: ExtremesFindings) -> pd.DataFrame:
-    """A check that is the same in every world is shown once."""
-    table = findings.checks
-    is_shared = table.groupby(["check", "reason"])["world"].transform("size") == len(
-        findings.study.worlds
-    )
-    worlds = table["world"].map(Words(findings).title).mask(is_shared, "Every world")
-    cells = {
-        "World": worlds,
-        "Check": table["title"] + "\n" + table["limits"],
-        "Finding": table["reason"],
-        "Status": table["status"],
-    }
-    return (
-        pd.DataFrame(cells)
-        .loc[is_shared.sort_values(ascending=False, kind="stable").index]
-        .drop_duplicates()
     )

@@ -7,12 +7,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
-from butfor.kinds.extremes.climate import WARMING
 from butfor.kinds.extremes.curve import CHOICES
+from butfor.kinds.extremes.estimates import units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
+from butfor.kinds.extremes.report.exhibits import EVIDENCE
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice, panels, wrapped
 from butfor.report.names import BLUE, GREEN, GREY, INK, ORANGE, PALE, PINK, SKY, VERMILION
+from butfor.report.words import capital
 
 OTHER_SETS = [SKY, GREEN, ORANGE, PINK]
 GROUP_COLOURS = {
@@ -30,10 +32,10 @@ PLAIN = FuncFormatter(lambda value, _: f"{value:,.0f}" if 1 <= value < 1e6 else 
 def series(findings: ExtremesFindings) -> Figure:
     study, words, figure = findings.study, Words(findings), new_figure(3.0, NARROW)
     axes, column = figure.subplots(), "days" if study.counts_days else "value"
-    keys = {}
+    keys, shown = {}, np.asarray if study.counts_days else words.shown
     for number, (name, rows) in enumerate(findings.years.groupby("dataset", sort=False)):
         colour = OTHER_SETS[(number - 1) % len(OTHER_SETS)] if number else GREY
-        values = rows[column].where(rows["complete"])
+        values = shown(rows[column].where(rows["complete"]))
         axes.plot(rows["year"], values, color=colour, marker="o", markersize=2.5, linewidth=0.6)
         keys[name] = key(colour)
     years = findings.years.loc[findings.years["dataset"] == findings.main["dataset"], "year"]
@@ -47,10 +49,12 @@ def series(findings: ExtremesFindings) -> Figure:
             f"Fitted 1-in-{period}-year level": (curves[curves["return_period"] == period], style)
             for period, style in ((2, "-"), (20, "--"))
         }
-        axes.plot(findings.climate.year, findings.main["event"], "*", color=INK, markersize=11)
+        axes.plot(
+            findings.climate.year, shown(findings.main["event"]), "*", color=INK, markersize=11
+        )
         keys["The event"] = key(INK, marker="*", markersize=9)
     for label, (line, style) in lines.items():
-        axes.plot(line["year"], line["level"], style, color=VERMILION)
+        axes.plot(line["year"], shown(line["level"]), style, color=VERMILION)
         keys[label] = key(VERMILION, marker="", linestyle=style)
     axes.set_ylabel("Days" if study.counts_days else _value_label(words))
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
@@ -59,14 +63,16 @@ def series(findings: ExtremesFindings) -> Figure:
 
 
 def _value_label(words: Words) -> str:
-    return wrapped(f"{words.index[0].upper()}{words.index[1:]}, {words.units}".rstrip(", "), 34)
+    return wrapped(f"{capital(words.index)}, {words.units}".rstrip(", "), 34)
 
 
 def return_levels(findings: ExtremesFindings) -> Figure:
     study, words = findings.study, Words(findings)
     if study.counts_days:
         return notice("Counted days have no return levels.")
-    curves, main = findings.observed.curves, findings.main
+    curves, event = findings.observed.curves.copy(), words.shown(findings.main["event"])
+    values = ["level", "lower", "upper", "moved"]
+    curves[values] = words.shown(curves[values])
     figure, grid = panels(
         map(words.title, study.worlds), height=2.5, columns=1, width=NARROW, sharey=True
     )
@@ -74,19 +80,25 @@ def return_levels(findings: ExtremesFindings) -> Figure:
     longest = np.clip(10 * period, 1000, 100_000)
     keys = {f"The climate of {findings.climate.year}": key(VERMILION, linestyle="-")}
     for axes, (world, change) in zip(grid, findings.climate.changes.items(), strict=True):
-        label, other = ("A warmer world", PINK) if change > 0 else ("A cooler world", BLUE)
+        label, other = (
+            ("A warmer world", PINK)
+            if change > 0
+            else ("A cooler world" if change else "The other world", BLUE)
+        )
         keys[label] = key(other, linestyle="-")
-        for name, shift, colour in ((TODAY, 0, VERMILION), (world, change, other)):
-            line = curves[curves["world"] == name]
-            ends = line[["lower", "upper"]].clip(upper=1e9).to_numpy().T
-            axes.fill_betweenx(line["level"], *ends, color=colour, alpha=0.2, linewidth=0)
-            axes.plot(line["return_period"], line["level"], color=colour)
-            axes.plot(*_ranked(findings, shift), "o", color=colour, markersize=2.2)
-        axes.axhline(main["event"], color=INK, linewidth=0.8, linestyle="--")
+        for name, colour in ((TODAY, VERMILION), (world, other)):
+            own = curves[(curves["world"] == name) & (curves["return_period"] <= 2 * longest)]
+            periods = own["return_period"]
+            axes.fill_between(
+                periods, own["lower"], own["upper"], color=colour, alpha=0.2, linewidth=0
+            )
+            axes.plot(periods, own["level"], color=colour)
+            axes.plot(periods, own["moved"], "o", color=colour, markersize=2.2)
+        axes.axhline(event, color=INK, linewidth=0.8, linestyle="--")
         axes.set(xscale="log", xlim=(1, longest), xlabel="Return period, years")
         axes.xaxis.set(major_formatter=PLAIN, minor_formatter=NullFormatter())
     shown = curves.loc[curves["world"].notna() & (curves["return_period"] <= longest), "level"]
-    low, high = min(shown.min(), main["event"]), max(shown.max(), main["event"])
+    low, high = min(shown.min(), event), max(shown.max(), event)
     grid[0].set(
         ylim=(low - 0.08 * (high - low), high + 0.08 * (high - low)), ylabel=_value_label(words)
     )
@@ -94,70 +106,58 @@ def return_levels(findings: ExtremesFindings) -> Figure:
     return figure
 
 
-def _ranked(findings: ExtremesFindings, change: float) -> tuple[np.ndarray, np.ndarray]:
-    """The first data set's years, moved to one climate, at the return periods of their ranks."""
-    study, main, climate = findings.study, findings.main, findings.climate
-    years = findings.years[
-        (findings.years["dataset"] == main["dataset"]) & findings.years["complete"]
-    ]
-    years = years.merge(climate.covariates).assign(**{WARMING: lambda rows: rows[WARMING] - change})
-    trends = main[["trend", *climate.names[1:]]].to_numpy(dtype=float)
-    effects = (
-        years[climate.names].to_numpy()
-        @ trends
-        / (main["location"] if study.link == "scale" else 1)
-    )
-    values = np.sort(study.model.moved(years["value"].to_numpy(), -effects))[:: -study.sign]
-    return (len(values) + 1) / np.arange(1, len(values) + 1), values
-
-
 def synthesis(findings: ExtremesFindings) -> Figure:
     words = Words(findings)
     worlds = [world for world in findings.study.worlds if findings.basis(world) != "observations"]
     if not worlds:
         return notice("No climate model is combined with the observations.")
-    tables = [pick(findings.synthesis, "intensity_change", world) for world in worlds]
-    heights = [0.135 * len(table) + 0.9 for table in tables]
+    headline = findings.study.headline
+    tables = [
+        [_evidence(findings, name, world) for name in (headline, "risk_ratio")] for world in worlds
+    ]
+    heights = [0.135 * len(table) + 0.9 for table, _ in tables]
     figure = new_figure(sum(heights))
     grid = figure.subplots(len(worlds), 2, sharey="row", height_ratios=heights, squeeze=False)
-    for (left, right), world, table in zip(grid, worlds, tables, strict=True):
+    for (left, right), world, (table, ratios) in zip(grid, worlds, tables, strict=True):
         table = table.assign(place=range(len(table)))
-        ratios = pick(findings.synthesis, "risk_ratio", world).merge(
-            table[["group", "name", "place"]]
-        )
+        ratios = ratios.merge(table[["group", "name", "place"]])
+        ratios[INTERVAL] = ratios[INTERVAL].clip(1e-9, 1e9)
         _bars(left, table, neutral=0)
         _bars(right, ratios, neutral=1)
         left.set_yticks(table["place"], [name[:34] for name in table["name"]], fontsize=6.5)
-        left.set(
-            ylim=(len(table) - 0.3, -0.7),
-            xlabel=f"Change of intensity, {words.change_units}".rstrip(", "),
-        )
+        left.set(ylim=(len(table) - 0.3, -0.7), xlabel=words.label("Change", headline))
         left.set_title(wrapped(words.title(world), 40))
-        ends = (
-            np.clip([ratios["lower"].min(), ratios["upper"].max(), 1], 1e-4, 1e6)
-            if len(ratios)
-            else np.ones(1)
+        ends = np.clip([ratios["lower"].min(), ratios["upper"].max(), 1], 1e-4, 1e6)
+        right.set(
+            xscale="log",
+            xlim=(np.nanmin(ends) / 2, np.nanmax(ends) * 2),
+            xlabel="Probability ratio",
         )
-        right.set(xscale="log", xlim=(ends.min() / 2, ends.max() * 2), xlabel="Probability ratio")
         right.xaxis.set(major_formatter=PLAIN, minor_formatter=NullFormatter())
+        for place in ratios.loc[ratios["stand_in"].eq(1), "place"]:
+            right.text(1.01, place, "*", va="center", transform=right.get_yaxis_transform())
     return figure
+
+
+def _evidence(findings: ExtremesFindings, quantity: str, world: str) -> pd.DataFrame:
+    """Each data set and model, and then the table's answers."""
+    members = pick(findings.synthesis, quantity, world).query("group in ('dataset', 'model')")
+    members[INTERVAL] /= units_of(quantity, findings.study)[1]
+    groups = pd.DataFrame(
+        {"group": basis, "name": name, **found.interval._asdict()}
+        for basis, name in EVIDENCE.items()
+        if (found := findings.answers.get(quantity, world, "", basis))
+    )
+    has_several = members["group"].duplicated(keep=False) | (members["group"] == "model")
+    return pd.concat([members[has_several], groups], ignore_index=True)
 
 
 def _bars(axes: Axes, rows: pd.DataFrame, *, neutral: float) -> None:
     colours = rows["group"].map(GROUP_COLOURS).tolist()
     axes.axvline(neutral, color=GREY, linewidth=0.8)
-    axes.hlines(
-        rows["place"], rows["wide_lower"], rows["wide_upper"], colors=colours, linewidth=0.8
-    )
     axes.hlines(rows["place"], rows["lower"], rows["upper"], colors=colours, linewidth=5)
-    axes.plot(
-        rows["estimate"],
-        rows["place"],
-        "o",
-        color="white",
-        markeredgecolor=INK,
-        markersize=3.5,
-        markeredgewidth=0.6,
+    axes.scatter(
+        rows["estimate"], rows["place"], 12, "white", edgecolors=INK, linewidths=0.6, zorder=3
     )
     axes.tick_params(axis="y", length=0)
 
@@ -166,6 +166,7 @@ def specifications(findings: ExtremesFindings) -> Figure:
     world, words = next(iter(findings.study.worlds)), Words(findings)
     rows = pick(findings.curve, findings.study.headline, world).dropna(subset=INTERVAL)
     rows = rows.sort_values("estimate", kind="stable", ignore_index=True)
+    rows[INTERVAL] /= units_of(findings.study.headline, findings.study)[1]
     marks = {
         label.format(value).replace("1 days", "1 day") if value == 1 else label.format(value): rows[
             choice
@@ -185,7 +186,7 @@ def specifications(findings: ExtremesFindings) -> Figure:
         rows.index, rows["lower"], rows["upper"], colors=list(colours), alpha=0.45, linewidth=1
     )
     top.scatter(rows.index, rows["estimate"], c=colours, s=6, zorder=3)
-    top.set_ylabel(f"Change, {words.answer_units}".rstrip(", "))
+    top.set_ylabel(words.label("Change", findings.study.headline))
     for place, is_chosen in enumerate(marks.values()):
         bottom.axhline(place, color=PALE, linewidth=0.6, zorder=0)
         bottom.scatter(

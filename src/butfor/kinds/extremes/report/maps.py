@@ -7,6 +7,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from butfor.kinds.extremes.answers import pick
+from butfor.kinds.extremes.estimates import units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice
@@ -19,55 +21,56 @@ SMALLEST_MARGIN = 2  # degrees
 
 
 def place_map(findings: ExtremesFindings) -> Figure:
-    """The change of intensity in the study's first world."""
-    places, world = (
-        findings.places.dropna(subset=["latitude", "longitude"]),
-        next(iter(findings.study.worlds)),
-    )
-    changes = places[(places["quantity"] == "intensity_change") & (places["world"] == world)]
+    """The change of intensity in the study's first world: by each record, and as answered."""
+    study, places = findings.study, findings.places.dropna(subset=["latitude", "longitude"])
+    changes = pick(places, "intensity_change", next(iter(study.worlds))).set_index("place")
+    titles = {
+        "record_estimate": "Each record alone",
+        "estimate": "With its neighbours and any models",
+    }
     places = places.drop_duplicates("place").set_index("place")
-    places["estimate"] = changes.set_index("place")["estimate"]
+    places[list(titles)] = changes[list(titles)] / units_of("intensity_change", study)[1]
     if places["estimate"].isna().all():
         return notice("A map needs a grid, or stations with coordinates.")
-    east, north = together(places["longitude"]), places["latitude"]
-    (west_end, east_end), (south_end, north_end) = _extent(east), np.clip(_extent(north), -90, 90)
-    aspect = aspect_of((south_end, north_end))
-    height = 0.85 * NARROW * aspect * (north_end - south_end) / (east_end - west_end)
-    figure = new_figure(float(np.clip(height, 1.3, 3.6)) + 1.3, NARROW)
+    if study.method == "wwa":
+        del titles["estimate"]
+    places["longitude"] = together(places["longitude"])
+    across, up = _extent(places["longitude"]), np.clip(_extent(places["latitude"]), -90, 90)
+    height = 0.8 * NARROW * aspect_of(tuple(up)) * np.ptp(up) / np.ptp(across)
+    figure = new_figure(len(titles) * (float(np.clip(height, 1.3, 2.4)) + 0.3) + 1.2, NARROW)
     figure.set_layout_engine("compressed")
-    axes, largest = figure.subplots(), places["estimate"].abs().quantile(0.98) or 1
-    shades = ScalarMappable(
-        Normalize(-largest, largest), COLOURS.get(findings.study.hazard, "RdBu_r")
-    )
-    colours, is_fitted = shades.to_rgba(places["estimate"].to_numpy()), places["estimate"].notna()
-    size = float(np.clip(6000 / len(places), 6, 60))
-    if findings.study.is_grid:
-        axes.add_collection(
-            PolyCollection(_cells(east, north), facecolors=colours, edgecolors="face")
-        )
-    else:
-        axes.scatter(
-            east[is_fitted],
-            north[is_fitted],
-            size,
-            colours[is_fitted],
-            edgecolors=GREY,
-            linewidths=0.4,
-            zorder=3,
-        )
-    found = places["is_discovery"].astype(bool)
-    axes.scatter(
-        east[found], north[found], size / 7, INK, edgecolors="white", linewidths=0.3, zorder=4
-    )
-    axes.scatter(
-        east[~is_fitted], north[~is_fitted], size / 2, GREY, marker="x", linewidths=0.7, zorder=3
-    )
-    axes.locator_params(nbins=4)
-    frame_map(axes, (west_end, east_end), (south_end, north_end))
-    label = f"Change of intensity, {Words(findings).change_units}".rstrip(", ")
-    figure.colorbar(shades, ax=axes, label=label, extend="both", shrink=0.8, location="bottom")
-    keys = {"Stands out from chance": key(INK, markersize=2.5)}
-    legend(figure, keys | ({} if is_fitted.all() else {"Not fitted": key(GREY, marker="x")}))
+    grid = figure.subplots(len(titles), squeeze=False, sharex=True)[:, 0]
+    largest = np.nanquantile(places[list(titles)].abs(), 0.98) or 1
+    shades = ScalarMappable(Normalize(-largest, largest), COLOURS.get(study.hazard, "RdBu_r"))
+    size = float(np.clip(4000 / len(places), 4, 50))
+    for axes, (column, title) in zip(grid, titles.items(), strict=True):
+        own = places.dropna(subset=column)
+        colours, spots = shades.to_rgba(own[column].to_numpy()), (own["longitude"], own["latitude"])
+        if study.is_grid:
+            axes.add_collection(
+                PolyCollection(_cells(*spots), facecolors=colours, edgecolors="face")
+            )
+        else:
+            axes.scatter(*spots, size, colours, edgecolors=GREY, linewidths=0.4, zorder=3)
+        axes.set_title(title)
+        axes.locator_params(nbins=4)
+        frame_map(axes, across, tuple(up))
+    marks = {
+        "Stands out from chance": (places["is_discovery"], INK, ".", size / 3),
+        "Odd among its neighbours": (places["is_odd"], INK, "+", 2 * size),
+        "Not fitted": (places["estimate"].isna(), GREY, "x", size / 2),
+    }
+    keys = {}
+    for name, (is_marked, colour, marker, area) in marks.items():
+        if len(own := places[is_marked]):
+            grid[0].scatter(
+                own["longitude"], own["latitude"], area, colour, marker, linewidths=0.7, zorder=4
+            )
+            keys[name] = key(colour, marker=marker)
+    label = Words(findings).label("Change of intensity", "intensity_change")
+    figure.colorbar(shades, ax=grid, label=label, extend="both", shrink=0.8, location="bottom")
+    if keys:
+        legend(figure, keys)
     return figure
 
 

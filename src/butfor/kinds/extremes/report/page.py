@@ -1,16 +1,15 @@
 """report.html: one file, with its figures inside."""
 
-import math
-
 from butfor.answers.interval import Interval
-from butfor.climate.builtin import HUMAN_CITATION
+from butfor.climate.builtin import HUMAN_CITATION, PATTERN_CITATION, SCALING_CITATION
 from butfor.climate.emissions import RESPONSE_CITATION
 from butfor.kinds.extremes.findings import ExtremesFindings
+from butfor.kinds.extremes.physics import SEASONAL
 from butfor.kinds.extremes.report import exhibits
-from butfor.kinds.extremes.report.wording import Words
+from butfor.kinds.extremes.report.wording import Words, likelier
 from butfor.messages import listed
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import counted, times
+from butfor.report.numbers import counted
 from butfor.report.opening import FIRE_CITATION, Finding, Opening
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
@@ -21,17 +20,18 @@ PLAIN_REASONS = {
     "fit": "The record does not follow the curve that was fitted to it.",
     "break": "The record has a step, as a moved station can cause, that may pass for warming or "
     "hide it.",
-    "persistence": "The years run in spells, so the interval is too narrow.",
+    "persistence": "Each year resembles the last, so the interval is too narrow.",
     "spread": "Rare events seem to change by another amount than ordinary years.",
-    "failures": "Many of the refits behind the interval gave no answer.",
+    "failures": "Many of the trials behind the interval gave no answer.",
     "coverage": "In tests on records like this one, the interval proved too narrow.",
     "choices": "The answer depends on how the event was defined or fitted.",
-    "reach": "That world lies far outside the range of warming in the record.",
-    "agreement": "Observations and climate models disagree.",
+    "reach": "That world lies far outside the range of warming that the evidence covers.",
+    "agreement": "The record and the climate models disagree.",
+    "neighbours": "Stations that are out of step with their neighbours move the answer.",
 }
 PROTOCOL = (
-    "World Weather Attribution's protocol (Philip et al. 2020), and its way to combine "
-    "observations and climate models (Otto et al. 2024)."
+    "World Weather Attribution's protocol (Philip et al. 2020, doi:10.5194/ascmo-6-177-2020), and "
+    "its way to combine observations and models (Otto et al. 2024, doi:10.5194/ascmo-10-159-2024)."
 )
 
 
@@ -49,7 +49,9 @@ def render_page(findings: ExtremesFindings, provenance: Provenance, **figures: b
 
 def opening_of(findings: ExtremesFindings) -> Opening:
     study, words = findings.study, Words(findings)
-    warming = [HUMAN_CITATION, *[RESPONSE_CITATION] * bool(study.emitters)]
+    warming = [HUMAN_CITATION, RESPONSE_CITATION] if study.emitters else [HUMAN_CITATION]
+    if source := findings.source:
+        warming.append(PATTERN_CITATION if SEASONAL in source else SCALING_CITATION)
     if own := study.covariate:
         warming.append(f"The trend follows the column {own.column} of {own.table or 'the table'}.")
     if any(world.warming is not None for world in study.worlds.values()):
@@ -62,15 +64,14 @@ def opening_of(findings: ExtremesFindings) -> Opening:
         findings=[_finding(findings, world) for world in study.worlds],
         data=_data(findings),
         limits=[
-            "It is about weather of this kind and rarity. It does not show that this very event "
-            "would not have happened without warming.",
-            "It is about the weather alone, and says nothing of the harm that it did.",
+            "It is about weather of this kind and rarity. It shows neither that this very event "
+            "needed warming, nor what harm it did.",
             words.basis(next(iter(study.worlds))),
             "It does not allow for a place or season that was chosen because the event fell there.",
         ],
         citations={
             "Warming": warming,
-            "Methods": [PROTOCOL, *[FIRE_CITATION] * bool(study.fire_weather)],
+            "Methods": [PROTOCOL, FIRE_CITATION] if study.fire_weather else [PROTOCOL],
         },
     )
 
@@ -87,21 +88,24 @@ def _finding(findings: ExtremesFindings, world: str) -> Finding:
         answer=answer,
         interval=interval,
         brief=words.brief(world),
+        claim="The answer"
+        if findings.answers.headlines[world].interval.excludes(0)
+        else "The interval, which allows for no change,",
         picture=(_days if findings.study.counts_days else _years)(findings, world),
     )
 
 
 def _years(findings: ExtremesFindings, world: str) -> Picture | None:
     """The other world's count follows from the event's rarity and the ratio, so the three agree."""
-    words, ratio = Words(findings), findings.ratio(world)
+    words, ratio = Words(findings), findings.answers.interval("risk_ratio", world)
     chance, is_warmer = (
-        1 / findings.seen("return_period").estimate,
+        1 / findings.answers.interval("return_period").estimate,
         findings.climate.changes[world] > 0,
     )
     if not (counts := Frequencies.by_ratio(chance, ratio, is_warmer=is_warmer, is_share=True)):
         return None
     title = f"Years at least as extreme, among every {counts.per:,}"
-    said = f"The warmer world makes it {times(ratio, limits=False)} as likely. "
+    said = f"The warmer world makes it {likelier(ratio)}. "
     note = said if counts.differ else ""
     return Picture(
         counts,
@@ -114,10 +118,11 @@ def _years(findings: ExtremesFindings, world: str) -> Picture | None:
 
 def _days(findings: ExtremesFindings, world: str) -> Picture | None:
     """The two counts differ by the answer."""
-    words, is_local = Words(findings), findings.study.worlds[world].warming is not None
-    known = findings.seen("days_observed" if is_local else "days_today").estimate
-    sign = math.copysign(1, findings.climate.changes[world])
-    estimate, *limits = (known + sign * extra for extra in findings.answer(world))
+    words, known = Words(findings), findings.answers.interval("days_compared", world).estimate
+    sign = 1 if findings.climate.changes[world] > 0 else -1
+    estimate, *limits = (
+        known + sign * extra for extra in findings.answers.interval("extra_days", world)
+    )
     if not (counts := Frequencies.of(known, Interval(estimate, *sorted(limits)), is_share=False)):
         return None
     title = f"Such days in {counted(counts.per, 'year')}"
@@ -127,25 +132,32 @@ def _days(findings: ExtremesFindings, world: str) -> Picture | None:
 def _data(findings: ExtremesFindings) -> str:
     study, main, words = findings.study, findings.main, Words(findings)
     years = findings.years[findings.years["dataset"] == main["dataset"]]
-    places, others = findings.places["place"].nunique(), len(findings.observed.fits) - 1
     gaps, models = years.loc[~years["complete"], "year"], findings.ensemble.models
     said = [
-        f"The answer rests on {counted(main['years'], 'year')} of {main['dataset']}, from "
-        f"{years['year'].min()} to {years['year'].max()}",
-        f", averaged over {counted(places, 'cell' if study.is_grid else 'station')}" * bool(places),
-        f", and on {counted(others, 'other data set')}" * bool(others),
-        f". Left out for gaps: {listed(gaps, most=8)}."
-        if len(gaps)
-        else ". No year was left out for gaps.",
+        f"The record is {counted(main['years'], 'year')} of {main['dataset']}, from "
+        f"{years['year'].min()} to {years['year'].max()}."
     ]
+    if others := len(findings.observed.fits) - 1:
+        said.append(f"It is pooled with {counted(others, 'other data set')}.")
+    if places := findings.places["place"].nunique():
+        said.append(
+            f"It is a mean over {counted(places, 'grid cell' if study.is_grid else 'station')}."
+        )
+    said.append(
+        f"Left out for gaps: {listed(gaps, most=8)}."
+        if len(gaps)
+        else "No year was left out for gaps."
+    )
     if study.where:
-        said.append(f" Only rows with {' and '.join(map(str, study.where))} count.")
+        said.append("The study chose a part of its table, as the section on the record says.")
     if len(models):
         said.append(
-            f" Of {counted(len(models), 'climate model')}, {models['included'].sum()} were used."
+            f"Of {counted(len(models), 'climate model')}, {models['included'].sum()} were used."
         )
+    if source := findings.source:
+        said.append(f"The built-in climate models are for {source}.")
     if not study.counts_days and words.event_date:
         said.append(
-            f" The event {'ended' if study.index.days > 1 else 'fell'} on {words.event_date}."
+            f"The event {'ended' if study.index.days > 1 else 'fell'} on {words.event_date}."
         )
-    return "".join(said)
+    return " ".join(said)

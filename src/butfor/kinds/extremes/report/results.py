@@ -4,12 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.answers.interval import Interval
+from butfor.answers.table import Answer
 from butfor.kinds.extremes import wwa_files
-from butfor.kinds.extremes.answers import INTERVAL, TODAY, interval_of, pick
+from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
 from butfor.kinds.extremes.climate import FURTHER
-from butfor.kinds.extremes.emitters import ADDED
-from butfor.kinds.extremes.estimates import SAMPLING
+from butfor.kinds.extremes.estimates import OBSERVATIONS, SAMPLING, in_standard_units
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.numbers import times
@@ -18,6 +17,7 @@ from butfor.study.checks import reasons
 
 Record = dict[str, Any]
 MEMBERS = ("dataset", "model")
+PARAMETERS = ("location", "scale", "shape", "trend", "widening", "bound", "aic")
 
 
 def results_of(findings: ExtremesFindings) -> Record:
@@ -25,7 +25,6 @@ def results_of(findings: ExtremesFindings) -> Record:
     sets = {
         fit["dataset"]: _dataset(findings, fit) for fit in findings.observed.fits.to_dict("records")
     }
-    own = findings.observed.answers
     return {
         "hazard": study.hazard,
         "method": study.method,
@@ -42,7 +41,7 @@ def results_of(findings: ExtremesFindings) -> Record:
         },
         "fit": sets[findings.main["dataset"]]["fit"],
         "return_period": None,
-        **{name: findings.seen(name)._asdict() for name in _quantities(own, TODAY)},
+        **_intervals(findings, TODAY),
         "worlds": {world: _world(findings, world) for world in study.worlds},
         "datasets": sets,
         "models": {
@@ -63,10 +62,18 @@ def _records(table: pd.DataFrame) -> list[Record]:
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
-def _quantities(answers: pd.DataFrame, world: str) -> list[str]:
-    """But for the fit's own parameters."""
-    found = answers.loc[answers["world"] == world, "quantity"].unique()
-    return [name for name in found if name not in ("trend", "spread", "shape")]
+def _plain(findings: ExtremesFindings, value: object) -> Any:
+    """An answer as an interval in the standard units."""
+    return (
+        in_standard_units(value, findings.study)._asdict() if isinstance(value, Answer) else value
+    )
+
+
+def _intervals(findings: ExtremesFindings, world: str, part: str = "") -> Record:
+    """By quantity: the observations' own, where there is such a row."""
+    own = [each for each in findings.answers if (each.world, each.part) == (world, part)]
+    own.sort(key=lambda each: each.basis == OBSERVATIONS)
+    return {each.quantity: _plain(findings, each) for each in own}
 
 
 def _count(answers: pd.DataFrame, by: str) -> Record:
@@ -88,10 +95,10 @@ def _dataset(findings: ExtremesFindings, fit: Record) -> Record:
     years = findings.years[findings.years["dataset"] == fit["dataset"]]
     parameters = None
     if not study.counts_days:
-        further = {key.removeprefix(FURTHER): fit[key] for key in findings.climate.names[1:]}
+        further = {key.removeprefix(FURTHER): fit[key] for key in fit if key.startswith(FURTHER)}
         parameters = {
             **{"distribution": study.distribution, "link": study.link, "tail": study.tail},
-            **{key: fit[key] for key in ("location", "scale", "shape", "trend", "bound", "aic")},
+            **{key: fit[key] for key in PARAMETERS},
             "covariates": further,
         }
     return {
@@ -104,37 +111,33 @@ def _dataset(findings: ExtremesFindings, fit: Record) -> Record:
 
 
 def _world(findings: ExtremesFindings, world: str) -> Record:
-    words, verdict = Words(findings), findings.verdict(world)
-    seen = {
-        name: findings.seen(name, world)._asdict()
-        for name in _quantities(findings.observed.answers, world)
-    }
-    seen["risk_ratio"]["text"] = times(findings.seen("risk_ratio", world))
-    seen["intensity_change"]["units"] = (
-        "percent" if findings.study.link == "scale" else findings.study.units
+    study, words, answers = findings.study, Words(findings), findings.answers
+    lead, seen = answers.headlines[world], _intervals(findings, world)
+    seen["risk_ratio"]["text"] = times(answers.interval("risk_ratio", world, "", OBSERVATIONS))
+    seen["intensity_change"]["units"] = study.change_units
+    units = lead.units if study.counts_days else study.change_units
+    answer = {"quantity": lead.quantity, "basis": lead.basis, "units": units} | _plain(
+        findings, lead
     )
-    synthesis = {
-        quantity: {
-            f"{group}s_used" if group in MEMBERS else group: len(rows)
-            if group in MEMBERS
-            else interval_of(rows)._asdict()
-            for group, rows in pick(findings.synthesis, quantity, world).groupby(
-                "group", sort=False
-            )
-        }
-        for quantity in ("intensity_change", "risk_ratio")
-    }
-    answer = {"quantity": findings.study.headline, "basis": findings.basis(world)}
+    ratio = answers.interval("risk_ratio", world)
+    if world in study.emitters:
+        own = [each for each in _emitters(findings) if each["world"] == world]
+        seen |= {"sampling": _intervals(findings, world, SAMPLING), "emitters": own}
     return {
         "title": words.title(world),
         "change": findings.climate.changes[world],
         "question": words.question(world),
         "statement": words.answer(world),
-        "answer": None if verdict == "unsupported" else answer | findings.answer(world)._asdict(),
+        "answer": None if lead.withheld else answer,
+        "answer_ratio": None if lead.withheld else ratio._asdict() | {"text": times(ratio)},
         **seen,
-        **(_emitters(findings, world) if world in findings.study.emitters else {}),
-        "synthesis": None if findings.basis(world) == "observations" else synthesis,
-        "verdict": verdict,
+        "synthesis": None
+        if lead.basis == OBSERVATIONS
+        else {
+            name: _synthesis(findings, name, world)
+            for name in dict.fromkeys([lead.quantity, "intensity_change", "risk_ratio"])
+        },
+        "verdict": lead.verdict,
         "reasons": reasons(findings.checks_of(world)),
         "checks": findings.checks_of(world)
         .set_index("check")[["value", "status", "reason"]]
@@ -142,19 +145,23 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
     }
 
 
-def _emitters(findings: ExtremesFindings, world: str) -> Record:
-    quantities = (findings.study.headline, "risk_ratio")
-    return {
-        "sampling": {
-            name: findings.answers.interval(name, world, SAMPLING)._asdict() for name in quantities
-        },
-        ADDED: findings.answers.interval(ADDED, world)._asdict(),
-        "emitters": [_plain(each) for each in findings.each_emitter if each["world"] == world],
-    }
+def _synthesis(findings: ExtremesFindings, quantity: str, world: str) -> Record:
+    """By group. Where WWA's synthesis is in force these are its rows, stand-ins and all."""
+    rows = pick(findings.synthesis, quantity, world)
+    is_member = rows["group"].isin(MEMBERS)
+    used = {f"{group}s_used": size for group, size in rows[is_member].value_counts("group").items()}
+    if findings.study.is_synthesised:
+        return used | rows[~is_member].set_index("group")[[*INTERVAL, "stand_in"]].to_dict("index")
+    own = (
+        each
+        for each in findings.answers
+        if (each.quantity, each.world, each.part) == (quantity, world, "")
+    )
+    return used | {each.basis: _plain(findings, each) for each in own}
 
 
-def _plain(emitter: Record) -> Record:
-    return {k: v._asdict() if isinstance(v, Interval) else v for k, v in emitter.items()}
+def _emitters(findings: ExtremesFindings) -> list[Record]:
+    return [{k: _plain(findings, v) for k, v in each.items()} for each in findings.each_emitter]
 
 
 def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
@@ -171,7 +178,7 @@ def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
         "places": findings.places,
     }
     if findings.each_emitter:
-        tables["emitters"] = pd.json_normalize(list(map(_plain, findings.each_emitter)), sep="_")
+        tables["emitters"] = pd.json_normalize(_emitters(findings), sep="_")
     texts = {name: csv_text(table) for name, table in tables.items()}
     return texts | {f"wwa_{name}": csv_text(table) for name, table in _for_wwa(findings).items()}
 
@@ -179,7 +186,7 @@ def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
 def _for_wwa(findings: ExtremesFindings) -> dict[str, pd.DataFrame]:
     if findings.study.counts_days:
         return {}
-    changes, link = findings.climate.published_changes, findings.study.link
+    changes, link = findings.climate.published_changes, findings.study.plain_link
     tables = {
         "observations": wwa_files.observed_table(findings.observed, changes, link),
         "models": wwa_files.models_table(

@@ -1,16 +1,19 @@
 """The question and its answer, in words that need no statistics."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from butfor.answers.interval import Interval
+from butfor.arrays import Floats
+from butfor.kinds.extremes.estimates import MODELS, OBSERVATIONS, WEIGHTED, units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.index import WHOLE_YEAR
-from butfor.report.numbers import UNDEFINED, level, number, span
+from butfor.report.numbers import UNDEFINED, level, number, readable_percent, span, times
+from butfor.report.words import capital
 from butfor.study.fire_weather import FIRE_INDICES
-from butfor.tables.units import Unit
 
 # The variable, and what it is when it is higher and when it is lower.
 WORDS = {
@@ -20,12 +23,11 @@ WORDS = {
     "drought": ("drought index", "higher", "lower"),
     "fire_weather": ("fire weather index", "higher", "lower"),
 }
-BASES = {
-    "weighted": "It combines observations with climate models, which have errors of their own.",
-    "models": "It rests on climate models alone, since nothing observes the future.",
-    "observations": "It rests on observations alone: no model confirms that warming is the cause.",
+LIMITS = {
+    WEIGHTED: "It leans on climate models, which have errors of their own.",
+    MODELS: "It rests on climate models alone, since nothing observes the future.",
+    OBSERVATIONS: "It rests on observations alone: no model confirms that warming is the cause.",
 }
-RATIO = "How likely in the warmer world, against the cooler"
 SPACE = "\N{NO-BREAK SPACE}"
 
 
@@ -48,6 +50,14 @@ def rarity(period: Interval) -> str:
     if math.isinf(period.upper):
         return f"1 in {figures(period.estimate)} years ({figures(period.lower)} or more)"
     return f"1 in {figures(period.estimate)} years ({limits(period)})"
+
+
+def likelier(ratio: Interval) -> str:
+    """Near 1, a ratio's digits say less than a percentage."""
+    if ratio.is_bounded and ratio.lower > 0 and 0.5 < ratio.estimate < 1.5:
+        side = "more" if ratio.estimate > 1 else "less"
+        return f"{readable_percent(abs(ratio.estimate - 1))} {side} likely"
+    return f"{times(ratio, limits=False)} as likely"
 
 
 def limits(interval: Interval, digits: int = 2) -> str:
@@ -73,27 +83,23 @@ class Words:
 
     @property
     def units(self) -> str:
-        study = self.findings.study
-        is_total = study.index.days > 1 or study.index.take == "sum"
-        return "mm a day" if study.is_rate and not is_total else study.units.replace("degC", "°C")
+        return self.findings.study.shown[0]
 
-    @property
-    def change_units(self) -> str:
-        return "%" if self.findings.study.link == "scale" else self.units
+    def label(self, title: str, quantity: str) -> str:
+        """Of a column or an axis."""
+        return f"{title}, {units_of(quantity, self.findings.study)[0]}".rstrip(", ")
 
-    @property
-    def answer_units(self) -> str:
-        return "days a year" if self.findings.study.counts_days else self.change_units
+    def shown(self, values: Floats) -> Floats:
+        """Readings in the report's units."""
+        unit = self.findings.study.shown[1]
+        return values / unit.size + unit.zero
 
-    def amount(self, value: float, given: float | None = None) -> str:
-        """With the user's own units too, where they gave the number in others."""
-        text = f"{figures(value, 3)}{SPACE}{self.units}".strip()
-        own = str(self.findings.study.variable.units).replace("deg", "°")
-        return (
-            text
-            if given is None or math.isclose(given, value)
-            else f"{given:g}{SPACE}{own} ({text})"
-        )
+    def amount(self, value: float) -> str:
+        """With the standard units too, where the question is in others."""
+        study, text = self.findings.study, f"{figures(self.shown(value), 3)}{SPACE}{self.units}"
+        if study.shown[1].size == 1:
+            return text.strip()
+        return f"{text} ({figures(value, 3)}{SPACE}{study.units.replace('deg', '°')})"
 
     @property
     def index(self) -> str:
@@ -105,27 +111,22 @@ class Words:
         season = "" if index.months == WHOLE_YEAR else f" in {index.season_name}"
         if study.counts_days:
             side = "at least" if study.sign > 0 else "at most"
-            threshold = self.amount(study.threshold, study.event.threshold)
-            return f"days{season} with a {variable} of {side} {threshold}"
+            return f"days{season} with a {variable} of {side} {self.amount(study.threshold)}"
         is_yearly = self.findings.series["date"].isna().all() and index.is_extreme
-        if is_yearly and study.variable.label:
-            return variable
-        run = f"{index.days}-day {'' if study.hazard == 'precipitation' else 'mean '}" * (
-            index.days > 1
-        )
-        if index.days == 1 and (self.findings.series["date"].dt.day > 1).any():
-            run = "daily "
+        run = "daily " if (self.findings.series["date"].dt.day > 1).any() else ""
+        if index.days > 1:
+            run = f"{index.days}-day {'' if study.hazard == 'precipitation' else 'mean '}"
         take = {"max": "highest", "min": "lowest", "mean": "mean", "sum": "total"}[index.take]
-        return f"{take} {run}{variable}{season}"
+        name = variable if is_yearly and study.variable.label else f"{take} {run}{variable}{season}"
+        if not (places := self.findings.places["place"].nunique()):
+            return name
+        area = "area" if study.is_grid else f"{places:,}-station"
+        return f"{area} mean of the {name}" if is_yearly else f"{area} mean's {name}"
 
     @property
     def event(self) -> str:
-        study, main = self.findings.study, self.findings.main
-        given, unit = study.event.value, study.reading.unit if study.reading else Unit()
-        if given is None and unit.size != 1 and not study.is_rate:  # inches or °F, but not kelvin
-            given = float(f"{main['event'] / unit.size + unit.zero:.4g}")
-        amount = self.amount(main["event"], given)
-        if study.event.value is not None or not main["has_event"]:
+        amount = self.amount(self.findings.main["event"])
+        if self.findings.study.event.value is not None or not self.findings.main["has_event"]:
             return f"a year whose {self.index} reaches {amount}"
         return f"the {self.index} of {self.season}, {amount}"
 
@@ -147,8 +148,13 @@ class Words:
 
     def world(self, name: str) -> str:
         world, change = self.findings.study.worlds[name], self.findings.climate.changes[name]
-        degrees = figures(abs(change)) if abs(change) < 0.1 else f"{abs(round(change, 2)):g}"
-        size = f"{degrees}{SPACE}°C {'warmer' if change > 0 else 'cooler'}"
+        scale, units = (1.8, "°F") if self.units == "°F" else (1, "°C")
+        degrees = abs(change) * scale
+        size = f"{figures(degrees) if degrees < 0.1 else f'{round(degrees, 2):g}'}{SPACE}{units}"
+        size += " warmer" if change > 0 else " cooler"
+        held = " and ".join(f"{key} at {value:g}" for key, value in world.covariates.items())
+        if held:
+            return f"a world {size} with {held}" if change else f"the same climate with {held}"
         if world.emitter:
             return f"a world {world.emitter.usual_title} ({size})"
         if world.warming is not None:
@@ -158,12 +164,14 @@ class Words:
         return f"a world {size}"
 
     def title(self, name: str) -> str:
-        described = self.world(name)
-        return self.findings.study.worlds[name].title or described[0].upper() + described[1:]
+        return self.findings.study.worlds[name].title or capital(self.world(name))
 
     def question(self, name: str) -> str:
         verb = "would more warming" if self.findings.climate.changes[name] > 0 else "did warming"
         verb = "did these emissions" if name in self.findings.study.emitters else verb
+        if causes := list(self.findings.study.worlds[name].covariates):
+            causes += ["warming"] if self.findings.climate.changes[name] else []
+            verb = f"did {' and '.join(causes)}"
         subject = f"the number of {self.index}" if self.findings.study.counts_days else self.event
         return f"How much {verb} change {subject}?"
 
@@ -178,29 +186,63 @@ class Words:
         return "in the record" if is_local else f"in the climate of {self.findings.climate.year}"
 
     def sentences(self, name: str) -> tuple[str, str]:
-        """The answer, and its interval."""
-        found, confidence = self.findings.answer(name), level(self.findings.settings.confidence)
+        """The finding, which follows the interval; and what must be read with it."""
+        found = self.findings.answers.headlines[name].interval
         estimate, lower, upper = (self._size(value, found) for value in found)
-        sides = [self.here(name), f"in {self.world(name)}"]
         is_future = self.findings.climate.changes[name] > 0
-        subject = f"An event this rare {'would be' if is_future else 'is'}"
+        warmer, cooler = [self.here(name), f"in {self.world(name)}"][:: -1 if is_future else 1]
+        subject = f"an event this rare {'would be' if is_future else 'is'} {estimate}"
         if self.findings.study.counts_days:
-            subject, estimate = (
-                f"There {'would be' if is_future else 'are'}",
-                f"{estimate} such days a year",
-            )
-        warmer, cooler = sides[::-1] if is_future else sides
-        doubt = ", so there may be no change at all" * (found.lower <= 0 <= found.upper)
-        return (
-            f"{subject} {estimate} {warmer} than {cooler}.",
-            f"The {confidence} interval runs from {lower} to {upper}{doubt}.",
+            subject = f"there {'would be' if is_future else 'are'} {estimate} such days a year"
+        best = f"{subject} {warmer} than {cooler}"
+        interval = (
+            f"{level(self.findings.settings.confidence)} interval runs from {lower} to {upper}"
         )
+        rest = "".join(f" {each}" for each in (*self._each_alone(name), *self._both(name)))
+        if found.excludes(0):
+            return f"{capital(best)}.", f"The {interval}.{rest}"
+        return (
+            "The evidence does not show a change.",
+            f"At the best estimate, {best}, but the {interval}.{rest}",
+        )
+
+    def _each_alone(self, name: str) -> Iterator[str]:
+        """So that nobody takes the models' answer for the record's."""
+        answers, lead = self.findings.answers, self.findings.answers.headlines[name]
+        record, models = (
+            answers.interval(lead.quantity, name, "", each) for each in (OBSERVATIONS, MODELS)
+        )
+        if lead.basis == WEIGHTED:
+            yield f"This weighs the record, which alone gives {self._told(record)},"
+            yield f"with climate models, which alone give {self._told(models)}."
+            if lead.interval.excludes(0) and not record.excludes(0):
+                yield "The record alone does not show a change."
+        elif lead.basis == MODELS:
+            yield "This is the answer of climate models alone."
+
+    def _both(self, name: str) -> Iterator[str]:
+        if together := self.findings.study.together:
+            period, ratio = (
+                self.findings.answers.interval(f"joint_{each}", name)
+                for each in ("return_period", "risk_ratio")
+            )
+            second = together.variable.label or WORDS[together.hazard][0]
+            change = (
+                f"The warmer world makes that {times(ratio)} as likely"
+                if ratio.excludes(1)
+                else "The evidence does not show that this has changed"
+            )
+            yield f"A year that also matches its {second} is {rarity(period)}. {change}."
+
+    def _told(self, found: Interval) -> str:
+        estimate, lower, upper = (self._size(value, found) for value in found)
+        return f"{estimate} ({span(lower, upper)})"
 
     def _size(self, value: float, among: Interval) -> str:
         study, size = self.findings.study, number(abs(value), _spec(among, 2))
         if study.counts_days:
             return f"{size} {'fewer' if value < 0 else 'more'}"
-        units = "%" if self.change_units == "%" else f"{SPACE}{self.units}".rstrip()
+        units = "%" if study.is_relative else f"{SPACE}{self.units}".rstrip()
         return f"{size}{units} {WORDS[study.hazard][1 + (value < 0)]}"
 
     def basis(self, name: str) -> str:
@@ -214,11 +256,12 @@ class Words:
             return (
                 "It moves the record by a local warming that the study assumes, and does not test."
             )
-        return BASES[self.findings.basis(name)]
+        return LIMITS[self.findings.basis(name)]
 
     def brief(self, name: str) -> str:
-        found = self.findings.answer(name)
+        found = self.findings.answers.headlines[name].interval
         estimate, lower, upper = (self._size(value, found) for value in found)
-        unit = " days a year" * self.findings.study.counts_days
+        unit = " days a year" if self.findings.study.counts_days else ""
         where = "there" if self.findings.climate.changes[name] > 0 else "than there"
-        return f"{estimate}{unit} {where} ({span(lower, upper)})"
+        told = f"{estimate}{unit} {where} ({span(lower, upper)})"
+        return told if found.excludes(0) else f"No change is shown: {told}"

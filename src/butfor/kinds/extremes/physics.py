@@ -1,0 +1,188 @@
+"""What climate models expect of an event's response to warming, and how a record updates it.
+
+A response is the event's change for each K of global warming: in its units, or where changes are
+relative, in its logarithm.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.integrate import cumulative_trapezoid
+from scipy.special import ndtri
+
+from butfor.answers.interval import Interval
+from butfor.arrays import Floats
+from butfor.climate.builtin import (
+    MARGIN,
+    extreme_scaling,
+    region_boxes,
+    regional_pattern,
+    regions,
+    regions_at,
+)
+from butfor.errors import ButforError
+from butfor.kinds.extremes.answers import (
+    Change,
+    Draws,
+    Quantities,
+    even_chances,
+    quantities,
+    summarised,
+)
+from butfor.kinds.extremes.settings import ExtremesStudy
+from butfor.messages import shown
+
+# How far real places stray from their region's models. benchmarks/extremes_decades.py tests it.
+STRAY = {"heat": 0.8, "cold": 0.9, "precipitation": 0.06}
+FREEDOM = 4  # of Student's t, whose heavy tails let a long record be heard
+FAULT_CHANCE = 0.05  # that a record's trend is not the warming's at all, as in a growing town
+FAULT_SPREAD = 5  # of such a trend, in scales of the prior
+OWN = ""  # the `source` of the study's own models
+SEASONAL = "the season's mean temperature"
+LONGEST_DOWNPOUR = 10  # days
+
+_SCORES = np.linspace(-6, 6, 241)
+_T_SCORES = stats.t.ppf(np.linspace(0, 1, 401)[1:-1], FREEDOM)
+_Z = stats.norm.ppf(0.975)
+
+D = TypeVar("D", bound=Draws)
+
+
+class Prior(NamedTuple):
+    mean: float
+    spread: float
+    """The models' standard deviation."""
+    stray: float
+    source: str
+    """In words, the index and the place of the built-in models."""
+
+    @property
+    def scale(self) -> float:
+        return float(np.hypot(self.spread, self.stray))
+
+    def of_models(self, chances: Floats) -> Floats:
+        """Quantiles of the models' own response."""
+        return np.asarray(stats.norm.ppf(chances, self.mean, self.spread))
+
+    def of_places(self, chances: Floats) -> Floats:
+        """Quantiles of a real place's."""
+        return np.asarray(stats.t.ppf(chances, FREEDOM, self.mean, self.scale))
+
+    def disagreement(self, record: Interval, confidence: float) -> float:
+        """The standard errors between a record's response and the models' own."""
+        facing = record.upper if self.mean > record.estimate else record.lower
+        error = (facing - record.estimate) / ndtri((1 + confidence) / 2)
+        return float(abs(self.mean - record.estimate) / np.hypot(self.spread, error))
+
+    def updated(self, record: Interval, chances: Floats) -> Floats:
+        """Quantiles of the posterior, given the `record`'s own response with 95% limits.
+
+        Its likelihood is a normal on each side, plus a floor for the chance that it is faulty.
+        Where it contradicts the models, the posterior thus spans both.
+        """
+        below, above = np.diff([record.lower, record.estimate, record.upper]) / _Z
+        near_record = record.estimate + _SCORES * np.where(_SCORES < 0, below, above)
+        grid = np.union1d(near_record, self.mean + self.scale * _T_SCORES)
+        errors = np.where(grid < record.estimate, below, above)
+        sound = np.exp(-(((grid - record.estimate) / errors) ** 2) / 2) / errors
+        faulty = 1 / np.hypot(FAULT_SPREAD * self.scale, (below + above) / 2)
+        prior = (1 + ((grid - self.mean) / self.scale) ** 2 / FREEDOM) ** (-(FREEDOM + 1) / 2)
+        density = prior * ((1 - FAULT_CHANCE) * sound + FAULT_CHANCE * faulty)
+        mass = cumulative_trapezoid(density, grid, initial=0)
+        return np.asarray(np.interp(chances, mass / mass[-1], grid))
+
+
+def in_force(
+    record: Draws, changes: Sequence[Change], prior: Prior | None, rng: np.random.Generator
+) -> Quantities:
+    """One record's answers as they would be reported. Those of today are its own."""
+    if not prior:
+        return quantities(record, changes)
+    return quantities(weighed(record, prior, rng), changes) | quantities(record, [])
+
+
+def weighed(record: D, prior: Prior, rng: np.random.Generator) -> D:
+    response = record.response
+    chances = even_chances(rng, len(response) - 1)
+    return record.given(prior.updated(summarised(response, 0.95), chances), rng)
+
+
+def by_world(priors: pd.DataFrame) -> dict[str, Prior]:
+    """Under WWA's synthesis none is applied, and they serve only to compare."""
+    return {world: Prior(*rest) for world, *rest, is_applied in priors.to_numpy() if is_applied}
+
+
+def usual_prior(series: pd.DataFrame, event: float, study: ExtremesStudy) -> Prior | None:
+    """The built-in one, for the place where the series lies."""
+    where = regions_of(study, *series.reindex(columns=["latitude", "longitude"]).iloc[0])
+    return built_in(study, where, event, is_monthly=is_monthly(series))
+
+
+def is_monthly(series: pd.DataFrame) -> bool:
+    days = series["date"].dropna().dt.day
+    return not days.empty and days.nunique() == 1
+
+
+def stray_of(study: ExtremesStudy, event: float) -> float:
+    """Nobody has measured it for drought or fire weather."""
+    return STRAY.get(study.hazard, 0) * _per_fraction(study, event)
+
+
+def _per_fraction(study: ExtremesStudy, event: float) -> float:
+    """Rain's response is known as a fraction, which a shift needs as an amount."""
+    return abs(event) if study.hazard == "precipitation" and not study.is_relative else 1
+
+
+def regions_of(study: ExtremesStudy, latitude: float, longitude: float) -> tuple[str, ...]:
+    """The study's own, or those whose boxes hold the place. None stands for all land."""
+    if not study.region:
+        return regions_at(latitude, longitude)
+    region = regional_pattern(study.region).region
+    if np.isfinite(latitude + longitude) and region not in regions_at(latitude, longitude, MARGIN):
+        raise ButforError(
+            f"`region` is {shown(study.region)}, but the record lies far outside it, at "
+            f"{latitude:.1f}, {longitude:.1f}. Correct either, or leave `region` out."
+        )
+    return (region,)
+
+
+def built_in(
+    study: ExtremesStudy, where: tuple[str, ...], event: float, *, is_monthly: bool = False
+) -> Prior | None:
+    """CMIP6's response in these regions. None where butfor has none for such an index."""
+    is_run = study.index.is_extreme and not is_monthly
+    if study.hazard not in STRAY or study.weather or study.method == "wwa":
+        return None
+    if study.hazard != "precipitation":
+        about, found = _of_temperature(study, where, is_run=is_run)
+    elif is_run and study.sign > 0 and study.index.days <= LONGEST_DOWNPOUR:
+        is_long = study.index.days > 2
+        about = "the wettest five days" if is_long else "the wettest day"
+        found = extreme_scaling("Rx5day" if is_long else "Rx1day", where) / 100
+        found *= _per_fraction(study, event)
+    else:
+        return None
+    spread = np.sqrt((found["sd"] ** 2).mean() + found["mean"].var(ddof=0))
+    place = f"in {' or '.join(regions()[each] for each in where)}" if where else "over all land"
+    return Prior(found["mean"].mean(), spread, stray_of(study, event), f"{about} {place}")
+
+
+def _of_temperature(
+    study: ExtremesStudy, where: tuple[str, ...], *, is_run: bool
+) -> tuple[str, pd.DataFrame]:
+    """A season without the year's extreme, or a mean, follows its months' mean temperature."""
+    months, is_high = list(study.index.months), study.sign > 0
+    # July is midsummer in the north and midwinter in the south. The tropics take either.
+    boxes = region_boxes().loc[list(where or regions())]
+    hemispheres = {1: (boxes["north"] > 0).any(), -1: (boxes["south"] < 0).any()}
+    peaks = {7 if side == study.sign else 1 for side, is_met in hemispheres.items() if is_met}
+    if is_run and is_high == (study.hazard == "heat") and peaks & set(months):
+        about = "the hottest day" if is_high else "the coldest night"
+        return about, extreme_scaling("TXx" if is_high else "TNn", where)
+    patterns = [regional_pattern(each) for each in where or regions()]
+    means = np.array([each.by_month[months].mean() for each in patterns])
+    spreads = means * [each.spread for each in patterns]
+    return SEASONAL, pd.DataFrame({"mean": means, "sd": spreads})
