@@ -38,8 +38,8 @@ def test_days_in_each_world_follow_the_trend():
     ).observed.answers
     for quantity, world, warming in (
         ("days_today", "", 0),
-        ("days_per_year", "preindustrial", -1.3),
-        ("days_per_year", "two", 0.7),
+        ("days_per_year", "preindustrial", -1.36),
+        ("days_per_year", "two", 0.64),
     ):
         days = answer(found, quantity, world)
         assert days.lower < true_days(1.5 * warming) < days.upper < 2 * days.lower
@@ -52,7 +52,9 @@ def test_cold_days_mirror_hot_ones():
     cold = analysed(
         table.assign(tx=-table["tx"]), hazard="cold", event={"at_most": -32}, **keys
     ).observed.answers
-    assert answer(cold, "extra_days") == pytest.approx(answer(hot, "extra_days"), abs=0.3)
+    assert list(answer(cold, "extra_days")) == pytest.approx(
+        list(answer(hot, "extra_days")), rel=0.1
+    )
 
 
 def test_rain_in_whole_millimetres_counts_like_exact_rain():

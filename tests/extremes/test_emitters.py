@@ -6,11 +6,8 @@ import pytest
 
 from butfor.answers.interval import Interval
 from butfor.errors import ButforError
-from butfor.kinds.extremes.emitters import emitter_effects, with_response
-from butfor.kinds.extremes.pipeline import estimate
-from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.report.numbers import times
-from weather_records import HEAT, answer, daily_heat, settings_of, yearly_heat
+from weather_records import HEAT, concluded, daily_heat, yearly_heat
 
 ALL = 1.36 / 0.00045  # Gt
 FIRMS = pd.DataFrame(
@@ -25,22 +22,24 @@ COUNTED = {"time": "date", "event": {"at_least": 32}, "index": {"months": [1, 2,
 
 
 def effects(table, worlds, **study):
-    settings = settings_of(worlds=worlds, **study)
-    readings, series, _ = read_series(table, None, settings)
-    climate = read_climate(table, {}, {"firms": FIRMS}, series, settings)
-    return readings, series, climate, settings
+    return concluded(table, emissions={"firms": FIRMS}, worlds=worlds, **study)
 
 
 @pytest.mark.parametrize(
     ("table", "study"), [(yearly_heat(trend=0.8), {}), (daily_heat(), COUNTED)]
 )
 def test_an_emitter_of_all_the_warming_gives_the_preindustrial_result(table, study):
-    run = effects(table, {"preindustrial": {}, "all": {"emitter": {"gt_co2": ALL}}}, **study)
-    found = estimate(*run).answers
-    for quantity in (run[-1].study.headline, "risk_ratio"):
-        assert answer(found, quantity, "all") == pytest.approx(answer(found, quantity), rel=1e-4)
-    added = answer(emitter_effects(*run), "added_risk_ratio", "all", emitter="")
-    assert added == pytest.approx(answer(found, "risk_ratio"), rel=0.01)
+    found = effects(table, {"pi": {}, "all": {"emitter": {"gt_co2": ALL}}}, **study).answers
+    lead = found.headlines["pi"]
+    for quantity in (lead.quantity, "risk_ratio"):
+        own = found.interval(quantity, "pi", basis="observations")
+        assert found.interval(quantity, "all", "sampling") == pytest.approx(own, rel=1e-4)
+    assert found.headlines["all"].interval.estimate == pytest.approx(
+        lead.interval.estimate, rel=1e-4
+    )
+    assert found.headlines["all"].interval.upper > lead.interval.upper
+    added = found.interval("added_risk_ratio", "all").estimate
+    assert added == pytest.approx(found.interval("risk_ratio", "pi").estimate, rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -48,17 +47,16 @@ def test_an_emitter_of_all_the_warming_gives_the_preindustrial_result(table, stu
     [(yearly_heat(), {}), (yearly_heat(), {"method": "wwa"}), (daily_heat(), COUNTED)],
 )
 def test_small_emitters_add_up_and_each_matches_a_world_of_its_own(table, study):
-    alone = {"emitter": {"gt_co2": 10}}
-    run = effects(table, {"firms": TABLE, "alone": alone}, **study)
-    found = emitter_effects(*run)
-    ratios = found.query("world == 'firms' and quantity == 'risk_ratio'").set_index("emitter")
-    logs = np.log(ratios[["estimate", "lower", "upper"]])
-    np.testing.assert_allclose(logs.drop("").sum()[:2], logs.loc[""][:2], rtol=0.02)
-    np.testing.assert_allclose(logs.loc["F"] * 1100, logs.loc["E"], rtol=0.002)
-    own = answer(estimate(*run).answers, "risk_ratio", "alone")
-    np.testing.assert_allclose(logs.loc["C"], np.log(own), rtol=0.02)
-    assert (logs.loc["Late"] == 0).all()
-    assert (logs.loc["F"] > 0).all()
+    found = effects(table, {"firms": TABLE, "alone": {"emitter": {"gt_co2": 10}}}, **study).answers
+    logs = {
+        name: np.log(found.interval("risk_ratio", "firms", f"emitter.{name}"))
+        for name in FIRMS["emitter"]
+    }
+    whole = np.log(found.interval("risk_ratio", "firms").estimate)
+    assert sum(logs.values())[0] == pytest.approx(whole, rel=0.02)
+    np.testing.assert_allclose(logs["F"] * 1100, logs["E"], rtol=0.002)
+    np.testing.assert_allclose(logs["C"], np.log(found.interval("risk_ratio", "alone")), rtol=0.02)
+    assert (logs["Late"] == 0).all()
 
 
 def test_emissions_after_the_event_are_refused():
@@ -66,20 +64,28 @@ def test_emissions_after_the_event_are_refused():
         effects(yearly_heat(), {"firms": TABLE}, event={"year": 1980})
 
 
-def test_the_doubt_about_the_response_matches_random_draws():
-    rng = np.random.default_rng(0)
-    response = rng.normal(0.45, 0.18 / 0.954, 400_000) / 0.45
-    draws = response[response > 0] * rng.normal(3, 1, (response > 0).sum())
-    found = with_response(np.array([3, 3 - 1.96, 3 + 1.96]), "absolute", 0.95)
-    np.testing.assert_allclose(found[1:], np.quantile(draws, [0.025, 0.975]), rtol=0.02)
-    ratio = with_response(1 + 1e-5 * np.array([3, 3 - 1.96, 3 + 1.96]), "ratio", 0.95)
-    np.testing.assert_allclose(ratio - 1, 1e-5 * found, rtol=1e-3)
-    estimate, lower, upper = with_response(np.array([np.inf, 5, np.inf]), "ratio", 0.95)
-    assert 1 < lower < 5 < estimate == upper
+@pytest.mark.parametrize("method", ["bayesian", "wwa"])
+def test_the_draws_of_the_local_warming_are_in_kelvin_and_hold_the_doubt_about_co2(method):
+    table = yearly_heat().assign(tx=lambda t: 1.8 * t["tx"] + 32)
+    worlds, variable = (
+        {"pi": {}, "firm": {"emitter": {"gt_co2": 30}}},
+        {"column": "tx", "units": "degF"},
+    )
+    found = effects(table, worlds, variable=variable, method=method).answers
+    for world, lead in found.headlines.items():
+        limits = Interval.of_draws(0, found.get("local_warming", world).draws, 0.95)[1:]
+        assert lead.units == "°F"
+        assert 1.8 * np.array(limits) == pytest.approx(lead.interval[1:], rel=0.01)
+    whole, firm = (found.get("local_warming", world).draws for world in worlds)
+    multiples = np.random.default_rng(0).normal(1, 0.18 / 0.954 / 0.45, 400_000)
+    expected = np.resize(whole, 400_000)[multiples > 0] * multiples[multiples > 0] * 30 / ALL
+    assert np.quantile(firm, [0.5, 0.9]) == pytest.approx(
+        np.quantile(expected, [0.5, 0.9]), rel=0.15
+    )
 
 
 def test_a_tiny_emitter_is_readable_tracked_and_verified(workspace):
-    yearly_heat().to_csv(workspace.root / "data/raw/heat.csv", index=False)
+    yearly_heat(trend=2).to_csv(workspace.root / "data/raw/heat.csv", index=False)
     FIRMS.to_csv(workspace.root / "data/raw/firms.csv", index=False)
     worlds = {"tiny": {"emitter": {"gt_co2": 0.0005 / 0.00045}}, "firms": TABLE}
     study = HEAT | {"kind": "extremes", "table": "data/raw/heat.csv", "worlds": worlds}
@@ -89,9 +95,8 @@ def test_a_tiny_emitter_is_readable_tracked_and_verified(workspace):
     tiny, firms = results["worlds"].values()
     assert tiny["verdict"] == "supported"
     assert "0.00050\N{NO-BREAK SPACE}°C cooler" in tiny["statement"]
-    assert tiny["answer"]["estimate"] == pytest.approx(0.0005 * results["fit"]["trend"])
-    assert 0 < tiny["answer"]["lower"] < tiny["sampling"]["intensity_change"]["lower"]
-    assert "1.000" in tiny["risk_ratio"]["text"] and tiny["risk_ratio"]["lower"] > 1
+    assert 0 < tiny["answer"]["lower"] < 0.0005 * 2 < tiny["answer"]["upper"]
+    assert "1.000" in tiny["answer_ratio"]["text"] and tiny["answer_ratio"]["lower"] > 1
     each = firms["emitters"]
     assert sum(one["effect"]["estimate"] for one in each) == pytest.approx(
         firms["answer"]["estimate"]

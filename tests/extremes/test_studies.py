@@ -44,8 +44,8 @@ def test_a_sound_study_finds_the_truth(whole):
     results = json.loads((whole[1] / "results.json").read_text())
     past, future = results["worlds"].values()
     assert [past["verdict"], future["verdict"]] == ["supported"] * 2
-    assert [past["answer"]["basis"], future["answer"]["basis"]] == ["weighted", "models"]
-    assert past["answer"]["lower"] < 1.5 * 1.3 < past["answer"]["upper"]
+    assert [past["answer"]["basis"], future["answer"]["basis"]] == ["weighted"] * 2
+    assert past["answer"]["lower"] < 1.5 * 1.36 < past["answer"]["upper"]
     assert future["answer"]["lower"] < 1.5 < future["answer"]["upper"]
     assert results["return_period"]["lower"] < 30 < results["return_period"]["upper"]
     assert results["fit"]["location"] == pytest.approx(30, abs=0.7)
@@ -94,8 +94,8 @@ def test_each_fault_of_a_hopeless_study_is_named_and_its_answer_withheld():
     table = yearly_heat(first=2000, trend=8).assign(gmst=lambda t: t["gmst"] / 3)
     result = run(table, event={"value": 60}, covariate="gmst")
     world = result.results["worlds"]["preindustrial"]
-    expected = dict.fromkeys(["bound", "length"], "unsupported")
-    expected |= dict.fromkeys(["plausibility", "covariate"], "caution")
+    expected = dict.fromkeys(["bound", "length", "plausibility"], "unsupported")
+    expected |= {"covariate": "caution"}
     assert failed(result).items() >= expected.items()
     assert world["verdict"] == "unsupported"
     assert world["answer"] is None
@@ -108,8 +108,23 @@ def test_a_moved_station_is_withheld():
     assert "at the start of 1975" in " ".join(result.results["worlds"]["preindustrial"]["reasons"])
 
 
-def test_models_that_contradict_the_observations_are_withheld():
-    assert failed(run(yearly_heat(), ensemble(trend=-1.5))) == {"agreement": "unsupported"}
+def test_models_that_contradict_the_observations_are_withheld_for_the_future_too():
+    result = run(yearly_heat(), ensemble(trend=-1.5), worlds=WORLDS)
+    assert [failed(result, world)["agreement"] for world in WORLDS] == ["unsupported"] * 2
+
+
+def test_a_long_record_that_contradicts_the_built_in_models_is_heard():
+    result = run(yearly_heat(first=1880, trend=-0.3), region="MED")
+    world = result.results["worlds"]["preindustrial"]
+    assert failed(result) == {"agreement": "caution"}
+    assert world["answer"]["lower"] < 0 < world["synthesis"]["intensity_change"]["models"]["lower"]
+    assert world["statement"].startswith("The evidence does not show a change.")
+    assert "the record, which alone gives" in world["statement"]
+
+
+def test_a_hazard_without_models_is_at_best_a_caution():
+    result = run(yearly_heat(), hazard="fire_weather", variable="tx")
+    assert failed(result) == {"models": "caution"}
 
 
 def test_counted_days_have_a_report(tmp_path):

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 from butfor.answers.interval import Interval
+from butfor.kinds.extremes import synthesis
 from butfor.kinds.extremes.answers import INTERVAL
 from butfor.kinds.extremes.climate_models import grade
 from butfor.kinds.extremes.synthesis import finite, synthesise
 from butfor.report.numbers import times
+from weather_records import concluded, model_runs, yearly_heat
 
 INF = np.inf
 
@@ -51,12 +53,39 @@ def test_ratios_and_percentages_are_combined_as_logs():
 def test_infinities_are_replaced_on_either_side():
     given = np.array([[2, 1, INF], [3, 2, 6], [INF, 4, INF]])
     expected = np.array([[2, 1, 5], [3, 2, 6], [6, 4, 12]])
-    assert (finite(given) == expected).all()
-    assert (finite(-given[:, [0, 2, 1]]) == -expected[:, [0, 2, 1]]).all()
+    assert (finite(given, given) == expected).all()
+    assert (finite(-given[:, [0, 2, 1]], -given) == -expected[:, [0, 2, 1]]).all()
+
+
+def test_a_lone_infinite_ratio_does_not_silence_the_models_and_stand_ins_are_marked():
+    found = synthesise(rows([INF, 4, INF]), rows([7, 2, 40], [5, 1, 20]), "ratio")
+    assert found.loc[found["stand_in"], "group"].tolist() == [
+        "dataset",
+        "observations",
+        "weighted",
+        "unweighted",
+    ]
+    assert 5 < found.set_index("group").loc["weighted", "estimate"] < 40
 
 
 def test_a_ratio_that_nothing_bounds_is_not_invented():
-    assert list(groups(rows([INF, 4, INF]), rows([2, 1, 4], [2, 0, INF]), "ratio")) == ["models"]
+    assert list(groups(rows([INF, 5, INF]), rows([2, 1, 4], [2, 0, INF]), "ratio")) == ["models"]
+
+
+def test_the_reported_ratio_does_not_depend_on_stand_ins(monkeypatch):
+    def ratios():
+        run = concluded(yearly_heat(), model_runs(), method="wwa", models={"table": "m.csv"})
+        theirs = run.synthesis.query("group == 'weighted' and quantity == 'risk_ratio'").iloc[0]
+        assert theirs["stand_in"]
+        return run.answers.interval("risk_ratio", "preindustrial"), theirs["lower"]
+
+    ours, theirs = ratios()
+    monkeypatch.setattr(
+        synthesis, "finite", lambda own, others: finite(own, others) * (1 + np.isinf(own))
+    )
+    assert ratios()[0] == ours
+    assert ratios()[1] != theirs
+    assert 1 < ours.lower < INF
 
 
 @pytest.mark.parametrize(

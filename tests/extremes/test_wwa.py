@@ -101,6 +101,42 @@ def test_a_drought_in_the_lower_tail():
     )
 
 
+CHILE = {"hazard": "fire_weather", "variable": "hdwi_chile", "link": "shift_and_scale"}
+
+
+def south_america(**keys):
+    return study("south_american_fires", -1.3, event={"year": 2026}, **keys)
+
+
+def test_south_americas_shift_and_scale():
+    run = south_america(**CHILE)
+    found = run.observed.answers
+    assert answer(found, "return_period").estimate == pytest.approx(4.19, abs=0.01)
+    assert answer(found, "intensity_change", "pi").estimate == pytest.approx(45.5, abs=0.1)
+    assert fitted(run, "aic").item() == pytest.approx(229, abs=0.5)
+
+
+def test_a_world_in_which_el_nino_is_neutral():
+    neutral = {"neutral": {"covariates": {"nino": 0}}}
+    found = south_america(**CHILE, covariates="nino", worlds=neutral).observed.answers
+    assert answer(found, "return_period").estimate == pytest.approx(4.38, abs=0.01)
+    assert answer(found, "intensity_change", "pi").estimate == pytest.approx(34.5, abs=0.1)
+    assert answer(found, "intensity_change", "neutral").estimate == pytest.approx(9.73, abs=0.05)
+
+
+def test_patagonias_log_normal_rain():
+    rain = {"hazard": "precipitation", "variable": {"column": "rain_patagonia", "units": "mm"}}
+    run = south_america(**rain, index={"take": "mean"}, tail="lower")
+    assert run.settings.study.distribution == "lognormal"
+    assert_answers(run, "observations", 3.26, 9.08, -35.0)
+
+
+def test_patagonias_fire_weather():
+    found = south_america(hazard="fire_weather", variable="hdwi_patagonia", link="shift")
+    assert answer(found.observed.answers, "return_period").estimate == pytest.approx(1.92, abs=0.01)
+    assert answer(found.observed.answers, "risk_ratio", "pi").estimate == pytest.approx(24, abs=0.5)
+
+
 def test_fennoscandias_models():
     future = {"future": {"global_change": 1.3}}
     models = {"table": "cmip6.csv", "until": 2070}

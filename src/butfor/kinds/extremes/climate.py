@@ -153,8 +153,7 @@ def _event_day(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.Time
     ends = series.loc[(series["year"] == year) & (series["rank"] == 0), "date"].dropna()
     if study.event.year and study.event.value is None and not study.counts_days and len(ends):
         return ends.iloc[0] - pd.Timedelta(days=study.index.days - 1)
-    months = study.index.months
-    return pd.Timestamp(year - (months[0] > months[-1]), months[0], 1)
+    return pd.Timestamp(study.index.bounds(year)[0][()])
 
 
 def _emitters(

@@ -51,7 +51,7 @@ def fit_models(
     names = _model_names(model_series["model"].unique())
     rows = model_series.reindex(columns=model_series.columns.union(["run", "problem", *PATTERNS]))
     rows = rows.assign(
-        run=rows["model"] + rows["run"].fillna("").astype(str), model=rows["model"].map(names)
+        run=rows["model"] + rows["run"].astype("str").fillna(""), model=rows["model"].map(names)
     )
     shared = (
         (years.min(), years.max()),

@@ -51,6 +51,7 @@ def residual_tests(
     covariates: Floats,
     rng: np.random.Generator,
     draws: int = DRAWS,
+    lag: int = 1,
 ) -> dict[str, float]:
     """P-values for what least squares leaves in a yearly series, by shuffling the years.
 
@@ -75,7 +76,7 @@ def residual_tests(
         "break": _p_value(logsumexp(len(years) * jumps**2 / 2, axis=1)),
         "break_year": float(start),
         "persistence": _p_value(
-            (series[:, 1:] * series[:, :-1])[:, np.diff(years) == 1].sum(axis=1)
+            (series[:, 1:] * series[:, :-1])[:, np.diff(years) == lag].sum(axis=1)
         ),
         "spread": _p_value(np.abs(series**2 @ basis[:, 1])),
     }

@@ -26,6 +26,8 @@ class Method:
     sampler: Sampler
     is_relative: bool = False
     """Whether a change of intensity is in percent."""
+    overlap: float = 1
+    """How many yearly values share each month, as totals over several years do."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ class Fitted:
                 continue
             one = self.only(row)
             theta = self.method.sampler(self.model, one.records, one.theta[0], count, rng)
+            theta = one.theta + (theta - one.theta) * np.sqrt(self.method.overlap)
             one = replace(one, theta=np.vstack([one.theta, theta]))
             yield one._guarded(pulls[row], rng) if self.model.guarded else one
 

@@ -35,7 +35,7 @@ DERIVED = {
 _LONG_PERIOD = r"(?i) ?(/|per) ?(month|mon?|year|yr|a)$|[ .*](month|mon|year|yr|a)\W*-1$"
 
 
-def _by_column(given: object) -> object:
+def by_column(given: object) -> object:
     return {"column": given} if isinstance(given, str) else given
 
 
@@ -121,7 +121,7 @@ class Models(Schema):
     """The column of a table that names each run, if not `run`. A model's runs count as one."""
     time: Time | None = None
     """The models' time, if it differs from the observations'."""
-    variable: Annotated[Variable, BeforeValidator(_by_column)] | None = None
+    variable: Annotated[Variable, BeforeValidator(by_column)] | None = None
     """The models' variable, if it differs from the observations'. netCDF's own units hold."""
     weather: Readings | None = None
     """The models' `weather`, if it differs from the observations'."""
@@ -150,7 +150,7 @@ class Inputs(TableStudy):
     hazard: Hazard
     """The sort of weather. It sets the defaults of `index.take`, `distribution`, `link` and
     `tail`."""
-    variable: Annotated[Variable, BeforeValidator(_by_column)]
+    variable: Annotated[Variable, BeforeValidator(by_column)]
     """The column of readings; or what to compute from `weather`: `heat_index`, `wet_bulb`, `spi`,
     `spei`, or a fire-weather index such as `fwi`."""
     weather: Readings | None = None
@@ -166,11 +166,11 @@ class Inputs(TableStudy):
     """The cells or stations to use, as the path of a GeoJSON file or a shapefile."""
     index: Index
     """How each year becomes one number. A yearly table needs none."""
-    covariate: Annotated[Covariate, BeforeValidator(_by_column)] | None = None
+    covariate: Annotated[Covariate, BeforeValidator(by_column)] | None = None
     """Your own global temperature in K, in place of the built-in human-induced warming. It must
     be smoothed, as by a mean over four years."""
     covariates: Annotated[
-        list[Annotated[Covariate, BeforeValidator(_by_column)]], BeforeValidator(as_list)
+        list[Annotated[Covariate, BeforeValidator(by_column)]], BeforeValidator(as_list)
     ] = []
     """Further covariates, such as El Niño. Every world holds them as in the event's year."""
     results: Text | None = None

@@ -45,7 +45,7 @@ SEASONAL = "the season's mean temperature"
 LONGEST_DOWNPOUR = 10  # days
 
 _SCORES = np.linspace(-6, 6, 241)
-_T_SCORES = stats.t.ppf(np.linspace(0, 1, 401)[1:-1], FREEDOM)
+_T_SCORES = np.sinh(np.linspace(-6, 6, 401))
 _Z = stats.norm.ppf(0.975)
 
 D = TypeVar("D", bound=Draws)

@@ -8,16 +8,16 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from butfor.answers.interval import DRAWS
 from butfor.kinds.extremes.fitted import Method
 from butfor.kinds.extremes.index import Index
-from butfor.kinds.extremes.inputs import Hazard, Inputs, Variable
+from butfor.kinds.extremes.inputs import Hazard, Inputs, Variable, by_column
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
 from butfor.kinds.extremes.sampling import bootstrap, posterior
 from butfor.schema import Name, Number, Schema, Text, as_list
 from butfor.study.emitters import Emitter
 from butfor.study.run import RunSettings, Sizes
+from butfor.study.weather import Weather
 from butfor.study.worlds import BaseWorld
 from butfor.tables.units import Precipitation, Temperature, Unit
 
@@ -31,7 +31,7 @@ DEFAULTS: dict[str, tuple[str, Tail, Link]] = {
     "drought": ("mean", "lower", "shift"),
     "fire_weather": ("max", "upper", "scale"),
 }
-MOST_REPEATED_SAMPLES, REPEATED_DRAWS = 200, 400
+MOST_REPEATED_SAMPLES, REPEATED_DRAWS, POSTERIOR_DRAWS = 200, 400, 10_000
 # K. A count moves in steps, so a smaller change takes its part of the effect of this one.
 LEAST_COUNTED_CHANGE = 0.1
 _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
@@ -123,8 +123,10 @@ class Together(Schema):
 
     hazard: Hazard
     """Its sort of weather, which sets its defaults."""
-    variable: Variable
-    """Its column and units."""
+    variable: Annotated[Variable, BeforeValidator(by_column)]
+    """Its column and units, or the name of an index such as `spei`."""
+    weather: Weather | None = None
+    """What such an index is computed from."""
     index: Index
     """How each year becomes one number."""
     distribution: Distribution
@@ -221,7 +223,7 @@ class ExtremesStudy(Inputs):
     def second(self) -> "ExtremesStudy":
         """The study of the index under `together`."""
         assert self.together
-        unshared = dict.fromkeys(["together", "models", "results", "weather", "fire_weather"])
+        unshared = dict.fromkeys(["together", "models", "results", "fire_weather"])
         return ExtremesStudy.model_validate(dict(self) | unshared | dict(self.together))
 
     @property
@@ -274,7 +276,8 @@ class ExtremesStudy(Inputs):
     def fitting(self) -> Method:
         is_own = self.method != "wwa"
         model = Model(self.distribution, self.link, penalised=is_own, guarded=is_own)
-        return Method(model, posterior if is_own else bootstrap, self.is_relative)
+        overlap = max(1, (self.index.span or 0) / 12) if is_own else 1
+        return Method(model, posterior if is_own else bootstrap, self.is_relative, overlap)
 
     @property
     def is_synthesised(self) -> bool:
@@ -313,7 +316,7 @@ class ExtremesSettings(RunSettings):
         """Fewer for what is `repeated` on hundreds of records."""
         if self.study.method == "wwa" or self.study.counts_days:
             return min(self.samples, MOST_REPEATED_SAMPLES) if repeated else self.samples
-        return REPEATED_DRAWS if repeated else DRAWS
+        return REPEATED_DRAWS if repeated else POSTERIOR_DRAWS
 
     def unworded_study(self) -> ExtremesStudy:
         study: ExtremesStudy = super().unworded_study()

@@ -1,5 +1,6 @@
 """The simulation on the user's own record, and the tests of each data set's fit."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from butfor.kinds.extremes.physics import Prior, by_world, in_force
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.seeds import rng_for
 
+FEWEST_TESTED = 15  # years
 SECOND = "the second index"  # among the data sets
 
 
@@ -83,7 +85,10 @@ def _tests(
 ) -> dict[str, float]:
     tops = usable(series, climate, study).query("rank == 0")
     covariates = tops[climate.names_in(tops)].to_numpy()
-    found = residual_tests(tops["year"].to_numpy(), additive(tops["value"], study), covariates, rng)
+    # Totals that overlap are alike by design, so they are tested that many years apart.
+    lag = min(math.ceil(study.fitting.overlap), max(1, len(tops) // FEWEST_TESTED))
+    years, values = tops["year"].to_numpy()[::lag], additive(tops["value"], study)[::lag]
+    found = residual_tests(years, values, covariates[::lag], rng, lag=lag)
     found |= {"coolest": covariates[:, 0].min(), "warmest": covariates[:, 0].max()}
     if study.link == "shift_and_scale":
         found["spread"] = np.nan

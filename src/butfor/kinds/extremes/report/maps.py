@@ -46,7 +46,7 @@ def place_map(findings: ExtremesFindings) -> Figure:
     for axes, (column, title) in zip(grid, titles.items(), strict=True):
         own = places.dropna(subset=column)
         colours, spots = shades.to_rgba(own[column].to_numpy()), (own["longitude"], own["latitude"])
-        if study.is_grid:
+        if study.is_grid and all(each.duplicated().any() for each in spots):
             axes.add_collection(
                 PolyCollection(_cells(*spots), facecolors=colours, edgecolors="face")
             )
@@ -64,7 +64,13 @@ def place_map(findings: ExtremesFindings) -> Figure:
     for name, (is_marked, colour, marker, area) in marks.items():
         if len(own := places[is_marked]):
             grid[0].scatter(
-                own["longitude"], own["latitude"], area, colour, marker, linewidths=0.7, zorder=4
+                own["longitude"],
+                own["latitude"],
+                area,
+                colour,
+                marker=marker,
+                linewidths=0.7,
+                zorder=4,
             )
             keys[name] = key(colour, marker=marker)
     label = Words(findings).label("Change of intensity", "intensity_change")

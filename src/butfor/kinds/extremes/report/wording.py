@@ -10,10 +10,9 @@ from butfor.answers.interval import Interval
 from butfor.arrays import Floats
 from butfor.kinds.extremes.estimates import MODELS, OBSERVATIONS, WEIGHTED, units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
-from butfor.kinds.extremes.index import WHOLE_YEAR
+from butfor.kinds.extremes.inputs import DERIVED
 from butfor.report.numbers import UNDEFINED, level, number, readable_percent, span, times
 from butfor.report.words import capital
-from butfor.study.fire_weather import FIRE_INDICES
 
 # The variable, and what it is when it is higher and when it is lower.
 WORDS = {
@@ -106,9 +105,9 @@ class Words:
         """Such as: highest 3-day mean temperature of June to August."""
         study = self.findings.study
         index, variable = study.index, study.variable.label or WORDS[study.hazard][0]
-        if study.fire_weather and not study.variable.label:
-            variable = FIRE_INDICES[study.variable.column]
-        season = "" if index.months == WHOLE_YEAR else f" in {index.season_name}"
+        if study.weather and not study.variable.label:
+            variable = DERIVED[study.variable.column][1]
+        season = "" if index.season_name == "the whole year" else f" in {index.season_name}"
         if study.counts_days:
             side = "at least" if study.sign > 0 else "at most"
             return f"days{season} with a {variable} of {side} {self.amount(study.threshold)}"
