@@ -34,8 +34,8 @@ def scipy_fit(values, warming, start):
 
 def fits(samples):
     """Both sides refit the same resamples of 76 years, and start from the whole record's fit."""
-    rng, model = np.random.default_rng(0), Model(penalised=False)
-    record = Records.of([Scenario(years=76).record(rng)[0]], ["warming"], "upper")
+    rng, model = np.random.default_rng(0), Model(penalised=False, guarded=False)
+    record = Records.of(Scenario(years=76).record(rng), ["warming"], "upper")
     start = model.fit(record).points
     began = time.process_time()
     resamples = record.resampled(0, samples, rng)

@@ -6,7 +6,7 @@ the day that usually just reaches the threshold, or by a world's own local `warm
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -209,7 +209,7 @@ class Counter:
             self, weights=self.weights[first], trends=self.trends[first], response=responses
         )
 
-        def record(response: float) -> Self:
+        def record(response: float) -> Any:
             sources, trend = rng.integers(years, size=years), self.covariates @ self.trends[0]
             gained = self.covariates[:, 0] * (response - self.trends[0, 0])
             return replace(

@@ -184,7 +184,8 @@ def _terms(theta: Floats, covariates: Floats) -> tuple[Floats, Floats]:
 
 def _products(slopes: Floats, covariates: Floats) -> Floats:
     is_shared = len(covariates) == 1  # one product of matrices is far faster than a stack
-    return slopes @ covariates[0].T if is_shared else (covariates @ slopes[..., None])[..., 0]
+    products = slopes @ covariates[0].T if is_shared else (covariates @ slopes[..., None])[..., 0]
+    return np.asarray(products)
 
 
 def _shape(theta: Floats) -> Floats:

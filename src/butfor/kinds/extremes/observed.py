@@ -167,7 +167,8 @@ def with_draws(fitted: Fitted, settings: ExtremesSettings, name: str) -> Fitted:
 
 def fit_observed(series: pd.DataFrame, climate: Climate, settings: ExtremesSettings) -> Observed:
     study, changes = settings.study, climate.compared(with_doubt=False)
-    fits, found, curves = [], [], []
+    fits, found = [], []
+    curves: list[pd.DataFrame] = []
     for name, fitted in (sets := fit_datasets(series, climate, study)).items():
         own, draws = series[series["dataset"] == name], with_draws(fitted, settings, name)
         names = climate.names_in(usable(own, climate, study))

@@ -42,7 +42,7 @@ def synthesise(
         if not usable.any():
             continue
         estimates, halves = values[usable, 0], np.abs(values[usable, 1:] - values[usable, :1])
-        marks = np.isinf(given[group]).any(axis=1)
+        marks = np.isinf(given[group]).sum(axis=1) > 0
         pool = _pool_models if member == "model" else _pool_observations
         mean, half, spread = pool(estimates, halves, k)
         for name, mark, at, own in zip(

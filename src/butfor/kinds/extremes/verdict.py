@@ -112,7 +112,7 @@ def _of_the_record(
         reached = series["complete"] & (series["days"] > 0)
         measures["crossings"] = reached.groupby(series["dataset"]).sum().min()
     tested = tests.filter(["persistence"] if is_local else TESTS).dropna(axis=1, how="all")
-    return measures | tested.min().to_dict()
+    return measures | dict(tested.min())
 
 
 def _explained(row: dict[str, Measure], tests: pd.DataFrame) -> dict[str, Measure]:

@@ -149,9 +149,12 @@ def _synthesis(findings: ExtremesFindings, quantity: str, world: str) -> Record:
     """By group. Where WWA's synthesis is in force these are its rows, stand-ins and all."""
     rows = pick(findings.synthesis, quantity, world)
     is_member = rows["group"].isin(MEMBERS)
-    used = {f"{group}s_used": size for group, size in rows[is_member].value_counts("group").items()}
+    used: Record = {
+        f"{group}s_used": size for group, size in rows[is_member].value_counts("group").items()
+    }
     if findings.study.is_synthesised:
-        return used | rows[~is_member].set_index("group")[[*INTERVAL, "stand_in"]].to_dict("index")
+        groups = rows[~is_member].set_index("group")[[*INTERVAL, "stand_in"]]
+        return used | dict(groups.to_dict("index"))
     own = (
         each
         for each in findings.answers

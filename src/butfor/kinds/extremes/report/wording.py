@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from butfor.answers.interval import Interval
-from butfor.arrays import Floats
 from butfor.kinds.extremes.estimates import MODELS, OBSERVATIONS, WEIGHTED, units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.inputs import DERIVED
@@ -88,7 +88,7 @@ class Words:
         """Of a column or an axis."""
         return f"{title}, {units_of(quantity, self.findings.study)[0]}".rstrip(", ")
 
-    def shown(self, values: Floats) -> Floats:
+    def shown(self, values: Any) -> Any:
         """Readings in the report's units."""
         unit = self.findings.study.shown[1]
         return values / unit.size + unit.zero
