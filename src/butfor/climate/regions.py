@@ -1,6 +1,5 @@
 """Refusing a region's warming for rows that lie elsewhere. Many acronyms differ by one letter."""
 
-
 import pandas as pd
 
 from butfor.climate.builtin import MARGIN, in_boxes, region_boxes, regional_pattern, regions

@@ -11,8 +11,10 @@ from butfor.answers.interval import Interval
 from butfor.kinds.extremes.estimates import MODELS, OBSERVATIONS, WEIGHTED, units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.inputs import DERIVED
+from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.report.numbers import UNDEFINED, level, number, readable_percent, span, times
 from butfor.report.words import capital
+from butfor.tables.units import Precipitation
 
 # The variable, and what it is when it is higher and when it is lower.
 WORDS = {
@@ -28,6 +30,11 @@ LIMITS = {
     OBSERVATIONS: "It rests on observations alone: no model confirms that warming is the cause.",
 }
 SPACE = "\N{NO-BREAK SPACE}"
+
+
+def words_of(study: ExtremesStudy) -> tuple[str, str, str]:
+    is_rain = study.hazard == "drought" and study.variable.units in Precipitation.known_units
+    return WORDS["precipitation" if is_rain else study.hazard]
 
 
 def figures(value: float, digits: int = 2) -> str:
@@ -104,7 +111,7 @@ class Words:
     def index(self) -> str:
         """Such as: highest 3-day mean temperature of June to August."""
         study = self.findings.study
-        index, variable = study.index, study.variable.label or WORDS[study.hazard][0]
+        index, variable = study.index, study.variable.label or words_of(study)[0]
         if study.weather and not study.variable.label:
             variable = DERIVED[study.variable.column][1]
         season = "" if index.season_name == "the whole year" else f" in {index.season_name}"
@@ -225,7 +232,7 @@ class Words:
                 self.findings.answers.interval(f"joint_{each}", name)
                 for each in ("return_period", "risk_ratio")
             )
-            second = together.variable.label or WORDS[together.hazard][0]
+            second = together.variable.label or words_of(self.findings.study.second())[0]
             change = (
                 f"The warmer world makes that {times(ratio)} as likely"
                 if ratio.excludes(1)
@@ -242,7 +249,7 @@ class Words:
         if study.counts_days:
             return f"{size} {'fewer' if value < 0 else 'more'}"
         units = "%" if study.is_relative else f"{SPACE}{self.units}".rstrip()
-        return f"{size}{units} {WORDS[study.hazard][1 + (value < 0)]}"
+        return f"{size}{units} {words_of(study)[1 + (value < 0)]}"
 
     def basis(self, name: str) -> str:
         if self.findings.study.worlds[name].warming is not None:
