@@ -10,7 +10,7 @@ loggers:
   kedro.pipeline.node:
     level: CRITICAL   # it would repeat each error
   kedro_viz.api.rest.responses.run_events:
-    level: ERROR   # it would ask for a file that only kedro-viz's own hook writes
+    level: ERROR   # it would ask for the record of a study that has not run
   mlflow:
     level: WARNING
 root:

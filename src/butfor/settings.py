@@ -17,6 +17,7 @@ from butfor.record.hook import RunHook
 from butfor.record.lineage import Lineages
 from butfor.workspace import DEFAULT_STUDY
 from butfor.workspace.config import load_study
+from butfor.workspace.viz import point_viz_at
 
 # Kedro deprecates `--pipeline` for `--pipelines`. We keep both, and cap Kedro's version.
 warnings.filterwarnings("ignore", "Option '--pipeline'", KedroDeprecationWarning)
@@ -40,6 +41,7 @@ class StudyConfigLoader(OmegaConfigLoader):
         self.lineages = Lineages(run)
         self["globals"] = {"folder": run.folder.as_posix()}
         self["parameters"] = run.settings.parameters()
+        point_viz_at(run)
         pipelines.update(register_pipelines(run.kind))
 
     def __getitem__(self, key: str) -> dict[str, Any]:

@@ -56,10 +56,9 @@ def test_a_stored_table_is_checked_for_its_columns(tmp_path):
         Table("t.parquet", "mean rows").load(tmp_path / "t.parquet")
 
 
-def test_no_two_kinds_share_a_name():
-    for part in ("stores", "stages"):
-        names = [name for kind in every_kind() for name in getattr(kind, part)]
-        assert len(names) == len(set(names))
+def test_no_two_kinds_make_one_dataset():
+    names = [name for kind in every_kind() for name in kind.producers]
+    assert len(names) == len(set(names))
 
 
 @pytest.mark.parametrize("key", ["candidates", "replicates", "retune"])

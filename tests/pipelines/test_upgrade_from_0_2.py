@@ -23,7 +23,9 @@ QUICK = {"effort": "quick", "replicates": 50, "workers": 1}
 def written(tmp_path_factory, empty_workspace):
     release = Released("0.2.0", tmp_path_factory.mktemp("release"))
     release.run(root := tmp_path_factory.mktemp("old"), "butfor new .")
-    shutil.copytree(empty_workspace.root / "mlruns", root / "mlruns")  # to save making its tables
+    shutil.copytree(
+        empty_workspace.root / "mlruns", root / "mlruns", dirs_exist_ok=True
+    )  # to save making its tables
     Workspace(root).add_fires(learners=["logistic"], replicates=1)
     with (root / "conf/fort_collins/parameters.yml").open("a") as file:
         file.writelines(f"{key}: {value}\n" for key, value in QUICK.items())

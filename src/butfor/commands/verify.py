@@ -28,6 +28,7 @@ def verify(
 ) -> None:
     """Run the bundle FILE, or the study, again. Exit with 0 only if it gives the same answers."""
     from butfor.graph.files import sha256
+    from butfor.kinds import kind_named
     from butfor.record import verification
     from butfor.record.bundle import opened_bundle
     from butfor.record.stored import finished_runs
@@ -41,7 +42,7 @@ def verify(
         else:
             runs, remarks = finished_runs(current_workspace(), study, kind), []
             out = out or runs[0].folder.with_name("verified")
-        chosen = [stored for stored in runs if kind in (None, stored.lineage.kind.name)]
+        chosen = [s for s in runs if not kind or s.folder.name == kind_named(kind).report.folder]
         if not chosen:
             raise ButforError(f"{file} holds no report of the kind `{kind}`.")
         remarks += [f"Its {s.lineage.kind.name} is not checked." for s in runs if s not in chosen]

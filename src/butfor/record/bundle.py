@@ -15,7 +15,6 @@ from pydantic import BaseModel
 
 from butfor.errors import ButforError
 from butfor.graph.files import replacing, set_aside, sha256
-from butfor.kinds import kind_named
 from butfor.nested import flatten
 from butfor.record.code import code_files
 from butfor.record.content import storable
@@ -23,7 +22,7 @@ from butfor.record.history import on_table
 from butfor.record.installing import REQUIREMENTS, requirement_faults, requirements, steps
 from butfor.record.ledger import PATH
 from butfor.record.manifest import NAME, Manifest
-from butfor.record.stored import StoredRun
+from butfor.record.stored import StoredRun, finished_runs
 from butfor.workspace.config import study_file
 
 FORMAT = 2
@@ -72,10 +71,7 @@ def opened_bundle(path: Path) -> Iterator[tuple[list[StoredRun], list[str]]]:
     with TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         index, given = _unpack(path, root)
-        runs = [
-            StoredRun(root, index.study, kind, kind.named("report"), given, is_extract=True)
-            for kind in map(kind_named, index.kinds)
-        ]
+        runs = finished_runs(root, index.study, None, given=given, is_extract=True)
         yield runs, _inspect(index, runs)
 
 

@@ -141,16 +141,28 @@ class StoredRun:
         return os.path.relpath(path, self.root)
 
 
-def finished_runs(root: Path, study: str, only: str | None) -> list[StoredRun]:
-    """One for each kind that has a report, or `only` for that kind."""
-    run = load_study(root, study, {})
-    kinds = [kind for kind in every_kind() if _making(run, kind, kind.named("report"))]
-    kinds = [kind_named(only)] if only else kinds or [run.kind]
-    return [StoredRun(root, study, kind, kind.named("report")) for kind in kinds]
+def finished_runs(root: Path, study: str, only: str | None, **of: Any) -> list[StoredRun]:
+    """One for each of the study's reports, or `only` for that kind's.
+
+    A report goes by its folder, since another release may have had the study under another kind.
+    """
+    run, kinds = load_study(root, study, {}), dict[str, Kind]()
+    for kind in [kind_named(only)] if only else [run.kind, *every_kind()]:
+        if only or _making(run, kind, kind.named("report")):
+            own = run.kind if kind.report.folder == run.kind.report.folder else kind
+            kinds[kind.report.folder] = own
+    chosen = kinds.values() or [run.kind]
+    return [StoredRun(root, study, kind, kind.named("report"), **of) for kind in chosen]
 
 
 def _making(run: StudyRun, kind: Kind, dataset: str) -> Making | None:
-    """A manifest may also name a kind that the study is not of: 0.2.0's upgrade wrote such."""
-    manifest = Manifest.read(run.folder / kind.report.folder)
-    vouched = manifest.datasets.get(dataset) if isinstance(run.settings, kind.settings) else None
-    return manifest.makings[vouched.by] if vouched else None
+    manifest, file = Manifest.read(run.folder / kind.report.folder), kind.stores[dataset]
+    assert isinstance(file, Stored)
+    vouched = manifest.datasets.get(dataset) or next(
+        (each for each in manifest.datasets.values() if Path(file.path).name in each.files), None
+    )
+    return (
+        manifest.makings[vouched.by]
+        if vouched and isinstance(run.settings, kind.settings)
+        else None
+    )

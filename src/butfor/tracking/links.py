@@ -11,10 +11,15 @@ from butfor.errors import ButforError
 
 # Otherwise MLflow opens on its pages for tracing language models.
 MODEL_TRAINING = "workflowType=machine_learning"
+ANSWERS_VIEW = {
+    "searchFilter": "tags.kind = 'run'",
+    "selectedColumns": [f"tags.`{tag}`" for tag in ("answer", "units", "verdict")],
+    "columnWidths": {"tags.`answer`": 260},
+}
 
 
 def pages(uri: str, study: str) -> dict[str, str]:
-    """The study's table of runs, and the comparison of its candidates."""
+    """The study's table of runs with their answers, and the comparison of its candidates."""
     client = MlflowClient(uri)
     experiment = client.get_experiment_by_name(study)
     if experiment is None:
@@ -22,7 +27,8 @@ def pages(uri: str, study: str) -> dict[str, str]:
         others = f" Choose --env from: {', '.join(tracked)}." if tracked else ""
         raise ButforError(f"MLflow has no runs of '{study}'. Run: kedro run --env {study}.{others}")
     number = experiment.experiment_id
-    links = {"Runs": f"/#/experiments/{number}/runs?{MODEL_TRAINING}"}
+    client.set_experiment_tag(number, "mlflow.sharedViewState.answers", json.dumps(ANSWERS_VIEW))
+    links = {"Runs": f"/#/experiments/{number}/runs?viewStateShareKey=answers&{MODEL_TRAINING}"}
     if ids := _last_full_comparison(client, number):
         chosen = {"runs": ids, "experiments": [number]}
         query = urlencode({key: json.dumps(v, separators=(",", ":")) for key, v in chosen.items()})

@@ -26,6 +26,7 @@ TEMPLATES = [
     "data/raw/fort_collins.csv",
     "data/raw/italy_weekly.csv.gz",
     "data/raw/us_summer_maxima.csv.gz",
+    "mlruns/README.md",
     "notebooks/attribute_a_data_frame.ipynb",
     "notebooks/explore_results.ipynb",
 ]
