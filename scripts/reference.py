@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -126,12 +127,13 @@ def _commands() -> Iterator[str]:
     yield "# Commands"
     yield _prose(
         "[`kedro run`](../how-to/run.md) runs a study, and the command `butfor` does the rest. "
-        "Below is what each of its subcommands prints with `--help`."
+        "Each subcommand has `--help`. `--env`, or `-e`, names the study: `alberta` by default."
     )
     for name, command in commands.commands.items():
         context = click.Context(command, info_name=f"butfor {name}", terminal_width=80)
         yield f"## butfor {name}"
-        yield f"```text\n{command.get_help(context)}\n```"
+        text = re.sub(r"\n  --help .*", "", command.get_help(context))
+        yield "```text\n{}\n```".format(re.sub(r"(--env TEXT) .*", r"\1", text))
 
 
 def _regions() -> Iterator[str]:

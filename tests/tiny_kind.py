@@ -88,7 +88,7 @@ KIND = Kind(
     name="mean",
     settings=MeanSettings,
     stages={
-        "average": [step(average, "mean_table", "mean_exact", "study power", fits=True)],
+        "average": [step(average, "mean_table", "mean_exact", "study power")],
         "round": [
             step(round_off, "mean_exact", "mean_rounded", "digits"),
             step(answer, "mean_exact", "mean_answers", "study confidence seed"),

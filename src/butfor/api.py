@@ -57,7 +57,7 @@ def run(
     sources: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Result:
-    """Run a study of any `kind` on `table`: `impacts`, `extremes`, `forecast` or `precursors`.
+    """Run a study of any `kind` on `table`, such as `impacts`, `deaths` or `extremes`.
 
     `study` is the `study:` section of a study file, and `settings` are the keys beside it, such as
     `effort` and `seed`. Other files that it names are read from the working folder, unless

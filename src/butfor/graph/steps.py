@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 from butfor.study.run import MACHINE, RunSettings
 
 PARAMS = "params:"
-FIT = "fit"
 
 
 class Step(Node):
@@ -45,7 +44,6 @@ class Steps:
         """`function(*inputs, settings)`. Names are separated by spaces.
 
         A setting that is not in `reads` cannot be read, so no dependency can be forgotten.
-        `fits` marks a slow node, whose outputs `verify` takes as stored unless it refits.
         """
         datasets, made = inputs.split(), outputs.split()
         keys = [*reads.split(), *MACHINE] if reads else []
@@ -65,7 +63,6 @@ class Steps:
             [*datasets, *(PARAMS + key for key in keys)],
             made if len(made) > 1 else made[0],
             name=name or function.__name__,
-            tags=[FIT] if fits else [],
         )
 
     def _only(self, keys: list[str], values: tuple[Any, ...]) -> RunSettings:

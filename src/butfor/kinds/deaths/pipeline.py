@@ -21,9 +21,7 @@ STAGES = {
         ),
         step(nodes.warm_days, "deaths_observations world_tables", "deaths_warmings", "study seed"),
     ],
-    "train": [
-        step(nodes.fit_curves, "deaths_days published_curves", "deaths_fits", "study", fits=True)
-    ],
+    "train": [step(nodes.fit_curves, "deaths_days published_curves", "deaths_fits", "study")],
     "attribute": [
         step(
             nodes.count_deaths,
@@ -33,9 +31,7 @@ STAGES = {
         )
     ],
     "simulate": [
-        step(
-            nodes.try_known_truths, FITTED, "deaths_replicates", "study replicates seed", fits=True
-        )
+        step(nodes.try_known_truths, FITTED, "deaths_replicates", "study replicates seed")
     ],
     "diagnose": [
         step(
@@ -43,7 +39,6 @@ STAGES = {
             f"{FITTED} deaths_observations",
             "deaths_diagnostics",
             f"study learners trees confidence seed {IDLE}",
-            fits=True,
         )
     ],
     "report": [

@@ -27,14 +27,12 @@ STEPS = [
         "forecast_validation forecast_hindcasts",
         "forecast learners trees candidates seed",
         name="validate_forward",
-        fits=True,
     ),
     step(
         fit_forecasters,
         f"{ROWS} forecast_variables forecast_validation forecast_hindcasts",
         "forecast_models",
         "study forecast seed",
-        fits=True,
     ),
     step(
         evaluate,

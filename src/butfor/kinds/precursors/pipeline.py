@@ -19,14 +19,13 @@ from butfor.kinds.precursors.verdict import judge
 
 
 def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "") -> Node:
-    """Every name gets the kind's prefix. A step that reads `trees` grows some."""
+    """Every name gets the kind's prefix."""
     return Steps(HeatwaveSettings)(
         function,
         " ".join(f"heatwave_{name}" for name in inputs.split()),
         " ".join(f"heatwave_{name}" for name in outputs.split()),
         f"study {reads}",
         name=f"heatwave_{function.__name__}",
-        fits="trees" in reads,
     )
 
 
