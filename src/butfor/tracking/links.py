@@ -11,10 +11,12 @@ from butfor.errors import ButforError
 
 # Otherwise MLflow opens on its pages for tracing language models.
 MODEL_TRAINING = "workflowType=machine_learning"
+COLUMNS = ["tags.`answer`", "tags.`units`", "tags.`verdict`"]
 ANSWERS_VIEW = {
     "searchFilter": "tags.kind = 'run'",
-    "selectedColumns": [f"tags.`{tag}`" for tag in ("answer", "units", "verdict")],
-    "columnWidths": {"tags.`answer`": 260},
+    "selectedColumns": COLUMNS,
+    "columnOrder": COLUMNS,
+    "columnWidths": {COLUMNS[0]: 260},
 }
 
 
