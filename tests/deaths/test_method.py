@@ -99,6 +99,14 @@ def test_other_forms_of_the_same_record_hold_the_truth(form):
     assert not found.excludes(caused[CITY["date"].between(*SUMMER["summer"].values())].sum())
 
 
+def test_winters_alone_give_the_cold_deaths_that_warming_prevented():
+    asked = study(hazard="cold", where={"column": "month", "equals": [11, 12, 1, 2, 3]})
+    caused = harm.expected_deaths(CITY) - harm.expected_deaths(CITY, -1)
+    found = answers(CITY, asked).headlines["past"]
+    assert found.part == "cold"
+    assert not found.interval.excludes(caused[~CITY["date"].dt.month.between(4, 10)].sum())
+
+
 def test_a_place_with_too_few_deaths_borrows_and_is_named():
     village = city(3, lambda table: harm.expected_deaths(table) / 3000).assign(city="village")
     table = pd.concat([CITY.assign(city="a"), city(1).assign(city="b"), village])

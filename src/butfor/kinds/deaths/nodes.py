@@ -157,4 +157,6 @@ def judge_deaths(
 def _specifications(days: pd.DataFrame, study: DeathsStudy) -> list[Specification]:
     dates = days.loc[days["is_fitted"], "date"].drop_duplicates()
     is_all_year = dates.dt.month.nunique() >= ALL_YEAR_MONTHS
-    return specifications_for(int(days["step"].iloc[0]), is_all_year=is_all_year, lags=study.lags)
+    return specifications_for(
+        int(days["step"].iloc[0]), is_all_year=is_all_year, lags=study.lags, side=study.side
+    )

@@ -60,24 +60,30 @@ class Specification:
 
 # Gasparrini et al. (2015), Vicedo-Cabrera et al. (2021) and Ballester et al. (2023).
 ALL_YEAR = Specification("The field's own", (10, 75, 90), 21, 3, 8, (25, 98), "own")
-ONE_SEASON = Specification("The field's own", (50, 90), 10, 2, 12, (25, 98), "own")
+SUMMERS = Specification("The field's own", (50, 90), 10, 2, 12, (25, 98), "own")
 WEEKLY = Specification("The field's own", (10, 50, 90), 3, 3, 8, (5, 100), "following")
+WINTERS = replace(ALL_YEAR, percentiles=(10, 50), search=(50, 100))
 PUBLISHED = Specification("Published", (), 0, 0, 0, (0, 100), "own")
 
 
-def specifications_for(step: int, *, is_all_year: bool, lags: int | None) -> list[Specification]:
+def specifications_for(
+    step: int, *, is_all_year: bool, lags: int | None, side: str = "heat"
+) -> list[Specification]:
     """`step` and `lags` are in days."""
-    own = ONE_SEASON if not is_all_year else ALL_YEAR if step == 1 else WEEKLY
+    own = ALL_YEAR if step == 1 else WEEKLY
+    if not is_all_year:
+        own = SUMMERS if side == "heat" else WINTERS
     if step > 1:  # where `lags: 0` only says that the rows are not days
-        own = replace(own, lags=round((lags or (21 if is_all_year else 7)) / step), lag_knots=3)
+        own = replace(own, lags=round((lags or (7 if own is SUMMERS else 21)) / step), lag_knots=3)
     elif lags is not None:
         own = replace(own, lags=lags)
     other = replace(own, deaths="but for")
     warmer = replace(other, search=(50, 98))  # noise drags the minimum along a flat-bottomed curve
+    tail = (*own.percentiles, 97) if side == "heat" else (3, *own.percentiles)
     return [
         own,
         replace(other, title="A quadratic spline", is_quadratic=True),
-        replace(warmer, title="A knot in the hot tail", percentiles=(*own.percentiles, 97)),
+        replace(warmer, title="A knot in the tail", percentiles=tail),
         replace(warmer, title="A looser season", time_df=own.time_df * 1.5),
     ]
 

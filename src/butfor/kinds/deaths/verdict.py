@@ -46,6 +46,11 @@ CHECKS = {
         "The model follows deaths for {} days.",
         "Later deaths are missed, and those that were only brought forward count in full.",
     ),
+    "cold_lags": Check(
+        "Delayed deaths from cold", 14, -np.inf, ".0f",
+        "The model follows deaths for {} days.",
+        "Cold kills over weeks, so much of its effect is missed.",
+    ),
     "adaptation": Check(
         "A changing curve", 2.5, np.inf, ".1f",
         "The early and the late years differ by {} standard errors.",
@@ -92,6 +97,8 @@ def checks_of(
                 )
                 measures = common | of_episode | {"coverage": _coverage(replicates, figure)}
                 measures["extrapolation"] = _extrapolation(response, asked, episode, side, shift)
+                if side == "cold" and "lags" in measures:
+                    measures["cold_lags"] = measures.pop("lags")
                 where = {"world": world, "episode": episode, "side": side}
                 rows += [where | row for row in assess(measures, CHECKS)]
     return pd.DataFrame(rows)

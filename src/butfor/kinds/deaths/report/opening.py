@@ -168,9 +168,10 @@ def _other_side(findings: DeathsFindings, world: str, part: Part) -> str:
         return f"The checks support no number for {study.noun} from {side}, nor for the net change."
     if not any(other.interval):
         return f"{capital(side)} played no part."
-    return (
-        f"The change in {study.noun} from {side} is {told(other)}, and the net change {told(net)}."
+    change = (
+        f"The change in {study.noun} from {side} is {told(other)}, and the net change {told(net)}"
     )
+    return change + ("; both call for caution." if other.verdict == "caution" else ".")
 
 
 def _what_is_missed(findings: DeathsFindings) -> dict[str, str]:
