@@ -137,6 +137,8 @@ FORGERIES = [
     ("results.json", '"mean": 12.2', '"mean": 12.3'),
     ("results.json", '"verdict": "supported"', '"verdict": "caution"'),
     ("results.json", '"answers": [', '"answers": [], "were": ['),
+    ("results.json", '"mean": 12.21', '"mean": 14.5, "mean": 12.21'),
+    ("results.json", '"history": {', '"history.runs": 0, "history": {'),
     ("results.json", '"variants": 1', '"variants": 0'),
     ("tables/answers.csv", ",12.2", ",12.3"),
 ]

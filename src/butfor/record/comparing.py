@@ -1,6 +1,7 @@
 """Where two copies of a report differ by more than its printed digits could show."""
 
 import base64
+import csv
 import io
 import json
 import re
@@ -10,7 +11,6 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from markupsafe import Markup
 from PIL import Image
 
@@ -61,29 +61,40 @@ def _cells(name: str, files: Files) -> dict[str, Any]:
     text = files[name].decode(errors="replace")
     try:
         if name == RESULTS:
-            results = json.loads(text)
-            rows = results.pop("answers", [])
-            answers = {" ".join(filter(None, map(row.get, NAMES))): row for row in rows}
-            twice = {"an answer given twice": True} if len(answers) < len(rows) else {}
-            return dict(_leaves({"answers": answers} | twice | results | {"format": None}, ""))
+            results = json.loads(text, object_pairs_hook=_once_each)
+            rows = results.get("answers", [])
+            answers = _once_each([(" ".join(filter(None, map(r.get, NAMES))), r) for r in rows])
+            return dict(_leaves(results | {"answers": answers, "format": None}, ""))
         if name.endswith(".csv"):
-            table = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
+            rows = list(csv.reader(io.StringIO(text, newline="")))
             return {
-                f"in row {row} of {len(table)}, {column}": None if pd.isna(value) else value
-                for column in table
-                for row, value in enumerate(table[column].tolist(), start=1)
-            } | {"the columns": " ".join(["", *table])}
-    except (ValueError, AttributeError, TypeError):
-        return {"the content": "unreadable"}
+                f"in row {row} of {len(rows)}, column {column} ({heading})": _value(cell)
+                for row, cells in enumerate(rows, start=1)
+                for column, (heading, cell) in enumerate(zip(rows[0], cells, strict=True), start=1)
+            }
+    except (ValueError, AttributeError, TypeError, csv.Error):
+        return {"content that is unreadable, of hash": hash(text)}
     for figure in (each for each in files if each.endswith(".png")):
         text = text.replace(base64.b64encode(files[figure]).decode(), "")  # it is compared alone
     return {"the text": text}
 
 
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Or an honest value could hide a false one."""
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError
+    return found
+
+
+def _value(cell: str) -> float | str:
+    return float(cell) if re.fullmatch(r"-?\d+(\.\d+|(\.\d+)?e[-+]\d+)", cell) else cell
+
+
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(inner, f"{path}.{key}" if path else str(key))
+            step = str(key) if re.fullmatch(r"[\w -]+", str(key)) else repr(key)
+            yield from _leaves(inner, f"{path}.{step}" if path else step)
     else:
         yield path, value
 
