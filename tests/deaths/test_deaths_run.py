@@ -58,6 +58,11 @@ def test_every_answer_is_reported_tracked_and_verified(workspace):
     assert len(workspace.mlflow_runs("city", "tags.kind = 'specification'")) == 4
     assert len(workspace.mlflow_runs("city", "tags.kind = 'learner'")) == 1
 
+    assert (verified := workspace.butfor("verify", "--env", "city")).exit_code == 0, verified.output
+    hottest = days["date"][days["temperature"].idxmax()]
+    output = workspace.butfor("event", f"{hottest:%Y-%m-%d}", "--env", "city").output
+    assert re.search(r"human-induced warming, with its lags: 1\.0[2-9]\d \(1\.0", output)
+
 
 def test_a_draft_needs_only_its_region(tmp_path):
     table = pd.concat(harm.city(4, seed=n).assign(town=f"town {n}") for n in range(2))

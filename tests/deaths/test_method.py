@@ -101,10 +101,11 @@ def test_other_forms_of_the_same_record_hold_the_truth(form):
 
 def test_winters_alone_give_the_cold_deaths_that_warming_prevented():
     asked = study(hazard="cold", where={"column": "month", "equals": [11, 12, 1, 2, 3]})
-    caused = harm.expected_deaths(CITY) - harm.expected_deaths(CITY, -1)
-    found = answers(CITY, asked).headlines["past"]
-    assert found.part == "cold"
-    assert not found.interval.excludes(caused[~CITY["date"].dt.month.between(4, 10)].sum())
+    cooler = -1.0 * ~CITY["date"].dt.month.between(4, 10).to_numpy()
+    true = (harm.expected_deaths(CITY) - harm.expected_deaths(CITY, cooler)).sum()
+    found = [answers(city(seed), asked).headlines["past"] for seed in range(4)]
+    assert found[0].part == "cold"
+    assert np.mean([each.interval.estimate for each in found]) == pytest.approx(true, rel=0.2)
 
 
 def test_a_place_with_too_few_deaths_borrows_and_is_named():
