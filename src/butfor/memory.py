@@ -1,22 +1,36 @@
 """How much memory a run may use: the machine's, or less under a container's or a shell's limit."""
 
+import math
+import sys
 from pathlib import Path
 
 import psutil
 
+LEAST_ADDRESS_SPACE = 1.3e9
 GROUPS, OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def total_bytes() -> int:
-    limits = [psutil.virtual_memory().total, *_group_limits()]
-    if hasattr(psutil, "RLIMIT_AS") and (soft := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        limits.append(soft)
-    return int(min(limits))
+    return int(min(psutil.virtual_memory().total, _address_space(), *_group_limits()))
+
+
+def require_room_to_start() -> None:
+    """With less, the libraries fail as they load, each in its own way."""
+    if _address_space() < LEAST_ADDRESS_SPACE:
+        sys.exit(
+            f"Error: This process may use {_address_space() / 1e9:.1f} GB of memory, and butfor "
+            f"needs {LEAST_ADDRESS_SPACE / 1e9} GB to start: raise the limit, as with `ulimit -v`."
+        )
 
 
 def available_bytes() -> int:
     unused = total_bytes() - psutil.Process().memory_info().rss
     return int(min(psutil.virtual_memory().available, unused))
+
+
+def _address_space() -> float:
+    soft = psutil.Process().rlimit(psutil.RLIMIT_AS)[0] if hasattr(psutil, "RLIMIT_AS") else 0
+    return soft if soft > 0 else math.inf
 
 
 def _group_limits() -> list[int]:

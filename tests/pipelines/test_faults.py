@@ -161,6 +161,14 @@ def test_a_result_that_cannot_be_written_is_named_and_the_earlier_one_stays(tmp_
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
 
 
+def test_a_cap_under_which_no_library_loads_gets_one_sentence(empty_workspace):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (900_000_000, 900_000_000))
+
+    (output, _) = empty_workspace.start("kedro", "run", preexec_fn=cap).communicate()
+    assert ("may use 0.9 GB of memory" in output, output.count("\n")) == (True, 1), output
+
+
 def test_running_out_of_memory_gets_one_sentence(wind, monkeypatch):
     monkeypatch.setattr(tiny_kind, "new_figure", lambda height: np.empty(2**60, np.int8))
     with pytest.raises(ClickException, match=r"^The run ran out of memory"):
