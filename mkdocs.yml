@@ -29,6 +29,7 @@ nav:
       - docs/tutorials/impacts.md
       - docs/tutorials/deaths.md
       - docs/tutorials/extremes.md
+      - docs/tutorials/synthesis.md
   - How to:
       - docs/how-to/choose-a-kind.md
       - Impacts:

@@ -95,6 +95,12 @@ def test_a_period_that_cannot_be_known_names_its_key(tmp_path):
         read(bare, "tp", "m", tmp_path, index=TOTAL)
     found = by_year(bare, "tp", "m/day", tmp_path, index=TOTAL)
     assert found.loc[2020, "value"] == pytest.approx(480)
+    july = changed(tmp_path, "era5_monthly.nc", lambda g: g.isel(valid_time=slice(6, None, 12)))
+    with pytest.raises(ButforError, match="take: sum, months: 7"):
+        read(july, "tp", "m", tmp_path)
+    only = {"index": {"take": "sum", "months": 7}}
+    alone, among = (by_year(july, "tp", "m", root, **only)["value"] for root in (tmp_path, FILES))
+    assert alone.tolist() == pytest.approx(among.tolist())
     later = changed(tmp_path, "era5land_daily.nc", lambda g: g.isel(valid_time=slice(9, -9)))
     with pytest.raises(ButforError, match=r"variable\.stamped"):
         read(later, "tp", "m", tmp_path, index=SUMMER)

@@ -195,3 +195,24 @@ def test_a_study_makes_fennoscandias_synthesis_from_its_result_files():
         ("risk_ratio", "models"): [7.4336, 0.38516, 3416.9],
     }.items():
         assert found.loc[key].to_numpy().ravel() == pytest.approx(expected, rel=2e-4)
+
+
+def test_the_mediterranean_storms_from_result_files_in_the_current_layout():
+    stem = "mediterranean_storms/res-{}_rx1day-ondjfm_n_gmst+nao_with-eval"
+    tables = {name: table(name) for name in map(stem.format, ("cordex", "highresmip"))}
+    keys = {"hazard": "precipitation", "variable": {"column": "rx1day", "units": "mm"}}
+    keys |= {"by": "dataset", "covariates": "nao", "models": {"results": list(tables)}}
+    keys |= {"event": {"year": 2026, "return_period": 5}, "worlds": {"on": {"global_change": 1.3}}}
+    run = study("mediterranean_storms", -1.3, **keys)
+    published, none = published_models(tables, run.climate, run.settings), pd.DataFrame()
+    given = run.series, run.climate, run.observed, run.settings
+    ensemble = fit_models(model_series(none, run), published, *given)
+    found = combine(tables, run.observed, ensemble, run.climate, run.settings)
+    found = found.set_index(["quantity", "world", "group"]).sort_index()[INTERVAL]
+    for key, expected, tolerance in [
+        (("intensity_change", "pi", "weighted"), [11, -7.75, 35.7], 0.5),
+        (("risk_ratio", "pi", "weighted"), [1.96, 0.64], 0.1),
+        (("intensity_change", "on", "models"), [4.42], 0.1),
+    ]:
+        ours = found.loc[key].to_numpy().ravel()[: len(expected)]
+        assert ours == pytest.approx(expected, abs=tolerance)

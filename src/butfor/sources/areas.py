@@ -19,7 +19,7 @@ from butfor.arrays import Flags, Floats, Integers
 from butfor.errors import ButforError
 from butfor.messages import about, nearest, shown
 from butfor.sources.gridded import cell_name
-from butfor.sources.netcdf import space_of, values_of
+from butfor.sources.netcdf import dates_in, space_of, values_of
 from butfor.sources.panel_source import Box
 from butfor.sources.shapes import Shape
 from butfor.tables.values import label
@@ -59,7 +59,7 @@ def in_blocks(parts: Sequence[Any], area: Area, *, size: int) -> Iterator[pd.Dat
     """
     with about(parts[0].attrs["file"]):
         places, kept = _places(parts[0], area)
-    dates = parts[0].indexes["date"].append([part.indexes["date"] for part in parts[1:]])
+    dates = dates_in(parts)
     if dates.has_duplicates:
         raise ButforError(f"Two files hold {dates[dates.duplicated()][0]:%F}. Keep it in one.")
     starts = range(0, len(places), size)
@@ -167,9 +167,7 @@ def nearest_places(positions: ArrayLike, among: ArrayLike) -> tuple[Integers, Fl
 
 def mean_of(parts: Sequence[Any]) -> pd.Series:
     """Over all of a field's places, by date."""
-    if not all("date" in part.dims for part in parts):
-        raise ButforError(f"{parts[0].attrs['file']} has no time axis.")
-    size = max(VALUES_AT_ONCE // sum(part.sizes["date"] for part in parts), 1)
+    size = max(VALUES_AT_ONCE // len(dates_in(parts)), 1)
     means, weights = [], []
     for block in in_blocks(parts, Area(), size=size):
         if (block := block.dropna(axis=1, how="all")).size:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
@@ -44,8 +45,11 @@ def opened(paths: Sequence[Path], *, dated: bool = True) -> Iterator[Fields]:
         fields: Fields = []
         for path in paths:
             with about(path.name):
-                grid = _with_positions(stack.enter_context(_open(path)))
-                fields += _fields(_with_dates(grid, dated=dated), path)
+                grid = stack.enter_context(_open(path))
+                try:
+                    fields += _fields(_with_dates(_with_positions(grid), dated=dated), path)
+                except (ValueError, TypeError, IndexError):
+                    raise ButforError(f"Its axes, {listed(grid.dims)}, cannot be read.") from None
             if not fields or fields[-1][1].attrs["file"] != path.name:
                 raise ButforError(
                     f"{path.name} has no variable on known axes: a grid needs latitude and "
@@ -158,6 +162,12 @@ def fields_named(name: str, fields: Fields) -> list[Any]:
         for key in (key for key in MEMBERS if field.sizes.get(key, 1) > 1):
             raise ButforError(f"{field.attrs['file']} holds more than one {key}. Keep one.")
     return [field.squeeze([key for key in MEMBERS if key in field.dims]) for field in found]
+
+
+def dates_in(parts: Sequence[Any]) -> pd.DatetimeIndex:
+    for part in (part for part in parts if "date" not in part.dims):
+        raise ButforError(f"{part.attrs['file']}: {shown(part.name)} has no time axis.")
+    return parts[0].indexes["date"].append([part.indexes["date"] for part in parts[1:]])
 
 
 def values_of(field: Any) -> Floats:

@@ -75,7 +75,7 @@ def numbers(values: pd.Series, *, advice: str = DECLARE_MISSING) -> pd.Series:
         text.str.fullmatch(r"[+-]?[\d.]*\d,[\d,.]+") | text.str.endswith(UNCLEAR),
         'could have a decimal mark or a thousands mark. Set `read: {decimal: ","}` or ".".',
     )
-    is_censored = labels(text).str.fullmatch(rf"{SUPPRESSED}|[<>≤≥].*|ac+um.*")
+    is_censored = labels(text).str.fullmatch(rf"{SUPPRESSED}|{_TRACE}|[<>≤≥].*|ac+um.*")
     refuse_cells(values, is_censored, "is neither a number nor a gap: it stands for an amount.")
     refuse_cells(values, text.notna() & ~text.str.fullmatch(NUMBER), f"is not a number. {advice}")
     return text.astype("float64")

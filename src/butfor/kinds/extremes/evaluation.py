@@ -15,7 +15,7 @@ from butfor.sources.areas import nearest_places
 
 GOOD, REASONABLE = 0.7, 0.35  # of Taylor's score: correlations of 0.83 and 0.54, at equal spreads
 FEWEST_POINTS, FEWEST_YEARS = 9, 10
-_UNNOTICED = 0.5  # of the observations' standard deviation from year to year
+_TRIFLING = 0.15  # of the observations' standard deviation from year to year
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,15 @@ def _compared(observed: pd.DataFrame, model: pd.DataFrame, *, scales: bool) -> p
     means = pd.DataFrame({"observed": observed.mean(), "modelled": model.mean()}).dropna()
     if len(means) < FEWEST_POINTS or len(observed) < FEWEST_YEARS:
         return pd.DataFrame()
-    level, noise = means.mean(), observed.std().mean()
+    level, departures = means.mean(), observed.sub(observed.mean(axis=1), axis=0)
+    noise = max(departures.std().mean() / 2, _TRIFLING * observed.std().mean())
     if scales and (means >= 0).all(axis=None):
         shapes = means / level * level["observed"]
     else:
         shapes = means - level
     skill = taylor_skill(shapes["observed"], shapes["modelled"])
     # Where the observations are flat but for noise, no model could correlate with them.
-    is_close = (shapes["observed"] - shapes["modelled"]).std() < _UNNOTICED * noise
+    is_close = (shapes["observed"] - shapes["modelled"]).std() < noise
     grade = "good" if skill >= GOOD or is_close else "reasonable" if skill >= REASONABLE else "bad"
     return means.reset_index().assign(skill=skill, grade=grade)
 

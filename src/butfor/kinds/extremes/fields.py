@@ -73,6 +73,8 @@ def _fields(
             refuse_other_scale(values, given, {}, of_fires=False)
     if not isinstance(given, Rain):
         return _by_set(rows, values)
+    if study.variable.stamped == "end":
+        rows = rows.assign(date=rows["date"] - pd.Timedelta(days=1))
     fields = _by_set(rows, spread_totals(values, table, rows[["set", "place", "date"]]))
     return {name: over_own_periods(field, given, study) for name, field in fields.items()}
 

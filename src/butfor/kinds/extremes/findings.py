@@ -24,6 +24,7 @@ class ExtremesFindings:
     climate: Climate
     observed: Observed
     ensemble: Ensemble
+    evaluation: pd.DataFrame
     synthesis: pd.DataFrame
     priors: pd.DataFrame
     curve: pd.DataFrame

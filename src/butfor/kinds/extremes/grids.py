@@ -17,7 +17,7 @@ from butfor.kinds.extremes.inputs import Inputs, Rain, Water
 from butfor.kinds.extremes.periods import is_stamped_at_end, over_own_periods, with_stated_period
 from butfor.messages import shown
 from butfor.sources.areas import VALUES_AT_ONCE, Area, in_blocks
-from butfor.sources.netcdf import Fields, fields_named
+from butfor.sources.netcdf import Fields, dates_in, fields_named
 from butfor.sources.shapes import Shape
 from butfor.tables.units import Measurement, Precipitation, Reading
 from butfor.tables.values import blank_out
@@ -49,13 +49,15 @@ def area_of(study: Inputs, shape: Shape | None) -> Area:
 
 
 def parts_of(fields: Fields, study: Inputs) -> dict[str, list[Any]]:
-    """By the column of each reading. Of several names, it goes by the first that a file has."""
+    """By the column of each reading. Of several names, the files must have just one."""
     found = {}
     for each in study.measured:
-        name = next((name for name in each.columns if name in dict(fields)), each.column)
+        name, *others = [name for name in each.columns if name in dict(fields)] or [each.column]
+        if others:
+            raise ButforError(
+                f"The files have both {shown(name)} and {shown(others[0])}. Name one."
+            )
         found[each.column] = fields_named(name, fields)
-        if not all("date" in part.dims for part in found[each.column]):
-            raise ButforError(f"{shown(name)} has no time axis.")
     return found
 
 
@@ -63,10 +65,10 @@ def grid_fields(
     parts: Mapping[str, list[Any]], area: Area, study: Inputs, *, trusts_files: bool
 ) -> Iterator[pd.DataFrame]:
     """The variable in standard units. The study's units must be the files', or yield to them."""
-    dates = [part.indexes["date"] for part in next(iter(parts.values()))]
+    dates = dates_in(next(iter(parts.values())))
     # What is computed takes more memory, and evaporation goes day by day.
-    days = (max(map(max, dates)) - min(map(min, dates))).days if study.weather else 0
-    size = max(VALUES_AT_ONCE // max(sum(map(len, dates)), 3 * days), 1)
+    days = (dates.max() - dates.min()).days if study.weather else 0
+    size = max(VALUES_AT_ONCE // max(len(dates), 3 * days), 1)
     readers = [
         _blocks(each, parts[each.column], area, size, study, trusts_files)
         for each in study.measured
@@ -97,7 +99,7 @@ def _blocks(
 ) -> Iterator[pd.DataFrame]:
     given = _as_stated(given, parts[0], trusts_files=trusts_files)
     if isinstance(given, Rain):
-        given = with_stated_period(given, parts[0], study)
+        given = with_stated_period(given, parts, study)
     if isinstance(given, Precipitation) and is_stamped_at_end(parts[0], study.variable.stamped):
         parts = [part.assign_coords(date=part["date"] - np.timedelta64(1, "D")) for part in parts]
     for block in in_blocks(parts, area, size=size):

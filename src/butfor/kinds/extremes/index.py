@@ -213,6 +213,7 @@ def yearly_by_place(field: pd.DataFrame, index: Index, *, accumulates: bool) -> 
     return dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))
 
 
+@np.errstate(invalid="ignore")
 def _runs(days: Floats, length: int, accumulates: bool) -> Floats:
     """Those that lie wholly within a season, by their last days."""
     if length == 1:

@@ -44,7 +44,7 @@ class Variable(Measurement):
     """The column's units. Results are in °C or mm. For drought and fire weather they are optional,
     and only a rate of rain is converted."""
     stamped: Literal["start", "end"] | None = None
-    """Whether a day's rain in netCDF is dated at its `start` or, as in ERA5-Land, at its `end`."""
+    """Whether a day's rain is dated at its `start` or, as in ERA5-Land, at its `end`."""
     label: Text | None = None
     """The variable's name in the report."""
 
@@ -307,10 +307,13 @@ class Inputs(TableStudy):
         models = self.models
         assert models
         given = models.variable or self.variable
+        stamped = models.variable.stamped if models.variable else None
         own: dict[str, Any] = {
             "table": models.table,
             "by": models.by,
-            "variable": given.model_copy(update={"units": given.units or self.variable.units}),
+            "variable": given.model_copy(
+                update={"units": given.units or self.variable.units, "stamped": stamped}
+            ),
             # A variable of their own is a recorded index.
             "weather": models.weather or (None if models.variable else self.weather),
             "fire_weather": models.fire_weather or (None if models.variable else self.fire_weather),

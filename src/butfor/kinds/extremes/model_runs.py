@@ -31,6 +31,7 @@ from butfor.tables.headers import column, has_column
 from butfor.tables.values import texts
 
 SMOOTHING = 4  # years, as World Weather Attribution smooths
+_ROUGH = 0.06  # K from one year to the next
 _LEAST_COVERED = 0.8
 _WIDEST_CUT = 10  # degrees: a larger grid was hardly cut to the area beforehand
 _DAYS = {"day": 1, "month": 365.25 / 12}
@@ -244,12 +245,18 @@ def _global_temperature(fields: Fields, study: ExtremesStudy) -> pd.Series:
     return by_years.mean()[by_years.count() >= 0.98 * by_years.count().max()]
 
 
+def _running_mean(values: pd.DataFrame) -> pd.DataFrame:
+    means = values.rolling(SMOOTHING, center=True, min_periods=SMOOTHING // 2).mean()
+    return means.where(values.notna())
+
+
 def _with_warming(runs: list[pd.DataFrame], own: pd.DataFrame, year: int) -> list[pd.DataFrame]:
     """A run without a global temperature of its own takes the mean of its model's."""
     own = own.reindex(range(own.index.min(), own.index.max() + 1))
-    smooth = (
-        own.rolling(SMOOTHING, center=True, min_periods=SMOOTHING // 2).mean().where(own.notna())
-    )
+    smooth = _running_mean(own)
+    # Some models' El Niños are strong enough to outlast it, and would flatten the trend.
+    is_rough = smooth.diff().std() > _ROUGH
+    smooth.loc[:, is_rough] = _running_mean(smooth.loc[:, is_rough]).shift(-1).fillna(smooth)
     smooth = smooth.loc[:, smooth.reindex([year]).notna().iloc[0]]
     if smooth.empty:
         raise ButforError(

@@ -12,6 +12,7 @@ from butfor.kinds.extremes.index import Step, step_of
 from butfor.kinds.extremes.inputs import Inputs, Rain, Water
 from butfor.messages import shown
 from butfor.sources.calendars import days_in_months
+from butfor.sources.netcdf import dates_in
 from butfor.tables.values import labels
 
 
@@ -53,13 +54,20 @@ def _unknown_period(rain: Rain, doubt: str) -> ButforError:
     )
 
 
-def with_stated_period(rain: Rain, part: Any, study: Inputs) -> Rain:
-    """A depth in a netCDF file, with the period that the file's other attributes give it."""
-    if rain.per or step_of(part.indexes["date"]) != "month":
+def with_stated_period(rain: Rain, parts: list[Any], study: Inputs) -> Rain:
+    """A depth in netCDF files, with the period that their other attributes give it."""
+    dates, stated = dates_in(parts), parts[0].attrs
+    if rain.per or (step := step_of(dates)) == "day":
         return rain
-    if str(part.attrs.get("GRIB_stepType")).startswith("avg"):  # ERA5's means of daily totals
+    if str(stated.get("GRIB_stepType")).startswith("avg"):  # ERA5's means of daily totals
+        month = dates[0].month
+        if step == "year" and (study.index.take, study.index.months) != ("sum", (month,)):
+            raise ButforError(
+                f"It holds one month a year. Set `index: {{take: sum, months: {month}}}`."
+            )
         return rain.model_copy(update={"units": f"{rain.units}/day"})
-    if re.search(r"time: mean\W*$", str(part.attrs.get("cell_methods"))) and _is_rain(rain, study):
+    is_mean = re.search(r"time: mean\W*$", str(stated.get("cell_methods")))
+    if is_mean and step == "month" and _is_rain(rain, study):
         raise _unknown_period(rain, "The file holds monthly means, of a day's rain or a month's")
     return rain
 

@@ -175,9 +175,8 @@ def synthesis_table(rows: pd.DataFrame) -> pd.DataFrame:
     unweighted = rows.loc[rows["group"] == "unweighted", ["lower", "upper"]]
     rows.loc[rows["group"] == "weighted", wide] = unweighted.to_numpy()
     rows = rows.assign(group=rows["group"].map(GROUPS)).dropna(subset="group")
-    return rows[["group", "name", *INTERVAL, *wide]].set_axis(
-        ["group", "model", *ENDS, "l_wb", "u_wb"], axis=1
-    )
+    names = ["group", "model", *ENDS, "l_wb", "u_wb", "stand_in"]
+    return rows[["group", "name", *INTERVAL, *wide, "stand_in"]].set_axis(names, axis=1)
 
 
 def _wide(found: pd.DataFrame, name: str, stems: Stems) -> pd.DataFrame:
