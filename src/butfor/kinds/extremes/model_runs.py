@@ -31,7 +31,7 @@ from butfor.tables.headers import column, has_column
 from butfor.tables.values import texts
 
 SMOOTHING = 4  # years, as World Weather Attribution smooths
-_ROUGH = 0.06  # K from one year to the next
+_ROUGH = 0.065  # K from one year to the next, in any 50 years
 _LEAST_COVERED = 0.8
 _WIDEST_CUT = 10  # degrees: a larger grid was hardly cut to the area beforehand
 _DAYS = {"day": 1, "month": 365.25 / 12}
@@ -255,7 +255,7 @@ def _with_warming(runs: list[pd.DataFrame], own: pd.DataFrame, year: int) -> lis
     own = own.reindex(range(own.index.min(), own.index.max() + 1))
     smooth = _running_mean(own)
     # Some models' El Niños are strong enough to outlast it, and would flatten the trend.
-    is_rough = smooth.diff().std() > _ROUGH
+    is_rough = smooth.diff().rolling(50, min_periods=30).std().max() > _ROUGH
     smooth.loc[:, is_rough] = _running_mean(smooth.loc[:, is_rough]).shift(-1).fillna(smooth)
     smooth = smooth.loc[:, smooth.reindex([year]).notna().iloc[0]]
     if smooth.empty:
