@@ -1,30 +1,26 @@
 """What the benchmarks of coverage share: a table's headline, refitted on outcomes of known risk."""
 
 import json
-from collections.abc import Callable, Iterable
-from functools import reduce
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
 
-from butfor.climate.worlds import build_worlds
-from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.simulation import Experiment
-from butfor.kinds.impacts.surroundings import build_surroundings
-from butfor.kinds.impacts.truths import Truths
-from butfor.learning.blocks import make_folds
+from butfor.kinds.impacts.estimate import RATIO
+from butfor.kinds.impacts.headline import over_learners
+from butfor.kinds.impacts.nodes import make_folds
+from butfor.kinds.impacts.surroundings import build_predictors
+from butfor.kinds.impacts.training import held_out
 from butfor.learning.registry import learner_named
-from butfor.learning.sample import Sample
 from butfor.schema import parse
-from butfor.study.events import Study
+from butfor.study.events import DAILY
 from butfor.study.observations import observe
+from butfor.study.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-# Two of the five, untuned. The headline's interval spans its learners', so all five cover more.
-LEARNERS = ["lightgbm", "logistic"]
 WORLD = "preindustrial"
 
 
@@ -33,40 +29,28 @@ def alberta_study(**changes: object) -> dict:
     return study | {"worlds": {WORLD: {}}} | changes
 
 
-def experiment_on(table: pd.DataFrame, written: dict):
-    """The cases, and the experiment that a run on this table would make."""
-    study = parse(Study, written)
-    found = observe(table, study)
-    worlds = build_worlds(found.cases, found.columns, study, {})
-    observed = worlds.twins.observed
-    cases = make_folds(found.cases, observed, block_years=study.block_years).cases
-    around = build_surroundings(worlds, cases, found.columns, study, {})
-    worlds = around.added_to(worlds)
-    sample, around = (
-        each.in_scenarios([WORLD]) for each in (Sample.of(worlds.twins, cases), around)
-    )
-    weights = {WORLD: np.ones(len(cases))}
-    comparison = Comparison(sample, {WORLD: False}, weights, sample.warmed_numbers(), 0.95, 0)
-    no_learners = pd.DataFrame(columns=list(sample.predictors)).rename_axis("learner")
-    truths = Truths.of(sample, no_learners, around.following())
+def comparison_on(table: pd.DataFrame, study: dict, days: pd.DataFrame | None = None) -> Comparison:
+    """The one that a run would make, in each world's main scenario."""
+    settings = parse(Settings, {"study": study})
+    found = observe(table, settings.study)
+    worlds, _ = build_predictors(table, found, {} if days is None else {DAILY: days}, settings)
+    return Comparison.of(worlds, make_folds(found, worlds, settings), settings).in_main_scenarios()
+
+
+def log_headline(
+    comparison: Comparison, outcome: np.ndarray, learners: Sequence[str] = ()
+) -> dict[str, float]:
+    """log RR with its sampling limits, from these learners, untuned, or from none."""
+    sample = comparison.sample
     choices = {
         name: dict.fromkeys(sample.block_names, learner_named(name).default(100))
-        for name in LEARNERS
+        for name in learners
     }
-    return cases, Experiment(comparison, truths, choices, None, around)
-
-
-def log_headline(ways: list[Experiment], events: np.ndarray) -> dict[str, float]:
-    """log RR with its sampling limits, from the ways that `Experiment.screened` gives."""
-    headlines = (way.targeted(LEARNERS, events, seed=0) for way in ways)
-    found = reduce(estimators.spanning, headlines).iloc[0]
-    return {
-        "estimate": np.log(found["risk_ratio"]),
-        "lower": np.log(found["risk_ratio_lower"]),
-        "upper": np.log(found["risk_ratio_upper"]),
-        "used": any(name.endswith(" days)") for name in ways[0].comparison.warmed),
-        "undecided": len(ways) > 1,
-    }
+    predictions = held_out(sample, outcome, choices, seed=0).values() if learners else [None]
+    found = over_learners(pd.concat(comparison.targeted(each, outcome) for each in predictions))
+    return dict(
+        zip(["estimate", "lower", "upper"], np.log(found.loc[0, RATIO].astype(float)), strict=True)
+    )
 
 
 def log_ratio(probabilities: np.ndarray) -> float:

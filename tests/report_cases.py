@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from butfor.answers.interval import Interval
+from butfor.answers.table import Answers
 from butfor.kinds import kind_named
+from butfor.kinds.impacts.audit.selection import compare_metrics
 from butfor.kinds.impacts.estimate import with_attributable_fraction
 from butfor.kinds.impacts.simulation_summary import summarise
 from butfor.report.drawing import png
@@ -121,6 +124,15 @@ def with_ratio(findings, world, estimate, lower, upper, *, verdict="supported"):
             table.loc[chosen == world, table.filter(regex=f"risk_ratio{end}$").columns] = value
         return with_attributable_fraction(table)
 
+    def restated(answer):
+        ratio = np.array([estimate, lower, upper], float)
+        with np.errstate(divide="ignore"):
+            new = {"risk_ratio": ratio, "sampling_risk_ratio": ratio, "far": 1 - 1 / ratio}
+        interval = Interval(*map(float, new.get(answer.quantity, answer.interval)))
+        return (
+            replace(answer, interval=interval, verdict=verdict) if answer.world == world else answer
+        )
+
     attribution, physical = findings.attribution, findings.claims.physical_range.copy()
     ends = ["smallest", "largest", "lower", "upper"]
     physical.loc[physical["world"] == world, ends] = estimate, estimate, lower, upper
@@ -133,7 +145,7 @@ def with_ratio(findings, world, estimate, lower, upper, *, verdict="supported"):
             headline=changed(attribution.headline),
             estimates=changed(attribution.estimates),
         ),
-        answer=replace(findings.answer, totals=changed(findings.answer.totals)),
+        answers=Answers(map(restated, findings.answers)),
         claims=replace(findings.claims, physical_range=physical),
         verdicts=replace(findings.verdicts, verdicts=verdicts),
     )
@@ -147,8 +159,10 @@ def with_replicates(findings, count, *, failures=()):
     noisy = records.filter(regex="error|auc|brier").columns
     records[noisy] *= rng.lognormal(0, 0.1, (len(records), len(noisy)))
     records["covered"] *= rng.random(len(records)) < 0.9
+    simulation = summarise([records, pd.DataFrame(list(failures))])
     return replace(
         findings,
         settings=findings.settings.model_copy(update={"replicates": count}),
-        simulation=summarise([records, pd.DataFrame(list(failures))]),
+        simulation=simulation,
+        selection=compare_metrics(simulation),
     )

@@ -4,7 +4,6 @@ import generated
 from butfor.graph.running import InMemory
 from butfor.kinds import kind_named
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.training import train
 from butfor.schema import parse
 from butfor.study.settings import Settings
 
@@ -29,18 +28,7 @@ def made(kind, table, settings, *datasets, **sources):
 
 
 def comparison_for(table, settings):
-    return Comparison.of(
-        *made("impacts", table, settings, "worlds", "folds", "propensity"), settings
-    )
-
-
-def experiment_parts(table, settings):
-    return *trained(table, settings), *made("impacts", table, settings, "surroundings"), settings
-
-
-def trained(table, settings):
-    comparison = comparison_for(table, settings)
-    return comparison, *train(comparison, settings)
+    return Comparison.of(*made("impacts", table, settings, "worlds", "folds"), settings)
 
 
 def findings_for(table, study=None, *, worlds=None, outside=None, **settings):

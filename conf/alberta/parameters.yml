@@ -20,8 +20,8 @@ study:
     relative_humidity: {column: relative_humidity, units: percent}
   # Only what is known when a fire starts.
   predictors: [temperature, vpd, wind_speed, latitude, longitude, month,
-               fuel_type, fire_position_on_slope, general_cause]
-  categorical: [fuel_type, fire_position_on_slope, general_cause]
+               fuel_type, fire_position_on_slope, general_cause, weather_conditions_over_fire]
+  categorical: [fuel_type, fire_position_on_slope, general_cause, weather_conditions_over_fire]
   merge:
     general_cause: {Under Investigation: Undetermined}   # a case status, nearly all from 2023-2024
   labels:
@@ -32,6 +32,7 @@ study:
     fuel_type: type of fuel
     fire_position_on_slope: position on the slope
     general_cause: cause
+    weather_conditions_over_fire: cloud and showers
 
   region: NWN   # north-western North America, for the built-in warming
   worlds:
@@ -39,12 +40,12 @@ study:
     # Warming in K from 2006-2024, January to December. `range` is the models' 5th and 95th
     # percentile of April-September warming, as a multiple of their mean.
     ssp245_2050:
-      title: SSP2-4.5 (2041-2060)
+      title: 2041-2060 with middling emissions
       warming: [2.55, 2.03, 1.93, 1.60, 1.47, 1.40, 1.42, 1.42, 1.44, 1.78, 2.51, 2.48]
       range: [0.51, 1.58]
-      source: The mean of 33 CMIP6 models over land in the IPCC region NWN (Iturbide et al. 2022)
+      source: SSP2-4.5 in the mean of 33 CMIP6 models over land in the IPCC region NWN (Iturbide et al. 2022)
     ssp585_2090:
-      title: SSP5-8.5 (2081-2100)
+      title: 2081-2100 with very high emissions
       warming: [8.89, 8.09, 7.07, 5.55, 5.10, 5.11, 5.54, 5.64, 5.46, 5.62, 7.45, 8.82]
       range: [0.56, 1.43]
-      source: The mean of 33 CMIP6 models over land in the IPCC region NWN (Iturbide et al. 2022)
+      source: SSP5-8.5 in the mean of 33 CMIP6 models over land in the IPCC region NWN (Iturbide et al. 2022)

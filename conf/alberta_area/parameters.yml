@@ -20,8 +20,8 @@ study:
     relative_humidity: {column: relative_humidity, units: percent}
   # Only what is known when a fire starts.
   predictors: [temperature, vpd, wind_speed, latitude, longitude, month,
-               fuel_type, fire_position_on_slope, general_cause]
-  categorical: [fuel_type, fire_position_on_slope, general_cause]
+               fuel_type, fire_position_on_slope, general_cause, weather_conditions_over_fire]
+  categorical: [fuel_type, fire_position_on_slope, general_cause, weather_conditions_over_fire]
   merge:
     general_cause: {Under Investigation: Undetermined}   # a case status, nearly all from 2023-2024
   labels:
@@ -32,6 +32,7 @@ study:
     fuel_type: type of fuel
     fire_position_on_slope: position on the slope
     general_cause: cause
+    weather_conditions_over_fire: cloud and showers
 
   region: NWN   # north-western North America, for the built-in warming
   worlds:

@@ -37,9 +37,8 @@ def test_a_known_effect_is_recovered_and_zero_warming_finds_none():
     true = generated.true_risk(table).mean() / generated.true_risk(table, -1.5).mean()
     past = found.headline.loc["past"]
     assert (past["warmer"], past["cooler"], past["verdict"]) == ("observed", "past", "caution")
-    assert found.verdicts.reasons("past") == [
-        "The run did not test itself on known truths, as one of the standard effort does."
-    ]
+    objections = found.verdicts.checks_of("past").query("status == 'caution'")
+    assert set(objections["check"]) == {"tested", "surrounding_days"}
     assert past["risk_ratio"] == pytest.approx(true, rel=0.02)
     assert past["risk_ratio_lower"] < true < past["risk_ratio_upper"] < 1.06 * true
     assert found.held_fixed("past") == ["wind", "fuel"]
@@ -50,19 +49,13 @@ def test_a_known_effect_is_recovered_and_zero_warming_finds_none():
     assert found.diagnostics.shift.set_index("world").loc["same", "proxy_a_distance"] < 0.01
 
 
-def test_a_run_that_tests_itself_can_be_supported():
-    found = findings_for(generated.fires(2500), ONE_WORLD, replicates=10, full_replicates=1)
-    assert set(found.verdicts.checks["status"]) == {"supported"}
-    assert (found.simulation.replicates, found.simulation.full_replicates) == (10, 1)
-
-
 def test_processes_and_threads_give_the_numbers_of_one_worker(table, monkeypatch):
     learners = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
     run = partial(findings_for, table[:700], ONE_WORLD, learners=learners, candidates=2)
     one, in_processes = run(workers=1), run(workers=2)
     monkeypatch.setattr(parallel, "MOST_COPIED_BYTES", 0)
     in_threads = run(workers=2)
-    for part in ("training", "attribution", "claims", "simulation", "diagnostics"):
+    for part in ("training", "attribution", "claims", "simulation", "diagnostics", "overlap"):
         for name, frame in vars(getattr(one, part)).items():
             for two in (in_processes, in_threads):
                 pd.testing.assert_frame_equal(
@@ -172,9 +165,7 @@ def test_leaving_a_block_out_matches_a_study_without_it():
 
 
 def test_claims_span_every_learners_own_answer(plain):
-    estimates = plain.attribution.estimates.query(
-        "scenario == 'future' and estimator != 'paper_full_fit'"
-    )
+    estimates = plain.attribution.estimates.query("scenario == 'future'")
     claims = plain.claims.claims.iloc[0]
     assert claims["good_candidates"] == 2
     assert (claims["smallest"], claims["largest"]) == tuple(

@@ -7,10 +7,10 @@ from scipy.special import expit
 
 import generated
 from butfor.climate.twins import Twins
-from butfor.kinds.impacts.basis import build_basis
-from butfor.kinds.impacts.confounding import robustness_value, scale, strength
-from butfor.kinds.impacts.population import Population
-from butfor.kinds.impacts.targeted import fit_update
+from butfor.kinds.impacts.checks import checks_for
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.confounding import bounds_of, robustness_value, scale, strength
+from butfor.kinds.impacts.estimate import RATIO
 from butfor.learning.sample import Sample
 from samples import findings_for
 
@@ -30,12 +30,10 @@ def test_a_normal_cause_has_the_strengths_that_theory_gives_and_meets_its_bound(
     u = r * t + np.sqrt(1 - r**2) * rng.normal(size=rows)
     risk = expit(-4 + b * t + c * u)
     worlds = {"observed": pd.DataFrame({"t": t}), "w": pd.DataFrame({"t": t + d})}
-    basis = build_basis(
-        Sample(Twins.of(worlds), risk, pd.Categorical(np.zeros(rows)), np.arange(rows)), ["t"]
-    )
-    short, long = (fit_update(b, risk) for b in (basis, basis.with_fixed(pd.DataFrame({"u": u}))))
-    everyone = Population.of(risk, None)
-    found, size = strength(long, short, "w", everyone), scale(short, short, "w", everyone)
+    sample = Sample(Twins.of(worlds), risk, pd.Categorical(np.zeros(rows)), np.arange(rows))
+    comparison = Comparison(sample, {"w": True}, 0.95, 0)
+    short = comparison.recalibrate(None)
+    found, size = strength(comparison, pd.DataFrame({"u": u}), ["w"])["w"], scale(short, short, "w")
     assert size == pytest.approx(d / np.sqrt(risk.mean()), rel=0.1)
     assert found.outcome_strength == pytest.approx(c**2 * (1 - r**2) * risk.mean(), rel=0.1)
     assert found.shift_strength == pytest.approx(r**2 / (1 - r**2), rel=0.1)
@@ -62,3 +60,33 @@ def test_dropping_every_fixed_predictor_does_not_pass_the_check():
     found = findings_for(generated.fires(), study, learners=["logistic"])
     assert found.confounding.bounds["robustness_value"].item() > 0
     assert found.verdicts.checks.set_index("check").loc["confounding", "status"] == "caution"
+
+
+def headline(ratio, margin):
+    row = dict(zip(RATIO, ratio * np.exp([0, -margin, margin]), strict=True))
+    return pd.Series(row | {f"sampling_{name}": row[name] for name in row})
+
+
+@pytest.mark.parametrize("ratio", [1, 1.05, 3])
+def test_a_larger_estimate_does_not_ease_the_check(ratio):
+    totals = pd.DataFrame([headline(ratio, 0.04)]).assign(world="w")
+    strengths = pd.DataFrame({"world": ["w"], "predictor": "wind", "bound": 0.1})
+    assert bounds_of(totals, {"w": 1.0}, strengths)["share_of_interval"].item() == pytest.approx(
+        1.25
+    )
+
+
+@pytest.mark.parametrize(
+    ("ratio", "margin", "error", "status"),
+    [
+        (1.004, 0.002, 0.03, "unsupported"),
+        (1.004, 0.002, 0.001, "supported"),
+        (1, 0.06, 0.02, "supported"),
+        (1.4, 0.1, 0.03, "supported"),
+        (3, 0.5, 0.06, "caution"),
+    ],
+)
+def test_a_simulated_error_is_judged_against_the_effect_and_its_margin(
+    ratio, margin, error, status
+):
+    assert checks_for(headline(ratio, margin))["simulated_error"].status(error) == status

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from butfor.kinds.impacts.claims import good_candidates, spread_by_source
-from butfor.kinds.impacts.multiplicity import disagreement, row_effects
+from butfor.kinds.impacts.audit.claims import good_candidates, spread_by_source
+from butfor.kinds.impacts.audit.multiplicity import disagreement, row_effects
 
 
 def test_disagreement_by_hand():

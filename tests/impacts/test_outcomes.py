@@ -7,9 +7,8 @@ from glum import GeneralizedLinearRegressor
 from numpy.testing import assert_allclose
 
 import harm
-from butfor.climate.history import lag_windows
 from butfor.errors import ButforError
-from butfor.kinds.impacts.targeted import fit_update
+from butfor.kinds.impacts.surroundings import lag_windows
 from butfor.learning.families import Totals, rate_learner
 from butfor.learning.registry import learner_named
 from butfor.study.run import DEFAULT_LEARNERS
@@ -40,11 +39,12 @@ def test_each_learner_finds_a_rate_whatever_the_exposure(name):
 
 def test_the_step_is_a_ridge_poisson_regression():
     comparison = comparison_for(harm.burned(600), settings_of(harm.fire_study(outcome=harm.AREA)))
-    basis, y = comparison.basis, comparison.sample.events
+    design, y = comparison.model.design, comparison.sample.events
+    ridges = comparison.sample.family.unit * design.ridges
     theirs = GeneralizedLinearRegressor(
-        family="poisson", alpha=1 / len(y), l1_ratio=0, P2=basis.ridges[1:-1], gradient_tol=1e-9
-    ).fit(terms := np.hstack(basis.observed.parts)[:, 1:].copy(), y)
-    fitted = fit_update(basis, y).fitted
+        family="poisson", alpha=1 / len(y), l1_ratio=0, P2=ridges[1:], gradient_tol=1e-9
+    ).fit(terms := np.hstack(design.x.parts)[:, 1:].copy(), y)
+    fitted = comparison.recalibrate(None).fit.fitted
     assert_allclose(fitted, theirs.predict(terms), rtol=1e-3)
     assert fitted.sum() == pytest.approx(y.sum(), rel=1e-5)
 
@@ -79,7 +79,7 @@ def test_lags_come_from_each_places_own_days_before_any_filter():
     )
     summer = {"column": "month", "equals": [6, 7, 8]}
     study = harm.city_study(id=["city", "date"], daily={"by": "city"}, where=summer)
-    found, worlds = made("impacts", table, settings_of(study), "observations", "own_worlds")
+    found, worlds = made("impacts", table, settings_of(study), "observations", "worlds")
     row = found.cases.index[found.cases["id"] == "b-2007-06-01"].item()
     week = other.set_index("date").loc["2007-05-18":"2007-05-24", "temperature"].mean()
     assert worlds.predictors.loc[("past", row), "city"] == "b"
@@ -87,7 +87,7 @@ def test_lags_come_from_each_places_own_days_before_any_filter():
     assert lagged["observed", row] == pytest.approx(week)
     assert lagged["past", row] == pytest.approx(week + harm.COOLING)
     with pytest.raises(ButforError, match=r"daily\.by"):
-        made("impacts", table, settings_of(study | {"daily": None}), "own_worlds")
+        made("impacts", table, settings_of(study | {"daily": None}), "worlds")
 
 
 @pytest.mark.parametrize("days", [1, 3, 4, 21, 60])
@@ -121,7 +121,7 @@ def test_a_few_huge_fires_are_not_supported():
 )
 def test_refusals(table, changes, message):
     with pytest.raises(ButforError, match=message):
-        made("impacts", table, settings_of(harm.city_study(**changes)), "own_worlds")
+        made("impacts", table, settings_of(harm.city_study(**changes)), "worlds")
 
 
 def test_what_cannot_fit_an_outcome_says_so():

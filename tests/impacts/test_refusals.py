@@ -9,8 +9,7 @@ import generated
 from butfor.climate.drivers import warmth_of_events
 from butfor.climate.worlds import build_worlds
 from butfor.errors import ButforError
-from butfor.kinds.impacts.ingest import validate_table
-from butfor.kinds.impacts.scope import check_attributable
+from butfor.kinds.impacts.scope import check_attributable, validate_table
 from butfor.schema import parse
 from butfor.study.duplicates import excess_count
 from butfor.study.events import Study

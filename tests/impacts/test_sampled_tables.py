@@ -12,13 +12,8 @@ from scipy.special import expit
 import generated
 from butfor.climate.twins import Twins
 from butfor.errors import ButforError
-from butfor.kinds.impacts import estimators
-from butfor.kinds.impacts.basis import build_basis
-from butfor.kinds.impacts.checks import CHECKS
+from butfor.kinds.impacts.checks import CHECKS, effective_events
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.population import Population
-from butfor.kinds.impacts.targeted import contrasts, fit_update
-from butfor.kinds.impacts.verdict import effective_events
 from butfor.learning.sample import Sample
 from samples import comparison_for, findings_for, made, settings_for
 
@@ -70,9 +65,9 @@ def test_the_standard_error_of_a_sample_matches_its_spread():
         rows = np.r_[[rng.choice(np.flatnonzero(events == y), 2000) for y in (0, 1)]].ravel()
         worlds = {n: pd.DataFrame({"t": t[rows] + k}) for n, k in [("observed", 0), ("w", 0.5)]}
         sample = Sample(Twins.of(worlds), events[rows], pd.Categorical(rows % 3), np.arange(4000))
-        comparison = Comparison(sample, {"w": True}, {}, ["t"], 0.95, 0, events.mean())
+        comparison = Comparison(sample, {"w": True}, 0.95, 0, events.mean())
         blind = pd.DataFrame(0.5, index=range(4000), columns=list(worlds))
-        found.append(estimators.targeted(comparison, blind, sample.events))
+        found.append(comparison.targeted(blind))
     found = pd.concat(found)
     true = expit(-3 + 0.8 * (t + 0.5)).mean() / risk.mean()
     assert found["risk_ratio"].mean() == pytest.approx(true, rel=0.015)
@@ -90,16 +85,13 @@ def test_a_small_samples_interval_allows_for_its_bias():
         sample = Sample(
             Twins.of(worlds), events, pd.Categorical(np.arange(400) % 3), np.arange(400)
         )
-        update = fit_update(build_basis(sample, ["t"]), events, blind["observed"].to_numpy())
-        population = Population.of(events, 0.02)
-        found += contrasts(update, "w", blind["w"].to_numpy(), events, population)
+        found += Comparison(sample, {"w": True}, 0.95, 0, 0.02).recalibrate(blind).contrasts("w")
     excess = np.mean([each.counterfactual - each.observed for each in found])
     assert np.mean([each.bias for each in found]) == pytest.approx(excess, rel=0.5)
     wide, plain = (
-        each.estimate([np.arange(400)], 0.95, 1, is_warmer=True)
-        for each in (found[0], replace(found[0], bias=0))
+        c.margin([np.arange(400)], 0.95)[0] for c in (found[0], replace(found[0], bias=0))
     )
-    assert wide.risk_ratio_lower < plain.risk_ratio_lower < plain.risk_ratio == wide.risk_ratio
+    assert wide - plain == pytest.approx(found[0].bias / found[0].counterfactual)
 
 
 def test_lost_seasons_count_and_a_filter_does_not():
@@ -153,7 +145,7 @@ def test_the_interval_is_the_widest_that_any_grouping_gives():
 
     def width(**changes):
         grouped = replace(comparison, sample=replace(sample, **changes))
-        found = estimators.targeted(grouped, blind, sample.events).iloc[0]
+        found = grouped.targeted(blind).iloc[0]
         return np.log(found["risk_ratio_upper"] / found["risk_ratio_lower"])
 
     alone = {name: width(clusters=codes, periods={}) for name, codes in sample.periods.items()}

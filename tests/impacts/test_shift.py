@@ -6,11 +6,10 @@ import pytest
 
 from butfor.climate.twins import Twins
 from butfor.kinds.impacts import shift
-from butfor.kinds.impacts.propensity import (
-    importance_weights,
-    lightgbm_propensity,
-    spline_propensity,
-)
+from butfor.kinds.impacts.audit import overlap
+from butfor.kinds.impacts.audit.estimators import PaperEstimators
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.propensity import score_propensity
 from butfor.learning.sample import Sample
 from butfor.sources.study_files import read_study_table
 from butfor.workspace.config import load_study
@@ -23,8 +22,7 @@ def test_distance_and_overlap_by_hand():
     scores = pd.DataFrame(
         {"observed": [0.9, 0.9, 0.9, 0.2], "counterfactual": [0.2, 0.2, 0.2, 0.9]}
     )
-    assert shift.proxy_a_distance(scores) == 1
-    assert shift.overlap(scores) == 0.5
+    assert shift.separation(scores) == {"proxy_a_distance": 1, "overlap": 0.5}
 
 
 def test_rounded_readings_do_not_fool_either_model_on_alberta():
@@ -35,8 +33,10 @@ def test_rounded_readings_do_not_fool_either_model_on_alberta():
     found, built, folds = made(
         "impacts", read_study_table(study, ROOT), settings, "observations", "worlds", "folds"
     )
-    assert shift.proxy_a_distance(spline_propensity(built, folds, settings)) < 0.2
-    assert shift.proxy_a_distance(lightgbm_propensity(found, {}, folds, settings)) < 0.2
+    assert shift.proxy_a_distance(score_propensity(built, folds, settings)) < 0.2
+    assert (
+        shift.proxy_a_distance(overlap.score_lightgbm_propensity(found, {}, folds, settings)) < 0.2
+    )
 
 
 def shifted(by):
@@ -51,14 +51,14 @@ def shifted(by):
 
 
 def test_share_outside_the_observed_range():
-    assert shift.share_outside(shifted(100), "w", tail=0) == 0.1
-    assert shift.share_outside(shifted(-100), "w", tail=0.05) == 0.15
-    assert shift.share_outside(shifted(0), "w", tail=0.05) == 0
+    assert shift.is_outside(shifted(100), "w", 0).mean() == 0.1
+    assert shift.is_outside(shifted(-100), "w", 0.05).mean() == 0.1  # 5% more were there already
+    assert not shift.is_outside(shifted(0), "w", 0.05).any()
 
 
 def test_a_worlds_arrow_points_along_the_loading_of_what_it_shifts():
-    _, arrows = shift.principal_components(shifted(100))
-    arrows = arrows.set_index("name")[shift.COMPONENTS]
+    _, arrows = overlap.principal_components(shifted(100).predictors)
+    arrows = arrows.set_index("name")[overlap.COMPONENTS]
     expected = arrows.loc["t"] * 100 / np.arange(1000).std()
     assert list(arrows.loc["w"]) == pytest.approx(list(expected))
 
@@ -66,4 +66,6 @@ def test_a_worlds_arrow_points_along_the_loading_of_what_it_shifts():
 def test_weights_are_the_odds_of_the_counterfactual_world():
     index = pd.MultiIndex.from_product([["w"], range(2)], names=["world", "row"])
     scores = pd.DataFrame({"observed": [0.2, 0.5]}, index)
-    assert list(importance_weights(scores)["w"]) == pytest.approx([4, 1])
+    assert list(
+        PaperEstimators.of(Comparison(shifted(0), {"w": True}, 0.95, 0), scores).weights["w"]
+    ) == pytest.approx([4, 1])

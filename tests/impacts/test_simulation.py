@@ -6,32 +6,30 @@ import pytest
 
 import generated
 import samples
+from butfor.kinds.impacts.audit.selection import METRICS, compare_metrics, with_monte_carlo_error
 from butfor.kinds.impacts.simulation import (
-    Experiment,
     Replicate,
     draw_outcomes,
     replicates_wanted,
     run_replicate,
 )
 from butfor.kinds.impacts.simulation_summary import (
-    METRICS,
     median_with_error,
     summarise,
-    with_monte_carlo_error,
 )
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 from butfor.kinds.impacts.verdict import measure_simulation
 
 
 @pytest.fixture(scope="module")
-def parts():
-    settings = samples.settings_for(candidates=3)
-    return samples.experiment_parts(generated.fires(), settings)
+def retuning():
+    settings = samples.settings_for(candidates=3, retune=True)
+    return samples.made("impacts", generated.fires(), settings, "experiment")[0]
 
 
 @pytest.fixture(scope="module")
-def experiment(parts):
-    return Experiment.of(*parts)
+def experiment(retuning):
+    return replace(retuning, retune_among=None)
 
 
 @pytest.mark.parametrize("truth", INDEPENDENT_TRUTHS[:-1])
@@ -95,10 +93,8 @@ def test_a_replicate_does_not_depend_on_those_before_it(experiment):
     pd.testing.assert_frame_equal(used, fresh, check_exact=True)
 
 
-def test_retuning_on_the_real_outcomes_repeats_the_real_tuning(parts):
-    *trained, settings = parts
-    plain = Experiment.of(*trained, settings)
-    retuning = Experiment.of(*trained, settings.model_copy(update={"retune": True}))
+def test_retuning_on_the_real_outcomes_repeats_the_real_tuning(experiment, retuning):
+    plain = experiment
     events = plain.comparison.sample.events
     noise = np.random.default_rng(0).permutation(events)
     assert retuning.refit(["lightgbm"], events, seed=0)["lightgbm"].equals(
@@ -136,9 +132,13 @@ def known_records(replicates):
 
 def test_the_summary_by_hand():
     found = summarise(known_records(20))
-    regret = found.regret.query("family == 'learners'").set_index("metric")["log_error"]
+    regret = (
+        compare_metrics(found).regret.query("family == 'learners'").set_index("metric")["log_error"]
+    )
     assert (regret["auc"], regret["calibration_error"]) == pytest.approx((0.3, 0.1))
-    assert list(found.correlations["log_error"]) == pytest.approx([1] * 2 * len(METRICS))
+    assert list(compare_metrics(found).correlations["log_error"]) == pytest.approx(
+        [1] * 2 * len(METRICS)
+    )
     errors = found.errors.set_index(["family", "truth", "learner"])
     assert errors.loc[("independent", "all", "all"), "log_error"] == pytest.approx(0.4)
     assert errors.loc[("all", "all", "headline"), "fits"] == 40

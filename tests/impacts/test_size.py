@@ -15,11 +15,12 @@ import generated
 from butfor.climate.twins import Twins
 from butfor.errors import ButforError
 from butfor.graph.stores import TwinsTable
-from butfor.kinds.impacts import basis, curves, estimators, size, targeted
+from butfor.kinds.impacts import changes, size
+from butfor.kinds.impacts.audit.estimators import MOST_BAGS, Bootstrap
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.resampled import MOST_BAGS, Bootstrap
 from butfor.learning import parallel, terms
 from butfor.learning.sample import Sample
+from butfor.response import additive, model
 from samples import made, settings_for
 
 
@@ -37,19 +38,19 @@ def test_the_shortcuts_of_a_long_table_change_no_estimate(monkeypatch):
 
     def estimates():
         sample = Sample(twins, events, pd.Categorical(rows % 3), rows)
-        comparison = Comparison(sample, {"w": False}, {}, ["t"], 0.95, 0)
-        return estimators.targeted(comparison, shrunk, events).filter(like="risk_ratio")
+        comparison = Comparison(sample, {"w": False}, 0.95, 0)
+        return comparison.targeted(shrunk).filter(like="risk_ratio")
 
     plain = estimates()
-    for module, name in [(targeted, "_LONG"), (terms, "_DOUBLE_CELLS"), (basis, "_KEPT_CELLS")]:
+    for module, name in [(model, "_LONG"), (terms, "_DOUBLE_CELLS"), (changes, "_KEPT_CELLS")]:
         monkeypatch.setattr(module, name, 0)
     assert_allclose(estimates(), plain, rtol=1e-4)
 
 
 def test_the_order_of_a_long_tables_stations_does_not_shape_its_splines(monkeypatch):
-    monkeypatch.setattr(curves, "_SHAPING_CELLS", 20 * 3000)
+    monkeypatch.setattr(additive, "_SHAPING_CELLS", 20 * 3000)
     by_date = pd.DataFrame({"t": np.random.default_rng(0).normal([10, 35], 3, (2900, 2)).ravel()})
-    bends = curves.Curves(by_date).at(by_date)
+    bends = additive.SplineBasis(by_date).at(by_date)
     assert_allclose(bends.T @ bends / len(bends), np.eye(6), atol=0.25)
 
 

@@ -58,10 +58,12 @@ def test_each_level_has_its_own_ratio(by_district):
 
 
 def test_a_level_with_few_events_gets_no_number(by_district):
-    judged = judge_levels(by_district[0].levels, {"past": "supported"}, 0.95).set_index("level")
+    judged = judge_levels(by_district[0].levels, {"past": "supported"}.get, 0.95).set_index("level")
     assert judged.loc["Rare", RATIO].isna().all()
     assert list(judged.loc[["Rare", "odd"], "verdict"]) == ["unsupported", "supported"]
-    missed = judge_levels(by_district[0].levels.assign(coverage=0.85), {"past": "supported"}, 0.95)
+    missed = judge_levels(
+        by_district[0].levels.assign(coverage=0.85), {"past": "supported"}.get, 0.95
+    )
     assert "supported" not in set(missed["verdict"])
 
 
@@ -130,7 +132,8 @@ def test_small_emitters_add_up_and_a_later_one_counts_for_nothing():
 
 
 def test_an_emitter_of_all_the_warming_gives_the_preindustrial_result():
-    worlds = {"everyone": {"emitter": {"gt_co2": 1000 * human_warming(2024) / 0.45}}}
+    """Aerosols have masked 2% of the region's warming."""
+    worlds = {"everyone": {"emitter": {"gt_co2": 1000 * 0.98 * human_warming(2024) / 0.45}}}
     answer, emitters = found(generated.fires(), "answer", "emitters", worlds=worlds, region="NWN")
     everyone, preindustrial = answer.totals[["risk_ratio", "sampling_risk_ratio_lower"]].to_numpy()
     assert_allclose(everyone, preindustrial, rtol=1e-6)
@@ -167,7 +170,7 @@ def test_drought_responds_to_the_warming_of_every_earlier_day():
 
     def drought(days):
         return found(
-            generated.fires(), "observations", "own_worlds", tables={"observed": days}, **asked
+            generated.fires(), "observations", "worlds", tables={"observed": days}, **asked
         )
 
     rows, worlds = drought(days)

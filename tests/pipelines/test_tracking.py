@@ -27,7 +27,7 @@ def load_model(workspace, learner):
 def test_every_learner_candidate_and_simulation_has_a_finished_run_with_its_provenance(finished):
     runs = finished.mlflow_runs()
     kinds = Counter(run.data.tags["kind"] for run in runs)
-    assert kinds == {"run": 1, "learner": 2, "candidate": 6, "simulation": 16}
+    assert kinds == {"run": 1, "learner": 2, "candidate": 6, "simulation": 24}
     assert {run.info.status for run in runs} == {"FINISHED"}
     assert {run.data.tags["data_hash"] for run in runs} == {
         sha256(finished.root / "data/raw/fires.csv")

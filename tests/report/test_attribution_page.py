@@ -4,9 +4,10 @@ from math import inf, nan
 
 import pytest
 
-from butfor.kinds.impacts.report.exhibits import estimates, trust
+from butfor.kinds.impacts.report.exhibits import estimates
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.kinds.impacts.report.page import render_page
+from butfor.kinds.impacts.verdict import measure_simulation
 from butfor.report.terms import TERMS, terms_in
 from butfor.report.words import capital
 from report_cases import (
@@ -42,11 +43,11 @@ def test_the_first_page_is_in_the_studys_words():
     for said in [
         "How much did warming change the chance of a large fire?",
         f"A large fire is 1.25 times as likely in the observed world as in the world “{MATH}” "
-        "(1.5 °C cooler). The 95% interval runs from 1.11 to 1.43.",
+        "(1.5 °C cooler). The 95% interval runs from 1.11 to 1.43,",
         "Large fires among every",
         "10 with no heat of the day",
-        "It is conditional on a fire having started.",
-        "what warming does to wind speed and fuel,",
+        "It takes each fire's start as given",
+        "what warming does to wind speed, fuel and",
         "gives no source for this warming",
         "one of 4 analyses",
     ]:
@@ -58,7 +59,7 @@ def test_the_first_page_is_in_the_studys_words():
 def test_a_study_without_words_reads_sensibly_and_says_what_it_lacks(page):
     first = section(page, "finding")
     assert "the chance of an event (large is yes)?" in first
-    assert "If each is a fire, it is conditional" in first
+    assert "It takes each fire's start as given" in first
     assert "does not say where its data come from" in first
     assert "gives no licence" in section(page, "sources")
 
@@ -108,12 +109,7 @@ def test_every_term_is_defined_once_right_after_its_first_use(page):
 
 
 def test_one_label_means_one_thing(page):
-    label = "Rows outside the usual range"
-    in_checks = trust.checks(usual()).query("Check == @label")["Value"]
-    assert list(in_checks) == list(trust.shift(usual())[label])
-    assert "It leaves out the estimators paper_full_fit, model, ppi and" in section(
-        page, "learners"
-    )
+    assert "It leaves out paper_full_fit, model, ppi and" in section(page, "learners")
     assert not re.search(r"\d K\b|\(K\)", text_of(page))
 
 
@@ -152,10 +148,16 @@ def test_a_bare_study_claims_nothing_that_it_lacks():
 @pytest.mark.parametrize(
     ("ratio", "answer", "interval", "against_1", "against_2"),
     [
-        ((3, 2.5, 4), "3.00 times as likely", "All of it is above", "above 1", "above 2"),
-        ((0.8, 0.7, 0.9), "0.80 times as likely", "All of it is below", "below 1", "below 2"),
-        ((1.3, 0.9, 2), "1.30 times", "0.90 to 2.00. It includes 1", "includes 1", "includes 2"),
-        ((1, 1, 1), "1.00 times as likely", "no difference", "includes 1", "below 2"),
+        ((3, 2.5, 4), "3.00 times as likely", "is an increase", "above 1", "above 2"),
+        ((0.8, 0.7, 0.9), "0.80 times as likely", "is a decrease", "below 1", "below 2"),
+        (
+            (1.3, 0.9, 2),
+            "do not show",
+            "0.90 to 2.00, which includes no",
+            "includes 1",
+            "includes 2",
+        ),
+        ((1, 1, 1), "do not show", "no difference", "includes 1", "below 2"),
         ((inf, 1.5, inf), "at least 1.50 times", "no upper one", "above 1", "includes 2"),
         ((nan, nan, nan), "do not show", "", "undefined", "undefined"),
     ],
@@ -191,8 +193,17 @@ def test_a_direction_that_other_assumptions_lose_is_flagged():
     assert "not even the direction" in lead.interval
 
 
-def test_each_check_is_listed_once_for_all_worlds_or_once_for_each():
-    worlds = trust.checks(usual()).groupby("Check")["World"].agg(list)
-    assert set(worlds.index) == set(usual().verdicts.checks.query("subject == 'headline'")["title"])
-    assert worlds["Enough events"] == ["Every world"]
-    assert worlds["Distribution shift"] == [f"Observed vs {MATH}", f"{SCRIPT} vs observed"]
+def test_each_check_quotes_a_figure_that_the_tables_show():
+    findings = with_replicates(usual(), 20)
+    checks, page = findings.verdicts.checks_of("past").set_index("check"), page_of(findings)
+    assert checks.loc["range", "value_text"] in section(page, "shift")
+    assert checks.loc["confounding", "value_text"] in section(page, "doubts")
+    error = measure_simulation("past", findings.simulation, 0.95)["simulated_error"]
+    assert f"{error:.2g}" in section(page, "simulation")
+    assert "No learner" in section(page, "learners")
+
+
+def test_a_small_change_is_told_as_a_percentage():
+    lead = opening_of(with_ratio(usual(), "past", 0.99911, 0.9985, 0.9996)).findings[0]
+    assert "0.089% less likely in the observed world than in" in lead.answer
+    assert "0.15% less likely to 0.040% less likely" in lead.interval

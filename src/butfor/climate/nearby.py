@@ -1,90 +1,133 @@
-"""The dryness of the days around each row, from other rows or from a table of daily weather."""
+"""Means over the days around each row, from other rows or from a table of daily weather.
 
-from collections.abc import Callable, Mapping, Sequence
+Days lie along one axis, with each place's series far from the next. A window's sum is then the
+difference of two running totals, however long it is and however sparse the days are.
+"""
+
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 
+from butfor.arrays import Floats
 from butfor.climate.checks import refuse_impossible_humidity
-from butfor.climate.worlds import dryness_by_scenario
+from butfor.climate.predictors import derive_predictors
+from butfor.climate.worlds import in_every_scenario
 from butfor.errors import ButforError
 from butfor.messages import about, listed, refuse_cells
 from butfor.study.columns import clean_columns, declared, local_times
 from butfor.study.events import DAILY, Study
+from butfor.study.observations import Observations
 
-# Gives, for a date for each row, the dryness then: a column per scenario, and NaN where unknown.
-Source = Callable[[pd.Series], pd.DataFrame]
+# Gives each row's mean over so many days after its date: NaN if none of them is known.
+Source = Callable[[range], pd.DataFrame]
 
+SAME_DAY = range(1)
 _FEWEST_MATCHED = 0.9
+_APART = 1e6  # days between one place's series and the next
 
 
-def window_mean(source: Source, dates: pd.Series, lags: Sequence[int]) -> pd.DataFrame:
-    """The mean over those of the days, `lags` after each row's date, whose weather is known."""
-    total, known = 0, 0
-    for lag in lags:
-        values = source(dates + pd.Timedelta(days=lag))
-        total, known = total + values.fillna(0), known + values.notna()
-    return pd.DataFrame(total / known)
+def from_days(
+    values: pd.DataFrame, days: pd.DataFrame, found: Observations, by: list[str]
+) -> Source:
+    """`days` has the `date` of each row of `values`, and the columns `by` that name its place."""
+    places = pd.concat([days[by], found.columns[by]], ignore_index=True)
+    codes = places.groupby(by).ngroup().to_numpy() if by else np.zeros(len(places))
+    of_days, of_rows = np.split(codes, [len(days)])
+    known = _counted(values.set_axis(_positions(days["date"], of_days))).sort_index()
+    return _source((known, _positions(found.cases["date"], of_rows)))
 
 
-def from_other_rows(dryness: pd.DataFrame, dates: pd.Series, own: pd.Series) -> Source:
-    """A day's mean over its rows, but for those that share `own` with the row that asks.
+def from_other_rows(values: pd.DataFrame, dates: pd.Series, own: pd.Series) -> Source:
+    """A day's value is the mean of its rows, but for those that share `own` with the row that asks.
 
     A fire's later rows exist because it grew, so they would give its outcome away.
     """
-    counted = dryness.assign(**{"": 1.0})[dryness.notna().all(axis=1)]
-    of_day, of_own = counted.groupby(dates).sum(), counted.groupby([own, dates]).sum()
-
-    def source(wanted: pd.Series) -> pd.DataFrame:
-        everyone = of_day.reindex(wanted, fill_value=0).to_numpy()
-        itself = of_own.reindex(pd.MultiIndex.from_arrays([own, wanted]), fill_value=0).to_numpy()
-        others = everyone - itself
-        count = np.where(others[:, -1:] > 0, others[:, -1:], np.nan)
-        return pd.DataFrame(others[:, :-1] / count, dryness.index, dryness.columns)
-
-    return source
+    day, own_day = _positions(dates, 0), _positions(dates, own.to_numpy())
+    of_day, of_own = (_counted(values.set_axis(at)).groupby(level=0).sum() for at in (day, own_day))
+    on_own_days = of_day.reindex(of_own.index % _APART).set_axis(of_own.index)
+    correction = _means(on_own_days - of_own) - _means(on_own_days)
+    return _source((_means(of_day), day), (correction, own_day))
 
 
 def from_daily_table(
-    cases: pd.DataFrame,
-    columns: pd.DataFrame,
-    study: Study,
-    world_tables: Mapping[str, pd.DataFrame],
+    name: str, found: Observations, study: Study, tables: Mapping[str, pd.DataFrame]
 ) -> Source:
-    """The daily table's weather at each row's place, warmed as the row itself is."""
-    by, needed = study.places, study.with_only([study.dryness or ""]).predictor_columns
+    """One predictor at each row's place, with a column for each scenario."""
+    alone, by = study.with_only([name]), study.key_columns
     with about("The `daily` table"):
-        weather = _daily_weather(world_tables[DAILY].reset_index(drop=True), needed, by, study)
-
-    def look_up(wanted: pd.Series) -> pd.DataFrame:
-        keys = columns[by].assign(**{"": wanted.astype(weather[""].dtype)})
-        return keys.merge(weather, how="left")[needed].set_axis(columns.index)
-
-    dates = cases["date"].dropna().dt.normalize()
-    matched = look_up(dates.reindex(cases.index)).loc[dates.index].notna().all(axis=1).mean()
-    if not matched >= _FEWEST_MATCHED:
+        days, weather = _daily_weather(tables[DAILY], alone.predictor_columns, study)
+        if by:  # a place's days are warmed in each way that its rows are
+            wanted = found.columns[by].drop_duplicates()
+            on = {"on": study.places} if study.places else {"how": "cross"}
+            weather = weather.rename_axis("").reset_index().merge(wanted, **on)
+            days = days.loc[weather.pop("")].reset_index(drop=True)
+        days["year"] = days["year"].clip(found.cases["year"].min(), found.cases["year"].max())
+        values = {
+            scenario: derive_predictors(each, None, alone)[name]
+            for scenario, each in in_every_scenario(days, weather, study, tables)
+        }
+    source = from_days(pd.DataFrame(values), weather[by].assign(date=days["date"]), found, by)
+    if not (matched := share_known(source, SAME_DAY, found.cases["date"])) >= _FEWEST_MATCHED:
+        places = f" and {listed(study.places)}" if study.places else ""
         raise ButforError(
-            f"The `daily` table has weather for the day{f' and {listed(by)}' if by else ''} of "
-            f"only {np.nan_to_num(matched):.0%} of the rows. It should cover them all."
+            f"The `daily` table has weather for the day{places} of only {matched:.0%} of the rows. "
+            "It should cover them all."
         )
-    return lambda wanted: dryness_by_scenario(
-        cases, columns.assign(**dict(look_up(wanted).items())), study, world_tables
-    )
+    return source
+
+
+def share_known(source: Source, days: range, dates: pd.Series) -> float:
+    """Of these days after each row that has a date."""
+    known = [source(range(day, day + 1)).iloc[:, 0].count() for day in days]
+    return float(np.mean(known) / max(1, dates.count()))
+
+
+def _positions(dates: pd.Series, places: Floats | int) -> Floats:
+    days = dates.to_numpy("datetime64[D]") - np.datetime64("0001-01-01")
+    positions: Floats = places * _APART + days / np.timedelta64(1, "D")
+    return positions
+
+
+def _counted(values: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have a position and their values, with a last column that counts them."""
+    return values[values.index.notna()].dropna().astype(float).assign(**{"": 1.0})
+
+
+def _means(sums: pd.DataFrame) -> pd.DataFrame:
+    """Zero, and so not counted, where there is nothing to average."""
+    return sums.div(sums[""].where(sums[""] > 0.5), axis=0).fillna(0)
+
+
+def _source(*parts: tuple[pd.DataFrame, Floats]) -> Source:
+    """From counted values by position, each with the position of every row."""
+    totals = [np.vstack([np.zeros(t.shape[1]), t.to_numpy().cumsum(axis=0)]) for t, _ in parts]
+
+    def means(days: range) -> pd.DataFrame:
+        sums = np.zeros((len(parts[0][1]), totals[0].shape[1]))
+        for running, (table, rows) in zip(totals, parts, strict=True):
+            first, end = (table.index.searchsorted(rows + day) for day in (days.start, days.stop))
+            sums += running[end] - running[first]
+        known = np.where(sums[:, -1:] > 0.5, sums[:, -1:], np.nan)
+        return pd.DataFrame(sums[:, :-1] / known, columns=parts[0][0].columns[:-1])
+
+    return means
 
 
 def _daily_weather(
-    table: pd.DataFrame, needed: list[str], by: list[str], study: Study
-) -> pd.DataFrame:
-    """Clean columns, and the date in a column whose name is empty, as no other can be."""
-    weather = clean_columns(table, [*by, *needed], study)
+    table: pd.DataFrame, needed: list[str], study: Study
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The times and the clean columns of its dated rows."""
+    table = table.reset_index(drop=True)
+    weather = clean_columns(table, [*study.places, *needed], study)
     refuse_impossible_humidity(weather, study, rows="row " + (table.index + 1).astype("str"))
-    weather[""] = local_times(table, study.time, study)["date"].dt.normalize()
-    is_dated = weather[""].notna()
+    times = local_times(table, study.time, study)
+    dated = weather.assign(**{"": times["date"].dt.normalize()}).dropna(subset="")
     if not study.daily_table:  # the rows of one day, such as its age groups, repeat its weather
-        is_dated &= ~weather.duplicated() & weather[needed].notna().all(axis=1)
+        dated = dated.dropna(subset=needed).drop_duplicates()
     refuse_cells(
         declared(table, study.time_columns[-1], study),
-        weather[is_dated].duplicated([*by, ""]).reindex(weather.index, fill_value=False),
+        dated.duplicated([*study.places, ""]).reindex(table.index, fill_value=False),
         "is a second row for one day. Name under `daily.by` the column that tells places apart.",
     )
-    return weather[is_dated]
+    return times.loc[dated.index], weather.loc[dated.index]

@@ -66,7 +66,6 @@ class _Scenario:
     warming: str
     mean_warming: float
     columns: pd.DataFrame
-    share: float = 0.0
     stretch: float = 1.0
 
     def key(self, world: str) -> str:
@@ -101,8 +100,8 @@ def build_worlds(
             main_columns[name] = main.columns
             rows = [each.columns for each in scenarios]
             if history:
-                days = _warmed_days(history, scenarios, study, name, tables.get(name))
-                rows = with_indices(cases, rows, history, days)
+                days = _scenarios(history.days, history.columns, study, name, tables.get(name))
+                rows = with_indices(cases, rows, history, [each.columns for each in days])
             for each, its_columns in zip(scenarios, rows, strict=True):
                 key = name if each is main else each.key(name)
                 there = derive_predictors(its_columns, cases["month"], study).rename_axis("row")
@@ -128,21 +127,6 @@ def with_indices(
     return [
         columns.join(of_days.reindex(own_day).set_axis(columns.index))
         for columns, of_days in zip(rows, indices.values(), strict=True)
-    ]
-
-
-def _warmed_days(
-    history: History,
-    scenarios: list[_Scenario],
-    study: Study,
-    name: str,
-    table: pd.DataFrame | None,
-) -> list[pd.DataFrame]:
-    """Every day gets the warming of its own date, so that drought builds up as it would have."""
-    sizes = row_warmings(history.days, history.columns, study.worlds[name], table, study.region)
-    return [
-        warm(history.columns, sizes[each.warming], history.weather, share=each.share)
-        for each in scenarios
     ]
 
 
@@ -173,18 +157,14 @@ def unrounded_worlds(
     )
 
 
-def dryness_by_scenario(
-    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
-) -> pd.DataFrame:
-    """`study.dryness` with a column for each scenario, for other weather than the rows' own."""
-    alone = study.with_only([study.dryness or ""])
-    scenarios = {OBSERVED: columns}
+def in_every_scenario(
+    days: pd.DataFrame, weather: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Other weather than the rows' own. Every day gets the warming of its own date."""
+    yield OBSERVED, weather
     for name in study.worlds:
-        for place, each in enumerate(_scenarios(cases, columns, study, name, tables.get(name))):
-            scenarios[each.key(name) if place else name] = each.columns
-    return pd.DataFrame(
-        {key: derive_predictors(each, None, alone).iloc[:, 0] for key, each in scenarios.items()}
-    )
+        for place, each in enumerate(_scenarios(days, weather, study, name, tables.get(name))):
+            yield each.key(name) if place else name, each.columns
 
 
 def _scenarios(
@@ -200,14 +180,14 @@ def _scenarios(
         return
     if not weather:
         raise ButforError("A `warming` needs `weather.temperature`.")
-    has_humidity = any(each.column in columns for each in weather.humidities.values())
+    has_humidity = any(each.column in study.columns for each in weather.humidities.values())
     has_humidity |= bool(study.fire_weather and weather.humidities)
     warmings = row_warmings(cases, columns, world, table, study.region)
     stretch = stretch_of(warmings["central"], cases, study.region or "") if world.emitter else 1.0
     for humidity, share in (_humidities(world) if has_humidity else {"none": 0.0}).items():
         for size, warming in warmings.items():
             warmed = warm(columns, warming, weather, share=share)
-            yield _Scenario(humidity, size, warming.mean(), warmed, share, stretch)
+            yield _Scenario(humidity, size, warming.mean(), warmed, stretch)
 
 
 def _humidities(world: World) -> dict[str, float]:

@@ -8,13 +8,14 @@ import pandas as pd
 from butfor.arrays import Flags, Floats
 
 
-def population_weights(events: Flags, *, population_rate: float) -> Floats:
+def population_weights(events: Flags | Floats, *, population_rate: float) -> Floats:
     """Q / H for events and (1 - Q) / (1 - H) for the rest (Manski and Lerman 1977).
 
-    Q is the population's event rate and H the sample's. The weights average 1.
+    Q is the population's event rate and H the sample's. The weights average 1, and `events` may
+    be probabilities.
     """
     rate = float(events.mean())
-    return np.where(events, population_rate / rate, (1 - population_rate) / (1 - rate))
+    return events * population_rate / rate + (1 - events) * (1 - population_rate) / (1 - rate)
 
 
 def at_population_rate(

@@ -81,14 +81,16 @@ class Study(TableStudy):
     held_fixed: Texts = []
     """Columns that track the weather, but that you hold would not change with warming."""
     surrounding_days: bool = True
-    """Whether to try the weather of the days around each row as predictors."""
+    """Whether the weather of the days around each row counts. Without it, a study of wildfires is
+    at best `caution`."""
     daily: Daily | None = None
     """A table of weather for every day, for the surrounding days, lags and fire weather."""
     lags: Annotated[int, Field(ge=0, le=MOST_LAGS, strict=True)] | None = None
     """How many earlier days of temperature are predictors. By default it is 21 for an `outcome` of
     heat or cold, and otherwise 0."""
     fire_weather: FireWeather | None = None
-    """What the fire-weather indices need. With it, their names can be predictors."""
+    """The daily rain, which is then held fixed around each row, and what else the fire-weather
+    indices need. With it, their names can be predictors."""
     by: Texts = []
     """Columns of 2 to 30 levels, each level of which gets its own answer. `season`, `month` and
     `year` need no column."""
@@ -174,10 +176,8 @@ class Study(TableStudy):
         if self.lagged_days or self.fire_weather:
             self._check_history()
             return
-        if not self.daily or (self.splits_heat_from_cold and not self.daily.table):
+        if not self.daily_table:
             return
-        if not self.daily.table:
-            raise ValueError("`daily` needs a `table`, unless it serves `lags` or `fire_weather`.")
         if not self.surrounding_days:
             raise ValueError("`daily` serves only `surrounding_days`, which is switched off.")
         if not self.dryness:
@@ -198,8 +198,11 @@ class Study(TableStudy):
             raise ValueError("lags need `weather.temperature` among the `predictors`.")
         if not self.fire_weather:
             return
-        if not self.indices:
-            raise ValueError(f"`fire_weather` needs one of {', '.join(FIRE_INDICES)} as predictor.")
+        if not (self.indices or (self.fire_weather.rain and self.surrounding_days)):
+            raise ValueError(
+                "`fire_weather` serves nothing without its `rain` and the `surrounding_days`, or "
+                f"one of {', '.join(FIRE_INDICES)} as predictor."
+            )
         self.fire_weather.check(self.indices, self.weather)
         if stray := set(self.warming_keys) - {"month", "year", *self.places}:
             raise ValueError(f"{listed(sorted(stray))} sets a warming, so `daily.by` must list it.")

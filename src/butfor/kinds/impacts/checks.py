@@ -1,8 +1,16 @@
 """The checks behind a verdict. docs/explanation/verdict.md says where their limits come from."""
 
+from dataclasses import replace
 from math import inf
 
+import numpy as np
+import pandas as pd
+
+from butfor.learning.blocks import names_clusters, periods_of
+from butfor.response.clusters import kish
 from butfor.study.checks import Check
+
+TOLERANCE = 0.05  # of log RR: a `supported` ratio is not off by more than about 5%
 
 CHECKS = {
     "events": Check(
@@ -18,7 +26,7 @@ CHECKS = {
         caution=0.02,
         unsupported=0,
         number=".1%",
-        finding="On unseen years, the lower limit of the median learner's skill is {}.",
+        finding="On unseen years, the median learner's log-loss skill is at least {}.",
         consequence="Models that barely predict the event cannot say what changes its risk.",
     ),
     "calibration": Check(
@@ -50,9 +58,18 @@ CHECKS = {
         caution=1,
         unsupported=inf,
         number=".0%",
-        finding="An omitted cause as strong as the strongest predictor held fixed could account "
-        "for {} of the effect.",
-        consequence="So the effect may not be the warming's at all.",
+        finding="An omitted cause as strong as the strongest predictor held fixed could move "
+        "log RR by {} of its sampling interval's width.",
+        consequence="So the truth may lie well outside the interval.",
+    ),
+    "surrounding_days": Check(
+        "Rain on the surrounding days",
+        caution=TOLERANCE,
+        unsupported=inf,
+        number=".3f",
+        finding="With no daily rain, log RR with the surrounding days and without them differs "
+        "by {}.",
+        consequence="Either may be right. Name the daily rain as `fire_weather.rain` to settle it.",
     ),
     "shift": Check(
         "Distribution shift",
@@ -67,7 +84,7 @@ CHECKS = {
         caution=0.02,
         unsupported=0.10,
         number=".1%",
-        finding="{} of this world's rows lie outside the central 99.8% of an observed predictor.",
+        finding="This world moves {} of the rows out of the central 99.8% of a predictor.",
         consequence="Their risks are extrapolated, and no observation can test them.",
     ),
     "temperature_calibration": Check(
@@ -81,9 +98,9 @@ CHECKS = {
     ),
     "simulated_error": Check(
         "Simulated error",
-        caution=0.05,
-        unsupported=0.15,
-        number=".3f",
+        caution=TOLERANCE,
+        unsupported=3 * TOLERANCE,
+        number=".2g",
         finding="In simulation, the headline's median error of log RR reaches {}.",
         consequence="The method misses known answers on this very table.",
     ),
@@ -96,3 +113,22 @@ CHECKS = {
         consequence="The interval is too narrow to be taken at its word.",
     ),
 }
+
+
+def checks_for(headline: pd.Series) -> dict[str, Check]:
+    """An error must also be small beside the effect, or beside its margin if that is larger."""
+    effect = abs(np.log(headline["risk_ratio"]))
+    margin = np.log(headline["sampling_risk_ratio_upper"] / headline["risk_ratio"])
+    limit = min(TOLERANCE, max(effect, margin) / 2)
+    scaled = replace(CHECKS["simulated_error"], caution=limit, unsupported=3 * limit)
+    return CHECKS | {"simulated_error": scaled}
+
+
+def effective_events(cases: pd.DataFrame) -> float:
+    """Kish's effective number, by cluster or by day, whichever is less.
+
+    Without clusters, nothing says that the events of one week are separate ones.
+    """
+    periods = periods_of(cases)
+    own = cases["cluster"].to_numpy() if names_clusters(cases) else periods["week"]
+    return min(kish(np.bincount(groups, cases["event"])) for groups in (own, periods["day"]))

@@ -1,21 +1,26 @@
-"""The observed world against each scenario."""
+"""The observed world against each scenario, as tables of the targeted estimator's ratios."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Flags, Outcomes
 from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.basis import Basis, build_basis
-from butfor.kinds.impacts.estimate import Estimate
-from butfor.kinds.impacts.propensity import importance_weights
-from butfor.kinds.impacts.resampled import RESAMPLES, Bootstrap
-from butfor.kinds.impacts.targeted import Contrast
+from butfor.kinds.impacts.estimate import (
+    TARGETED,
+    ends,
+    point_estimate,
+    with_attributable_fraction,
+    with_excess,
+)
+from butfor.kinds.impacts.estimator import Contrast, Recalibration, ResponseModel
+from butfor.kinds.impacts.population import Population
 from butfor.learning.blocks import Folds
 from butfor.learning.sample import Sample
-from butfor.learning.seeds import rng_for
 from butfor.study.settings import Settings
 
 
@@ -26,70 +31,97 @@ def sample_of(worlds: Worlds, folds: Folds) -> Sample:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The observed world against each scenario: all that the estimators need but predictions."""
+    """All that an estimator needs but predictions."""
 
     sample: Sample
     is_warmer: Mapping[str, bool]
-    weights: Mapping[str, Floats]
-    """By world, the importance weights that carry observed rows to its main scenario."""
-    warmed: list[str]
-    """The numeric predictors that any scenario changes."""
-    confidence: float | None
-    """None asks for estimates without intervals, which take a quarter of the time."""
+    """By scenario."""
+    confidence: float
     seed: int
     population_rate: float | None = None
 
     @classmethod
-    def of(
-        cls, worlds: Worlds, folds: Folds, propensity: pd.DataFrame, settings: Settings
-    ) -> "Comparison":
-        sample = sample_of(worlds, folds)
-        return cls(
-            sample=sample,
-            is_warmer=worlds.scenarios["is_warmer"].to_dict(),
-            weights=importance_weights(propensity),
-            warmed=sample.warmed_numbers(),
-            confidence=settings.confidence,
-            seed=settings.seed,
-            population_rate=settings.study.population_rate,
+    def of(cls, worlds: Worlds, folds: Folds, settings: Settings) -> "Comparison":
+        sample, is_warmer = sample_of(worlds, folds), worlds.scenarios["is_warmer"].to_dict()
+        rate = settings.study.population_rate
+        return cls(sample, is_warmer, settings.confidence, settings.seed, rate)
+
+    @property
+    def worlds(self) -> dict[str, bool]:
+        """Whether each is the warmer. A world's main scenario has its bare name."""
+        return {name: warmer for name, warmer in self.is_warmer.items() if "/" not in name}
+
+    @cached_property
+    def model(self) -> ResponseModel:
+        return ResponseModel.of(self.sample)
+
+    def population(self, outcome: Outcomes | None = None) -> Population:
+        """Here and below, a simulation gives another outcome than the table's."""
+        return Population.of(
+            self.sample.events if outcome is None else outcome, self.population_rate
         )
 
-    @property
-    def level(self) -> float:
-        """The confidence, for what has no use without intervals."""
-        assert self.confidence
-        return self.confidence
+    def recalibrate(
+        self,
+        predictions: pd.DataFrame | None,
+        outcome: Outcomes | None = None,
+        model: ResponseModel | None = None,
+    ) -> Recalibration:
+        outcome = self.sample.events if outcome is None else outcome
+        return (model or self.model).fit(outcome, self.population(outcome), predictions)
 
-    @property
-    def worlds(self) -> list[str]:
-        return list(self.weights)
+    def estimate(self, contrast: Contrast, scenario: str, confidence: float) -> dict[str, Any]:
+        """A row of a table of estimates. Its interval is symmetric in log RR."""
+        margin, error = contrast.margin(self.sample.groupings, confidence)
+        risks = contrast.observed, contrast.counterfactual
+        ratio = point_estimate(*risks, is_warmer=self.is_warmer[scenario])["risk_ratio"]
+        with np.errstate(over="ignore"):
+            ratios = dict(
+                zip(ends("risk_ratio"), ratio * np.exp([0, -margin, margin]), strict=True)
+            )
+        known = {"scenario": scenario, "estimator": TARGETED, "observed_risk": contrast.observed}
+        return known | ratios | {"log_standard_error": error}
 
-    @property
-    def world_is_warmer(self) -> dict[str, bool]:
-        return {world: self.is_warmer[world] for world in self.worlds}
+    def targeted(
+        self, predictions: pd.DataFrame | None, outcome: Outcomes | None = None
+    ) -> pd.DataFrame:
+        """A row per scenario, from one learner's predictions or from none."""
+        fitted = self.recalibrate(predictions, outcome)
+        rows = [
+            self.estimate(next(fitted.contrasts(scenario)), scenario, self.confidence)
+            for scenario in self.sample.predictors.changes
+        ]
+        return self.with_effects(pd.DataFrame(rows))
 
-    def estimate(self, contrast: Contrast, scenario: str, confidence: float) -> Estimate:
-        sample, is_warmer = self.sample, self.is_warmer[scenario]
-        return contrast.estimate(
-            sample.groupings, confidence, sample.family.ceiling, is_warmer=is_warmer
-        )
+    def with_effects(self, table: pd.DataFrame, scenario: str = "scenario") -> pd.DataFrame:
+        """Add the other world's risk, ATE and FAR, which follow from the observed risk and RR."""
+        is_warmer, observed = table[scenario].map(self.is_warmer), table["observed_risk"]
+        table = with_attributable_fraction(with_excess(table, "ate", observed, is_warmer))
+        other = observed + table["ate"].where(is_warmer, -table["ate"])
+        ceiling = self.sample.family.ceiling
+        table[ends("ate")] = table[ends("ate")].clip(-ceiling, ceiling)
+        return table.assign(counterfactual_risk=other)
 
     def in_main_scenarios(self) -> "Comparison":
-        return replace(self, sample=self.sample.in_scenarios(self.worlds))
+        return replace(self, sample=self.sample.in_scenarios(list(self.worlds)))
 
-    def with_sample(self, sample: Sample) -> "Comparison":
-        """The same comparison on other predictors."""
-        return replace(self, sample=sample, warmed=sample.warmed_numbers())
+    def without(self, predictors: list[str]) -> "Comparison":
+        return replace(self, sample=self.sample.without(predictors))
 
     def subset(self, keep: Flags) -> "Comparison":
-        weights = {world: weight[keep] for world, weight in self.weights.items()}
-        return replace(self, sample=self.sample.subset(keep), weights=weights)
+        return replace(self, sample=self.sample.subset(keep))
 
-    @cached_property
-    def basis(self) -> Basis:
-        return build_basis(self.sample, self.warmed)
 
-    @cached_property
-    def bootstrap(self) -> Bootstrap:
-        resamples = RESAMPLES if self.confidence else 0
-        return Bootstrap(len(self.sample.events), rng_for(self.seed, "bootstrap"), resamples)
+@dataclass(frozen=True)
+class Specification:
+    """One set of predictors, with the surrounding days or without, and what the learners said."""
+
+    comparison: Comparison
+    predictions: pd.DataFrame
+    """By learner and row."""
+
+    def learners(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        yield from self.predictions.groupby("learner", sort=False)
+
+    def recalibrations(self) -> Iterator[Recalibration]:
+        return (self.comparison.recalibrate(own) for _, own in self.learners())

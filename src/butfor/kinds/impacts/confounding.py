@@ -2,15 +2,14 @@
 
 After Chernozhukov, Cinelli, Newey, Sharma and Syrgkanis, "Long story short". A long fit has the
 cause and a short one lacks it. With w the variance of a row's outcome in the short fit, and r the
-pull of that outcome on log RR:
+influence weight of that outcome on log RR:
 
     S^2 = mean(w r^2)        C_Y^2 = mean((q_long - q_short)^2 / w)
     |bias| <= C_Y C_D S      C_D^2 = S_long^2 / S_short^2 - 1
 
-Both fits are the targeted step's regression without a learner, which can drop a predictor cheaply.
+Both fits are the response model without a learner, which can drop a predictor cheaply.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,13 +17,15 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats
-from butfor.climate.history import CALENDAR
-from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts.basis import build_basis
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.population import Population
-from butfor.kinds.impacts.targeted import Update, fit_update
+from butfor.kinds.impacts.estimator import RIDGE, Recalibration
+from butfor.kinds.impacts.specifications import Specifications, Totals
+from butfor.kinds.impacts.surroundings import CALENDAR, Surroundings
+from butfor.learning.encoding import encode, fit_encoder, numeric_columns
 from butfor.learning.parallel import Compute
+from butfor.response.additive import SplineBasis
+from butfor.response.model import Term
+from butfor.study.settings import Settings
 
 POSITION = "position"
 
@@ -51,59 +52,68 @@ class Strength(NamedTuple):
         return max(float(product), self.actual_shift)
 
 
-def bound_confounding(
-    comparison: Comparison, totals: pd.DataFrame, position: list[str], compute: Compute
+def bound_omitted_causes(
+    specifications: Specifications, around: Surroundings, found: Totals, settings: Settings
 ) -> Confounding:
-    """`totals` has each world's headline. The columns of `position` count as one predictor."""
-    comparison = comparison.in_main_scenarios()
-    scales = _scales(comparison)
-    causes = _fixed_predictors(comparison, position)
-    found = compute.map(_dropping, (comparison, causes), list(causes), label="Omitted causes")
+    """The predictors that the study itself holds fixed are the benchmarks.
+
+    The calendar is no guide, as it stands for every slow cause at once. Nor is the rain, which is
+    held fixed because it is known to be far the strongest.
+    """
+    comparison = specifications.main.comparison.in_main_scenarios()
+    whole = replace(comparison).recalibrate(None)  # on a copy, which is not sent to the workers
+    scales = {world: scale(whole, whole, world) for world in comparison.worlds}
+    twins, causes = comparison.sample.predictors, dict[str, list[str]]()
+    for name in twins.observed.columns.difference([*CALENDAR, *around["windows"]], sort=False):
+        if not all(name in changed for changed in twins.changes.values()):
+            is_position = name in settings.study.position_columns
+            causes.setdefault(POSITION if is_position else name, []).append(name)
+    shared = comparison, causes
+    dropped = Compute.of(settings).map(_dropping, shared, list(causes), label="Omitted causes")
     strengths = pd.DataFrame(
         [
             (world, cause, *each, each.bound(scales[world]))
-            for cause, by_world in found.items()
+            for cause, by_world in dropped.items()
             for world, each in by_world.items()
         ],
         columns=["world", "predictor", *Strength._fields, "bound"],
     ).astype({"world": "str", "predictor": "str", "bound": float})
     strengths = strengths.sort_values("bound", ascending=False, kind="stable", ignore_index=True)
-    return Confounding(_bounds(totals, scales, strengths), strengths)
+    return Confounding(bounds_of(found.totals, scales, strengths), strengths)
 
 
-def _scales(comparison: Comparison) -> dict[str, float]:
-    sample = replace(comparison.sample)  # a copy, whose encoding is not then sent to the workers
-    population = Population.of(sample.events, comparison.population_rate)
-    whole = fit_update(build_basis(sample, comparison.warmed), sample.events)
-    return {world: scale(whole, whole, world, population) for world in comparison.worlds}
-
-
-def scale(fit: Update, short: Update, world: str, population: Population) -> float:
-    """S for the terms of `fit`, at the probabilities of `short`."""
-    slopes = [
-        population.weights * fit.family.slope(q) / population.mean(q)
-        for q in _risks(short, world, population)
-    ]
-    hessian = fit.terms.information(fit.family.slope(short.fitted), fit.basis.ridges)
-    pull = replace(fit, hessian=hessian).pull(fit.move(world), -slopes[0], slopes[1])
-    return float(np.sqrt(np.mean(short.variances * pull**2)))
-
-
-def strength(long: Update, short: Update, world: str, population: Population) -> Strength:
-    """Of the cause that only the long fit has."""
-    with_it, without = (scale(fit, short, world, population) for fit in (long, short))
-    means = np.log(
-        [[population.mean(q) for q in _risks(fit, world, population)] for fit in (long, short)]
+def scale(fitted: Recalibration, short: Recalibration, world: str) -> float:
+    """S for the terms of `fitted`, at the probabilities of `short`."""
+    population, design, family = short.population, fitted.fit.design, short.fit.family
+    on_q0, on_q1 = (
+        population.weights * family.slope(q) / population.mean(q) for q in _risks(short, world)
     )
-    return Strength(
-        float(np.mean((long.fitted - short.fitted) ** 2 / short.variances)),
-        max(0, (with_it / without) ** 2 - 1) if without else 0,
-        float(abs(np.diff(means[0] - means[1]).item())),
+    hessian = design.x.information(family.slope(short.fit.fitted), family.unit * design.ridges)
+    there = replace(fitted, fit=replace(fitted.fit, hessian=hessian))
+    r = there.influence_weights(fitted.changes[world], -on_q0, on_q1)
+    return float(np.sqrt(np.mean(short.fit.variances * r**2)))
+
+
+def strength(short: Comparison, causes: pd.DataFrame, worlds: list[str]) -> dict[str, Strength]:
+    """In each of these worlds, that of some predictors which the comparison lacks."""
+    numbers = causes[numeric_columns(causes)]
+    design = short.model.design.plus(
+        causes=Term(encode(causes, fit_encoder(causes)), RIDGE),
+        their_splines=Term(SplineBasis(numbers).at(numbers), RIDGE),
     )
+    fits = [short.recalibrate(None, model=m) for m in (replace(short.model, design=design), None)]
+    long, without = (each.fit for each in fits)
+    on_outcome, found = float(np.mean((long.fitted - without.fitted) ** 2 / without.variances)), {}
+    for world in worlds:
+        of_long, of_short = (scale(each, fits[1], world) for each in fits)
+        means = np.log([[each.population.mean(q) for q in _risks(each, world)] for each in fits])
+        on_shift = max(0, (of_long / of_short) ** 2 - 1) if of_short else 0
+        found[world] = Strength(on_outcome, on_shift, abs(np.diff(means[0] - means[1]).item()))
+    return found
 
 
-def _risks(fit: Update, world: str, population: Population) -> tuple[Floats, Floats]:
-    return fit.means_after(fit.move(world), population)
+def _risks(fitted: Recalibration, world: str) -> tuple[Floats, Floats]:
+    return fitted.means(), fitted.means(fitted.change(world)[1])
 
 
 def robustness_value(log_ratio: float, size: float) -> float:
@@ -114,42 +124,24 @@ def robustness_value(log_ratio: float, size: float) -> float:
     return float((np.sqrt(f**4 + 4 * f**2) - f**2) / 2)
 
 
-def _fixed_predictors(comparison: Comparison, position: list[str]) -> dict[str, list[str]]:
-    """Those that some world leaves as observed, each with its columns.
-
-    The calendar is no guide: like the blocks, it stands for every slow cause at once.
-    """
-    sample, causes = comparison.sample, dict[str, list[str]]()
-    changed = [sample.predictors.changes[world] for world in comparison.worlds]
-    for name in sample.predictors[OBSERVED]:
-        if name not in CALENDAR and not all(name in names for names in changed):
-            causes.setdefault(POSITION if name in position else name, []).append(name)
-    return causes
+def _dropping(shared: tuple[Comparison, dict[str, list[str]]], cause: str) -> dict[str, Strength]:
+    comparison, names = shared[0], shared[1][cause]
+    twins = comparison.sample.predictors
+    fixed_in = [world for world, changed in twins.changes.items() if not set(names) & set(changed)]
+    return strength(comparison.without(names), twins.observed[names], fixed_in)
 
 
-def _dropping(
-    shared: tuple[Comparison, Mapping[str, list[str]]], cause: str
-) -> dict[str, Strength]:
-    """The cause's strength in each world that leaves it fixed."""
-    comparison, causes = shared
-    sample, names = comparison.sample, causes[cause]
-    population = Population.of(sample.events, comparison.population_rate)
-    basis = build_basis(sample.without(names), [n for n in comparison.warmed if n not in names])
-    short = fit_update(basis, sample.events)
-    long = fit_update(basis.with_fixed(sample.predictors[OBSERVED][names]), sample.events)
-    return {
-        world: strength(long, short, world, population)
-        for world in comparison.worlds
-        if not set(names) & set(sample.predictors.changes[world])
-    }
-
-
-def _bounds(
-    totals: pd.DataFrame, scales: Mapping[str, float], strengths: pd.DataFrame
+def bounds_of(
+    totals: pd.DataFrame, scales: dict[str, float], strengths: pd.DataFrame
 ) -> pd.DataFrame:
+    """The verdict reads `share_of_interval`, which an inflated estimate does not shrink."""
     headline = totals.set_index("world")
     strongest = strengths.drop_duplicates("world").set_index("world").reindex(headline.index)
     effect, bound = np.log(headline["risk_ratio"]).abs(), strongest["bound"]
+    with np.errstate(divide="ignore"):
+        width = np.log(
+            headline["sampling_risk_ratio_upper"] / headline["sampling_risk_ratio_lower"]
+        )
     return pd.DataFrame(
         {
             "scale": pd.Series(scales),
@@ -157,6 +149,7 @@ def _bounds(
             "strongest": strongest["predictor"],
             "bound": bound,
             "share_of_effect": (bound / effect).mask(bound == 0, 0),
+            "share_of_interval": (bound / width).mask(bound == 0, 0),
             "risk_ratio_lower": headline["risk_ratio_lower"] * np.exp(-bound),
             "risk_ratio_upper": headline["risk_ratio_upper"] * np.exp(bound),
         },

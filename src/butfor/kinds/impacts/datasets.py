@@ -1,26 +1,18 @@
 """What an attribution reads and stores, by layer, with the columns of each table."""
 
 from butfor.climate.worlds import Worlds
-from butfor.graph.stores import (
-    Finished,
-    Memory,
-    Models,
-    Parts,
-    Source,
-    Store,
-    Table,
-    Tables,
-    TwinsTable,
-)
-from butfor.kinds.impacts.answer import Answer
-from butfor.kinds.impacts.attribution import Attribution
-from butfor.kinds.impacts.claims import Claims
+from butfor.graph import stores
+from butfor.graph.stores import Memory, Source, Table, Tables
+from butfor.kinds.impacts.audit.attribution import Attribution
+from butfor.kinds.impacts.audit.claims import Claims
+from butfor.kinds.impacts.audit.overlap import Overlap
+from butfor.kinds.impacts.audit.selection import Selection
 from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.simulation import replicates_wanted
 from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.specifications import Totals
 from butfor.kinds.impacts.subsets import Subsets
-from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.blocks import Folds
@@ -37,7 +29,7 @@ CALIBRATION = "learner rows events event_rate mean_probability calibration_error
 LEVELS = f"question name world level definition rows events effective_events {RATIO} attributable"
 SCORES = "world row observed counterfactual"
 
-DATASETS: dict[str, dict[str, Store]] = {
+DATASETS: dict[str, dict[str, stores.Store]] = {
     "inputs": {
         "study_table": Source.of_study(files.read_study_table, files.table_files),
         "world_tables": Source.of_study(files.read_world_tables, files.world_files),
@@ -55,22 +47,16 @@ DATASETS: dict[str, dict[str, Store]] = {
             gaps="column events_missing non_events_missing",
         ),
         "rows_by_year": Table("ingest/rows_by_year.parquet", "year rows used"),
+        "largest_left_out": Table("ingest/largest_left_out.parquet", "id size rank"),
     },
     "features": {
-        "own_worlds": Memory(),
-        "surroundings": Tables(
-            "features",
-            Surroundings,
-            gains="",
-            windows=TwinsTable("windows.parquet", "row"),
-            placebos="placebo row",
-        ),
+        "surrounding_days": stores.Json("features/surrounding_days.json"),
         "worlds": Tables(
             "features",
             Worlds,
             scenarios="scenario world humidity warming is_warmer mean_warming",
             temperature="",
-            twins=TwinsTable("predictors.parquet", "row"),
+            twins=stores.TwinsTable("predictors.parquet", "row"),
         ),
         "folds": Tables(
             "features",
@@ -96,10 +82,10 @@ DATASETS: dict[str, dict[str, Store]] = {
             choices="learner block candidate hyperparameters",
             predictions="learner row observed",
         ),
-        "final_models": Models("train/final_models.zip", FinalModel),
+        "final_models": stores.Models("train/final_models.zip", FinalModel),
         "full_fit_predictions": Table("train/full_fit_predictions.parquet", "learner row observed"),
         "experiment": Memory(),
-        "earlier_replicates": Finished("replicates"),
+        "earlier_replicates": stores.Finished("replicates"),
     },
     "evidence": {
         "attribution": Tables(
@@ -107,14 +93,18 @@ DATASETS: dict[str, dict[str, Store]] = {
             Attribution,
             headline=f"scenario {EFFECTS} far",
             estimates=f"learner scenario estimator {EFFECTS} far log_standard_error outside",
-            skill=f"{SKILL} outside",
             event_effects="id world learner risk_ratio far ate",
             disagreement="world among rows sign_disagreement range_factor",
             aggregate_range="world estimator smallest largest range_factor signs_conflict",
         ),
-        "other_way": Table("attribute/other_way.parquet", f"learner scenario {EFFECTS} log_loss"),
-        "other_way_predictions": Table("attribute/other_way_predictions.parquet", "learner row"),
-        "ways": Memory(),
+        "predictions_without_windows": Table("attribute/without_windows.parquet", "learner row"),
+        "specifications": Memory(),
+        "outside": Memory(),
+        "unchecked_answers": Memory(),
+        "targeted": Table(
+            "attribute/targeted.parquet", f"specification learner scenario {EFFECTS}"
+        ),
+        "skill": Table("attribute/skill.parquet", f"{SKILL} outside"),
         "subsets": Tables(
             "attribute", Subsets, levels=LEVELS, differences="question name world p_value"
         ),
@@ -127,7 +117,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         ),
         "answer": Tables(
             "attribute",
-            Answer,
+            Totals,
             totals=f"world {EFFECTS} far sampling_risk_ratio_lower sampling_risk_ratio_upper",
             both_ways=f"world surrounding_days {RATIO} log_loss",
         ),
@@ -147,7 +137,7 @@ DATASETS: dict[str, dict[str, Store]] = {
             physical_range="world scenarios smallest largest lower upper",
         ),
         "sensitivity": Table("attribute/sensitivity.parquet", f"world kind left_out rows {RATIO}"),
-        "replicates": Parts(
+        "replicates": stores.Parts(
             "simulate/replicates",
             "truth replicate learner",
             count="replicates",
@@ -157,10 +147,11 @@ DATASETS: dict[str, dict[str, Store]] = {
             "simulate",
             Simulation,
             errors=f"{ERRORS} truth learner fits coverage width",
-            correlations=f"{ERRORS} metric",
-            regret=f"{ERRORS} metric",
             records=f"{ERRORS} truth replicate learner {EFFECTS} true_risk_ratio covered width",
             failures="truth replicate learner failure",
+        ),
+        "selection": Tables(
+            "simulate", Selection, correlations=f"{ERRORS} metric", regret=f"{ERRORS} metric"
         ),
         "subset_coverage": Table(
             "simulate/subset_coverage.parquet", "question name world replicates coverage"
@@ -170,10 +161,15 @@ DATASETS: dict[str, dict[str, Store]] = {
             "diagnose",
             Diagnostics,
             shift="world proxy_a_distance overlap outside_range outside_bulk",
-            score_histograms="model world lower upper observed counterfactual",
             block_calibration=f"block {CALIBRATION}",
             temperature_calibration=f"bin lower upper {CALIBRATION}",
             temperature_shares="bin world share",
+        ),
+        "overlap": Tables(
+            "diagnose",
+            Overlap,
+            lightgbm_shift="world lightgbm_proxy_a_distance lightgbm_overlap",
+            score_histograms="model world lower upper observed counterfactual",
             component_scores="first second",
             component_arrows="kind name first second",
         ),
@@ -186,5 +182,6 @@ DATASETS: dict[str, dict[str, Store]] = {
             checks="subject world check title value value_text limits status reason",
         ),
         "levels": Table("report/levels.parquet", f"{LEVELS} verdict reasons"),
+        "answers": stores.AnswerTable("report/answers.parquet"),
     },
 }

@@ -9,10 +9,12 @@ import pandas as pd
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts import shift
+from butfor.kinds.impacts.outside import outside_predictions
 from butfor.kinds.impacts.training import Training
 from butfor.learning.blocks import Folds
 from butfor.learning.metrics import calibration_by
 from butfor.learning.sample import Sample
+from butfor.study.settings import Settings
 
 TEMPERATURE_BINS = 8
 
@@ -22,61 +24,40 @@ class Diagnostics:
     """The two tables on temperature are empty for a study that declares none."""
 
     shift: pd.DataFrame
-    """A row per world. The `lightgbm_` columns are NaN for a supplied world."""
-    score_histograms: pd.DataFrame
-    """By propensity model and world."""
+    """A row per world."""
     block_calibration: pd.DataFrame
     temperature_calibration: pd.DataFrame
     """By learner and bin of observed temperature; `lower` and `upper` are in degC."""
     temperature_shares: pd.DataFrame
     """The share of each world's rows in each of those bins, whose outer two are open-ended."""
-    component_scores: pd.DataFrame
-    component_arrows: pd.DataFrame
 
 
-def diagnose(
+def diagnose_shift(
     worlds: Worlds,
     folds: Folds,
     training: Training,
-    outside: Mapping[str, pd.DataFrame],
-    *,
-    splines: pd.DataFrame,
-    lightgbm: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame],
+    propensity: pd.DataFrame,
+    settings: Settings,
 ) -> Diagnostics:
-    scores = {
-        (model, world): table.loc[world]
-        for model, table in [("splines", splines), ("lightgbm", lightgbm)]
-        for world in table.index.unique("world")
-    }
-    names = list(splines.index.unique("world"))
-    sample = Sample.of(worlds.twins, folds.cases).in_scenarios(names)
+    """`tables` has other people's predictions."""
+    sample, outside = (
+        Sample.of(worlds.twins, folds.cases),
+        outside_predictions(tables, folds, settings),
+    )
     held_out = dict(list(training.predictions[OBSERVED].groupby("learner", sort=False)))
     held_out |= {name: table[OBSERVED] for name, table in outside.items()}
-    histograms = {key: shift.score_histogram(table) for key, table in scores.items()}
-    return Diagnostics(
-        pd.DataFrame(_shift_of(world, sample, scores) for world in names),
-        pd.concat(histograms, names=["model", "world"]).reset_index(["model", "world"]),
-        _calibration(folds.cases["block"], sample, held_out),
-        *_by_temperature(worlds.temperature, sample, held_out),
-        *shift.principal_components(sample),
+    shifts = pd.DataFrame(
+        {
+            "world": world,
+            **shift.separation(scores),
+            "outside_range": shift.is_outside(sample, world, 0).mean(),
+            "outside_bulk": shift.is_outside(sample, world, shift.BULK_TAIL).mean(),
+        }
+        for world, scores in propensity.groupby("world", sort=False)
     )
-
-
-def _shift_of(
-    world: str, sample: Sample, scores: Mapping[tuple[str, str], pd.DataFrame]
-) -> dict[str, str | float]:
-    splines, lightgbm = scores["splines", world], scores.get(("lightgbm", world))
-    return {
-        "world": world,
-        "proxy_a_distance": shift.proxy_a_distance(splines),
-        "overlap": shift.overlap(splines),
-        "lightgbm_proxy_a_distance": np.nan
-        if lightgbm is None
-        else shift.proxy_a_distance(lightgbm),
-        "lightgbm_overlap": np.nan if lightgbm is None else shift.overlap(lightgbm),
-        "outside_range": shift.share_outside(sample, world, tail=0),
-        "outside_bulk": shift.share_outside(sample, world, tail=shift.BULK_TAIL),
-    }
+    by_block = _calibration(folds.cases["block"], sample, held_out)
+    return Diagnostics(shifts, by_block, *_by_temperature(worlds.temperature, sample, held_out))
 
 
 def _calibration(

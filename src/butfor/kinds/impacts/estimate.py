@@ -1,6 +1,5 @@
-"""What an estimator returns. Every ratio is the warmer world's risk over the cooler world's."""
+"""The ways to state an effect. Every ratio is the warmer world's risk over the cooler world's."""
 
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -8,21 +7,16 @@ import pandas as pd
 
 Risk = TypeVar("Risk")
 
+HEADLINE, NO_LEARNER, TARGETED = "headline", "no learner", "targeted"
+ENDS = ("", "_lower", "_upper")
 
-@dataclass(frozen=True)
-class Estimate:
-    """Limits are NaN for an estimator that has no interval."""
 
-    observed_risk: float
-    counterfactual_risk: float
-    risk_ratio: float
-    ate: float
-    risk_ratio_lower: float = np.nan
-    risk_ratio_upper: float = np.nan
-    ate_lower: float = np.nan
-    ate_upper: float = np.nan
-    log_standard_error: float = np.nan
-    """Of log RR, where the interval comes from one."""
+def ends(quantity: str) -> list[str]:
+    """The columns of an estimate and of its limits."""
+    return [quantity + end for end in ENDS]
+
+
+RATIO = ends("risk_ratio")
 
 
 def warmer_and_cooler(
@@ -32,29 +26,28 @@ def warmer_and_cooler(
     return (counterfactual, observed) if is_warmer else (observed, counterfactual)
 
 
-def point_estimate(observed: float, counterfactual: float, *, is_warmer: bool) -> Estimate:
+def point_estimate(observed: float, counterfactual: float, *, is_warmer: bool) -> dict[str, float]:
     """RR = warmer / cooler and ATE = warmer - cooler. A ratio of 0 or infinity is a result."""
     warmer, cooler = warmer_and_cooler(observed, counterfactual, is_warmer=is_warmer)
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = np.divide(warmer, cooler)
-    return Estimate(float(observed), float(counterfactual), float(ratio), float(warmer - cooler))
+        ratio = float(np.divide(warmer, cooler))
+    risks = {"observed_risk": observed, "counterfactual_risk": counterfactual}
+    return risks | {"risk_ratio": ratio, "ate": warmer - cooler}
 
 
-def with_attributable_total(
-    estimates: pd.DataFrame, observed: pd.Series | float, is_warmer: pd.Series | bool
+def excess(ratio: pd.Series, is_warmer: pd.Series | bool) -> pd.Series:
+    """What the warmer world has beyond the cooler, for each one that was observed."""
+    return (ratio - 1).where(pd.Series(is_warmer, ratio.index, bool), 1 - 1 / ratio)
+
+
+def with_excess(
+    table: pd.DataFrame, name: str, observed: pd.Series | float, is_warmer: pd.Series | bool
 ) -> pd.DataFrame:
-    """Add how much more the warmer world has than the cooler, given the observed total.
-
-    That total is known, so the limits are the ratio's.
-    """
-    totals = {}
-    for end in ("", "_lower", "_upper"):
-        ratio = estimates[f"risk_ratio{end}"].astype(float)
-        totals[f"attributable{end}"] = observed * np.where(is_warmer, ratio - 1, 1 - 1 / ratio)
-    return estimates.assign(**totals)
+    """Add the excess of an amount that was observed. That is known, so the limits are RR's."""
+    ratios = table[RATIO].astype(float).set_axis(ends(name), axis=1)
+    return table.assign(**{end: observed * excess(ratios[end], is_warmer) for end in ratios})
 
 
-def with_attributable_fraction(estimates: pd.DataFrame) -> pd.DataFrame:
+def with_attributable_fraction(table: pd.DataFrame) -> pd.DataFrame:
     """Add FAR = 1 - 1 / RR, the share of the warmer world's risk that the cooler world lacks."""
-    ends = ("", "_lower", "_upper")
-    return estimates.assign(**{f"far{end}": 1 - 1 / estimates[f"risk_ratio{end}"] for end in ends})
+    return with_excess(table, "far", 1, is_warmer=False)

@@ -5,13 +5,18 @@ from functools import cached_property
 
 import pandas as pd
 
+from butfor.answers.table import Answers
 from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.answer import Answer
-from butfor.kinds.impacts.attribution import Attribution
-from butfor.kinds.impacts.claims import Claims
+from butfor.kinds.impacts.answers import OF_WORLD
+from butfor.kinds.impacts.audit.attribution import Attribution
+from butfor.kinds.impacts.audit.claims import Claims
+from butfor.kinds.impacts.audit.overlap import Overlap
+from butfor.kinds.impacts.audit.selection import Selection
 from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
+from butfor.kinds.impacts.estimate import ends
 from butfor.kinds.impacts.simulation_summary import Simulation
+from butfor.kinds.impacts.specifications import Totals
 from butfor.kinds.impacts.subsets import Subsets
 from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.training import Candidates, Training
@@ -24,20 +29,25 @@ from butfor.study.settings import Settings
 @dataclass(frozen=True)
 class Findings:
     settings: Settings
+    answers: Answers
     observations: Observations
     rows_by_year: pd.DataFrame
-    surroundings: Surroundings
+    largest_left_out: pd.DataFrame
+    surrounding_days: Surroundings
     worlds: Worlds
     folds: Folds
     candidates: Candidates
     training: Training
     attribution: Attribution
-    answer: Answer
+    skill: pd.DataFrame
+    answer: Totals
     confounding: Confounding
     claims: Claims
     sensitivity: pd.DataFrame
     simulation: Simulation
+    selection: Selection
     diagnostics: Diagnostics
+    overlap: Overlap
     verdicts: Verdicts
     subsets: Subsets
     levels: pd.DataFrame
@@ -47,14 +57,19 @@ class Findings:
 
     @cached_property
     def headline(self) -> pd.DataFrame:
-        """A row per world: the two worlds compared, the verdict, and RR, FAR and ATE."""
-        table = self.answer.totals.set_index("world")
-        is_warmer = self.worlds.scenarios.loc[table.index, "is_warmer"]
-        names = table.index.to_series()
-        table.insert(0, "warmer", names.where(is_warmer, "observed"))
-        table.insert(1, "cooler", names.where(~is_warmer, "observed"))
-        table.insert(2, "verdict", names.map(self.verdicts.of))
-        return table
+        """The answers with a row per world, beside the two worlds compared and their risks."""
+        rows, is_warmer = {}, self.worlds.scenarios["is_warmer"]
+        for world, lead in self.answers.headlines.items():
+            warmer, cooler = (world, "observed") if is_warmer[world] else ("observed", world)
+            rows[world] = {"warmer": warmer, "cooler": cooler, "verdict": lead.verdict}
+            for name in OF_WORLD:
+                rows[world] |= zip(ends(name), self.answers.interval(name, world), strict=True)
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("world")
+        return table.join(self.answer.totals.set_index("world").filter(regex="_risk$|_share$"))
+
+    @property
+    def shift(self) -> pd.DataFrame:
+        return self.diagnostics.shift.merge(self.overlap.lightgbm_shift)
 
     def held_fixed(self, world: str) -> list[str]:
         """The predictors that the world leaves as they were observed."""

@@ -9,7 +9,7 @@ from butfor.kinds.impacts.pipeline import STAGES
 from butfor.kinds.impacts.report import FIGURES, opening, page, results, tables
 from butfor.kinds.impacts.scope import check_attributable
 from butfor.kinds.impacts.size import check_width
-from butfor.kinds.impacts.tracking import LOGGERS, headline_of
+from butfor.kinds.impacts.tracking import LOGGERS
 from butfor.learning.families import rate_learner
 from butfor.study.draft import draft_file
 from butfor.study.settings import Settings
@@ -46,6 +46,5 @@ KIND = Kind(
     fitted="training",
     check=check,
     loggers=LOGGERS,
-    headlines={"answer": headline_of},
     draft=draft_file,
 )

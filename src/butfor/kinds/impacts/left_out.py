@@ -2,18 +2,39 @@
 
 import pandas as pd
 
-from butfor.study.columns import clean_times, meets
+from butfor.study.columns import clean_times, declared, meets
 from butfor.study.events import Study
+from butfor.study.ids import row_ids
 from butfor.study.observations import Observations
+from butfor.study.settings import Settings
 
 
-def rows_by_year(raw: pd.DataFrame, found: Observations, study: Study) -> pd.DataFrame:
-    """For each year, the rows that the study wants and those that it could use."""
-    table = raw.reset_index(drop=True)
-    is_wanted = pd.Series(True, index=table.index)
+def count_left_out(
+    raw: pd.DataFrame, found: Observations, settings: Settings
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows by year, and the largest events among those that were left out."""
+    table, study = raw.reset_index(drop=True), settings.study
     for condition in study.where:
-        is_wanted &= meets(table, condition, study).fillna(False)
-    wanted = clean_times(table[is_wanted], study)["year"].dropna().astype("int64")
+        table = table[meets(table, condition, study).fillna(False)]
+    return _rows_by_year(table, found, study), _largest_left_out(table, found, study)
+
+
+def _largest_left_out(table: pd.DataFrame, found: Observations, study: Study) -> pd.DataFrame:
+    """Their `id`, `size`, and `rank` among all. Only an event above a threshold has a size."""
+    event = study.condition
+    if event.above is None and event.at_least is None:
+        return pd.DataFrame(columns=["id", "size", "rank"])
+    events = table[meets(table, event, study).fillna(False)]
+    sizes = pd.to_numeric(declared(events, event.column, study), errors="coerce")
+    ranked = pd.DataFrame({"id": row_ids(events, study), "size": sizes}).dropna()
+    ranked["rank"] = ranked["size"].rank(ascending=False, method="min")
+    lost = ranked[~ranked["id"].isin(found.cases["id"])]
+    return lost.sort_values(["rank", "id"], ignore_index=True)[:3]
+
+
+def _rows_by_year(table: pd.DataFrame, found: Observations, study: Study) -> pd.DataFrame:
+    """For each year, the rows that the study wants and those that it could use."""
+    wanted = clean_times(table, study)["year"].dropna().astype("int64")
     counts = {"rows": wanted.value_counts(), "used": found.cases["year"].value_counts()}
     return (
         pd.DataFrame(counts)

@@ -1,13 +1,40 @@
 """Predictions that someone else made for the study's rows and worlds."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.kinds.impacts.estimate import HEADLINE
+from butfor.kinds.impacts.specifications import Specifications
+from butfor.kinds.impacts.training import metrics_by_learner
+from butfor.learning.blocks import Folds
 from butfor.messages import about, listed, refuse_cells
 from butfor.study.events import Study
 from butfor.study.ids import ids_in, rows_for
+from butfor.study.settings import Settings
 from butfor.tables.headers import column
 from butfor.tables.values import labels, numbers
+
+
+def outside_predictions(
+    tables: Mapping[str, pd.DataFrame], folds: Folds, settings: Settings
+) -> dict[str, pd.DataFrame]:
+    """By name, laid out as ours are."""
+    if taken := set(tables) & {*settings.learners, HEADLINE, "all"}:
+        raise ButforError(f"Rename the predictions '{taken.pop()}': butfor uses that name itself.")
+    return {n: align_predictions(t, folds.cases, settings.study, n) for n, t in tables.items()}
+
+
+def score_predictions(
+    specifications: Specifications, outside: Mapping[str, pd.DataFrame]
+) -> pd.DataFrame:
+    """The held-out metrics of our learners, and of those `outside`."""
+    every = dict(specifications.main.learners()) | dict(outside)
+    observed = {name: own[["observed"]].reset_index(drop=True) for name, own in every.items()}
+    sample = specifications.main.comparison.sample
+    skill = metrics_by_learner(sample, pd.concat(observed, names=["learner"]))
+    return skill.assign(outside=skill["learner"].isin(outside))
 
 
 def align_predictions(

@@ -13,8 +13,7 @@ from butfor.arrays import Flags
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.errors import ButforError
-from butfor.kinds.impacts.checks import CHECKS
-from butfor.kinds.impacts.dependence import effective_events
+from butfor.kinds.impacts.checks import CHECKS, effective_events
 from butfor.messages import about, shown
 from butfor.study.events import Study
 from butfor.study.groups import SEASONS, level_column, rows_named

@@ -1,170 +1,159 @@
 """The seven pipelines. A step names its function, inputs, outputs and settings."""
 
 from butfor.graph.steps import Steps
-from butfor.kinds.impacts import nodes
-from butfor.kinds.impacts.ingest import count_by_year, validate_table
-from butfor.kinds.impacts.propensity import lightgbm_propensity, spline_propensity
-from butfor.kinds.impacts.surroundings import Surroundings
-from butfor.kinds.impacts.verdict import judge
+from butfor.kinds.impacts import answers, nodes, outside, specifications
+from butfor.kinds.impacts.audit import attribution, claims, overlap, selection
+from butfor.kinds.impacts.confounding import bound_omitted_causes
+from butfor.kinds.impacts.diagnostics import diagnose_shift
+from butfor.kinds.impacts.emitters import attribute_to_emitters
+from butfor.kinds.impacts.left_out import count_left_out
+from butfor.kinds.impacts.places import map_effect
+from butfor.kinds.impacts.propensity import score_propensity
+from butfor.kinds.impacts.scope import validate_table
+from butfor.kinds.impacts.sensitivity import leave_parts_out
+from butfor.kinds.impacts.simulation import run_replicates
+from butfor.kinds.impacts.surroundings import build_predictors
+from butfor.kinds.impacts.training import fit_final_models
+from butfor.kinds.impacts.verdict import judge_worlds
 from butfor.study.settings import Settings
 
 step = Steps(Settings)
 
-COMPARED = "worlds folds propensity"
+TRAINED = "worlds folds training surrounding_days"
+REPLICATES = "learners replicates full_replicates"
 
 STAGES = {
     "ingest": [
         step(validate_table, "study_table world_tables", "observations", "study"),
-        step(count_by_year, "study_table observations", "rows_by_year", "study"),
+        step(count_left_out, "study_table observations", "rows_by_year largest_left_out", "study"),
     ],
     "features": [
         step(
-            nodes.worlds_of,
+            build_predictors,
             "study_table observations world_tables",
-            "own_worlds",
+            "worlds surrounding_days",
             "study",
-            name="build_worlds",
         ),
-        step(nodes.folds_of, "observations own_worlds", "folds", "study", name="make_folds"),
-        step(
-            nodes.surroundings_of,
-            "observations world_tables own_worlds folds",
-            "surroundings",
-            "study",
-            name="test_surrounding_days",
-        ),
-        step(Surroundings.added_to, "surroundings own_worlds", "worlds", name="complete_worlds"),
-        # Here, not in diagnose, because the estimators and the simulation weight by it.
-        step(spline_propensity, "worlds folds", "propensity", "study", name="score_propensity"),
+        step(nodes.make_folds, "observations worlds", "folds", "study"),
+        # Here, not in diagnose, because an estimator of the audit weights by it.
+        step(score_propensity, "worlds folds", "propensity", "study"),
     ],
     "train": [
         step(
             nodes.tune_and_cross_fit,
-            COMPARED,
+            "worlds folds propensity",
             "candidates training",
             "study learners trees candidates seed",
             fits=True,
         ),
         step(
-            nodes.fit_on_all_rows,
+            fit_final_models,
             "worlds folds candidates",
             "final_models full_fit_predictions",
             "study seed",
-            name="fit_final_models",
             fits=True,
         ),
     ],
     "attribute": [
         step(
-            nodes.estimate,
-            f"{COMPARED} training full_fit_predictions outside_predictions",
-            "attribution",
-            "study learners confidence seed",
-            name="estimate_ratios",
-        ),
-        step(
-            nodes.refit_surroundings,
-            f"{COMPARED} training surroundings",
-            "other_way other_way_predictions",
-            "study confidence seed",
+            specifications.predict_without_windows,
+            TRAINED,
+            "predictions_without_windows",
+            "seed",
             fits=True,
         ),
         step(
-            nodes.join_uncertainties,
-            "worlds folds attribution other_way surroundings",
-            "answer",
-            "confidence",
-        ),
-        step(
-            nodes.ways_of,
-            f"{COMPARED} training surroundings other_way_predictions",
-            "ways",
+            specifications.gather_specifications,
+            f"{TRAINED} predictions_without_windows",
+            "specifications",
             "study confidence seed",
-            name="gather_predictions",
         ),
-        step(nodes.estimate_subsets, "ways worlds folds", "subsets", "study"),
-        # Kedro goes by name, and this one frees the large `ways` before the bound's refits.
+        step(specifications.estimate_ratios, "specifications", "targeted", "learners"),
+        step(specifications.join_uncertainties, "specifications targeted worlds", "answer"),
+        # So that the ledger has the answer of a run that is stopped before its checks.
+        step(answers.state_unchecked, "answer", "unchecked_answers", "study"),
+        step(nodes.estimate_subsets, "specifications worlds folds", "subsets", "study"),
         step(
-            nodes.attribute_to_emitters,
-            "ways worlds folds world_tables answer",
+            attribute_to_emitters,
+            "specifications worlds folds world_tables answer",
             "emitters",
             "study",
         ),
-        step(nodes.map_effect, "ways observations", "cells", "study"),
+        step(map_effect, "specifications observations", "cells", "study"),
         step(
-            nodes.bound_omitted_causes,
-            f"{COMPARED} answer",
+            bound_omitted_causes,
+            "specifications surrounding_days answer",
             "confounding",
-            "study confidence seed",
-            fits=True,
-        ),
-        step(
-            nodes.find_claims,
-            "worlds folds candidates attribution",
-            "claims",
             "study",
-            name="find_possible_claims",
+            fits=True,
+        ),
+        step(leave_parts_out, "specifications folds training", "sensitivity", "study", fits=True),
+        step(
+            outside.outside_predictions,
+            "outside_predictions folds",
+            "outside",
+            "study learners",
+            name="align_outside",
+        ),
+        step(outside.score_predictions, "specifications outside", "skill"),
+        step(
+            attribution.compare_estimators,
+            "specifications targeted folds propensity full_fit_predictions outside",
+            "attribution",
         ),
         step(
-            nodes.leave_parts_out,
-            f"{COMPARED} training",
-            "sensitivity",
-            "study confidence seed",
-            fits=True,
+            claims.find_possible_claims,
+            "specifications targeted worlds folds candidates attribution",
+            "claims",
         ),
     ],
     "simulate": [
         # Apart, so that the other scenarios are let go before the replicates need the room.
         step(
             nodes.prepare_experiment,
-            f"{COMPARED} candidates training surroundings",
+            "worlds folds propensity candidates training surrounding_days",
             "experiment",
             "study retune confidence seed",
         ),
-        step(
-            nodes.simulate,
-            "experiment earlier_replicates",
-            "replicates",
-            "learners replicates full_replicates",
-            name="run_replicates",
-            fits=True,
-        ),
-        step(
-            nodes.summarise_replicates,
-            "replicates",
-            "simulation subset_coverage",
-            "learners replicates full_replicates",
-        ),
+        step(run_replicates, "experiment earlier_replicates", "replicates", REPLICATES, fits=True),
+        step(nodes.summarise_replicates, "replicates", "simulation subset_coverage", REPLICATES),
+        step(selection.compare_metrics, "simulation", "selection"),
     ],
     "diagnose": [
         step(
-            lightgbm_propensity,
-            "observations world_tables folds",
-            "lightgbm_propensity",
-            "study trees seed",
-            name="score_lightgbm_propensity",
-            fits=True,
-        ),
-        step(
-            nodes.diagnose_shift,
-            "worlds folds training outside_predictions propensity lightgbm_propensity",
+            diagnose_shift,
+            "worlds folds training outside_predictions propensity",
             "diagnostics",
             "study learners",
         ),
+        step(
+            overlap.score_lightgbm_propensity,
+            "observations world_tables folds",
+            "lightgbm_propensity",
+            "study trees seed",
+            fits=True,
+        ),
+        step(overlap.describe_overlap, "worlds propensity lightgbm_propensity", "overlap"),
     ],
     "report": [
         step(
-            judge,
-            "observations rows_by_year worlds folds attribution confounding diagnostics simulation",
+            judge_worlds,
+            "observations rows_by_year worlds surrounding_days skill answer confounding "
+            "diagnostics simulation",
             "verdicts",
             "study learners confidence",
-            name="judge_worlds",
         ),
         step(
             nodes.judge_subsets,
             "subsets subset_coverage simulation verdicts",
             "levels",
             "confidence",
+        ),
+        step(
+            answers.state_answers,
+            "worlds folds answer targeted levels emitters verdicts",
+            "answers",
+            "study confidence seed",
         ),
     ],
 }

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import warmer_and_cooler
-from butfor.kinds.impacts.population import Population
-from butfor.kinds.impacts.targeted import fit_update
+from butfor.kinds.impacts.specifications import Specifications
+from butfor.study.observations import Observations
+from butfor.study.settings import Settings
 from butfor.tables.coordinates import together
 
 CELLS_ACROSS = 24
@@ -15,34 +15,31 @@ FEWEST_ROWS = 20  # below which a cell's ratio is close to that of single rows, 
 _SIZES = np.outer(10.0 ** np.arange(-3, 2), [1, 2, 5]).ravel()  # degrees
 
 
-def effect_by_cell(
-    comparison: Comparison, predictions: pd.DataFrame, position: pd.DataFrame
+def map_effect(
+    specifications: Specifications, found: Observations, settings: Settings
 ) -> pd.DataFrame:
     """By world and cell: its south-west corner, `size`, `rows`, `events` and `risk_ratio`.
 
-    `position` holds latitude and longitude. The ratio is made as the headline's estimate is.
+    The ratio is made as the headline's estimate is.
     """
+    comparison = specifications.main.comparison
+    position = found.columns[settings.study.position_columns]
     if position.empty or len(position.dropna().drop_duplicates()) < 2:
         return pd.DataFrame(columns=["world", "latitude", "longitude", "risk_ratio"])
     position = position.set_axis(["latitude", "longitude"], axis=1).astype(float)
     position["longitude"] = together(position["longitude"])
     size = _SIZES[_SIZES.searchsorted((position.max() - position.min()).max() / CELLS_ACROSS)]
     cell = [np.floor((position[name] / size).round(6)) * size for name in position]
-    events = comparison.sample.events
-    population = Population.of(events, comparison.population_rate)
-    logs = []
-    for _, table in predictions.groupby("learner", sort=False):
-        update = fit_update(comparison.basis, events, table[OBSERVED].to_numpy())
-        means = {}
-        for world in comparison.worlds:
-            move = update.move(world, table[world].to_numpy())
-            means[OBSERVED], means[world] = update.means_after(move, population)
-        weighted = pd.DataFrame(means, position.index).mul(population.weights, axis=0)
+    events, logs = comparison.sample.events, []
+    for fitted in specifications.main.recalibrations():
+        means = {world: fitted.means(fitted.change(world)[1]) for world in comparison.worlds}
+        weighted = pd.DataFrame(means | {OBSERVED: fitted.means()}, position.index)
+        weighted = weighted.mul(fitted.population.weights, axis=0)
         logs.append(np.log(weighted.groupby(cell).sum()))
     mean = pd.concat(logs).groupby(["latitude", "longitude"]).mean()
     counts = pd.Series(events * 1.0, position.index).groupby(cell).agg(rows="size", events="sum")
     tables = []
-    for world, is_warmer in comparison.world_is_warmer.items():
+    for world, is_warmer in comparison.worlds.items():
         warmer, cooler = warmer_and_cooler(mean[OBSERVED], mean[world], is_warmer=is_warmer)
         ratio = np.exp(warmer - cooler).where(counts["rows"] >= FEWEST_ROWS)
         tables.append(counts.assign(world=world, size=size, risk_ratio=ratio).reset_index())

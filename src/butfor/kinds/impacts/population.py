@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from butfor.arrays import Flags, Floats, Integers
+from butfor.arrays import Flags, Floats, Outcomes
 from butfor.errors import ButforError
+from butfor.kinds.impacts.changes import Change
+from butfor.learning.weights import population_weights
+from butfor.response.model import Fit
 from butfor.study.events import Study
 
 # Few real tables of fires have so many events, and most samples that were balanced do.
@@ -30,9 +33,8 @@ class Population:
         """`events` may be probabilities. Without a rate, the table is the population."""
         if rate is None:
             return cls(np.ones(len(events)), 0.0)
-        own = float(events.mean())
-        weights = events * rate / own + (1 - events) * (1 - rate) / (1 - own)
-        return cls(weights, float(logit(rate) - logit(own)))
+        weights = population_weights(events, population_rate=rate)
+        return cls(weights, float(logit(rate) - logit(events.mean())))
 
     def risks(self, predictions: pd.DataFrame) -> pd.DataFrame:
         if not self.offset:
@@ -42,6 +44,27 @@ class Population:
 
     def mean(self, values: Floats) -> float:
         return float((self.weights * values).mean())
+
+    def centred(self, influence: Floats, events: Outcomes) -> Floats:
+        """Among events and among the rest, since the sampling, not chance, set their numbers."""
+        if not self.offset:
+            return influence
+        among = [influence[:, rows].mean(axis=1, keepdims=True) for rows in (events, ~events)]
+        return influence - np.where(events, *among)
+
+    def convexity_bias(self, fit: Fit, change: Change, risks: Floats, weights: Floats) -> Floats:
+        """How far noise in the coefficients moves a weighted mean of a scenario's risks.
+
+        The population's small risks are convex in their log odds, and in a small sample that adds
+        up to a standard error.
+        """
+        if not self.offset:
+            return np.zeros(len(risks))
+        covariance = np.linalg.inv(fit.hessian)[np.ix_(change.columns, change.columns)]
+        x = change.values.times(np.eye(len(covariance)))
+        raised = ((x @ covariance) * x).sum(axis=1) * risks * (1 - risks) * (0.5 - risks)
+        bias: Floats = np.abs((weights * raised).mean(axis=1))
+        return bias
 
 
 def refuse_unstated_sampling(events: pd.Series, study: Study) -> None:
@@ -60,17 +83,3 @@ def refuse_unstated_sampling(events: pd.Series, study: Study) -> None:
             "population as `population_rate`, such as 0.02.\n"
             "- They were not: set `complete: true`."
         )
-
-
-def convexity_bias(
-    hessian: Floats, columns: Integers, changes: Floats, risks: Floats, fraction: Floats | float
-) -> Floats:
-    """How far noise in the step's coefficients raises each row's risk in a scenario, on average.
-
-    `changes` is what the scenario adds to those `columns` of the terms. The population's small
-    risks are convex in their log odds, and in a small sample that adds up to a standard error.
-    """
-    covariance = np.linalg.inv(hessian)[np.ix_(columns, columns)]
-    noise = ((changes @ covariance) * changes).sum(axis=1) * fraction**2
-    raised: Floats = noise * risks * (1 - risks) * (0.5 - risks)
-    return raised

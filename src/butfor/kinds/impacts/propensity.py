@@ -4,22 +4,20 @@ A score is the probability that a row is of the observed world. Score tables are
 and row, and hold the scores of the `observed` row and of its `counterfactual` twin.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import SplineTransformer
 
 from butfor.arrays import Floats
-from butfor.climate.twins import OBSERVED
-from butfor.climate.worlds import Worlds, unrounded_worlds
+from butfor.climate.worlds import Worlds
 from butfor.learning.blocks import Folds
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample
 from butfor.learning.seeds import rng_for
-from butfor.study.observations import Observations
 from butfor.study.settings import Settings
 
 SIDES = ["observed", "counterfactual"]
@@ -28,28 +26,19 @@ MOST_PAIRS = 5_000
 _UNSTRETCHED = np.ones(2)
 
 
-def spline_propensity(worlds: Worlds, folds: Folds, settings: Settings) -> pd.DataFrame:
+def score_propensity(worlds: Worlds, folds: Folds, settings: Settings) -> pd.DataFrame:
     """Logistic regression on splines: too smooth to tell the worlds apart by their decimals."""
-    names = list(worlds.scenarios["world"].unique())
-    sample = Sample.of(worlds.twins.in_scenarios(names), folds.cases)
-    shared = sample, "logistic", {"penalty": 1.0}
-    return _score_table(Compute.of(settings).map(_scores, shared, names, label="Comparing worlds"))
+    sample = Sample.of(worlds.twins.in_scenarios(worlds.scenarios["world"].unique()), folds.cases)
+    return propensity_scores(sample, "logistic", {"penalty": 1.0}, settings)
 
 
-def lightgbm_propensity(
-    found: Observations, tables: Mapping[str, pd.DataFrame], folds: Folds, settings: Settings
+def propensity_scores(
+    sample: Sample, learner: str, shape: Hyperparameters, settings: Settings
 ) -> pd.DataFrame:
-    """The paper's LightGBM, on the study's own readings spread over their rounding intervals.
-
-    On readings as recorded it would separate the worlds by their decimals, at any warming. It is
-    only displayed, so it is not tuned.
-    """
-    rng = rng_for(settings.seed, "rounding")
-    unrounded = unrounded_worlds(found.cases, found.columns, settings.study, tables, rng)
-    sample = Sample.of(unrounded, folds.cases)
-    names = [scenario for scenario in sample.predictors if scenario != OBSERVED]
-    shared = sample, "lightgbm", learner_named("lightgbm").default(settings.trees)
-    return _score_table(Compute.of(settings).map(_scores, shared, names, label="Shift"))
+    names, rows = list(sample.predictors.changes), range(len(sample.events))
+    found = Compute.of(settings).map(_scores, (sample, learner, shape), names, label="Shift")
+    index = pd.MultiIndex.from_product([names, rows], names=["world", "row"])
+    return pd.DataFrame(np.concatenate([np.empty((0, 2)), *found.values()]), index, SIDES)
 
 
 def _scores(shared: tuple[Sample, str, Hyperparameters], world: str) -> Floats:
@@ -78,15 +67,3 @@ def _with_splines(x: Floats) -> Callable[[Floats], Floats]:
         return np.asarray
     splines = SplineTransformer(n_knots=6).fit(x[:, continuous])
     return lambda new: np.c_[new, splines.transform(new[:, continuous])]
-
-
-def importance_weights(propensity: pd.DataFrame) -> dict[str, Floats]:
-    """By world, each observed row's odds of belonging to it: (1 - score) / score."""
-    odds = 1 / propensity["observed"] - 1
-    return {world: odds.loc[world].to_numpy() for world in odds.index.unique("world")}
-
-
-def _score_table(scores: dict[str, Floats]) -> pd.DataFrame:
-    rows = range(max(map(len, scores.values()), default=0))
-    index = pd.MultiIndex.from_product([list(scores), rows], names=["world", "row"])
-    return pd.DataFrame(np.concatenate([np.empty((0, 2)), *scores.values()]), index, SIDES)

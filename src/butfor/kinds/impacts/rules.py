@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.builtin import regional_pattern
+from butfor.climate.worlds import Worlds
+from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
+from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.learning.blocks import names_clusters
-from butfor.learning.sample import Sample
 from butfor.study.checks import Ruling
 from butfor.study.events import Study
 
@@ -67,8 +69,23 @@ def no_benchmark() -> Ruling:
     return Ruling(*about, "caution", reason)
 
 
-def world_differs(sample: Sample, world: str, scenario: pd.Series) -> Ruling:
-    changed = list(sample.predictors.changes[world])
+def surrounding_days(around: Surroundings) -> Ruling:
+    """Where they have their rain, or there are none."""
+    title, limits = CHECKS["surrounding_days"].title, "caution without the surrounding days"
+    about = ("surrounding_days", title, "", limits)
+    if around["holds_rain"]:
+        return Ruling(
+            *about, "supported", "The surrounding days count, with their rain held fixed."
+        )
+    reason = (
+        f"The surrounding days do not count, because {around['obstacle']}. They warm too, so the "
+        "effect is likely understated."
+    )
+    return Ruling(*about, "caution", reason)
+
+
+def world_differs(worlds: Worlds, world: str) -> Ruling:
+    changed, scenario = list(worlds.twins.changes[world]), worlds.scenarios.loc[world]
     limits = "unsupported if none, unless the warming is zero"
     about = ("world_differs", "Predictors that the world changes", str(len(changed)), limits)
     if changed:

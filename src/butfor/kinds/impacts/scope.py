@@ -3,14 +3,18 @@
 import pandas as pd
 
 from butfor.climate.drivers import refuse_cooler_events, refuse_weather_as_event
+from butfor.climate.history import Tables, days_needed
 from butfor.climate.regions import refuse_other_region
 from butfor.errors import ButforError
+from butfor.kinds.impacts.population import refuse_unstated_sampling
+from butfor.kinds.impacts.size import check_length
 from butfor.messages import about, shown
 from butfor.study.duplicates import refuse_copies
 from butfor.study.events import Study
 from butfor.study.groups import rows_named
 from butfor.study.hazards import names_weather, refuse_unwarmable, weather_refusal
-from butfor.study.observations import Observations
+from butfor.study.observations import Observations, observe
+from butfor.study.settings import Settings
 from butfor.tables.headers import header_key
 
 
@@ -32,8 +36,11 @@ def check_attributable(study: Study) -> None:
         _check_warmable(study)
 
 
-def check_rows(table: pd.DataFrame, found: Observations, study: Study) -> None:
+def validate_table(table: pd.DataFrame, tables: Tables, settings: Settings) -> Observations:
     """Refuse what only the data can show. A supplied world is checked when it is built."""
+    study = settings.study
+    found = observe(table, study, days_needed(table, tables, study))
+    check_length(study, len(found.cases))
     refuse_copies(table, found.cases, study)
     refuse_weather_as_event(table, study)
     refuse_other_region(found.columns, study)
@@ -42,6 +49,8 @@ def check_rows(table: pd.DataFrame, found: Observations, study: Study) -> None:
             rows_named(found.cases, study.focus)
     if not all(world.is_supplied for world in study.worlds.values()):
         refuse_cooler_events(found.cases, found.columns, study)
+    refuse_unstated_sampling(found.cases["event"], study)
+    return found
 
 
 def _check_warmable(study: Study) -> None:

@@ -4,10 +4,12 @@ import pandas as pd
 
 from butfor.arrays import Flags
 from butfor.errors import ButforError
-from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.estimators import headline
+from butfor.kinds.impacts.estimate import RATIO
+from butfor.kinds.impacts.headline import over_learners
+from butfor.kinds.impacts.specifications import Specifications
 from butfor.kinds.impacts.training import Training, held_out
+from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Choices
 from butfor.learning.parallel import Compute
 from butfor.study.settings import Settings
@@ -15,13 +17,14 @@ from butfor.study.settings import Settings
 Part = tuple[str, str]
 
 
-def leave_out(
-    comparison: Comparison, cases: pd.DataFrame, training: Training, settings: Settings
+def leave_parts_out(
+    specifications: Specifications, folds: Folds, training: Training, settings: Settings
 ) -> pd.DataFrame:
     """A row per part and world. Every learner is refitted, with the hyperparameters it had.
 
     The ratio is NaN where the remaining rows cannot be fitted.
     """
+    comparison, cases = specifications.main.comparison, folds.cases
     parts = {("block", b): comparison.sample.blocks == b for b in comparison.sample.block_names}
     if settings.study.cluster:
         busiest = cases["cluster"] == cases.groupby("cluster")["event"].sum().idxmax()
@@ -38,8 +41,7 @@ def leave_out(
         for (kind, name), table in headlines.items()
     ]
     columns = ["world", "kind", "left_out", "rows", "events"]
-    ratio = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]
-    return pd.concat(tables, ignore_index=True).reindex(columns=[*columns, *ratio])
+    return pd.concat(tables, ignore_index=True).reindex(columns=[*columns, *RATIO])
 
 
 def _without(shared: tuple[Comparison, Choices, dict[Part, Flags]], part: Part) -> pd.DataFrame:
@@ -49,8 +51,6 @@ def _without(shared: tuple[Comparison, Choices, dict[Part, Flags]], part: Part) 
     try:
         predictions = held_out(sample, sample.events, choices, seed=whole.seed)
     except ButforError:
-        return pd.DataFrame({"world": whole.worlds})
-    estimates = estimators.estimate_each(
-        comparison, pd.concat(predictions, names=["learner"]), estimators.targeted
-    )
-    return headline(estimates, whole.is_warmer).rename(columns={"scenario": "world"})
+        return pd.DataFrame({"world": list(whole.worlds)})
+    estimates = pd.concat(map(comparison.targeted, predictions.values()))
+    return over_learners(estimates).rename(columns={"scenario": "world"})

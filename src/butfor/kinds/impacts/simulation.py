@@ -1,9 +1,8 @@
 """The known-truth experiment of Chou et al. (2025, section 4.2.3): redraw outcomes, refit all."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +10,14 @@ import pandas as pd
 
 from butfor.arrays import Flags, Floats, Outcomes
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.estimate import Estimate, point_estimate
-from butfor.kinds.impacts.estimators import HEADLINE, headline
+from butfor.kinds.impacts.estimate import HEADLINE, TARGETED, point_estimate
+from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.partitions import Partition
-from butfor.kinds.impacts.population import Population
 from butfor.kinds.impacts.simulation_summary import SUBSETS
 from butfor.kinds.impacts.subsets import simulated_levels
-from butfor.kinds.impacts.surroundings import Screen, Surroundings, decide
-from butfor.kinds.impacts.training import Candidates, Training, held_out
+from butfor.kinds.impacts.training import held_out
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS, SURROUNDING_DAYS, Truth, Truths
-from butfor.learning import metrics
 from butfor.learning.crossfit import Choices
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
@@ -34,6 +29,9 @@ from butfor.study.settings import Settings
 SUBSETS_EVERY = 3
 
 Predictions = dict[str, pd.DataFrame]
+# Adds the paper's estimators and metrics to a learner's estimates, given its predictions, the true
+# means and the outcomes in every world.
+Audit = Callable[[pd.DataFrame, pd.DataFrame, Floats, Outcomes], pd.DataFrame]
 
 
 class Replicate(NamedTuple):
@@ -53,69 +51,12 @@ class Experiment:
     """What all replicates share. Only the outcomes change, so a worker encodes only once."""
 
     comparison: Comparison
+    """In the main scenarios. An interval that spans a second specification only covers more."""
     truths: Truths
     choices: Choices
     retune_among: Shortlist | None
-    surroundings: Surroundings
+    audit: Audit
     partitions: Sequence[Partition] = ()
-
-    @classmethod
-    def of(
-        cls,
-        comparison: Comparison,
-        tried: Candidates,
-        training: Training,
-        surroundings: Surroundings,
-        settings: Settings,
-        partitions: Sequence[Partition] = (),
-    ) -> "Experiment":
-        comparison = comparison.in_main_scenarios()
-        surroundings = surroundings.in_scenarios(comparison.worlds)
-        outcome = settings.study.outcome
-        truths = Truths.of(
-            comparison.sample,
-            training.predictions,
-            surroundings.following(),
-            are_counts=bool(outcome and outcome.kind == "count"),
-        )
-        retune_among = tried.hyperparameters() if settings.retune else None
-        return cls(
-            comparison, truths, training.hyperparameters(), retune_among, surroundings, partitions
-        )
-
-    def screened(self, events: Outcomes) -> list["Experiment"]:
-        """With or without the surrounding days, as a run on these outcomes would decide.
-
-        Where it would be undecided, the way that its interval also spans comes second.
-        """
-        if not self.surroundings.are_built or events.min() == events.max():
-            return [self]
-        without, with_them = self.both_ways
-        decided = {"used": [with_them], "undecided": [without, with_them], "unused": [without]}
-        return decided[decide(self._screen.gains(events))]
-
-    def targeted(self, learners: Iterable[str], events: Outcomes, *, seed: int) -> pd.DataFrame:
-        """The headline of these learners, refitted."""
-        estimates = pd.concat(
-            estimators.targeted(self.comparison, predictions, events)
-            for predictions in self.refit(learners, events, seed=seed).values()
-        )
-        return headline(estimates, self.comparison.is_warmer)
-
-    @cached_property
-    def _screen(self) -> Screen:
-        around, without = self.surroundings, self.both_ways[0].comparison
-        return Screen.of(without.sample, without.basis, around.windows, around.placebos)
-
-    @property
-    def both_ways(self) -> tuple["Experiment", "Experiment"]:
-        """Without the surrounding days, and with them."""
-        return (self._other, self) if self.surroundings.are_used else (self, self._other)
-
-    @cached_property
-    def _other(self) -> "Experiment":
-        sample = self.surroundings.other_way(self.comparison.sample)
-        return replace(self, comparison=self.comparison.with_sample(sample))
 
     def refit(self, learners: Iterable[str], events: Outcomes, *, seed: int) -> Predictions:
         choices = {learner: self.choices[learner] for learner in learners}
@@ -148,13 +89,13 @@ def replicates_wanted(settings: Settings) -> list[Replicate]:
 
 
 def run_replicates(
-    experiment: Experiment, settings: Settings, *, finished: Container[str] = ()
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The name and the records of each replicate that is still to do, as it finishes."""
+    experiment: Experiment, finished: Container[str], settings: Settings
+) -> Iterator[dict[str, pd.DataFrame]]:
+    """Those still to do. Kedro saves each as it is yielded, so an interrupted run loses none."""
     to_do = [wanted for wanted in replicates_wanted(settings) if wanted.name not in finished]
     compute = Compute.of(settings)
     for replicate, records in compute.stream(run_replicate, experiment, to_do, label="Simulating"):
-        yield replicate.name, records
+        yield {replicate.name: records}
 
 
 def draw_outcomes(experiment: Experiment, replicate: Replicate) -> tuple[Truth, Outcomes]:
@@ -169,99 +110,64 @@ def run_replicate(experiment: Experiment, replicate: Replicate) -> pd.DataFrame:
 
     A learner that is refitted alone gives only the headline's rows.
     """
-    if replicate.truth == SURROUNDING_DAYS and not experiment.surroundings.are_built:
+    if replicate.truth == SURROUNDING_DAYS and experiment.truths.following is None:
         return pd.DataFrame()
     true, outcomes = draw_outcomes(experiment, replicate)
-    events = outcomes[:, 0]
-    seed = seed_for(experiment.comparison.seed, replicate.truth, replicate.number)
-    way, *also_spanned = experiment.screened(events)
-    comparison = way.comparison
+    comparison, events = experiment.comparison, outcomes[:, 0]
+    seed = seed_for(comparison.seed, replicate.truth, replicate.number)
     learners = [replicate.alone] if replicate.alone else list(experiment.choices)
-    method = estimators.targeted if replicate.alone else estimators.estimate
     fits, failures, of_subsets = [], [], []
     tester = None if replicate.number % SUBSETS_EVERY else learners[seed % len(learners)]
     together: Predictions = {}
     with suppress(Exception):  # each is then refitted alone, to find the one that fails
-        together = way.refit(learners, events, seed=seed)
+        together = experiment.refit(learners, events, seed=seed)
     for learner in learners:
         try:
-            predictions = (together or way.refit([learner], events, seed=seed))[learner]
-            estimates = method(comparison, predictions, events)
+            predictions = (together or experiment.refit([learner], events, seed=seed))[learner]
+            estimates = comparison.targeted(predictions, events)
+            if not replicate.alone:
+                estimates = experiment.audit(estimates, predictions, true.given, outcomes)
             if learner == tester:
-                of_subsets += _test_subsets(way, predictions, events, true.target)
+                of_subsets += _test_subsets(experiment, predictions, events, true.target)
         except (MemoryError, ImportError):
             raise  # the machine's fault, which must not be stored as the replicate's
         except Exception as error:  # any learner may be plugged in, and raise anything
             failures.append({"learner": learner, "failure": f"{type(error).__name__}: {error}"})
         else:
-            if not replicate.alone:
-                scores = _scores(comparison, predictions, true.given, outcomes)
-                estimates = estimates.join(scores, on="scenario")
             fits.append(estimates.assign(learner=learner))
     rows = [] if replicate.alone else fits.copy()
     if not failures:
-        combined = headline(pd.concat(fits), comparison.is_warmer)
-        for other in also_spanned:
-            combined = estimators.spanning(combined, other.targeted(learners, events, seed=seed))
-        shared = combined[combined.columns.intersection(fits[0].columns)]
-        rows.append(shared.assign(learner=HEADLINE, estimator="targeted"))
+        combined = over_learners(pd.concat(fits).query(f"estimator == '{TARGETED}'"))
+        rows.append(comparison.with_effects(combined).assign(learner=HEADLINE, estimator=TARGETED))
     scored = [_with_errors(pd.concat(rows), comparison, true.target)] if rows else []
     records = pd.concat([*scored, pd.DataFrame([*failures, *of_subsets])], ignore_index=True)
     return records.assign(truth=replicate.truth, replicate=replicate.number)
 
 
 def _test_subsets(
-    way: Experiment, predictions: pd.DataFrame, events: Outcomes, true: Floats
+    experiment: Experiment, predictions: pd.DataFrame, events: Outcomes, true: Floats
 ) -> list[dict[str, object]]:
-    def ratios(rows: Flags) -> dict[str, float]:
-        return {w: known.risk_ratio for w, known in _known(way.comparison, true, rows).items()}
+    def ratios(rows: Flags) -> pd.Series:
+        return _known(experiment.comparison, true, rows)["risk_ratio"]
 
-    tested = simulated_levels(way.comparison, way.partitions, predictions, events, ratios)
+    partitions = experiment.partitions
+    tested = simulated_levels(experiment.comparison, partitions, predictions, events, ratios)
     return [record | {"learner": SUBSETS} for record in tested]
 
 
-def _known(comparison: Comparison, true: Floats, rows: Flags | bool = True) -> dict[str, Estimate]:
+def _known(comparison: Comparison, true: Floats, rows: Flags | bool = True) -> pd.DataFrame:
     """By world, the truth among these rows."""
-    population = Population.of(true[:, 0], comparison.population_rate)
+    population = comparison.population(true[:, 0])
     risks = population.risks(pd.DataFrame(true, columns=list(comparison.sample.predictors)))
     risk = {name: population.mean(rows * column.to_numpy()) for name, column in risks.items()}
-    return {
-        world: point_estimate(risk[OBSERVED], risk[world], is_warmer=is_warmer)
-        for world, is_warmer in comparison.world_is_warmer.items()
-    }
-
-
-def _scores(
-    comparison: Comparison, predictions: pd.DataFrame, true: Floats, outcomes: Outcomes
-) -> pd.DataFrame:
-    """By world, the metrics that a user could see, and those out of sample in that world."""
-    family = comparison.sample.family
-
-    def in_world(name: str) -> dict[str, float]:
-        column = predictions.columns.get_loc(name)
-        events, p = outcomes[:, column], predictions[name].to_numpy(float)
-        return {
-            "auc": metrics.auc(*family.ranked(events, p), comparison.sample.blocks),
-            "log_loss": float(family.losses(events, p).mean()),
-            "brier_score": metrics.brier_score(events, p),
-            "brier_skill": metrics.brier_skill(events, p),
-            "calibration_error": metrics.calibration_error(events, p),
-            "true_calibration_error": metrics.calibration_error(true[:, column], p),
-        }
-
-    seen, held_out = in_world(OBSERVED), predictions[OBSERVED].to_numpy()
-    scores = {}
-    for world, weights in comparison.weights.items():
-        weighted = metrics.calibration_error(outcomes[:, 0], held_out, weights=weights)
-        there = {f"world_{metric}": value for metric, value in in_world(world).items()}
-        scores[world] = seen | {"weighted_calibration_error": weighted} | there
-    return pd.DataFrame.from_dict(scores, orient="index")
+    worlds = comparison.worlds
+    known = (point_estimate(risk[OBSERVED], risk[w], is_warmer=worlds[w]) for w in worlds)
+    return pd.DataFrame(known, list(worlds))
 
 
 def _with_errors(fits: pd.DataFrame, comparison: Comparison, true: Floats) -> pd.DataFrame:
     """Our error of log RR, the paper's (in which the observed rate cancels), and coverage."""
-    by_world = _known(comparison, true)
-    known = pd.DataFrame(vars(by_world[world]) for world in fits["scenario"])
+    known = _known(comparison, true).loc[fits["scenario"]].reset_index(drop=True)
     fits = fits.reset_index(drop=True).rename(columns={"scenario": "world"})
     lower, upper = fits["risk_ratio_lower"], fits["risk_ratio_upper"]
     covered = known["risk_ratio"].between(lower, upper).astype(float).where(lower.notna())

@@ -1,29 +1,23 @@
-"""What the replicates show: errors, coverage, and whether any metric foretells the error."""
+"""What the replicates show: errors and coverage."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 
 # Per truth. Over all the truths, that tells a coverage of 95% from one of 85%.
 ENOUGH_REPLICATES = 10
-BATCHES = 20
 ALL = "all"
 SUBSETS = "sets of rows"  # in place of a learner, on the records that test them
 
 ERRORS = ["log_error", "paper_error", "ate_error"]
-HIGHER_IS_BETTER = ["auc", "brier_skill"]
-LOWER_IS_BETTER = ["log_loss", "brier_score", "calibration_error", "true_calibration_error"]
-SEEN = [*HIGHER_IS_BETTER, *LOWER_IS_BETTER]
-METRICS = [*SEEN, "weighted_calibration_error", *(f"world_{metric}" for metric in SEEN)]
-
-Statistic = Callable[[pd.DataFrame, list[str]], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -32,10 +26,6 @@ class Simulation:
 
     errors: pd.DataFrame
     """By world, estimator, learner and truth. `all` pools our learners, a family, or both."""
-    correlations: pd.DataFrame
-    """Of each metric with each error, over all fits."""
-    regret: pd.DataFrame
-    """The mean error of the learner that a metric selects in each replicate."""
     records: pd.DataFrame
     """A row per truth, replicate, learner, world and estimator."""
     failures: pd.DataFrame
@@ -55,6 +45,26 @@ class Simulation:
     def is_conclusive(self) -> bool:
         return self.replicates >= ENOUGH_REPLICATES
 
+    def as_checked(self, world: str) -> pd.DataFrame:
+        """The headline's median `log_error` and `coverage`, over all truths and under the hardest.
+
+        One truth has few replicates, and the worst of many is unlucky, so it gets the benefit of
+        its Monte Carlo error. A replicate that failed has no headline, and counts as a miss.
+        """
+        records, count = self.records, self.replicates
+        records = records[(records["world"] == world) & (records["learner"] == HEADLINE)]
+        truths = pd.concat([self.records["truth"], self.failures["truth"]]).unique()
+        covered = records.groupby("truth")["covered"].sum().reindex(truths, fill_value=0)
+        hardest = binomtest(int(covered.min()), count).proportion_ci(0.95).high
+        errors = np.full((len(truths), count), np.inf)
+        for of_truth, truth in zip(errors, truths, strict=True):
+            known = records.loc[records["truth"] == truth, "log_error"].dropna()
+            of_truth[: len(known)] = known
+        # The order statistic that lies two standard errors below the median.
+        at_least = np.quantile(errors, max(0, 0.5 - count**-0.5), axis=1, method="nearest")
+        found = [np.median(errors), covered.mean() / count], [at_least.max(), hardest]
+        return pd.DataFrame(found, [ALL, "hardest"], ["log_error", "coverage"])
+
 
 def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
     everything = pd.concat([each for each in replicates if len(each)], ignore_index=True)
@@ -70,29 +80,11 @@ def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
     records = everything.drop(index=failed.dropna().index, columns="failure", errors="ignore")
     is_independent = records["truth"].isin(INDEPENDENT_TRUTHS)
     records = records.assign(family=np.where(is_independent, "independent", "learners"))
-    fits = records[records["learner"] != HEADLINE]
-    by = ["family", "world", "estimator"]
     return Simulation(
-        errors=_errors(_pooled(records), [*by, "truth", "learner"]),
-        correlations=with_monte_carlo_error(_correlations, fits, by),
-        regret=with_monte_carlo_error(_regret, fits, by),
+        errors=_errors(_pooled(records), ["family", "world", "estimator", "truth", "learner"]),
         records=records.reset_index(drop=True),
         failures=failures,
     )
-
-
-def with_monte_carlo_error(
-    statistic: Statistic, records: pd.DataFrame, by: list[str]
-) -> pd.DataFrame:
-    """A statistic, with the standard error that its spread over batches of replicates gives.
-
-    Learners within a replicate share their outcomes, and a batch keeps them together.
-    """
-    whole = statistic(records, by)
-    batches = statistic(records.assign(batch=records["replicate"] % BATCHES), [*by, "batch"])
-    with np.errstate(invalid="ignore"):
-        errors = batches.groupby(whole.index.names, sort=False).sem()
-    return whole.join(errors.add_suffix("_se")).reset_index()
 
 
 def _pooled(records: pd.DataFrame) -> pd.DataFrame:
@@ -137,21 +129,3 @@ def median_with_error(values: Floats, draws: int) -> tuple[float, float]:
         return float(np.median(values)), np.nan
     lower, upper = np.quantile(values, 0.5 + np.array([-1, 1]) / np.sqrt(draws), method="nearest")
     return float(np.median(values)), (float(upper) - float(lower)) / 4
-
-
-def _correlations(fits: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Pearson's r, over the fits whose error is finite."""
-    matrices = fits.groupby(by, sort=False)[[*METRICS, *ERRORS]].corr().rename_axis([*by, "metric"])
-    return matrices.drop(index=ERRORS, level="metric")[ERRORS]
-
-
-def _regret(fits: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """As in the paper's Table 3, the selected learner's own error, not its excess over the best."""
-    means = {}
-    for metric in METRICS:
-        lowest_first = metric.removeprefix("world_") not in HIGHER_IS_BETTER
-        ranked = fits[[*by, "truth", "replicate", metric, *ERRORS]].dropna(subset=metric)
-        ranked = ranked.sort_values(metric, ascending=lowest_first, kind="stable")
-        selected = ranked.drop_duplicates([*by, "truth", "replicate"])
-        means[metric] = selected.groupby(by)[ERRORS].mean()
-    return pd.concat(means, names=["metric"]).reorder_levels([*by, "metric"])

@@ -1,6 +1,6 @@
 """A verdict for each set of rows: its world's, unless its own checks are worse."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,9 @@ def simulated_coverage(replicates: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return covered.agg(replicates="size", coverage="mean")
 
 
-def judge_levels(levels: pd.DataFrame, verdicts: dict[str, str], confidence: float) -> pd.DataFrame:
+def judge_levels(
+    levels: pd.DataFrame, verdict_of: Callable[[str], str], confidence: float
+) -> pd.DataFrame:
     """`levels` with a `verdict`, and the `reasons` that are its own.
 
     Its `coverage` is judged too, where a simulation has given it one.
@@ -38,8 +40,8 @@ def judge_levels(levels: pd.DataFrame, verdicts: dict[str, str], confidence: flo
             for check in assess(measures, CHECKS)
             if check["status"] in ("caution", "unsupported")
         ]
-        verdict = worst([verdicts[level["world"]], *(str(check["status"]) for check in failed)])
+        verdict = worst([verdict_of(level["world"]), *(str(check["status"]) for check in failed)])
         reasons = [str(check["reason"]) for check in failed if check["status"] == verdict]
         own = " ".join(reasons).replace("the table holds", "these rows hold")
-        judged.append((verdict, own.replace("this world's rows", "these rows")))
+        judged.append((verdict, own.replace("of the rows", "of these rows")))
     return levels.join(pd.DataFrame(judged, levels.index, ["verdict", "reasons"], dtype="str"))

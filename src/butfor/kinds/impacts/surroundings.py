@@ -1,215 +1,186 @@
-"""The weather of the days around each row: build it, and use it only if it earns its place.
+"""The weather of the days around each row, as further predictors.
 
-A fire burns for days, and those days warm too. A table that holds only its first weather
-understates the effect of warming.
+A fire burns for days, in fuel that dried for months, and all those days warm too. So a table that
+holds only a fire's first weather understates the effect of warming. But a dry week is dry partly
+because it did not rain, which no world changes. So windows of dryness without rain overstate it.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Floats, Outcomes
-from butfor.climate.nearby import Source, from_daily_table, from_other_rows, window_mean
+from butfor.climate.fire_weather import fire_indices
+from butfor.climate.history import Tables, fire_history
+from butfor.climate.nearby import (
+    SAME_DAY,
+    Source,
+    from_daily_table,
+    from_days,
+    from_other_rows,
+    share_known,
+)
 from butfor.climate.twins import OBSERVED, Twins
-from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.basis import RIDGE, Basis, build_basis
-from butfor.kinds.impacts.targeted import Update, fit_update
-from butfor.learning.metrics import clustered_standard_error
-from butfor.learning.sample import Sample
-from butfor.learning.terms import Terms
-from butfor.study.events import Study
+from butfor.climate.worlds import Worlds, build_worlds, in_every_scenario
+from butfor.errors import ButforError
+from butfor.study.columns import declared, standardised
+from butfor.study.events import DAILY, Study
+from butfor.study.observations import Observations
+from butfor.study.settings import Settings
+from butfor.tables.values import numbers
 
 # Fixed in advance, so that nobody can search for the window that suits them.
-WINDOWS = {"previous 7 days": range(-7, 0), "next 3 days": range(1, 4)}
-REAL = "surrounding days"
-# The same windows, so many days away. They share the row's season or its year, but not its weather.
-PLACEBOS = {"a month away": 30, "a year away": 364}
-# A placebo rivals the real days once it gains this share of what they do.
-PLACEBO_SHARE = 0.5
-# The gain, in standard errors, from which the days are used, and from which they are in doubt.
-CLEAR_GAIN, DOUBTFUL_GAIN = 1, 0.25
+NEXT = {"next 3 days": range(1, 4)}
+TODAY = {"same day": SAME_DAY}
+MONTH = NEXT | {"previous 7 days": range(-7, 0), "days 8-30 before": range(-30, -7)}
+# Only a daily table reaches so far back. Other rows would tell of the season, not of the drought.
+WINDOWS = MONTH | {"days 31-180 before": range(-180, -30)}
+# The indices that say how dry the fuel is, and when. They follow both the rain and the warming.
+FUEL = {"fwi": TODAY | NEXT, "kbdi": TODAY}
+USUAL_WIND = 15.0  # km/h, for the Fire Weather Index of a study that names no wind
 # Below this correlation between rows of one day, other rows say next to nothing of a day's weather.
 LEAST_SHARED = 0.1
+SEASON, TREND = CALENDAR = ("day of the year", "trend over the years")
+# The first day of each window of `lags`. They are short where heat acts, and long where cold does.
+_LAG_STARTS = (1, 2, 4, 8, 15, 29)
 
-Decision = Literal["used", "undecided", "unused"]
+Columns = dict[str, pd.DataFrame]  # by predictor, its values in each scenario
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    gains: pd.DataFrame
-    """For the real days and each placebo: the held-out log loss saved per row, and its error.
-    Where they cannot be built, only the `obstacle`; the other tables are then empty."""
-    windows: Twins
-    """The mean dryness in each window."""
-    placebos: pd.DataFrame
-    """By placebo and row, the same in the observed world."""
+class Surroundings(TypedDict):
+    windows: list[str]
+    """The predictors that they add, the next days' dryness first."""
+    holds_rain: bool
+    obstacle: str
+    """Why there are no windows."""
 
-    @property
-    def are_built(self) -> bool:
-        return "obstacle" not in self.gains
 
-    @property
-    def decision(self) -> Decision:
-        return decide(self.gains) if self.are_built else "unused"
+def is_spanned(around: Surroundings) -> bool:
+    """Without rain, the answers with and without the windows bracket the truth, roughly."""
+    return bool(around["windows"]) and not around["holds_rain"]
 
-    @property
-    def are_used(self) -> bool:
-        return self.decision == "used"
 
-    def added_to(self, worlds: Worlds) -> Worlds:
-        """The worlds that the headline rests on."""
-        if not self.are_used:
-            return worlds
-        return replace(worlds, twins=worlds.twins.beside(self.windows))
-
-    def other_way(self, sample: Sample) -> Sample:
-        """A sample that has the surrounding days without them, and one that lacks them with."""
-        if self.are_used:
-            return sample.without(self.windows.observed.columns)
-        return replace(sample, predictors=sample.predictors.beside(self.windows))
-
-    def in_scenarios(self, scenarios: list[str]) -> "Surroundings":
-        if not self.are_built:
-            return self
-        return replace(self, windows=self.windows.in_scenarios(scenarios))
-
-    def following(self) -> pd.DataFrame | None:
-        """The dryness of the next days, with a column for each scenario."""
-        if not self.are_built:
-            return None
-        return self.windows.column(self.windows.observed.columns[-1])
+def build_predictors(
+    table: pd.DataFrame, found: Observations, tables: Tables, settings: Settings
+) -> tuple[Worlds, Surroundings]:
+    """Every predictor in every scenario: the study's own, then those that butfor adds."""
+    study = settings.study
+    history = fire_history(table, tables, study, study.indices)
+    worlds = build_worlds(found.cases, found.columns, study, tables, history)
+    with_days = {DAILY: table, **tables}
+    lags = _lags(worlds.twins, found, with_days, study)
+    dryness = _obstacle(study, found.cases) or _dryness(worlds.twins, found, with_days, study)
+    windows, rain = {}, {}
+    if not isinstance(dryness, str):
+        rain = _rain_and_fuel(table, found, tables, study)
+        windows = dryness | rain | lags
+    twins = worlds.twins.beside(Twins(_calendar(found, study), {}))
+    for name, values in (lags | windows).items():
+        twins = twins.beside(Twins.of_columns({name: values.rename_axis("row")}))
+    obstacle = dryness if isinstance(dryness, str) else ""
+    return (
+        replace(worlds, twins=twins.in_single_precision(worlds.variants)),
+        Surroundings(windows=list(windows), holds_rain=bool(rain), obstacle=obstacle),
+    )
 
 
 def _obstacle(study: Study, cases: pd.DataFrame) -> str | None:
+    is_fire, has_days = study.hazard == "wildfire", study.daily_table or study.fire_weather
     reasons = {
         "the study switches them off": not study.surrounding_days,
-        "the study's lags already hold the earlier days": bool(study.lagged_days),
-        "the hazard is not wildfire, and the study names no `daily` table": (
-            study.hazard != "wildfire" and not study.daily_table
+        "the study's lags already hold the earlier days": study.lagged_days and not is_fire,
+        "the hazard is not wildfire, and the study names no `daily` table": not (
+            is_fire or has_days
         ),
-        "neither vpd nor the temperature is a predictor": not study.dryness,
+        "neither vpd nor the temperature is a predictor": not (study.dryness or study.fire_weather),
         "most rows have no date": cases["date"].count() < len(cases) / 2,
-        "the rows were sampled by their outcome, and the study names no `daily` table": bool(
-            study.population_rate and not study.daily_table
+        "the rows were sampled by their outcome, and the study names no `daily` table": (
+            study.population_rate and not has_days
         ),
     }
     return next((reason for reason, applies in reasons.items() if applies), None)
 
 
-def build_surroundings(
-    worlds: Worlds,
-    cases: pd.DataFrame,
-    columns: pd.DataFrame,
-    study: Study,
-    world_tables: Mapping[str, pd.DataFrame],
-) -> Surroundings:
-    """`worlds` has the study's own predictors, and `cases` have their blocks."""
-    if obstacle := _obstacle(study, cases):
-        return _unbuilt(obstacle)
-    sample, dates = Sample.of(worlds.twins, cases), cases["date"].dt.normalize()
-    assert study.dryness
-    dryness = worlds.twins.column(study.dryness)
-    if not study.daily_table:
-        if _shared_by_day(dryness[OBSERVED], dates) < LEAST_SHARED:
-            return _unbuilt(
-                "rows of one day hardly share their weather, and the study names no `daily` table"
-            )
-        own = _own_fire(cases, columns[study.position_columns])
-        real = from_other_rows(dryness, dates, own)
-        observed = from_other_rows(dryness[[OBSERVED]], dates, own)
-        if window_mean(observed, dates, WINDOWS["next 3 days"]).count().item() < len(cases) / 2:
-            return _unbuilt("most rows have no other on the next days")
-    else:
-        real = from_daily_table(cases, columns, study, world_tables)
-        unwarmed = study.model_copy(update={"worlds": {}})
-        observed = from_daily_table(cases, columns, unwarmed, world_tables)
+def _dryness(twins: Twins, found: Observations, tables: Tables, study: Study) -> Columns | str:
+    """Or why the other rows cannot give it."""
+    assert study.weather
+    name, dates = study.dryness or study.weather.temperature.column, found.cases["date"]
+    if study.daily_table or study.fire_weather:
+        return _windows(name, from_daily_table(name, found, study, tables), WINDOWS, found)
+    if _shared_by_day(twins.observed[name], dates.dt.normalize()) < LEAST_SHARED:
+        return "rows of one day hardly share their weather, and the study names no `daily` table"
+    own = _own_fire(found.cases, found.columns[study.position_columns])
+    source = from_other_rows(twins.column(name), dates, own)
+    if source(*NEXT.values())[OBSERVED].count() < len(dates) / 2:
+        return "most rows have no other on the next days"
+    return _windows(name, source, MONTH, found)
 
-    def means_of(source: Source, around: pd.Series) -> Twins:
-        means = {
-            f"{study.dryness} ({name})": _filled(window_mean(source, around, lags), dryness, cases)
-            for name, lags in WINDOWS.items()
-        }
-        return Twins.of_columns(means)
 
-    windows = means_of(real, dates).in_single_precision(worlds.variants)
-    placebos = pd.concat(
-        {name: means_of(observed, _away(dates, days)).observed for name, days in PLACEBOS.items()},
-        names=["placebo"],
+def _rain_and_fuel(
+    table: pd.DataFrame, found: Observations, tables: Tables, study: Study
+) -> Columns:
+    """Rain and wind, which no world changes, and the fuel's dryness, which every world does."""
+    fire = study.fire_weather
+    if not (fire and fire.rain and study.weather):
+        return {}
+    # As predictors, the indices need not be the official ones, so what is not named is assumed.
+    rain = standardised(
+        numbers(declared(tables.get(DAILY, table), fire.rain.column, study)), fire.rain
     )
-    screen = Screen.of(sample, build_basis(sample, sample.warmed_numbers()), windows, placebos)
-    return Surroundings(screen.gains(sample.events), windows, placebos)
+    assumed = {
+        "wind": fire.wind or USUAL_WIND,
+        "latitude": fire.latitude or _mean_latitude(found, study),
+        "annual_rain": fire.annual_rain or 365 * float(rain.mean()),
+        "spring_start": True,
+    }
+    indices = list(FUEL) if study.weather.humidities else ["kbdi"]
+    lenient = study.model_copy(update={"fire_weather": fire.model_copy(update=assumed)})
+    history = fire_history(table, tables, lenient, indices)
+    assert history
+    days = history.columns[study.places].assign(date=history.days["date"])
 
+    def source(values: pd.DataFrame) -> Source:
+        return from_days(values.loc[days.index], days, found, study.places)
 
-def decide(gains: pd.DataFrame) -> Decision:
-    """Use the days if they clearly gain and no placebo rivals them.
-
-    A test that can miss a real effect must not narrow the interval as if it could not. So between
-    a clear yes and a clear no, the headline goes without them and its interval spans both ways.
-    """
-    table = gains.set_index("days")
-    gain, error = table.loc[REAL, ["gain", "standard_error"]]
-    rivals = table.drop(REAL).loc[lambda placebos: placebos["gain"] >= PLACEBO_SHARE * gain]
-    if gain > CLEAR_GAIN * error and rivals.empty:
-        return "used"
-    is_refuted = (rivals["gain"] > CLEAR_GAIN * rivals["standard_error"]).any()
-    return "undecided" if gain > DOUBTFUL_GAIN * error and not is_refuted else "unused"
-
-
-@dataclass(frozen=True)
-class Screen:
-    """Tests the surrounding days on any outcomes, cheaply enough to repeat in each replicate."""
-
-    sample: Sample
-    basis: Basis
-    candidates: Mapping[str, Floats]
-
-    @classmethod
-    def of(cls, sample: Sample, basis: Basis, windows: Twins, placebos: pd.DataFrame) -> "Screen":
-        """The sample and its basis are those without the surrounding days."""
-        tables = {REAL: windows.observed} | {name: placebos.loc[name] for name in PLACEBOS}
-        candidates = {
-            name: ((table - table.mean()) / table.std()).fillna(0).to_numpy()
-            for name, table in tables.items()
-        }
-        return cls(sample, basis, candidates)
-
-    def gains(self, events: Outcomes) -> pd.DataFrame:
-        fit, weeks = fit_update(self.basis, events), self.sample.periods["week"]
-        rows = []
-        for name, terms in self.candidates.items():
-            saved = _loss_saved(fit, terms, events, self.sample.blocks)
-            error = clustered_standard_error(saved - saved.mean(), weeks)
-            rows.append({"days": name, "gain": saved.mean(), "standard_error": error})
-        return pd.DataFrame(rows)
-
-
-def _loss_saved(fit: Update, terms: Floats, events: Outcomes, blocks: pd.Categorical) -> Floats:
-    """Each row's log loss saved by adding the terms, with coefficients from the other blocks.
-
-    Only what the regression does not already hold of them counts, and one Newton step fits that.
-    """
-    q, family = fit.fitted, fit.family
-    slopes, ridges = family.slope(q), np.full(terms.shape[1], RIDGE * family.unit)
-    held = np.linalg.solve(fit.hessian, fit.terms.sums(terms.T * slopes).T)
-    new, change = terms - fit.terms.times(held), np.zeros(len(q))
-    for block in np.unique(blocks.codes):
-        others = blocks.codes != block
-        hessian = Terms((new[others],)).information(slopes[others], ridges)
-        change[~others] = new[~others] @ np.linalg.solve(
-            hessian, (events - q)[others] @ new[others]
+    of_rain = source(history.fixed["rain"].clip(lower=0).to_frame(OBSERVED))
+    if (known := share_known(of_rain, range(-30, 4), found.cases["date"])) < 0.75:
+        raise ButforError(
+            f"The daily weather is complete on only {known:.0%} of the days from a month before "
+            "each row to three days after. It takes nearly all of them to hold the rain fixed."
         )
-    before, after = (family.cumulant(fit.log_odds + each) for each in (0, change))
-    saved: Floats = (before - after + events * change) / family.unit
-    return saved
-
-
-def _unbuilt(obstacle: str) -> Surroundings:
-    return Surroundings(
-        pd.DataFrame({"obstacle": [obstacle]}), Twins(pd.DataFrame(), {}), pd.DataFrame()
+    columns = _windows(
+        fire.rain.column, lambda days: np.log1p(len(days) * of_rain(days)), WINDOWS | TODAY, found
     )
+    if fire.wind and "wind" in history.fixed:
+        of_wind = source(history.fixed["wind"].to_frame(OBSERVED))
+        columns |= _windows(fire.wind.column, of_wind, NEXT, found)
+    weather = dict(in_every_scenario(history.days, history.columns, study, tables))
+    by_scenario = fire_indices(history, weather)
+    for index in indices:
+        values = pd.DataFrame({scenario: each[index] for scenario, each in by_scenario.items()})
+        columns |= _windows(index, source(values), FUEL[index], found)
+        if index in study.predictors:
+            del columns[f"{index} (same day)"]
+    return columns
+
+
+def _mean_latitude(found: Observations, study: Study) -> float:
+    """Without coordinates, the equator's: every month's days are then equally long."""
+    return float(found.columns[study.position_columns[0]].mean()) if study.coordinates else 0.0
+
+
+def _windows(name: str, source: Source, windows: dict[str, range], found: Observations) -> Columns:
+    """A row whose window has no weather takes its month's mean in that scenario.
+
+    A gap would not warm, and its flag would tell the learners which days had no fires.
+    """
+    columns = {}
+    for label, days in windows.items():
+        means = source(days)
+        usual = means.groupby(found.cases["month"], dropna=False).transform("mean")
+        columns[f"{name} ({label})"] = means.fillna(usual).fillna(means.mean()).fillna(0)
+    return columns
 
 
 def _shared_by_day(dryness: pd.Series, dates: pd.Series) -> float:
@@ -232,16 +203,40 @@ def _own_fire(cases: pd.DataFrame, position: pd.DataFrame) -> pd.Series:
     return position.groupby(list(position), dropna=False).ngroup()
 
 
-def _away(dates: pd.Series, days: int) -> pd.Series:
-    """Later, or earlier where the table ends too soon."""
-    step = pd.Timedelta(days=days)
-    return (dates + step).where(dates + step <= dates.max(), dates - step)
+def lag_windows(days: int) -> list[range]:
+    starts = [start for start in _LAG_STARTS if start <= days]
+    return [range(*ends) for ends in zip(starts, [*starts[1:], days + 1], strict=False)]
 
 
-def _filled(means: pd.DataFrame, dryness: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
-    """Days without weather take their month's mean in that scenario.
+def _lags(twins: Twins, found: Observations, tables: Tables, study: Study) -> Columns:
+    """The study's `lags` of temperature. A window without weather takes the one before it."""
+    if not (study.lagged_days and study.weather):
+        return {}
+    name, dates = study.weather.temperature.column, found.cases["date"]
+    advice = "If the rows are not days, set `lags: 0`."
+    if dates.count() < 0.9 * len(dates):
+        raise ButforError(f"Lagged temperature needs each row's date. {advice}")
+    source = from_daily_table(name, found, study, tables)
+    if (known := share_known(source, range(-1, 0), dates)) < 0.9:
+        raise ButforError(
+            f"Only {known:.0%} of the rows have the temperature of the day before. Name a "
+            f"`daily` table of weather. {advice}"
+        )
+    lags, nearer = {}, twins.column(name)
+    for window in lag_windows(study.lagged_days):
+        days = f"days {window[0]}-{window[-1]}" if len(window) > 1 else f"day {window[0]}"
+        nearer = source(range(-window[-1], 1 - window[0])).fillna(nearer)
+        lags[f"{name} ({days} before)"] = nearer
+    return lags
 
-    A gap would not warm, and its flag would tell the learners which days had no fires.
-    """
-    usual = means.groupby(cases["month"], dropna=False).transform("mean")
-    return means.fillna(usual).fillna(means.mean()).fillna(dryness.mean()).rename_axis("row")
+
+def _calendar(found: Observations, study: Study) -> pd.DataFrame:
+    """In a series of days, the season, the trend and the place would pass for the temperature."""
+    cases = found.cases.rename_axis("row")
+    if not (study.lagged_days or (study.outcome and study.hazard != "wildfire")):
+        return cases[[]]
+    day = cases["date"].dt.day_of_year.astype(float)
+    day = day.fillna(30.4 * cases["month"].astype(float) - 15)
+    calendar = pd.DataFrame({SEASON: day, TREND: cases["year"] + day.fillna(183) / 366})
+    places = found.columns[[name for name in study.places if name not in study.predictors]]
+    return calendar.dropna(axis=1, how="all").join(places.astype("str"))

@@ -4,16 +4,11 @@ import json
 
 import pandas as pd
 
-from butfor.graph.kind import Headline
-from butfor.kinds.impacts.answer import Answer
-from butfor.kinds.impacts.attribution import Attribution
-from butfor.kinds.impacts.confounding import Confounding
-from butfor.kinds.impacts.diagnostics import Diagnostics
-from butfor.kinds.impacts.estimators import HEADLINE
-from butfor.kinds.impacts.simulation_summary import SEEN, Simulation
+from butfor.kinds.impacts.audit.attribution import Attribution
+from butfor.kinds.impacts.audit.selection import SEEN
+from butfor.kinds.impacts.simulation_summary import Simulation
 from butfor.kinds.impacts.subsets import Subsets
 from butfor.kinds.impacts.training import Candidates, Training
-from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.final import FinalModel
 from butfor.nested import flatten
 from butfor.study.observations import Observations
@@ -54,50 +49,21 @@ def log_attribution(runs: Runs, attribution: Attribution) -> None:
         runs.log(runs.learner(learner), metrics=_ratios(estimates))
 
 
-def log_answer(runs: Runs, answer: Answer) -> None:
-    headline = answer.totals.set_index("world").filter(
-        regex="risk_ratio|_share$|^attributable|^far$|^ate$"
-    )
-    runs.log(runs.parent, metrics=flatten(headline.to_dict()))
+def log_by_world(runs: Runs, table: pd.DataFrame, names: str = ".") -> None:
+    """The columns whose names match, as metrics like `robustness_value.preindustrial`."""
+    runs.log(runs.parent, metrics=flatten(table.set_index("world").filter(regex=names).to_dict()))
 
 
 def log_subsets(runs: Runs, subsets: Subsets) -> None:
-    answered = subsets.levels.dropna(subset="risk_ratio")
-    metrics = _by_path(answered, ["world", "question", "name", "level"])
-    for row in subsets.differences.itertuples():
-        metrics[f"p_value.{row.world}.by.{row.name}"] = row.p_value
-    runs.log(runs.parent, metrics=metrics)
-
-
-def log_emitters(runs: Runs, emitters: pd.DataFrame) -> None:
-    runs.log(
-        runs.parent, metrics=_by_path(emitters.assign(of="emitter"), ["world", "of", "emitter"])
-    )
-
-
-def _by_path(table: pd.DataFrame, keys: list[str]) -> dict[str, float]:
-    """Each row's answer, under names like `risk_ratio.preindustrial.by.season.Jun-Aug`."""
-    measures = table.filter(regex="^risk_ratio|^attributable|^share_of_total$").columns
-    return {
-        ".".join([measure, *(row[key] for key in keys)]): row[measure]
-        for row in table.to_dict("records")
-        for measure in measures
-        if pd.notna(row[measure])
-    }
-
-
-def log_confounding(runs: Runs, confounding: Confounding) -> None:
-    values = confounding.bounds.set_index("world")[["robustness_value"]].dropna()
-    runs.log(runs.parent, metrics=flatten(values.to_dict()))
+    tests = subsets.differences.itertuples()
+    runs.log(runs.parent, metrics={f"p_value.{t.world}.by.{t.name}": t.p_value for t in tests})
 
 
 def log_simulation(runs: Runs, simulation: Simulation) -> None:
-    """A run per truth and learner. A step is a replicate, and the table has every column."""
+    """A run per truth and learner, with a step per replicate. The headline's runs have them all."""
     failures = simulation.failures.groupby(["truth", "learner"]).size()
     records = dict(list(simulation.records.groupby(["truth", "learner"], sort=False)))
     for truth, learner in dict.fromkeys([*records, *failures.index]):
-        if learner == HEADLINE:
-            continue
         fits = records.get((truth, learner), simulation.records[:0])
         run = runs.child(f"{learner} under {truth}", kind="simulation")
         runs.log(
@@ -110,33 +76,18 @@ def log_simulation(runs: Runs, simulation: Simulation) -> None:
         runs.close(run)
 
 
-def log_diagnostics(runs: Runs, diagnostics: Diagnostics) -> None:
-    runs.log(runs.parent, metrics=flatten(diagnostics.shift.set_index("world").to_dict()))
-
-
-def log_verdicts(runs: Runs, found: Verdicts) -> None:
-    for world in found.verdicts["world"].unique():
-        runs.tag(runs.parent, f"verdict.{world}", found.of(world))
-
-
-def headline_of(answer: Answer) -> Headline:
-    ratios = answer.totals.set_index("world").filter(regex="^risk_ratio")
-    return dict(ratios.set_axis(["estimate", "lower", "upper"], axis=1).to_dict("index"))
-
-
 LOGGERS: Loggers = {
     "observations": log_observations,
     "candidates": log_candidates,
     "training": log_training,
     "final_models": log_models,
     "attribution": log_attribution,
-    "answer": log_answer,
+    "answer": lambda runs, found: log_by_world(runs, found.totals, "_share$"),
     "subsets": log_subsets,
-    "emitters": log_emitters,
-    "confounding": log_confounding,
+    "confounding": lambda runs, found: log_by_world(runs, found.bounds, "robustness_value"),
     "simulation": log_simulation,
-    "diagnostics": log_diagnostics,
-    "verdicts": log_verdicts,
+    "diagnostics": lambda runs, found: log_by_world(runs, found.shift),
+    "overlap": lambda runs, found: log_by_world(runs, found.lightgbm_shift),
 }
 
 

@@ -1,6 +1,7 @@
 """Tune and cross-fit every learner. Predictions have a column for each scenario."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ import pandas as pd
 
 from butfor.arrays import Flags, Floats, Outcomes
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts import estimators
-from butfor.kinds.impacts.comparison import Comparison
+from butfor.climate.worlds import Worlds
+from butfor.kinds.impacts.comparison import Comparison, sample_of
 from butfor.kinds.impacts.population import Population
+from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import Choices, Fold, cross_fit, score
 from butfor.learning.final import FinalModel
 from butfor.learning.learner import Hyperparameters
@@ -20,6 +22,9 @@ from butfor.learning.parallel import Compute
 from butfor.learning.sample import Sample
 from butfor.learning.tuning import Chosen, Shortlist, draw_candidates, tune
 from butfor.study.settings import Settings
+
+# From a candidate's predictions, what it would have reported by each estimator.
+Ratios = Callable[[pd.DataFrame], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -63,25 +68,27 @@ class _Tried(NamedTuple):
     """In every scenario, for the rows of the blocks that chose this candidate."""
 
 
-def train(comparison: Comparison, settings: Settings) -> tuple[Candidates, Training]:
+def train(
+    comparison: Comparison, ratios: Ratios, settings: Settings
+) -> tuple[Candidates, Training]:
     """Cross-fit every candidate, and predict each block with the one that the others favour."""
     sample, seed, compute = comparison.sample, settings.seed, Compute.of(settings)
     sizes = {"count": settings.candidates, "trees": settings.trees, "seed": seed}
     listed = {learner: draw_candidates(learner, **sizes) for learner in settings.learners}
     chosen = tune(sample, listed, seed=seed, compute=compute, label="Tuning")
     tasks = [(learner, number) for learner in listed for number in range(len(listed[learner]))]
-    tried = compute.map(_try, (comparison, listed, chosen), tasks, label="Cross-fitting")
+    tried = compute.map(_try, (comparison, ratios, listed, chosen), tasks, label="Cross-fitting")
     return _as_tried(listed, tried), _as_chosen(sample, listed, tried, chosen)
 
 
-def _try(shared: tuple[Comparison, Shortlist, Chosen], task: tuple[str, int]) -> _Tried:
-    (comparison, listed, chosen), (learner, number) = shared, task
+def _try(shared: tuple[Comparison, Ratios, Shortlist, Chosen], task: tuple[str, int]) -> _Tried:
+    (comparison, ratios, listed, chosen), (learner, number) = shared, task
     sample = comparison.sample
     choices = {learner: dict.fromkeys(sample.block_names, listed[learner][number])}
     table = held_out(sample, sample.events, choices, seed=comparison.seed)[learner]
     return _Tried(
         held_out_metrics(sample, table[OBSERVED].to_numpy()),
-        estimators.estimate(comparison, table, sample.events),
+        ratios(table),
         table[[OBSERVED, *comparison.worlds]].copy(),
         table[_choosing(sample, chosen[learner], number)].to_numpy(),
     )
@@ -144,13 +151,14 @@ def metrics_by_learner(sample: Sample, predictions: pd.DataFrame) -> pd.DataFram
 
 
 def fit_final_models(
-    sample: Sample, tried: Candidates, settings: Settings, rate: float = 1.0
+    worlds: Worlds, folds: Folds, tried: Candidates, settings: Settings
 ) -> tuple[list[FinalModel], pd.DataFrame]:
     """Each learner's best candidate fitted on all rows, and its predictions for those rows.
 
     They have the study's own predictors alone, so that they can predict a row from its columns.
-    `rate` is an outcome's average for one unit of exposure.
     """
+    sample, cases = sample_of(worlds, folds), folds.cases
+    rate = cases["event"].sum() / cases["exposure"].sum() if settings.study.outcome else 1.0
     sample = sample.without(set(sample.predictors[OBSERVED]) - set(settings.study.predictors))
     sample, listed = sample.in_scenarios(list(settings.study.worlds)), tried.hyperparameters()
     losses = tried.candidates.set_index("candidate").groupby("learner", sort=False)["log_loss"]

@@ -17,6 +17,7 @@ For a count or an amount, b is the log of the mean. Daily deaths vary far less f
 a rare event does, so the terms shrink until they stand out from the noise as much as they do there.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -72,13 +73,15 @@ class Truths:
         cls,
         sample: Sample,
         predictions: pd.DataFrame,
-        following: pd.DataFrame | None = None,
+        windows: Sequence[str] = (),
         *,
         are_counts: bool = False,
     ) -> "Truths":
         by_learner = predictions[list(sample.predictors)].groupby("learner", sort=False)
         of_learners = {learner: table.to_numpy() for learner, table in by_learner}
-        after = None if following is None else _standardised(following.to_numpy(float))
+        after = (
+            _standardised(sample.predictors.column(windows[0]).to_numpy(float)) if windows else None
+        )
         return cls(sample, of_learners, _background(sample), _dryness(sample), after, are_counts)
 
     def draw(self, truth: str, rng: np.random.Generator) -> Truth:

@@ -3,9 +3,8 @@
 from collections import Counter
 
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER
 from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.selections import where
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.report.names import label_of
 from butfor.report.words import Words
@@ -40,6 +39,7 @@ METRICS = {
 
 _OTHERS = {
     HEADLINE: "Headline",
+    NO_LEARNER: "No learner",
     ALL: "All",
     "threshold": "Threshold",
     "saturating": "Saturating",
@@ -86,12 +86,11 @@ def comparisons(findings: Findings, *, flagged: bool = True) -> dict[str, str]:
     The flag keeps a panel or table that is shown on its own from passing for a finding.
     """
     titles, is_warmer = world_titles(findings), findings.worlds.scenarios["is_warmer"]
-    verdicts = where(findings.verdicts.verdicts, subject=HEADLINE).set_index("world")["verdict"]
     sides = {}
     for world in findings.settings.study.worlds:
         pair = (
             f"{titles[world]} vs observed" if is_warmer[world] else f"Observed vs {titles[world]}"
         )
-        is_flagged = flagged and verdicts[world] == "unsupported"
+        is_flagged = flagged and findings.answers.headlines[world].withheld
         sides[world] = f"{pair} (unsupported)" if is_flagged else pair
     return sides

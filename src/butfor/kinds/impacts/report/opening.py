@@ -4,12 +4,13 @@ import math
 from functools import partial
 
 from butfor.answers.interval import Interval
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.answers import WITHOUT
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import world_titles
-from butfor.kinds.impacts.report.selections import RATIO, warming_source, where
+from butfor.kinds.impacts.report.selections import warming_source, where
+from butfor.kinds.impacts.surroundings import CALENDAR, is_spanned
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import level, ratio, readable, span, times
+from butfor.report.numbers import count, level, ratio, readable, readable_percent, span, times
 from butfor.report.opening import FIRE_CITATION, Finding, Opening
 from butfor.report.words import Words, capital, joined
 
@@ -19,7 +20,7 @@ PLAIN_REASONS = {
     "calibration": "The models misjudge how much happened even in the observed world.",
     "left_out": "Much of the table was left out for its gaps.",
     "years_left_out": "Some years were mostly left out for their gaps.",
-    "confounding": "Something that the table does not record may account for the whole effect.",
+    "confounding": "Something that the table does not record may move the answer far.",
     "shift": "That world's weather is unlike the weather that the models learnt from.",
     "range": "Too much of that world's weather was seldom or never observed.",
     "temperature_calibration": "The models misjudge the temperatures that matter here.",
@@ -30,11 +31,16 @@ PLAIN_REASONS = {
     "dependence": "Nothing shows which rows share their circumstances.",
     "world_differs": "That world changes nothing that the models use.",
 }
+NO_CHANGE = "The data do not show that the two worlds differ."
+ASSUMED = (
+    "It assumes the size of the warming, and that like weather carries like risk in both worlds."
+)
 METHODS = [
     "The design follows, and “the paper” means, Chou, Zeger and Huynh (2025), Validity in "
     "machine learning for extreme event attribution, arXiv:2511.19039.",
     "The bound on unrecorded causes: Chernozhukov, Cinelli, Newey, Sharma and Syrgkanis, Long "
-    "story short. Prediction-powered inference: Angelopoulos et al. (2023).",
+    "story short, arXiv:2112.13398. Prediction-powered inference: Angelopoulos et al. (2023), "
+    "arXiv:2301.09633.",
 ]
 
 
@@ -46,63 +52,102 @@ def opening_of(findings: Findings) -> Opening:
         for name in study.worlds
         for source in [warming_source(findings, name) or "No source is given"]
     ]
-    sampled = (
-        " The table over-samples events, so risks are rescaled to the share that the study states."
-    )
+    data = [words.account(found.cases, found.left_out), _largest_left_out(findings)]
+    if study.population_rate:
+        data.append("The table over-samples events, so risks are rescaled to the stated share.")
     return Opening(
         kind="Attribution report",
         findings=[_finding(findings, world) for world in study.worlds],
-        data=words.account(found.cases, found.left_out) + sampled * bool(study.population_rate),
+        data=" ".join(filter(None, data)),
         limits=_limits(findings, lead),
-        citations={"Warming": warming, "Methods": METHODS + [FIRE_CITATION] * bool(study.indices)},
+        citations={
+            "Warming": warming,
+            "Methods": [*METHODS, FIRE_CITATION] if study.fire_weather else METHODS,
+        },
     )
+
+
+def _largest_left_out(findings: Findings) -> str:
+    study = findings.settings.study
+    units = (study.outcome or study.event or study.condition).model_dump().get("units") or ""
+    named = [
+        f"{each.id} ({f'{count(each.size)} {units}'.strip()}, number {count(each.rank)} by size)"
+        for each in findings.largest_left_out.itertuples()
+    ]
+    return f"The largest left out: {joined(named)}." if named else ""
 
 
 def _finding(findings: Findings, world: str) -> Finding:
-    words, headline = Words(findings.settings.study), findings.headline.loc[world]
-    found, is_warmer = Interval(*headline[RATIO]), headline["warmer"] == world
-    measure = "as large" if words.study.outcome else "as likely"
-    other = _described(findings, world)
-    warmer, cooler = (other, "the observed world")[:: 1 if is_warmer else -1]
-    answer = f"{times(found, limits=False)} {measure} in {warmer} as in {cooler}"
-    is_told = times(found) != "not determined"
+    words, lead = Words(findings.settings.study), findings.answers.headlines[world]
+    found, is_warmer = lead.interval, findings.worlds.scenarios.loc[world, "is_warmer"]
+    warmer, cooler = (_described(findings, world), "the observed world")[:: 1 if is_warmer else -1]
+    size, than, limits = _size(found, is_amount=bool(words.study.outcome))
+    verb = "would be" if is_warmer else "is"
+    answer = f"{words.event} {verb} {size} in {warmer} {than} in {cooler}."
+    interval = _interval(findings, world, limits)
+    sides = ["there", "in the observed world"][:: 1 if is_warmer else -1]
+    brief = f"{size} {f' {than} '.join(sides)}" + (f" ({limits})" if found.is_bounded else "")
+    if times(found) == "not determined":
+        answer, interval, brief = NO_CHANGE, "", "Not determined"
+    elif not found.excludes(1):
+        answer, interval = NO_CHANGE, f"The best estimate is that {answer} {interval}"
+        brief = f"No change is shown: {brief}"
     cause = "these emissions" if words.study.worlds[world].emitter else "warming"
-    asked = f"{'would more' if is_warmer else 'did'} {cause} change"
     subject = words.event if words.study.outcome else f"the chance of {words.defined}"
-    size, bracket, limits = times(found).partition(" (")
-    sides = "there as in the observed world" if is_warmer else "in the observed world as there"
-    checks = where(findings.verdicts.checks, subject=HEADLINE, world=world)
     return Finding(
         subject=f"{capital(world_titles(findings)[world])}, {_change(findings, world)}",
-        question=f"How much {asked} {subject}?",
-        verdict=headline["verdict"],
-        checks=checks,
-        plain=PLAIN_REASONS,
-        answer=f"{capital(words.event)} {'would be' if is_warmer else 'is'} {answer}."
-        if is_told
-        else "The data do not show whether the two worlds differ.",
-        interval=_interval(findings, world, found) if is_told else "",
-        brief=f"{size} {measure} {sides}{bracket}{limits}" if is_told else "Not determined",
+        question=f"How much {'would more' if is_warmer else 'did'} {cause} change {subject}?",
+        verdict=lead.verdict,
+        checks=findings.verdicts.checks_of(world),
+        plain=PLAIN_REASONS | {"surrounding_days": _rain(findings, world)},
+        answer=capital(answer),
+        interval=interval,
+        brief=brief,
         picture=_picture(findings, world, found),
+        claim="The answer" if found.excludes(1) else "The interval, which shows no change,",
     )
 
 
-def _interval(findings: Findings, world: str, found: Interval) -> str:
+def _size(found: Interval, *, is_amount: bool) -> tuple[str, str, str]:
+    """Such as `1.37 times as likely`, `as` and its limits. A small change is a percentage."""
+    if not (found.is_bounded and 0 < max(abs(each - 1) for each in found) < 0.05):
+        size = f"{times(found, limits=False)} as {'large' if is_amount else 'likely'}"
+        return size, "as", span(*map(ratio, found[1:]))
+    less, more = ("smaller", "larger") if is_amount else ("less likely", "more likely")
+    size, *limits = (f"{readable_percent(abs(r - 1))} {more if r >= 1 else less}" for r in found)
+    return size, "than", span(*limits)
+
+
+def _interval(findings: Findings, world: str, limits: str) -> str:
     """What it says of the direction rests on the limits, never on the estimate alone."""
-    _, lower, upper = found
+    _, lower, upper = findings.answers.headlines[world].interval
     interval = f"{level(findings.settings.confidence)} interval"
-    said = f"The {interval} runs from {span(ratio(lower), ratio(upper))}"
+    said = f"The {interval} runs from {limits}"
     if math.isinf(upper):
         said = f"That is the lower end of the {interval}, which has no upper one"
     if lower == upper == 1:
         return "The models find no difference between the two worlds."
     if lower <= 1 <= upper:
-        return f"{said}. It includes 1, so the data do not show that the two worlds differ."
+        return f"{said}, which includes no change."
     physical = where(findings.claims.physical_range, world=world).iloc[0]
     if physical["lower"] <= 1 <= physical["upper"]:
         return f"{said}. Under some physical assumptions, not even the direction is established."
+    return f"{said}, so all of it is {'an increase' if lower > 1 else 'a decrease'}."
+
+
+def _rain(findings: Findings, world: str) -> str:
+    """What the surrounding days leave open, and what would settle it."""
+    row = Words(findings.settings.study).row
+    if not is_spanned(findings.surrounding_days):
+        return (
+            f"The days around each {row} do not count, so the effect is likely understated; a "
+            "table of daily weather with its rain would let them."
+        )
+    without = findings.answers.interval("risk_ratio", world, basis=WITHOUT).estimate
     return (
-        f"{said}. All of it is {'above' if lower > 1 else 'below'} the 1 that would mean no change."
+        f"Dry days around a {row} may owe more to a lack of rain than to warming, and without them "
+        f"the ratio is {ratio(without)}; the interval spans both, and a table of daily rain would "
+        "settle it."
     )
 
 
@@ -138,7 +183,8 @@ def _picture(findings: Findings, world: str, found: Interval) -> Picture | None:
     else:
         counts = counts_of(findings.observations.cases["event"].sum(), is_share=False)
         title = f"in all the table's {words.rows}"
-        if counts and counts.per > 1:  # a multiple of the total would pass for the total
+        # A multiple of the total would pass for the total, and a long number for a precise one.
+        if counts and (counts.per > 1 or counts.known > 10_000):
             counts = counts_of(100, is_share=False)
             title = counts and f"for every {counts.known:,} that were observed"
     if not counts:
@@ -148,43 +194,20 @@ def _picture(findings: Findings, world: str, found: Interval) -> Picture | None:
 
 
 def _limits(findings: Findings, world: str) -> list[str]:
-    words = Words(findings.settings.study)
-    fires = (
-        "is conditional on a fire having started. It does not show whether warming changes how "
-        "many fires start."
-    )
-    rows = (
-        f"It takes the table's {words.rows} as given, and does not show whether warming changes "
-        "how many of them there would be."
-    )
-    if words.study.hazard == "wildfire" and not words.study.row:
-        rows = f"It takes the table's rows as given. If each is a fire, it {fires}"
-    elif words.are_fires:
-        rows = f"It {fires}"
-    if words.study.splits_heat_from_cold:
-        rows = (
-            "It is a net figure, in which less harm from cold offsets more from heat. The evidence "
-            "gives each apart."
-        )
-    around = (
-        f"It counts the weather of the days around each {words.row} too, and the evidence gives "
-        "the answer without them."
-    )
-    fixed = joined(map(words.name, findings.held_fixed(world)), most=8)
-    held = f"{fixed}, which stay as observed, or to " * bool(fixed)
+    words, around = Words(findings.settings.study), findings.surrounding_days
+    study, given = words.study, f"It takes the {words.rows} as given"
+    if study.hazard == "wildfire" and (words.are_fires or not study.row):
+        given = "It takes each fire's start as given"
+    unsaid = [*CALENDAR, "month", *study.position_columns, *study.places]
+    stems = (name.partition(" (")[0] for name in findings.held_fixed(world) if name not in unsaid)
+    fixed = joined([*map(words.name, dict.fromkeys(stems)), "anything unrecorded"], most=7)
+    passed = where(findings.verdicts.checks_of(world), check="surrounding_days", status="supported")
+    rain = [_rain(findings, world)] if is_spanned(around) and len(passed) else []
     return [
-        rows,
-        f"It is about all these {words.rows} together. It is not the chance that warming caused "
-        "any one event, nor a share of that event's damage.",
-        f"It does not count what warming does to {held}anything that the table does not record.",
-        " ".join(
-            [
-                "It assumes that the same weather carries the same risk in both worlds. The size "
-                "of the warming is an input, which this report does not test.",
-                *[around] * findings.surroundings.are_used,
-                *notes(findings, world),
-            ]
-        ),
+        f"It is about all these {words.rows} together, and is not the chance that warming caused "
+        f"any one event. {given}, and does not show whether warming changes how many there are.",
+        " ".join([f"It does not count what warming does to {fixed}.", *rain]),
+        " ".join([ASSUMED, *notes(findings, world)]),
     ]
 
 
@@ -200,6 +223,9 @@ def notes(findings: Findings, name: str) -> list[str]:
         ),
         "The study switches off the weather of the surrounding days.": (
             not findings.settings.study.surrounding_days
+        ),
+        "It is net of the harm from cold that warming prevents.": (
+            findings.settings.study.splits_heat_from_cold
         ),
         "The study pins the humidity assumption, so the interval takes it as certain.": (
             scenarios.loc[name, "humidity"] not in ("central", "none")

@@ -1,12 +1,14 @@
 """report.html: one file that needs nothing else."""
 
-from butfor.kinds.impacts.claims import ABOUT_AS_GOOD, CURVE_ESTIMATORS
-from butfor.kinds.impacts.estimators import ESTIMATORS
+from butfor.kinds.impacts.audit.claims import ABOUT_AS_GOOD, CURVE_ESTIMATORS
+from butfor.kinds.impacts.audit.estimators import ESTIMATORS
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.exhibits import data, doubts, estimates, parts, trust
+from butfor.kinds.impacts.report.labels import comparisons
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.kinds.impacts.report.selections import REPLICATES_DRAWN, where
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES
+from butfor.kinds.impacts.surroundings import is_spanned
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
 from butfor.report.words import Words, joined
@@ -21,13 +23,15 @@ def render_page(findings: Findings, provenance: Provenance, **figures: bytes) ->
         provenance,
         figures,
         words=Words(findings.settings.study),
+        comparisons=comparisons,
         data=data,
         doubts=doubts,
         estimates=estimates,
         trust=trust,
         parts=parts,
         humidities=set(findings.worlds.scenarios["humidity"]),
-        outside=list(where(findings.attribution.skill, outside=True)["learner"]),
+        outside=list(where(findings.skill, outside=True)["learner"]),
+        is_spanned=is_spanned(findings.surrounding_days),
         leaves_out=_leaves_out,
         curve_estimators=CURVE_ESTIMATORS,
         about_as_good=ABOUT_AS_GOOD - 1,
@@ -38,4 +42,4 @@ def render_page(findings: Findings, provenance: Provenance, **figures: bytes) ->
 
 def _leaves_out(*shown: str) -> str:
     absent = [name for name in ESTIMATORS if name not in shown]
-    return f"It leaves out the estimator{'s' * (len(absent) > 1)} {joined(absent)}." * bool(absent)
+    return f"It leaves out {joined(absent)}." if absent else ""

@@ -5,13 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.answers.interval import Interval
+from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER, RATIO, ends
 from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.headline import SOURCES
 from butfor.kinds.impacts.report.opening import notes
 from butfor.kinds.impacts.report.selections import (
-    ATTRIBUTABLE,
-    RATIO,
-    SAMPLING,
     main_estimates,
     pooled_errors,
     row_counts,
@@ -21,7 +20,7 @@ from butfor.kinds.impacts.report.selections import (
 )
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.kinds.impacts.surroundings import Surroundings
-from butfor.kinds.impacts.totals import SOURCES
+from butfor.study.checks import reasons
 from butfor.study.run import MACHINE
 
 Record = dict[str, Any]
@@ -37,7 +36,7 @@ def results_of(findings: Findings) -> Record:
         "rows": row_counts(findings),
         "left_out": findings.observations.left_out.to_dict("records"),
         "gaps": findings.observations.gaps.to_dict("records"),
-        "surrounding_days": _surrounding_days(findings.surroundings),
+        "surrounding_days": _surrounding_days(findings.surrounding_days),
         "worlds": {world: _world(findings, world) for world in study.worlds},
         "skill": _by(findings.training.metrics, "learner"),
         "simulation": {
@@ -58,24 +57,25 @@ def _world(findings: Findings, world: str) -> Record:
     def of_world(table: pd.DataFrame) -> pd.DataFrame:
         return where(table, world=world).drop(columns="world")
 
-    shift = only(findings.diagnostics.shift)
+    shift = only(findings.shift)
     return {
         "title": findings.settings.study.worlds[world].title,
         **headline[["warmer", "cooler", "verdict"]],
-        "reasons": findings.verdicts.reasons(world),
+        "reasons": reasons(findings.verdicts.checks_of(world)),
         **_effects(headline),
-        "attributable": _interval(headline, ATTRIBUTABLE),
+        "attributable": _interval(headline, "attributable"),
         **_subsets(of_world(findings.levels), of_world(findings.subsets.differences)),
         "emitters": {
             row["emitter"]: _answer(row)
             | {key: row[key] for key in ("warming", "share_of_total", "added_risk_ratio")}
             for row in of_world(findings.emitters).to_dict("records")
         },
-        "sampling_risk_ratio": _interval(headline, SAMPLING),
+        "sampling_risk_ratio": _interval(headline, "sampling_risk_ratio"),
+        "no_learner": findings.answers.interval("risk_ratio", world, basis=NO_LEARNER)._asdict(),
         "uncertainty": {source: headline[f"{source}_share"] for source in SOURCES},
         "surrounding_days": {
             "with" if row["surrounding_days"] else "without": {
-                "risk_ratio": _interval(row, RATIO),
+                "risk_ratio": _interval(row),
                 "log_loss": row["log_loss"],
             }
             for row in of_world(findings.answer.both_ways).to_dict("records")
@@ -132,31 +132,26 @@ def _subsets(levels: pd.DataFrame, differences: pd.DataFrame) -> Record:
 
 
 def _answer(row: Mapping[str, Any]) -> Record:
-    return {"risk_ratio": _interval(row, RATIO), "attributable": _interval(row, ATTRIBUTABLE)}
+    return {name: _interval(row, name) for name in ("risk_ratio", "attributable")}
 
 
 def _surrounding_days(around: Surroundings) -> Record:
-    if not around.are_built:
-        return {"decision": around.decision, "obstacle": around.gains["obstacle"].item()}
-    return {"decision": around.decision, "test": _by(around.gains, "days")}
+    return {"decision": "used" if around["windows"] else "unused", **around}
 
 
 def _confounding(bounds: Record, strengths: pd.DataFrame, headline: pd.Series) -> Record:
     return {key: bounds[key] for key in bounds if key not in RATIO} | {
-        "risk_ratio": _interval(bounds | {"risk_ratio": headline["risk_ratio"]}, RATIO),
+        "risk_ratio": _interval(bounds | {"risk_ratio": headline["risk_ratio"]}),
         "predictors": _by(strengths, "predictor"),
     }
 
 
-def _interval(row: Mapping[str, Any], columns: list[str]) -> Record:
-    return dict(zip(("estimate", "lower", "upper"), (row[name] for name in columns), strict=True))
+def _interval(row: Mapping[str, Any], quantity: str = "risk_ratio") -> Record:
+    return Interval(*(row[end] for end in ends(quantity)))._asdict()
 
 
 def _effects(row: Mapping[str, Any]) -> Record:
-    measures = {
-        measure: _interval(row, [measure, f"{measure}_lower", f"{measure}_upper"])
-        for measure in ("risk_ratio", "far", "ate")
-    }
+    measures = {name: _interval(row, name) for name in ("risk_ratio", "far", "ate")}
     return measures | {risk: row[risk] for risk in ("observed_risk", "counterfactual_risk")}
 
 
@@ -168,7 +163,7 @@ def _estimates(estimates: pd.DataFrame) -> Record:
 
 
 def _checks(findings: Findings, world: str, subject: str) -> Record:
-    checks = where(findings.verdicts.checks, world=world, subject=subject)
+    checks = findings.verdicts.checks_of(world, subject)
     kept = ["check", "title", "status", "value", "caution_limit", "unsupported_limit", "reason"]
     return _by(checks[kept], "check")
 

@@ -2,17 +2,16 @@
 
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.climate.builtin import ATLAS_CITATION, CITATION, PATTERN_CITATION
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER, RATIO, TARGETED, ends
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.study.worlds import AtlasWarming
 
 # More points than this would hide one another. Summaries always use every replicate.
 REPLICATES_DRAWN = 20
-RATIO = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper"]
-ATTRIBUTABLE = ["attributable", "attributable_lower", "attributable_upper"]
-SAMPLING = ["risk_ratio", "sampling_risk_ratio_lower", "sampling_risk_ratio_upper"]
+SAMPLING = ends("sampling_risk_ratio")
 
 
 def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
@@ -57,15 +56,22 @@ def main_estimates(findings: Findings, *, outside: bool) -> pd.DataFrame:
     return estimates[is_main].rename(columns={"scenario": "world"})
 
 
+def with_no_learner(findings: Findings, estimates: pd.DataFrame) -> pd.DataFrame:
+    """The response model's own ratio after the learners'."""
+    own = where(findings.answers.frame(), basis=NO_LEARNER)
+    own = own.rename(columns=dict(zip(Interval._fields, RATIO, strict=True)))
+    return pd.concat([estimates, own.assign(learner=NO_LEARNER, estimator=TARGETED)])
+
+
 def event_ranges(findings: Findings) -> pd.DataFrame:
     """By world and event, the smallest and largest of the learners' RR, FAR and ATE."""
     effects = findings.attribution.event_effects.groupby(["world", "id"], sort=False)
-    ends = {
+    limits = {
         f"{measure}_{end}": (measure, how)
         for measure in ("risk_ratio", "far", "ate")
         for end, how in [("smallest", "min"), ("largest", "max")]
     }
-    return effects.agg(**ends).reset_index()
+    return effects.agg(**limits).reset_index()
 
 
 def pooled_errors(findings: Findings) -> pd.DataFrame:

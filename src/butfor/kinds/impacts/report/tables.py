@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.selections import (
     event_ranges,
@@ -18,6 +18,7 @@ def csv_tables(findings: Findings) -> dict[str, str]:
     sides = findings.headline[["warmer", "cooler", "verdict"]]
     tables = {name: _with_sides(table, sides) for name, table in tables.items()}
     tables |= _outside(findings, sides)
+    tables["answers"] = _with_sides(findings.answers.frame(), sides.drop(columns="verdict"))
     tables["levels"] = _with_sides(findings.levels, sides.drop(columns="verdict"))
     return {name: csv_text(table) for name, table in tables.items()}
 
@@ -28,7 +29,6 @@ def _results(findings: Findings) -> dict[str, pd.DataFrame]:
     return {
         "headline": findings.headline.reset_index(),
         "surrounding_days": findings.answer.both_ways,
-        "surrounding_days_test": findings.surroundings.gains,
         "confounding": findings.confounding.bounds,
         "predictor_strengths": findings.confounding.strengths,
         "scenarios": scenario_headlines(findings),
@@ -59,15 +59,15 @@ def _trust(findings: Findings) -> dict[str, pd.DataFrame]:
     diagnostics, simulation = findings.diagnostics, findings.simulation
     return {
         "checks": where(findings.verdicts.checks, subject=HEADLINE).drop(columns="subject"),
-        "skill": findings.attribution.skill,
+        "skill": findings.skill,
         "tuning_candidates": findings.candidates.candidates,
         "tuning_choices": findings.training.choices,
-        "shift": diagnostics.shift,
+        "shift": findings.shift,
         "block_calibration": diagnostics.block_calibration,
         "temperature_calibration": diagnostics.temperature_calibration,
         "simulation_errors": simulation.errors,
-        "simulation_correlations": simulation.correlations,
-        "simulation_regret": simulation.regret,
+        "simulation_correlations": findings.selection.correlations,
+        "simulation_regret": findings.selection.regret,
         "simulation_failures": simulation.failures,
     }
 

@@ -11,8 +11,8 @@ from butfor.report.numbers import (
     percent,
     points,
     ratio,
-    readable,
     readable_percent,
+    roughly,
     span,
     with_error,
 )
@@ -27,7 +27,7 @@ FORMATS: dict[str, Callable[[float], str]] = {
     "risk_ratio": ratio,
     "far": _far,
     "ate": points,
-    "attributable": readable,
+    "attributable": roughly,
 }
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.headline import SOURCES
 from butfor.kinds.impacts.report.exhibits.cells import (
     in_world_order,
     ratio_span,
@@ -10,8 +11,8 @@ from butfor.kinds.impacts.report.exhibits.cells import (
     with_interval,
 )
 from butfor.kinds.impacts.report.labels import comparisons
-from butfor.kinds.impacts.totals import SOURCES
-from butfor.report.numbers import number, percent, with_error
+from butfor.kinds.impacts.report.selections import where
+from butfor.report.numbers import number, percent
 from butfor.report.words import Words
 
 
@@ -23,34 +24,26 @@ def uncertainty(findings: Findings) -> pd.DataFrame:
             "Sampling and learners alone": ratio_span(
                 row, "sampling_risk_ratio_lower", "sampling_risk_ratio_upper"
             ),
-            **{f"From {source}": percent(row[f"{source}_share"], 0) for source in SOURCES},
+            **{
+                f"From {source}".replace("_", " "): percent(row[f"{source}_share"], 0)
+                for source in SOURCES
+            },
         }
-        for row in in_world_order(findings.answer.totals, comparisons(findings))
-    )
-
-
-def gains(findings: Findings) -> pd.DataFrame:
-    rows = len(findings.observations.cases)
-    return pd.DataFrame(
-        {
-            "Weather added": row.days.capitalize() + (" (placebo)" if place else ""),
-            "Held-out log loss saved, over all rows": with_error(
-                number(rows * row.gain, ".1f"), number(rows * row.standard_error, ".1f")
-            ),
-        }
-        for place, row in enumerate(findings.surroundings.gains.itertuples())
+        for row in in_world_order(findings.headline.reset_index(), comparisons(findings))
     )
 
 
 def both_ways(findings: Findings) -> pd.DataFrame:
-    rows: dict[str, dict[str, str]] = {}
-    for row in in_world_order(findings.answer.both_ways, comparisons(findings)):
-        way = "With them" if row["surrounding_days"] else "Without them"
-        mark = " (headline)" if row["surrounding_days"] == findings.surroundings.are_used else ""
-        rows.setdefault(row["sides"], {})[way + mark] = with_interval(row)
-        rows.setdefault("", {})[way + mark] = number(row["log_loss"], ".4f")
-    rows["The median learner's held-out log loss"] = rows.pop("")
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Worlds").reset_index()
+    both = findings.answer.both_ways
+    ways = {"With the surrounding days": True, "Without them": False}
+    return pd.DataFrame(
+        {"Worlds": sides}
+        | {
+            heading: with_interval(where(both, world=world, surrounding_days=has_them).iloc[0])
+            for heading, has_them in ways.items()
+        }
+        for world, sides in comparisons(findings).items()
+    )
 
 
 def bounds(findings: Findings) -> pd.DataFrame:
@@ -58,8 +51,8 @@ def bounds(findings: Findings) -> pd.DataFrame:
         {
             "Worlds": row["sides"],
             "Strength that erases the effect": percent(row["robustness_value"]),
-            "A cause like the strongest predictor could erase": stacked(
-                percent(row["share_of_effect"], 0),
+            "Shift by one like the strongest predictor": stacked(
+                percent(row["share_of_interval"], 0),
                 Words(findings.settings.study).name(row["strongest"]),
             )
             if pd.notna(row["strongest"])

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.impacts.estimators import ESTIMATORS
+from butfor.kinds.impacts.audit.estimators import ESTIMATORS
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.exhibits.cells import (
     answered,
@@ -13,8 +13,13 @@ from butfor.kinds.impacts.report.exhibits.cells import (
     stacked,
     with_interval,
 )
-from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, noun
-from butfor.kinds.impacts.report.selections import main_estimates, scenario_headlines, where
+from butfor.kinds.impacts.report.labels import HUMIDITY, comparisons, model_label, noun
+from butfor.kinds.impacts.report.selections import (
+    main_estimates,
+    scenario_headlines,
+    where,
+    with_no_learner,
+)
 from butfor.report.names import label_of
 from butfor.report.numbers import count, number, percent, ratio, readable
 
@@ -22,13 +27,15 @@ from butfor.report.numbers import count, number, percent, ratio, readable
 def by_learner(findings: Findings, measure: str, *, outside: bool = False) -> pd.DataFrame:
     """A row per world and learner, and a column per estimator (the paper's Tables 1 and 2)."""
     estimates = main_estimates(findings, outside=outside)
+    if measure == "risk_ratio" and not outside:
+        estimates = with_no_learner(findings, estimates)
     if measure == "ate" and findings.settings.study.outcome:  # as a total, not in points
         totals = estimates.filter(regex="^ate") * len(findings.observations.cases)
         estimates = estimates.join(totals.rename(columns=lambda end: f"attributable{end[3:]}"))
         measure = "attributable"
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for row in in_world_order(estimates, comparisons(findings, flagged=not outside)):
-        cells = rows.setdefault((row["sides"], label_of(row["learner"])), {})
+        cells = rows.setdefault((row["sides"], model_label(row["learner"])), {})
         cells[row["estimator"]] = with_interval(row, measure)
     estimators = [name for name in ESTIMATORS if name in set(estimates["estimator"])]
     return pd.DataFrame(
@@ -44,11 +51,14 @@ def skill(findings: Findings, *, outside: bool = False) -> pd.DataFrame:
             "AUC": number(row.auc),
             "AUC-PR": number(row.auc_pr),
             "Log loss": number(row.log_loss, ".4f"),
+            "Log-loss skill": stacked(
+                percent(row.log_loss_skill), f"at least {percent(row.log_loss_skill_lower)}"
+            ),
             "Brier score": number(row.brier_score, ".4f"),
             "Brier skill": number(row.brier_skill),
             "Mean calibration error": number(row.calibration_error, ".5f"),
         }
-        for row in where(findings.attribution.skill, outside=outside).itertuples()
+        for row in where(findings.skill, outside=outside).itertuples()
     )
 
 
@@ -71,7 +81,8 @@ def scenarios(findings: Findings) -> pd.DataFrame:
 def claims(findings: Findings) -> pd.DataFrame:
     def end(row: dict[str, Any], name: str) -> str:
         learner, candidate = label_of(row[f"{name}_learner"]), row[f"{name}_candidate"]
-        return stacked(ratio(row[name]), f"{learner} {candidate}, {row[f'{name}_estimator']}")
+        model = learner if pd.isna(candidate) else f"{learner} {candidate}"
+        return stacked(ratio(row[name]), f"{model}, {row[f'{name}_estimator']}")
 
     headline = findings.headline
     left_out = findings.sensitivity.groupby("world")["risk_ratio"].agg(["min", "max"])

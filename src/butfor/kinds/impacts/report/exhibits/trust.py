@@ -6,7 +6,7 @@ from itertools import product
 import pandas as pd
 
 from butfor.kinds.impacts.checks import CHECKS
-from butfor.kinds.impacts.estimators import HEADLINE
+from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.exhibits.cells import in_world_order, simulated, stacked
 from butfor.kinds.impacts.report.labels import FAMILIES, METRICS, comparisons, model_label
@@ -16,32 +16,6 @@ from butfor.report.numbers import UNDEFINED, count, number, percent
 
 SELECTORS = ["auc", "brier_skill", "calibration_error", "true_calibration_error"]
 ERRORS = {"paper_error": "paper's", "log_error": "log\N{NO-BREAK SPACE}RR"}
-
-
-def checks(findings: Findings, subject: str = HEADLINE) -> pd.DataFrame:
-    """A check that reads the same in every world is listed once."""
-    table, titles = (
-        where(findings.verdicts.checks, subject=subject),
-        comparisons(findings, flagged=False),
-    )
-    readings = table.groupby(["check", "status", "reason"])["world"].transform("size")
-    is_common = (readings == len(titles)) & (len(titles) > 1)
-    common = table[is_common].drop_duplicates("check").assign(sides="Every world")
-    return pd.DataFrame(
-        {
-            "World": row["sides"],
-            "Check": row["title"],
-            "Status": row["status"],
-            "Value": row["value_text"],
-            "Reason and limits": stacked(row["reason"], f"Limits: {row['limits']}."),
-        }
-        for row in [*common.to_dict("records"), *in_world_order(table[~is_common], titles)]
-    )
-
-
-def outside_verdicts(findings: Findings, subject: str) -> dict[str, str]:
-    titles = comparisons(findings, flagged=False)
-    return {sides: findings.verdicts.of(world, subject) for world, sides in titles.items()}
 
 
 def shift(findings: Findings) -> pd.DataFrame:
@@ -58,7 +32,22 @@ def shift(findings: Findings) -> pd.DataFrame:
             CHECKS["range"].title: format(row["outside_bulk"], CHECKS["range"].number),
             "Rows beyond every observation": percent(row["outside_range"], 2),
         }
-        for row in in_world_order(findings.diagnostics.shift, comparisons(findings))
+        for row in in_world_order(findings.shift, comparisons(findings))
+    )
+
+
+def as_checked(findings: Findings) -> pd.DataFrame:
+    truths = {ALL: "All", "hardest": "The hardest, at best"}
+    return pd.DataFrame(
+        {
+            "World": sides,
+            "Truths": truths[row.Index],
+            "Median error of log RR": number(row.log_error, CHECKS["simulated_error"].number),
+            "Coverage": percent(row.coverage),
+            "Short of its level": percent(max(0, findings.settings.confidence - row.coverage)),
+        }
+        for world, sides in comparisons(findings).items()
+        for row in findings.simulation.as_checked(world).itertuples()
     )
 
 
@@ -85,12 +74,12 @@ def accuracy(findings: Findings) -> pd.DataFrame:
 def regret(findings: Findings) -> pd.DataFrame:
     """The paper's Table 3, and the same for the targeted estimator."""
     errors = [("paper", "paper_error"), ("targeted", "log_error")]
-    return _by_metric(findings, findings.simulation.regret, errors, ".3f")
+    return _by_metric(findings, findings.selection.regret, errors, ".3f")
 
 
 def correlations(findings: Findings) -> pd.DataFrame:
     errors = [("paper", "paper_error"), ("paper", "log_error"), ("targeted", "log_error")]
-    return _by_metric(findings, findings.simulation.correlations, errors, ".2f")
+    return _by_metric(findings, findings.selection.correlations, errors, ".2f")
 
 
 def _by_metric(

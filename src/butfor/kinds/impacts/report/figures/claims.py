@@ -9,7 +9,8 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from butfor.kinds.impacts.claims import CURVE_ESTIMATORS
+from butfor.kinds.impacts.audit.claims import CURVE_ESTIMATORS
+from butfor.kinds.impacts.estimate import RATIO
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import (
     BAND,
@@ -22,7 +23,7 @@ from butfor.kinds.impacts.report.figures.axes import (
     world_panels,
 )
 from butfor.kinds.impacts.report.labels import HUMIDITY, SOURCES, WARMING, comparisons
-from butfor.kinds.impacts.report.selections import RATIO, where
+from butfor.kinds.impacts.report.selections import where
 from butfor.report.drawing import learner_keys, legend, new_figure, title_panel
 from butfor.report.names import GREY, INK, colour_of, label_of
 from butfor.report.numbers import number

@@ -55,7 +55,9 @@ def _every_event(findings: Findings, measure: str, label: str, factor: float = 1
     keys = {"Learners disagree in sign": key(INK, **line), "They agree": key(AGREE, **line)}
     legend(figure, keys)
     figure.supxlabel(label)
-    figure.supylabel("Events, in order" + f" (one in {step} is drawn)" * (step > 1))
+    figure.supylabel(
+        f"Events, in order (one in {step} is drawn)" if step > 1 else "Events, in order"
+    )
     return figure
 
 

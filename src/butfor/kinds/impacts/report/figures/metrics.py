@@ -37,7 +37,7 @@ def metrics_and_ate_error(findings: Findings) -> Figure:
 def _against_error(findings: Findings, metrics: list[str], error: str, label: str) -> Figure:
     """A row of panels per world and a column per metric, for the paper's estimator."""
     titles, fits = comparisons(findings), drawn_fits(findings, "paper")
-    correlations = where(findings.simulation.correlations, estimator="paper")
+    correlations = where(findings.selection.correlations, estimator="paper")
     figure = new_figure(1.1 + 1.65 * len(titles))
     grid = figure.subplots(len(titles), len(metrics), squeeze=False)
     for row, (world, title) in zip(grid, titles.items(), strict=True):

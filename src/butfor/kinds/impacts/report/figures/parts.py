@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator, NullLocator
 
+from butfor.kinds.impacts.estimate import RATIO
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import (
     BAND,
@@ -24,7 +26,7 @@ from butfor.kinds.impacts.report.figures.axes import (
     two_lines,
 )
 from butfor.kinds.impacts.report.labels import comparisons, noun
-from butfor.kinds.impacts.report.selections import RATIO, where
+from butfor.kinds.impacts.report.selections import where
 from butfor.report.drawing import NARROW, key, legend, notice, panels
 from butfor.report.maps import aspect_of, frame_map
 from butfor.report.names import INK, PALE
@@ -69,15 +71,20 @@ def effect_map(findings: Findings) -> Figure:
     titles = comparisons(findings)
     worlds = [world for world in titles if findings.verdicts.of(world) != "unsupported"]
     headings = [f"Observed {noun(findings)}", *(two_lines(titles[world]) for world in worlds)]
-    figure, grid = panels(headings, height=2.3, columns=2, width=NARROW)
+    figure, grid = panels(headings, height=2.5, columns=2, width=NARROW)
     cells = where(findings.cells, world=next(iter(titles)))
     events = cells["events"].where(cells["events"] > 0)
     scale = LogNorm(min(events.min(), events.max() / 2), events.max())
-    _cells(grid[0], cells, events, scale, "viridis_r", readable)
+    _cells(grid[0], cells, events, scale, "viridis_r", readable).set_label(
+        f"{noun(findings)} in a cell".capitalize()
+    )
+    drawn = findings.cells.loc[findings.cells["world"].isin(worlds), "risk_ratio"]
+    reach = np.exp(np.log(drawn).abs().fillna(0).max() or 0.01)
     for axes, world in zip(grid[1:], worlds, strict=True):
         cells = where(findings.cells, world=world)
-        reach = np.exp(np.log(cells["risk_ratio"]).abs().fillna(0).max() or 0.01)
-        _cells(axes, cells, cells["risk_ratio"], LogNorm(1 / reach, reach), "RdBu_r", ratio)
+        _cells(
+            axes, cells, cells["risk_ratio"], LogNorm(1 / reach, reach), "RdBu_r", ratio
+        ).set_label("Risk ratio")
     return figure
 
 
@@ -88,7 +95,7 @@ def _cells(
     scale: Normalize,
     colours: str,
     worded: Callable[[float], str],
-) -> None:
+) -> Colorbar:
     """Squares of the grid. One without a value is grey."""
     square = cells["size"].iloc[0] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     corners = cells[["longitude", "latitude"]].to_numpy()[:, None] + square
@@ -109,3 +116,4 @@ def _cells(
     bar.set_ticks(FixedLocator(list(ticks)))
     bar.set_ticklabels(list(map(worded, ticks)))
     bar.ax.xaxis.set_minor_locator(NullLocator())
+    return bar

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import (
     BAND,
@@ -20,10 +21,10 @@ from butfor.kinds.impacts.report.figures.axes import (
 )
 from butfor.kinds.impacts.report.labels import comparisons, model_label
 from butfor.kinds.impacts.report.selections import (
-    RATIO,
     SAMPLING,
     main_estimates,
     where,
+    with_no_learner,
 )
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice
 from butfor.report.names import GREY, INK, colour_of
@@ -65,7 +66,8 @@ def headline(findings: Findings) -> Figure:
 
 def learners(findings: Findings) -> Figure:
     """Each learner by our estimator and by the paper's, over the headline's interval."""
-    names, estimates = findings.settings.learners, main_estimates(findings, outside=False)
+    names = [*findings.settings.learners, NO_LEARNER]
+    estimates = with_no_learner(findings, main_estimates(findings, outside=False))
     figure, grid = world_panels(findings, height=0.8 + 1.6 * ROW * len(names))
     styles = {"targeted": (-0.16, 1.8, {}), "paper": (0.16, 0.8, HOLLOW)}
     headlines = findings.headline
@@ -77,7 +79,8 @@ def learners(findings: Findings) -> Figure:
         axes.axvspan(*band, color=BAND, zorder=0)
         for row in drawn.itertuples():
             shift, width, style = styles[row.estimator]
-            y, colour = [names.index(row.learner) + shift], colour_of(row.learner)
+            y = [names.index(row.learner) + shift]
+            colour = GREY if row.learner == NO_LEARNER else colour_of(row.learner)
             ends = [row.risk_ratio_lower], [row.risk_ratio_upper]
             ranges(axes, y, *ends, colour=colour, width=width)
             dots(axes, y, [row.risk_ratio], colour=colour, **style)

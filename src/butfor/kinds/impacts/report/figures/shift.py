@@ -9,11 +9,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from butfor.kinds.impacts.audit.overlap import COMPONENTS
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import few_ticks, label_rows, world_panels
 from butfor.kinds.impacts.report.labels import world_titles
 from butfor.kinds.impacts.report.selections import where
-from butfor.kinds.impacts.shift import COMPONENTS
 from butfor.report.drawing import key, legend, new_figure, notice
 from butfor.report.names import GREY, INK
 from butfor.report.numbers import percent
@@ -31,7 +31,7 @@ MOST_LOADINGS = 12
 
 def propensity(findings: Findings) -> Figure:
     figure, grid = world_panels(findings, height=2.1)
-    histograms = findings.diagnostics.score_histograms
+    histograms = findings.overlap.score_histograms
     for world, axes in grid.items():
         for model, bins in where(histograms, world=world).groupby("model", sort=False):
             edges = [*bins["lower"], bins["upper"].iloc[-1]]
@@ -48,13 +48,13 @@ def propensity(findings: Findings) -> Figure:
 
 
 def components(findings: Findings) -> Figure:
-    arrows, titles = findings.diagnostics.component_arrows, world_titles(findings)
+    arrows, titles = findings.overlap.component_arrows, world_titles(findings)
     if arrows.empty:
         return notice("Principal components need two numeric predictors, and this study has fewer.")
     shifts = where(arrows, kind="world")
     figure = new_figure(3.3 + 0.06 * len(shifts))
     plane, loadings = figure.subplots(1, 2, width_ratios=[5, 3])
-    _cloud(plane, findings.diagnostics.component_scores)
+    _cloud(plane, findings.overlap.component_scores)
     keys = {}
     for place, (name, x, y) in enumerate(shifts[["name", *COMPONENTS]].to_numpy()):
         symbol = {"marker": "os^Dv<>PXh"[place % 10], "markersize": 6, "mec": "white", "mew": 0.6}

@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from butfor.kinds.impacts.estimators import ESTIMATORS, HEADLINE
+from butfor.kinds.impacts.audit.estimators import ESTIMATORS
+from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import (
     HOLLOW,

@@ -10,12 +10,11 @@ from scipy import optimize, stats
 from scipy.special import expit, logit
 
 from butfor.climate.twins import Twins
-from butfor.kinds.impacts import estimators
-from butfor.kinds.impacts.basis import build_basis
+from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.curves import cubic_pieces, natural_splines
-from butfor.kinds.impacts.estimators import headline
+from butfor.kinds.impacts.headline import over_learners
 from butfor.learning.sample import Sample
+from butfor.response.additive import cubic_pieces, natural_splines
 
 
 def world(rows=2000, *, warming=1.0, level=-2.5, seed=0):
@@ -27,17 +26,17 @@ def world(rows=2000, *, warming=1.0, level=-2.5, seed=0):
     sample = Sample(
         Twins.of(worlds), events, pd.Categorical(np.arange(rows) % 3), np.arange(rows) // 4
     )
-    comparison = Comparison(sample, {"w": warming >= 0}, {"w": np.ones(rows)}, ["t"], 0.95, 0)
+    comparison = Comparison(sample, {"w": warming >= 0}, 0.95, 0)
     noise = rng.normal(0, 0.1, rows)
     shrunk = {name: expit(level + 0.4 * table["t"] + noise) for name, table in worlds.items()}
     ratio = expit(level + 0.8 * (t + warming)).mean() / expit(level + 0.8 * t).mean()
     return comparison, pd.DataFrame(shrunk), ratio
 
 
-def estimates(comparison, predictions):
-    return estimators.estimate(comparison, predictions, comparison.sample.events).set_index(
-        "estimator"
-    )
+def estimates(comparison, predictions, events=None, resamples=0):
+    paper = PaperEstimators(comparison, {"w": np.ones(len(predictions))}, resamples)
+    both = comparison.targeted(predictions, events), paper.estimates(predictions, events)
+    return pd.concat(both).set_index("estimator")
 
 
 def width(estimate):
@@ -47,10 +46,9 @@ def width(estimate):
 def test_it_agrees_with_a_plain_implementation_of_the_formula():
     comparison, p, _ = world()
     sample, y = comparison.sample, comparison.sample.events.astype(float)
-    basis = build_basis(sample, ["t"])
-    observed, (columns, values) = np.hstack(basis.observed.parts), basis.shifts["w"]
-    shifted = observed.copy()
-    shifted[:, columns] += values.times(np.eye(len(columns)))
+    x, change = comparison.model.design.x, comparison.model.changes["w"]
+    observed = x.times(np.eye(x.width))
+    shifted = observed + change.times(np.eye(x.width))
     b0, b1 = np.c_[observed, logit(p["observed"])], np.c_[shifted, logit(p["w"])]
     penalty = np.diag([0, 0.01, 0.01, 0.01] + [1] * (b0.shape[1] - 4))
 
@@ -99,9 +97,9 @@ def test_a_curved_effect_that_the_learner_missed_is_not_credited_to_temperature(
     sample = Sample(
         Twins.of(worlds), events, pd.Categorical(np.arange(20_000) % 3), np.arange(20_000)
     )
-    comparison = Comparison(sample, {"w": True}, {"w": np.ones(20_000)}, ["t"], 0.95, 0)
+    comparison = Comparison(sample, {"w": True}, 0.95, 0)
     blind = pd.DataFrame(events.mean(), index=range(20_000), columns=list(worlds))
-    found = estimators.targeted(comparison, blind, events).iloc[0]
+    found = comparison.targeted(blind).iloc[0]
     assert 0.9 < found["risk_ratio_lower"] < 1 < found["risk_ratio_upper"] < 1.1
 
 
@@ -109,7 +107,7 @@ def test_zero_warming_gives_exactly_one():
     comparison, predictions, _ = world(warming=0)
     found = estimates(comparison, predictions)
     assert found.loc["model", "risk_ratio"] == 1
-    combined = headline(found.reset_index(), comparison.is_warmer).iloc[0]
+    combined = comparison.with_effects(over_learners(found.loc[["targeted"]])).iloc[0]
     assert set(combined[["risk_ratio_lower", "risk_ratio", "risk_ratio_upper"]]) == {1}
     assert set(combined[["ate_lower", "ate", "ate_upper", "far"]]) == {0}
 
@@ -121,7 +119,7 @@ def test_copies_of_rows_in_one_cluster_add_no_precision():
 
     def width_with(clusters):
         copies = Sample(Twins.of(tables), sample.events[rows], sample.blocks[rows], clusters)
-        copied = replace(comparison, sample=copies, weights={"w": np.ones(len(rows))})
+        copied = replace(comparison, sample=copies)
         return width(estimates(copied, predictions.iloc[rows]).loc["targeted"])
 
     original = width(estimates(comparison, predictions).loc["targeted"])
@@ -139,9 +137,9 @@ def test_intervals_cover_when_a_few_huge_clusters_dominate():
         risk = pd.DataFrame({name: expit(-2 + 0.6 * x["t"]) for name, x in worlds.items()})
         events = rng.random(2000) < expit(logit(risk["observed"].to_numpy()) + 0.7 * effect)
         sample = Sample(Twins.of(worlds), events, pd.Categorical(clusters % 3), clusters)
-        comparison = Comparison(sample, {"w": True}, {"w": np.ones(2000)}, ["t"], 0.95, 0)
+        comparison = Comparison(sample, {"w": True}, 0.95, 0)
         true = expit(logit(risk).add(0.7 * effect, axis=0)).mean()
-        found = estimates(comparison, risk).loc["targeted"]
+        found = comparison.targeted(risk).iloc[0]
         covered.append(
             found["risk_ratio_lower"] <= true["w"] / true["observed"] <= found["risk_ratio_upper"]
         )
@@ -150,7 +148,7 @@ def test_intervals_cover_when_a_few_huge_clusters_dominate():
 
 def test_the_width_follows_the_confidence_level():
     comparison, predictions, _ = world()
-    at_95, at_50 = (estimates(replace(comparison, confidence=c), predictions) for c in (0.95, 0.5))
+    at_95, at_50 = (estimates(replace(comparison, confidence=c), predictions, None, 1000) for c in (0.95, 0.5))
     for name, factor in [("targeted", 2.65 / 1.05), ("paper", 1.96 / 0.674)]:
         assert width(at_95.loc[name]) / width(at_50.loc[name]) == pytest.approx(factor, rel=0.15)
 
@@ -160,7 +158,7 @@ def test_the_width_follows_the_confidence_level():
 def test_intervals_stay_ordered_and_non_negative_with_a_handful_of_events(count, warming, seed):
     comparison, predictions, _ = world(200, warming=warming, seed=seed)
     events = np.isin(np.arange(200), np.random.default_rng(seed).choice(200, count))
-    found = estimators.estimate(comparison, predictions, events).query("estimator != 'model'")
+    found = estimates(comparison, predictions, events, 200).drop("model")
     assert (found["risk_ratio_lower"] >= 0).all()
     assert found["risk_ratio"].between(found["risk_ratio_lower"], found["risk_ratio_upper"]).all()
     assert found["ate"].between(found["ate_lower"], found["ate_upper"]).all()
@@ -169,19 +167,17 @@ def test_intervals_stay_ordered_and_non_negative_with_a_handful_of_events(count,
 def test_the_headline_is_the_geometric_mean_within_the_envelope():
     learners = pd.DataFrame(
         {
-            "scenario": "past",
+            "scenario": "w",
             "estimator": "targeted",
             "observed_risk": 0.08,
-            "counterfactual_risk": [0.04, 0.01],
+            "risk_ratio": [2, 8],
             "risk_ratio_lower": [1.5, 4],
             "risk_ratio_upper": [3, 10],
-            "ate_lower": [0.02, 0.05],
-            "ate_upper": [0.05, 0.075],
         }
     )
-    found = headline(learners, {"past": False}).iloc[0]
+    found = world(warming=-1)[0].with_effects(over_learners(learners)).iloc[0]
     columns = ["risk_ratio", "risk_ratio_lower", "risk_ratio_upper", "far", "ate", "ate_upper"]
-    assert list(found[columns]) == pytest.approx([4, 1.5, 10, 0.75, 0.06, 0.075])
+    assert list(found[columns]) == pytest.approx([4, 1.5, 10, 0.75, 0.06, 0.072])
 
 
 def splines_at(x, knots):

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from butfor.kinds.impacts.totals import SOURCES, total_intervals
+from butfor.kinds.impacts.estimate import RATIO
+from butfor.kinds.impacts.headline import SOURCES, headline
 
 SHARES = {"central": 0.5, "vapour": 0, "relative": 1}
 SIZES = {"central": 1, "low": 0.6, "high": 1.6}
@@ -16,7 +17,7 @@ def effect(share, size):
     return size * (0.16 - 0.1 * share)
 
 
-def totals(shares=SHARES, sizes=SIZES, *, error=0.02, envelope=1.0, confidence=0.95):
+def totals(shares=SHARES, sizes=SIZES, *, error=0.02, envelope=1.0, confidence=0.95, also=()):
     """A world whose log RR is `effect`, with a standard error that grows with the warming."""
     grid = pd.DataFrame(
         [(h, w, effect(s, k), k) for h, s in shares.items() for w, k in sizes.items()],
@@ -24,16 +25,16 @@ def totals(shares=SHARES, sizes=SIZES, *, error=0.02, envelope=1.0, confidence=0
     ).assign(world="w")
     grid.index = pd.Index(["w", *(f"w/{n}" for n in range(1, len(grid)))], name="scenario")
 
-    def within(margin):
-        ends = {"": grid["log"], "_lower": grid["log"] - margin, "_upper": grid["log"] + margin}
-        columns = {f"risk_ratio{end}": np.exp(value) for end, value in ends.items()}
-        columns |= {f"ate{end}": value / 10 for end, value in ends.items()}
-        return (
-            pd.DataFrame(columns).assign(observed_risk=0.1, counterfactual_risk=0.1).reset_index()
-        )
+    def learners(logs):
+        margin = norm.ppf((1 + confidence) / 2) * error * grid["mean_warming"]
+        return pd.concat(
+            np.exp(pd.concat([logs, logs - k * margin, logs + k * margin], axis=1, keys=RATIO))
+            .assign(observed_risk=0.1)
+            .reset_index()
+            for k in (1, envelope)
+        ).reset_index(drop=True)
 
-    margin = norm.ppf((1 + confidence) / 2) * error * grid["mean_warming"]
-    return total_intervals(within(envelope * margin), within(margin), grid, confidence).iloc[0]
+    return headline([learners(k * grid["log"]) for k in (1, *also)], grid, confidence).iloc[0]
 
 
 def log_limits(found, prefix=""):
@@ -49,9 +50,7 @@ def test_it_agrees_with_drawing_every_source_at_random(confidence):
     wanted = np.quantile(drawn, [(1 - confidence) / 2, (1 + confidence) / 2])
     found = totals(confidence=confidence)
     assert log_limits(found) == pytest.approx(wanted, abs=0.001)
-    assert [found["ate_lower"], found["ate_upper"]] == pytest.approx(wanted / 10, abs=0.0001)
     assert found["risk_ratio"] == pytest.approx(np.exp(0.11))
-    assert found["far_upper"] == pytest.approx(1 - 1 / found["risk_ratio_upper"])
 
 
 def test_with_nothing_else_in_doubt_it_is_the_sampling_interval():
@@ -63,9 +62,19 @@ def test_with_nothing_else_in_doubt_it_is_the_sampling_interval():
 
 def test_the_shares_by_hand():
     found = totals(sizes={"central": 1}, envelope=1.5)
-    variances = np.array([0.02**2, 0.03**2 - 0.02**2, 0, 0.1**2 / 12])
+    variances = np.array([0.025**2, 0.03**2 - 0.025**2, 0, 0.1**2 / 12, 0])
     shares = [found[f"{source}_share"] for source in SOURCES]
     assert shares == pytest.approx(variances / variances.sum(), abs=0.001)
+
+
+def test_a_second_specification_moves_the_limits_and_nothing_else():
+    certain = {"none": 0}, {"central": 1}
+    found = totals(*certain, also=[0.25])
+    assert log_limits(found) == pytest.approx([0.04 - Z * 0.02, 0.16 + Z * 0.02])
+    assert log_limits(found, "sampling_") == pytest.approx(log_limits(totals(*certain)))
+    assert found["risk_ratio"] == pytest.approx(np.exp(0.16))
+    assert found["sampling_share"] == pytest.approx((2 * Z * 0.02 / (0.12 + 2 * Z * 0.02)) ** 2)
+    assert found["sampling_share"] + found["surrounding_days_share"] == pytest.approx(1)
 
 
 def test_a_range_that_reaches_zero_reaches_no_effect():

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from butfor.kinds.impacts.attribution import Attribution
-from butfor.kinds.impacts.multiplicity import row_ranges
-from butfor.kinds.impacts.population import Population
+from butfor.climate.worlds import Worlds
+from butfor.kinds.impacts.audit.attribution import Attribution
+from butfor.kinds.impacts.audit.multiplicity import row_ranges
+from butfor.kinds.impacts.headline import over_learners
+from butfor.kinds.impacts.specifications import Specifications, by_specification
 from butfor.kinds.impacts.training import Candidates
-from butfor.study.settings import Settings
+from butfor.learning.blocks import Folds
 
 # A candidate predicts about as well as the best if its held-out log loss is within this factor.
 ABOUT_AS_GOOD = 1.05
@@ -21,7 +23,8 @@ CURVE_ESTIMATORS = ["targeted", "paper", "model", "ppi"]
 @dataclass(frozen=True)
 class Claims:
     claims: pd.DataFrame
-    """Per world, the smallest and largest ratio of any good candidate by any estimator."""
+    """Per world, the smallest and largest ratio of any good candidate or tuned learner, by any
+    estimator, with the surrounding days or without. A tuned learner has no `candidate`."""
     row_claims: pd.DataFrame
     """Per world and row, the smallest and largest of the row's own ratios by good candidates."""
     specifications: pd.DataFrame
@@ -32,28 +35,34 @@ class Claims:
     """Per world, the range of the headline and of its interval over the physical assumptions."""
 
 
-def possible_claims(
-    cases: pd.DataFrame,
-    scenarios: pd.DataFrame,
+def find_possible_claims(
+    specifications: Specifications,
+    targeted: pd.DataFrame,
+    worlds: Worlds,
+    folds: Folds,
     tried: Candidates,
     attribution: Attribution,
-    settings: Settings,
 ) -> Claims:
-    is_warmer = scenarios.loc[list(settings.study.worlds), "is_warmer"].to_dict()
-    good = good_candidates(tried.candidates)
-    assumptions = scenarios[["world", "humidity", "warming"]]
+    comparison, good = specifications.main.comparison, good_candidates(tried.candidates)
+    assumptions = worlds.scenarios[["world", "humidity", "warming"]]
     ratios = tried.candidate_ratios.merge(good).join(assumptions, on="scenario")
-    specifications = ratios[ratios["estimator"].isin(CURVE_ESTIMATORS)].reset_index(drop=True)
-    population = Population.of(cases["event"].to_numpy(), settings.study.population_rate)
-    risks = population.risks(tried.candidate_predictions)
+    curve = ratios[ratios["estimator"].isin(CURVE_ESTIMATORS)].reset_index(drop=True)
+    each = by_specification(targeted)
+    without = [own.assign(estimator="targeted, without the surrounding days") for own in each[1:]]
+    on_offer = pd.concat([ratios, attribution.estimates.query("not outside"), *without])
+    on_offer = on_offer[on_offer["scenario"].isin(comparison.worlds)].reset_index(drop=True)
+    risks = comparison.population().risks(tried.candidate_predictions)
+    by_row = _row_claims(risks, good, comparison.worlds, folds.cases)
+    spanned = pd.concat(each[: len(specifications.spanned)])
+    limits = over_learners(spanned).assign(risk_ratio=attribution.headline["risk_ratio"])
     return Claims(
-        claims=_extremes(ratios[ratios["scenario"] == ratios["world"]]).assign(
+        claims=_extremes(on_offer).assign(
             good_candidates=len(good), candidates=len(tried.candidates)
         ),
-        row_claims=_row_claims(risks, good, is_warmer, cases).assign(good_candidates=len(good)),
-        specifications=specifications,
-        spread=_spread(specifications, attribution.estimates),
-        physical_range=_physical_range(attribution.headline.join(assumptions, on="scenario")),
+        row_claims=by_row.assign(good_candidates=len(good)),
+        specifications=curve,
+        spread=_spread(curve, each[0]),
+        physical_range=_physical_range(limits.join(assumptions, on="scenario")),
     )
 
 
@@ -89,14 +98,16 @@ def spread_by_source(specifications: pd.DataFrame) -> dict[str, float]:
 
 def _extremes(ratios: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    for world, of_world in ratios.groupby("world", sort=False):
+    for world, of_world in ratios.groupby("scenario", sort=False):
         row = {"world": world}
         for end, at in [("smallest", "idxmin"), ("largest", "idxmax")]:
             model = of_world.loc[of_world["risk_ratio"].agg(at)]
             row[end] = model["risk_ratio"]
             row |= {f"{end}_{key}": model[key] for key in ("learner", "candidate", "estimator")}
         rows.append(row)
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).astype(
+        {f"{end}_candidate": "Int64" for end in ("smallest", "largest")}
+    )
 
 
 def _row_claims(
@@ -114,10 +125,9 @@ def _row_claims(
     return rows[["id", "event", "world", "smallest", "largest"]]
 
 
-def _spread(specifications: pd.DataFrame, estimates: pd.DataFrame) -> pd.DataFrame:
+def _spread(specifications: pd.DataFrame, targeted: pd.DataFrame) -> pd.DataFrame:
     """Sampling stands beside the choices as the mean standard error of the targeted log RR."""
-    targeted = estimates.query("estimator == 'targeted' and not outside").set_index("scenario")
-    sampling = targeted["log_standard_error"].groupby("scenario").mean()
+    sampling = targeted.groupby("scenario")["log_standard_error"].mean()
     rows = [
         (world, source, deviation)
         for world, of_world in specifications.groupby("world", sort=False)

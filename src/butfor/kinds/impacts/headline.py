@@ -1,4 +1,7 @@
-"""One interval for each world, over sampling, learners, the size of the warming and humidity.
+"""One interval for each world, from every learner's estimate in every scenario.
+
+It takes in, in turn: the learners, by their envelope; the size of the warming and the humidity, by
+mixing over them; and the surrounding days, by spanning the specifications that the data leave open.
 
 The scenarios are a grid of humidity by warming, with an estimate and its sampling limits at each
 node. Between the nodes these are interpolated. The share by which vapour follows saturation is
@@ -6,7 +9,6 @@ uniform from 0 to 1, and the logarithm of the warming is split-normal over its 5
 """
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -16,76 +18,73 @@ from scipy.special import ndtr, ndtri
 from butfor.arrays import Floats
 from butfor.climate.warming import RANGE_SCORE
 from butfor.climate.worlds import HUMIDITIES
-from butfor.kinds.impacts import estimators
-from butfor.kinds.impacts.estimate import with_attributable_fraction
+from butfor.kinds.impacts.estimate import RATIO
 
-SOURCES = ("sampling", "learners", "warming", "humidity")
-_ENDS = ("", "_lower", "_upper")
+SOURCES = ("sampling", "learners", "warming", "humidity", "surrounding_days")
+SHARES = [f"{source}_share" for source in SOURCES]
 # Equally likely values of each assumption, so that nothing here is random.
-_SHARES = (np.arange(50) + 0.5) / 50
+_HUMIDITIES = (np.arange(50) + 0.5) / 50
 _SCORES = ndtri((np.arange(400) + 0.5) / 400)
 
 
-def total_intervals(
-    headline: pd.DataFrame,
-    estimates: pd.DataFrame,
-    scenarios: pd.DataFrame,
-    confidence: float,
-    ceiling: float = 1.0,
-) -> pd.DataFrame:
-    """A row per world: RR, FAR and ATE, the sampling limits of RR, and each source's share.
+def over_learners(estimates: pd.DataFrame) -> pd.DataFrame:
+    """By scenario, the geometric mean of the learners' ratios, within their envelope.
 
-    `headline` has a row per scenario, and `estimates` the learners' targeted ones behind it.
-    No difference can exceed `ceiling`.
+    The learners share one data set, so pooling them by inverse variance would invent precision.
     """
+    return estimates.groupby("scenario", sort=False, as_index=False).agg(
+        observed_risk=("observed_risk", "mean"),
+        risk_ratio=("risk_ratio", lambda ratios: np.exp(np.log(ratios).mean())),
+        risk_ratio_lower=("risk_ratio_lower", "min"),
+        risk_ratio_upper=("risk_ratio_upper", "max"),
+    )
+
+
+def headline(
+    specifications: Sequence[pd.DataFrame], scenarios: pd.DataFrame, confidence: float
+) -> pd.DataFrame:
+    """By world, the first specification's ratio, within limits that span every one's.
+
+    Each is given as its learners' estimates. The sampling limits are the first one's.
+    """
+    first, *_ = each = [_over_assumptions(own, scenarios, confidence) for own in specifications]
+    lower = np.min([own["risk_ratio_lower"] for own in each], axis=0)
+    upper = np.max([own["risk_ratio_upper"] for own in each], axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        width = np.log(first["risk_ratio_upper"] / first["risk_ratio_lower"])
+        kept = ((width / np.log(upper / lower)) ** 2).fillna(1)
+    first[SHARES] = first[SHARES[:-1]].mul(kept, axis=0).assign(rest=1 - kept).to_numpy()
+    return first.assign(risk_ratio_lower=lower, risk_ratio_upper=upper)
+
+
+def _over_assumptions(
+    estimates: pd.DataFrame, scenarios: pd.DataFrame, confidence: float
+) -> pd.DataFrame:
     with np.errstate(divide="ignore"):
         margins = np.log(estimates["risk_ratio_upper"] / estimates["risk_ratio"])
-    nodes = scenarios.join(headline.set_index("scenario")).assign(
-        one_learner=margins.groupby(estimates["scenario"]).mean()
-    )
-    rows = [
-        {"world": world} | _total(of_world, world, confidence, ceiling)
+    nodes = scenarios.join(over_learners(estimates).set_index("scenario"), how="inner")
+    nodes["one_learner"] = margins.groupby(estimates["scenario"]).mean()
+    return pd.DataFrame(
+        {"world": world} | _mixed(of_world, of_world.loc[world], confidence)
         for world, of_world in nodes.groupby("world", sort=False)
-    ]
-    return with_attributable_fraction(pd.DataFrame(rows))
-
-
-def spanning_total(
-    ways: Sequence[pd.DataFrame], scenarios: pd.DataFrame, confidence: float, ceiling: float
-) -> pd.DataFrame:
-    """By world, the first way's answer within limits that span all. A way is its estimates."""
-    is_warmer = scenarios["is_warmer"].to_dict()
-    first, *others = (estimators.headline(each, is_warmer) for each in ways)
-    headlines = [reduce(estimators.spanning, others, first), *others]
-    totals = (
-        total_intervals(headline, estimates, scenarios, confidence, ceiling)
-        for headline, estimates in zip(headlines, ways, strict=True)
     )
-    return reduce(estimators.spanning, totals)
 
 
-def _total(nodes: pd.DataFrame, world: str, confidence: float, ceiling: float) -> dict[str, float]:
-    main = nodes.loc[world]
+def _mixed(nodes: pd.DataFrame, main: pd.Series, confidence: float) -> dict[str, float]:
     if main["humidity"] != "central":  # it is pinned, or plays no part
         nodes = nodes[nodes["humidity"] == main["humidity"]]
     weights, score = interpolation(nodes), float(ndtri((1 + confidence) / 2))
     with np.errstate(divide="ignore"):
-        ratios = np.log(nodes[[f"risk_ratio{end}" for end in _ENDS]].to_numpy(float))
+        ratios = np.log(nodes[RATIO].to_numpy(float))
     lower, upper = np.exp(mixed_limits(weights, ratios, score))
-    differences = nodes[[f"ate{end}" for end in _ENDS]].to_numpy(float)
-    ate_lower, ate_upper = mixed_limits(weights, differences, score)
     shares = _shares(weights, ratios, nodes["one_learner"].to_numpy(), score)
     # The sampling interval bounds the whole from within: doubt about a world adds no precision.
     return {
-        **main[["observed_risk", "counterfactual_risk", "risk_ratio"]],
+        **main[["observed_risk", "risk_ratio"]],
         "risk_ratio_lower": min(main["risk_ratio_lower"], lower),
         "risk_ratio_upper": max(main["risk_ratio_upper"], upper),
-        "ate": main["ate"],
-        "ate_lower": max(-ceiling, min(main["ate_lower"], ate_lower)),
-        "ate_upper": min(ceiling, max(main["ate_upper"], ate_upper)),
-        "sampling_risk_ratio_lower": main["risk_ratio_lower"],
-        "sampling_risk_ratio_upper": main["risk_ratio_upper"],
-    } | {f"{source}_share": share for source, share in shares.items()}
+        **main[RATIO[1:]].add_prefix("sampling_"),
+    } | dict(zip(SHARES[:-1], shares, strict=True))
 
 
 def interpolation(nodes: pd.DataFrame) -> Floats:
@@ -93,7 +92,8 @@ def interpolation(nodes: pd.DataFrame) -> Floats:
     by_humidity = {name: np.ones(1) for name in nodes["humidity"]}
     if len(by_humidity) > 1:
         by_humidity = {
-            name: (1 - 2 * np.abs(_SHARES - share)).clip(0) for name, share in HUMIDITIES.items()
+            name: (1 - 2 * np.abs(_HUMIDITIES - share)).clip(0)
+            for name, share in HUMIDITIES.items()
         }
     by_warming = _warming_weights(nodes.groupby("warming")["mean_warming"].first().to_dict())
     weights = [
@@ -140,10 +140,10 @@ def _upper_limit(centres: Floats, limits: Floats, score: float) -> float:
     return float(brentq(excess, limits.min() - 1e-9, limits.max() + 1e-9, xtol=1e-14))
 
 
-def _shares(weights: Floats, ratios: Floats, one_learner: Floats, score: float) -> dict[str, float]:
+def _shares(weights: Floats, ratios: Floats, one_learner: Floats, score: float) -> Floats:
     """Of the variance of log RR. Warming and humidity multiply, and split their joint part."""
     if not np.isfinite(ratios).all():
-        return dict.fromkeys(SOURCES, 0.0) | {"sampling": 1.0}
+        return np.array([1.0, 0, 0, 0])
     centre = weights @ ratios[:, 0]
     warming, humidity = centre.mean(axis=0).var(), centre.mean(axis=1).var()
     joint = max(0, centre.var() - warming - humidity) if min(centre.shape) > 1 else 0
@@ -153,4 +153,4 @@ def _shares(weights: Floats, ratios: Floats, one_learner: Floats, score: float) 
         [sampling, max(0, envelope - sampling), warming + joint / 2, humidity + joint / 2]
     )
     with np.errstate(invalid="ignore"):
-        return dict(zip(SOURCES, parts / parts.sum(), strict=True))
+        return np.asarray(parts / parts.sum())

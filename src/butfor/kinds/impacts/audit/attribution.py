@@ -1,0 +1,65 @@
+"""Every learner by every estimator, and how far the learners disagree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from butfor.climate.twins import OBSERVED
+from butfor.kinds.impacts.audit.estimators import PaperEstimators
+from butfor.kinds.impacts.audit.multiplicity import disagreement, ratio_range, row_effects
+from butfor.kinds.impacts.headline import over_learners
+from butfor.kinds.impacts.specifications import Specifications, by_specification
+from butfor.learning.blocks import Folds
+
+
+@dataclass(frozen=True)
+class Attribution:
+    headline: pd.DataFrame
+    """A row per scenario, within sampling limits. A world's main scenario has the world's name."""
+    estimates: pd.DataFrame
+    """A row per learner, scenario and estimator. `outside` marks someone else's predictions."""
+    event_effects: pd.DataFrame
+    """Each event's own ratio by each of our learners."""
+    disagreement: pd.DataFrame
+    """How far those differ for single rows."""
+    aggregate_range: pd.DataFrame
+    """How far our learners differ in aggregate, by world and estimator."""
+
+
+def compare_estimators(
+    specifications: Specifications,
+    targeted: pd.DataFrame,
+    folds: Folds,
+    propensity: pd.DataFrame,
+    full_fit: pd.DataFrame,
+    outside: Mapping[str, pd.DataFrame],
+) -> Attribution:
+    """`full_fit` has the predictions of models that saw every row."""
+    main, recalibrated = specifications.main, by_specification(targeted)[0]
+    comparison, paper = main.comparison, PaperEstimators.of(main.comparison, propensity)
+    tables = [recalibrated]
+    for learner, predictions in main.learners():
+        seen = paper.estimates(full_fit.loc[learner]).query("estimator == 'paper'")
+        both = paper.estimates(predictions), seen.assign(estimator="paper_full_fit")
+        tables += [each.assign(learner=learner) for each in both]
+    ours = pd.concat(tables).assign(outside=False)
+    theirs = [
+        method(predictions).assign(learner=name, outside=True)
+        for name, predictions in outside.items()
+        for method in (comparison.in_main_scenarios().targeted, paper.estimates)
+    ]
+
+    worlds, is_event = comparison.worlds, comparison.sample.events > 0
+    risks = comparison.population().risks(main.predictions[[OBSERVED, *worlds]])
+    effects = row_effects(risks[is_event[risks.index.get_level_values("row")]], worlds)
+    of_events = effects.reset_index().join(folds.cases[["id"]], on="row")
+    of_worlds = ours[ours["scenario"].isin(worlds)].rename(columns={"scenario": "world"})
+    by = ["world", "estimator"]
+    return Attribution(
+        headline=comparison.with_effects(over_learners(recalibrated)),
+        estimates=pd.concat([ours, *theirs], ignore_index=True),
+        event_effects=of_events[["id", "world", "learner", *effects]].reset_index(drop=True),
+        disagreement=disagreement(risks, worlds, is_event),
+        aggregate_range=ratio_range(of_worlds.set_index(by)["risk_ratio"], by).reset_index(),
+    )

@@ -1,0 +1,118 @@
+"""The paper's estimators (section 4.2.2), with their bootstrap over rows.
+
+paper         mean(p1)                             against mean(y)
+ppi           mean(p1) + mean(y - p0)              against mean(y)  (Angelopoulos et al. 2023)
+ppi_weighted  mean(p1) + sum(w (y - p0)) / sum(w)  against mean(y), with w the odds of the scenario
+model         mean(p1)                             against mean(p0)
+"""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from butfor.answers.interval import bootstrap_counts, limits_of
+from butfor.arrays import Floats, Outcomes
+from butfor.climate.twins import OBSERVED
+from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.estimate import (
+    TARGETED,
+    point_estimate,
+    warmer_and_cooler,
+    with_attributable_fraction,
+)
+from butfor.learning.seeds import rng_for
+
+ESTIMATORS = (TARGETED, "paper", "paper_full_fit", "model", "ppi", "ppi_weighted")
+RESAMPLES = 1000
+MOST_BAGS = 2000  # dealing into so many moves a width by 2%, less than the resampling does
+
+
+class Bootstrap:
+    """Resamples of rows, kept as counts so that any number of means is one matrix product.
+
+    A long table is first dealt at random into bags, which are resampled whole. A mean's variance
+    is the same that way, and the cost does not grow with the rows.
+    """
+
+    def __init__(self, rows: int, rng: np.random.Generator, resamples: int = RESAMPLES) -> None:
+        bags = min(rows, MOST_BAGS)
+        self._bag = rng.permutation(rows) % bags if rows > bags else np.arange(rows)
+        self._counts = bootstrap_counts(bags, resamples, rng).astype(float)
+        self._rows = self._counts @ np.bincount(self._bag)
+
+    def means(self, columns: Iterable[tuple[Hashable, Floats]]) -> dict[Hashable, Floats]:
+        """For each column, its mean over all rows, followed by its mean in each resample."""
+        sums = {name: np.bincount(self._bag, column) for name, column in columns}
+        by_bag = np.array(list(sums.values()))
+        resampled = by_bag @ self._counts.T / self._rows
+        return dict(zip(sums, np.c_[by_bag.sum(axis=1) / len(self._bag), resampled], strict=True))
+
+
+@dataclass(frozen=True)
+class PaperEstimators:
+    comparison: Comparison
+    weights: Mapping[str, Floats]
+    """By world, the importance weights that carry observed rows to its main scenario."""
+    resamples: int = RESAMPLES
+
+    @classmethod
+    def of(
+        cls, comparison: Comparison, propensity: pd.DataFrame, resamples: int = RESAMPLES
+    ) -> "PaperEstimators":
+        odds = 1 / propensity["observed"] - 1
+        return cls(comparison, {w: odds.loc[w].to_numpy() for w in comparison.worlds}, resamples)
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        rng = rng_for(self.comparison.seed, "bootstrap")
+        return Bootstrap(len(self.comparison.sample.events), rng, self.resamples)
+
+    def estimates(self, predictions: pd.DataFrame, outcome: Outcomes | None = None) -> pd.DataFrame:
+        """A row per scenario and estimator. `model` has no honest interval without refitting."""
+        y = self.comparison.sample.events if outcome is None else outcome
+        population, ceiling = self.comparison.population(y), self.comparison.sample.family.ceiling
+        p = {name: column.to_numpy() for name, column in population.risks(predictions).items()}
+        residual = y - p[OBSERVED].astype(float)
+        columns: dict[Hashable, Floats] = {("y",): y.astype(float), ("y - p0",): residual, **p}
+        columns |= {("w", s): w for s, w in self.weights.items()}
+        columns |= {("w (y - p0)", s): w * residual for s, w in self.weights.items()}
+        mean = self.bootstrap.means((n, population.weights * each) for n, each in columns.items())
+        rows = []
+        for s in predictions.columns.drop(OBSERVED):
+            risks = {"paper": mean[s], "ppi": mean[s] + mean["y - p0",]}
+            if s in self.weights:
+                risks["ppi_weighted"] = mean[s] + mean["w (y - p0)", s] / mean["w", s]
+            # A correction can overshoot what a risk can be.
+            pairs = {name: (mean["y",], risk.clip(0, ceiling)) for name, risk in risks.items()}
+            rows += [
+                {"scenario": s, "estimator": name} | self._with_limits(*pair, s)
+                for name, pair in ({"model": (mean[OBSERVED][:1], mean[s][:1])} | pairs).items()
+            ]
+        return with_attributable_fraction(pd.DataFrame(rows))
+
+    def ratios(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        """By the targeted estimator too, but without its interval, which takes most of the time."""
+        fitted, rows = self.comparison.recalibrate(predictions), []
+        observed = fitted.population.mean(fitted.means())
+        for s in predictions.columns.drop(OBSERVED):
+            there = fitted.population.mean(fitted.means(fitted.change(s)[1]))
+            found = point_estimate(observed, there, is_warmer=self.comparison.is_warmer[s])
+            rows.append({"scenario": s, "estimator": TARGETED} | found)
+        return pd.concat([pd.DataFrame(rows), self.estimates(predictions)])
+
+    def _with_limits(self, observed: Floats, there: Floats, scenario: str) -> dict[str, float]:
+        """From risks as `Bootstrap.means` gives them: all rows first, then any resamples."""
+        is_warmer = self.comparison.is_warmer[scenario]
+        warmer, cooler = warmer_and_cooler(observed[1:], there[1:], is_warmer=is_warmer)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            draws = np.array([warmer / cooler, warmer - cooler])
+        lower, upper = limits_of(draws, self.comparison.confidence)
+        return point_estimate(observed[0], there[0], is_warmer=is_warmer) | {
+            "risk_ratio_lower": np.maximum(lower[0], 0),
+            "risk_ratio_upper": upper[0],
+            "ate_lower": lower[1],
+            "ate_upper": upper[1],
+        }
