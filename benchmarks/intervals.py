@@ -1,12 +1,10 @@
-"""Coverage of the sampling interval under sixteen truths: python benchmarks/intervals.py [SEED [N]]
+"""Coverage of the sampling interval under known truths: python benchmarks/intervals.py [SEED [N]]
 
-Each truth is a term added to the log odds of 6,000 of Alberta's rows, scaled to 480 events. Every
-replicate decides anew on the surrounding days, and refits the learners of `known`. Records go to
-data/benchmarks/, so the same command resumes.
+Each truth is a term added to the log odds of 6,000 of Alberta's rows, scaled to 480 events. The
+response model answers with no learner; benchmarks/learners.py shows what a learner adds.
 """
 
 import sys
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,16 +12,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts.confounding import scale, strength
-from butfor.kinds.impacts.population import Population
-from butfor.kinds.impacts.targeted import fit_update
 from butfor.kinds.impacts.truths import shared_effect
 from butfor.learning.seeds import rng_for
-from known import ROOT, WORLD, alberta_study, experiment_on, log_headline, log_ratio, resumed
+from known import ROOT, alberta_study, comparison_on, log_headline, log_ratio, truths_on
 
 ROWS, EVENTS, DAYS_OF_A_FIRE = 6000, 480, 5
-# Developed on seeds 0 to 2.
-SEED, REPLICATES = (*map(int, sys.argv[1:]), *(3, 200)[len(sys.argv) - 1 :])
+# Developed on seeds 0 to 3.
+SEED, REPLICATES = (*map(int, sys.argv[1:]), *(4, 200)[len(sys.argv) - 1 :])
 
 OWN = ["threshold", "saturating", "interaction", "yearly_slope", "surrounding_days"]
 ROUGH = ["z_by_wind", "dry_and_windy", "z_by_fuel", "hinge"]
@@ -37,14 +32,15 @@ def setting(of_fires: bool):
     rng, study = rng_for(SEED, "rows"), alberta_study()
     table = pd.read_csv(ROOT / study["table"])
     table = table.dropna(subset=["temperature", "relative_humidity", "fire_start_date"])
+    table = table[table["fire_start_date"].str[:4] == table["year"].astype(str)]
     if of_fires:
         table = _burning(table.sample(ROWS // DAYS_OF_A_FIRE, random_state=rng), rng)
         del study["cluster"]
     else:
         table = table.sample(ROWS, random_state=rng)
-    cases, experiment = experiment_on(table, study)
-    at_rate = replace(experiment.truths.sample, events=np.arange(len(cases)) < EVENTS)
-    return cases, experiment, replace(experiment.truths, sample=at_rate)
+    table = table.sort_values(["year", "fire_number"], ignore_index=True)
+    comparison = comparison_on(table, study | {"id": []})
+    return table, comparison, truths_on(comparison, EVENTS)
 
 
 def _burning(fires: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -94,11 +90,15 @@ def term(truth: str, cases: pd.DataFrame, truths, rng: np.random.Generator) -> n
             return 0.6 * z + shared_effect(periods[period], 0.5 if period == "year" else 1, rng)
         case "trend":
             return 0.6 * z + 0.5 * standard(cases["year"])
-    return 0.6 * z + shared_effect(pd.factorize(cases["id"].str.split("/").str[0])[0], 2, rng)
+    return 0.6 * z + shared_effect(
+        cases.groupby(["year", cases["fire_number"].str.split("/").str[0]]).ngroup().to_numpy(),
+        2,
+        rng,
+    )
 
 
 def run(truth: str, number: int) -> dict[str, float]:
-    cases, experiment, truths = setting(truth == "unnamed_fires")
+    cases, comparison, truths = setting(truth == "unnamed_fires")
     rng = rng_for(SEED, truth, number)
     if truth in HELD_FIXED:
         size, cause = fixed_cause(truth, truths, rng)
@@ -110,41 +110,19 @@ def run(truth: str, number: int) -> dict[str, float]:
             else truths.adding(term(truth, cases, truths, rng))
         )
     events = true.given[:, 0] > rng.random(len(cases))
-    ways = experiment.screened(events)
-    found = log_headline(ways, events) | {"true": log_ratio(true.target), "bound": 0.0}
-    if truth in HELD_FIXED:
-        found["bound"] = true_bound(ways[0].comparison.basis, cause, true.given[:, 0], events)
-    return found
-
-
-def true_bound(basis, cause: np.ndarray, probabilities: np.ndarray, events: np.ndarray) -> float:
-    """C_Y C_D S: the strengths from fits to the true probabilities, and S from the outcomes."""
-    everyone = Population.of(events, None)
-    short = fit_update(basis, probabilities)
-    long = fit_update(basis.with_fixed(pd.DataFrame(cause, columns=["cause"])), probabilities)
-    seen = fit_update(basis, events)
-    known = strength(long, short, WORLD, everyone)._replace(actual_shift=0.0)
-    return known.bound(scale(seen, seen, WORLD, everyone))
+    return {"truth": truth, "true": log_ratio(true.target)} | log_headline(comparison, events)
 
 
 def summary(records: pd.DataFrame) -> pd.DataFrame:
-    true, lower, upper, bound = (records[name] for name in ("true", "lower", "upper", "bound"))
-    return (
-        records.assign(
-            coverage=true.between(lower, upper),
-            with_bound=true.between(lower - bound, upper + bound),
-            bias=records["estimate"] - true,
-            width=upper - lower,
-        )
-        .groupby("truth", sort=False)[
-            ["coverage", "with_bound", "true", "bias", "width", "bound", "used", "undecided"]
-        ]
-        .mean()
+    true, lower, upper = (records[name] for name in ("true", "lower", "upper"))
+    scored = records.assign(
+        coverage=true.between(lower, upper), bias=records["estimate"] - true, width=upper - lower
     )
+    return scored.groupby("truth", sort=False)[["coverage", "true", "bias", "width"]].mean()
 
 
 if __name__ == "__main__":
-    tasks = [(t, n) for n in range(REPLICATES) for t in (*SHARED, *OWN, *ROUGH, *HELD_FIXED)]
     with threadpool_limits(1):
-        records = resumed(ROOT / f"data/benchmarks/intervals-{SEED}.jsonl", tasks, run)
+        truths = (*SHARED, *OWN, *ROUGH, *HELD_FIXED)
+        records = pd.DataFrame(run(truth, n) for truth in truths for n in range(REPLICATES))
     print(f"Seed {SEED}, {REPLICATES} replicates\n{summary(records).round(3).to_string()}")

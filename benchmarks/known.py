@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.nodes import make_folds
 from butfor.kinds.impacts.surroundings import build_predictors
 from butfor.kinds.impacts.training import held_out
+from butfor.kinds.impacts.truths import Truths
 from butfor.learning.registry import learner_named
 from butfor.schema import parse
 from butfor.study.events import DAILY
@@ -35,6 +37,16 @@ def comparison_on(table: pd.DataFrame, study: dict, days: pd.DataFrame | None = 
     found = observe(table, settings.study)
     worlds, _ = build_predictors(table, found, {} if days is None else {DAILY: days}, settings)
     return Comparison.of(worlds, make_folds(found, worlds, settings), settings).in_main_scenarios()
+
+
+def truths_on(comparison: Comparison, events: int | None = None) -> Truths:
+    """The simulation's independent truths, scaled to so many events or else to the table's."""
+    sample = comparison.sample
+    no_learners = pd.DataFrame(columns=list(sample.predictors)).rename_axis("learner")
+    windows = [name for name in sample.predictors.observed if name.endswith("(next 3 days)")]
+    truths = Truths.of(sample, no_learners, windows)
+    flags = np.arange(len(sample.events)) < (events or sample.events.sum())
+    return replace(truths, sample=replace(sample, events=flags))
 
 
 def log_headline(

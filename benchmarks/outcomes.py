@@ -1,4 +1,4 @@
-"""Coverage of counts, amounts, groups and classes: python benchmarks/outcomes.py [SEED [N]]
+"""Coverage of amounts, groups and classes: python benchmarks/outcomes.py [SEED [N]]
 
 Each replicate draws a new table from tests/harm.py and runs the pipeline's own steps on it, with
 two of the five learners, untuned, and a warming that is certain. The headline's interval spans its
@@ -11,50 +11,33 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts import estimators, nodes
-from butfor.kinds.impacts.checks import CHECKS
-from butfor.kinds.impacts.comparison import Comparison, sample_of
-from butfor.kinds.impacts.dependence import effective_events
-from butfor.kinds.impacts.estimate import with_attributable_total
+from alberta import made
+from butfor.kinds.impacts.checks import CHECKS, effective_events
 from butfor.kinds.impacts.partitions import partitions_of
-from butfor.kinds.impacts.subsets import answer_subsets
-from butfor.kinds.impacts.training import held_out
-from butfor.learning.registry import learner_named
 from butfor.schema import parse
-from butfor.study.observations import observe
 from butfor.study.settings import Settings
-from known import LEARNERS, ROOT, resumed
+from known import ROOT, resumed
 
 sys.path.append(str(ROOT / "tests"))
 import harm
 
 # Developed on seed 0.
 SEED, REPLICATES = (*map(int, sys.argv[1:]), *(1, 200)[len(sys.argv) - 1 :])
-TREES = 20
+SMALL = {"effort": "quick", "learners": ["lightgbm", "logistic"], "workers": 1}
 
 
 def analysed(table: pd.DataFrame, study: dict):
     """The cases, the headline, the partitions and their answers."""
-    settings = parse(Settings, {"study": study})
-    found = observe(table, settings.study)
-    worlds = nodes.worlds_of(table, found, {}, settings)
-    folds = nodes.folds_of(found, worlds, settings)
-    sample = sample_of(worlds, folds)
-    weights = {"past": np.ones(len(table))}
-    comparison = Comparison(sample, {"past": False}, weights, sample.warmed_numbers(), 0.95, 0)
-    choices = {
-        name: dict.fromkeys(sample.block_names, learner_named(name).default(TREES))
-        for name in LEARNERS
-    }
-    predictions = pd.concat(held_out(sample, sample.events, choices, seed=0), names=["learner"])
-    estimates = estimators.estimate_each(comparison, predictions, estimators.targeted)
-    headline = estimators.headline(estimates, comparison.is_warmer)
-    headline = with_attributable_total(headline, sample.events.sum(), is_warmer=False).iloc[0]
-    partitions = partitions_of(folds.cases, worlds, settings.study)
-    subsets = answer_subsets([(comparison, predictions)], partitions, worlds.scenarios)
-    assert worlds.temperature[OBSERVED].tolist() == table["temperature"].tolist()  # in order
-    return folds.cases, headline, partitions, subsets
+    settings = parse(Settings, {"study": study} | SMALL)
+    folds, worlds, answer, subsets = made(
+        settings, "folds", "worlds", "answer", "subsets", table=table
+    )
+    return (
+        folds.cases,
+        answer.totals.iloc[0],
+        partitions_of(folds.cases, worlds, settings.study),
+        subsets,
+    )
 
 
 def holds(answer: pd.Series, measure: str, true: float) -> bool:

@@ -155,9 +155,8 @@ if __name__ == "__main__":
             for number in range(REPLICATES):
                 outcome = rng_for(SEED, truth, number).random(len(FIRES)) < risks[0]
                 records += [known | row for row in answer(outcome)]
-        print(
-            f"Seed {SEED}, {REPLICATES} replicates\n{summary(pd.DataFrame(records)).round(3).to_string()}"
-        )
+        print(f"Seed {SEED}, {REPLICATES} replicates")
+        print(summary(pd.DataFrame(records)).round(3).to_string())
         for truth, (column, ratio) in GIVEN.items():
             given = pd.DataFrame(answer(FIRES[column].to_numpy(bool))).set_index("study")
             print(f"\nThe given outcomes of `{truth}`, whose ratio is {ratio}")

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
-from alberta import alberta, trained
+from alberta import alberta, made
 from butfor.kinds.impacts.simulation import Experiment, Replicate, draw_outcomes, run_replicate
 from butfor.learning.parallel import Compute
 
@@ -36,7 +36,7 @@ def run_script(name: str, experiment: Experiment, replicates: list[Replicate]):
         for world, table in sample.predictors.items()
     }
     outcomes = [draw_outcomes(experiment, each)[1].astype(int) for each in replicates]
-    given = name, worlds, np.asarray(sample.blocks), experiment.comparison.weights
+    given = name, worlds, np.asarray(sample.blocks), experiment.audit.args[0].weights
     tasks = [(learner, n) for learner in experiment.choices for n in range(len(outcomes))]
     seconds, fits = timed(_fit, (*given, experiment.choices, outcomes, {}), tasks, name.title())
     return seconds, pd.DataFrame(fits).groupby("learner", sort=False)[
@@ -68,4 +68,5 @@ def compare(experiment: Experiment) -> None:
 
 
 if __name__ == "__main__":
-    compare(trained(alberta(workers=COMPUTE.workers, study={"surrounding_days": False})))
+    settings = alberta(workers=COMPUTE.workers, study={"surrounding_days": False})
+    compare(*made(settings, "experiment"))

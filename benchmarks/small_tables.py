@@ -3,8 +3,8 @@
     python benchmarks/small_tables.py
 
 One is a balanced sample of 800 rows from a population with 2% events. The other has fires of many
-days that share an effect, with and without their `cluster`. The targeted step does all the fitting,
-so no other learner's interval widens the answer.
+days that share an effect, with and without their `cluster`. The response model does all the
+fitting, so no other learner's interval widens the answer.
 """
 
 import numpy as np
@@ -13,7 +13,6 @@ from scipy.special import expit
 
 from butfor.climate.humidity import vapour_pressure_deficit
 from butfor.climate.twins import Twins
-from butfor.kinds.impacts import estimators
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.learning.blocks import periods_of
 from butfor.learning.crossfit import Sample
@@ -51,9 +50,9 @@ def measure(table, events, warming, true, rate=None, clusters=None):
     sample = Sample(
         Twins.of(worlds), events, blocks, periods["day"] if clusters is None else clusters, periods
     )
-    comparison = Comparison(sample, {"world": True}, {}, ["t", "vpd"], 0.95, 0, rate)
+    comparison = Comparison(sample, {"world": True}, 0.95, 0, rate)
     blind = pd.DataFrame(events.mean(), table.index, list(worlds))
-    found = estimators.targeted(comparison, blind, events).iloc[0]
+    found = comparison.targeted(blind).iloc[0]
     lower, upper = found[["risk_ratio_lower", "risk_ratio_upper"]]
     return {"covers": lower < true < upper, "width": np.log(upper / lower)}
 

@@ -148,7 +148,9 @@ def test_intervals_cover_when_a_few_huge_clusters_dominate():
 
 def test_the_width_follows_the_confidence_level():
     comparison, predictions, _ = world()
-    at_95, at_50 = (estimates(replace(comparison, confidence=c), predictions, None, 1000) for c in (0.95, 0.5))
+    at_95, at_50 = (
+        estimates(replace(comparison, confidence=c), predictions, None, 1000) for c in (0.95, 0.5)
+    )
     for name, factor in [("targeted", 2.65 / 1.05), ("paper", 1.96 / 0.674)]:
         assert width(at_95.loc[name]) / width(at_50.loc[name]) == pytest.approx(factor, rel=0.15)
 

@@ -49,16 +49,10 @@ def test_the_step_is_a_ridge_poisson_regression():
     assert fitted.sum() == pytest.approx(y.sum(), rel=1e-5)
 
 
-def test_heat_cold_and_net_deaths_are_found_and_add_up():
-    net, subsets, (model, _) = answer(CITY, harm.city_study(), "subsets", "final_models")
-    caused = harm.expected_deaths(CITY) - harm.expected_deaths(CITY, harm.COOLING)
-    is_hot = CITY["temperature"] > CITY["temperature"].quantile(0.75)
-    heat, cold = (row for _, row in subsets.levels.iterrows())
-    for found, rows in [(net, slice(None)), (heat, is_hot), (cold, ~is_hot)]:
-        assert found["attributable_lower"] < caused[rows].sum() < found["attributable_upper"]
-    assert heat["attributable"] > 0 > cold["attributable"]
-    parts = heat["attributable"] + cold["attributable"]
-    assert parts == pytest.approx(net["attributable"], abs=0.02 * heat["attributable"])
+def test_a_final_model_of_counts_follows_the_exposure():
+    ((model,),) = made(
+        "impacts", CITY, settings_of(harm.city_study(), learners=["logistic"]), "final_models"
+    )
     assert model.predict(CITY).sum() == pytest.approx(CITY["deaths"].sum(), rel=0.01)
     assert_allclose(model.predict(CITY.assign(people=2 * CITY["people"])), 2 * model.predict(CITY))
 
@@ -78,7 +72,7 @@ def test_lags_come_from_each_places_own_days_before_any_filter():
         frac=1, random_state=0
     )
     summer = {"column": "month", "equals": [6, 7, 8]}
-    study = harm.city_study(id=["city", "date"], daily={"by": "city"}, where=summer)
+    study = harm.city_study(id=["city", "date"], daily={"by": "city"}, where=summer, lags=21)
     found, worlds = made("impacts", table, settings_of(study), "observations", "worlds")
     row = found.cases.index[found.cases["id"] == "b-2007-06-01"].item()
     week = other.set_index("date").loc["2007-05-18":"2007-05-24", "temperature"].mean()
@@ -111,12 +105,12 @@ def test_a_few_huge_fires_are_not_supported():
         (CITY.assign(deaths=4), {}, "is 4 in every"),
         (CITY.assign(people=-1), {}, "no exposure can be"),
         (CITY.assign(smog=CITY["deaths"] / CITY["people"]), {}, "Leakage"),
-        (CITY[::7], {}, "lags: 0"),
+        (CITY[::7], {"lags": 7}, "lags: 0"),
         (CITY, {"event": "deaths", "outcome": None}, "outcome: {column: deaths, kind: count}"),
         (CITY, {"event": "deaths"}, "either an `event`"),
         (CITY, {"population_rate": 0.1}, "goes with an `event`"),
         (CITY, {"by": "deaths"}, "the outcome itself"),
-        (CITY, {"predictors": ["smog"]}, "among the `predictors`"),
+        (CITY, {"predictors": ["smog"], "lags": 7}, "among the `predictors`"),
     ],
 )
 def test_refusals(table, changes, message):

@@ -188,12 +188,3 @@ def test_each_year_has_a_bounded_ratio_of_its_own():
     now, then = (generated.true_risk(table, k).groupby(years).sum() for k in (0, harm.COOLING))
     assert (now / then).between(levels["risk_ratio_lower"], levels["risk_ratio_upper"]).all()
     assert levels["risk_ratio_upper"].max() < 2
-
-
-@pytest.mark.parametrize(("given", "parts"), [({}, []), ({"heat_above": 20}, ["heat", "cold"])])
-def test_a_summers_milder_days_are_not_taken_for_cold_ones(given, parts):
-    table, study = harm.city(), harm.city_study()
-    study["outcome"] |= given
-    summers = table[table["date"].dt.month.isin([6, 7, 8])]
-    (subsets,) = made("impacts", summers, settings_of(study, learners=["logistic"]), "subsets")
-    assert list(subsets.levels["level"]) == parts

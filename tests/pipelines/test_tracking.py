@@ -67,6 +67,11 @@ def test_replicates_are_steps_and_a_table(finished):
     )
     assert {step.step: step.value for step in steps} == dict(enumerate(records["log_error"]))
     assert [item.path for item in client.list_artifacts(run.info.run_id)] == ["replicates.json"]
+    headlines = finished.mlflow_runs(where="params.learner = 'headline'")
+    logged = [client.get_metric_history(r.info.run_id, "covered.past.targeted") for r in headlines]
+    assert sum(map(len, logged)) == len(
+        finished.load("simulation").records.groupby(["truth", "replicate"])
+    )
 
 
 @pytest.mark.parametrize("learner", ["lightgbm", "logistic"])
@@ -82,7 +87,7 @@ def test_a_moved_workspace_keeps_its_runs_artifacts_and_models(copied, tmp_path)
     tracking_uri(copied.root)
     moved = Workspace(shutil.move(copied.root, tmp_path / "moved, 100% 'é'"))
     runs = moved.mlflow_runs()
-    assert len(runs) == 25
+    assert len(runs) == 33
     assert all(run.info.artifact_uri.startswith(moved.root.as_uri()) for run in runs)
     assert len(load_model(moved, "lightgbm").predict(generated.fires(5))) == 5
     moved.run("diagnose")

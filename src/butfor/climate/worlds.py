@@ -12,7 +12,7 @@ from butfor.climate.predictors import derive_predictors
 from butfor.climate.rounding import unround
 from butfor.climate.supplied import supplied_columns
 from butfor.climate.twins import OBSERVED, Twins, changed_columns
-from butfor.climate.warming import row_warmings, stretch_of
+from butfor.climate.warming import is_warmer, row_warmings, stretch_of
 from butfor.climate.weather import warm
 from butfor.errors import ButforError
 from butfor.messages import about
@@ -93,9 +93,7 @@ def build_worlds(
         with about(f"World {name}"):
             scenarios = list(_scenarios(cases, columns, study, name, tables.get(name)))
             main = scenarios[0]
-            is_warmer = _is_warmer(
-                main.mean_warming, "cooler" if world.emitter else world.direction
-            )
+            warmer = is_warmer(world, main.mean_warming)
             refuse_forgotten(columns, main.columns, study)
             main_columns[name] = main.columns
             rows = [each.columns for each in scenarios]
@@ -106,7 +104,7 @@ def build_worlds(
                 key = name if each is main else each.key(name)
                 there = derive_predictors(its_columns, cases["month"], study).rename_axis("row")
                 changes[key] = changed_columns(there, observed)
-                facts = (each.humidity, each.warming, is_warmer, each.mean_warming, main.stretch)
+                facts = (each.humidity, each.warming, warmer, each.mean_warming, main.stretch)
                 described[key] = (name, world.title, *facts)
     table = pd.DataFrame(described.values(), list(described), list(_SCENARIO_TYPES))
     table["models"] = table["world"].map(models_named(study, tables))
@@ -203,14 +201,3 @@ def _mean_change(before: pd.DataFrame, after: pd.DataFrame, weather: Weather | N
     if not weather:
         return np.nan
     return float((after[weather.temperature.column] - before[weather.temperature.column]).mean())
-
-
-def _is_warmer(mean_warming: float, declared: str | None) -> bool:
-    if not declared:
-        return bool(mean_warming >= 0)
-    if (mean_warming < 0) if declared == "warmer" else (mean_warming > 0):
-        raise ButforError(
-            f"It is declared `is: {declared}`, but its temperatures differ from the observed "
-            f"ones by {mean_warming:+.2f} K on average."
-        )
-    return declared == "warmer"

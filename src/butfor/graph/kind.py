@@ -16,9 +16,6 @@ from butfor.report.results import enveloped
 from butfor.study.run import MACHINE, RunSettings
 from butfor.tables.reading import ReadOptions
 
-Headline = dict[str, dict[str, float]]
-"""By world, the `estimate`, `lower` and `upper` of its risk ratio."""
-
 
 @dataclass(frozen=True, eq=False)
 class Kind:
@@ -37,8 +34,6 @@ class Kind:
     """Refuses settings that are valid, but that this kind cannot answer."""
     loggers: Mapping[str, Callable[[Any, Any], None]] = field(default_factory=dict)
     """By dataset, what MLflow gets as it is saved. Each takes `Runs` and the data."""
-    headlines: Mapping[str, Callable[[Any], Headline]] = field(default_factory=dict)
-    """By dataset, what the ledger gets."""
     draft: Callable[[Path, str, ReadOptions], str] | None = None
     """A first study file, from a user's file, its path in the workspace, and how to read it."""
 

@@ -69,8 +69,6 @@ class Recorder:
         if dataset == kind.fitted:
             self._note(trained=True)
             runs.tag(runs.parent, "trained", True)
-        if dataset in kind.headlines:
-            self._note(headline=kind.headlines[dataset](data))
         if isinstance(data, Answers):
             self._note(headline=data.for_ledger())
             log_answers(runs, data)

@@ -13,7 +13,7 @@ from butfor.schema import Name, Number, Schema, Text, Texts
 from butfor.study.conditions import Condition, Event
 from butfor.study.derived import Derived
 from butfor.study.fire_weather import FIRE_INDICES, FireWeather
-from butfor.study.outcomes import MOST_LAGS, USUAL_LAGS, Outcome
+from butfor.study.outcomes import MOST_LAGS, Outcome
 from butfor.study.table import EVERY_OTHER, TableStudy
 from butfor.study.weather import Weather
 from butfor.study.worlds import World
@@ -86,8 +86,7 @@ class Study(TableStudy):
     daily: Daily | None = None
     """A table of weather for every day, for the surrounding days, lags and fire weather."""
     lags: Annotated[int, Field(ge=0, le=MOST_LAGS, strict=True)] | None = None
-    """How many earlier days of temperature are predictors. By default it is 21 for an `outcome` of
-    heat or cold, and otherwise 0."""
+    """How many earlier days of temperature count. By default none do, but in a study of deaths."""
     fire_weather: FireWeather | None = None
     """The daily rain, which is then held fixed around each row, and what else the fire-weather
     indices need. With it, their names can be predictors."""
@@ -249,9 +248,7 @@ class Study(TableStudy):
 
     @property
     def lagged_days(self) -> int:
-        if self.lags is None:
-            return USUAL_LAGS if self.splits_heat_from_cold else 0
-        return self.lags
+        return self.lags or 0
 
     @property
     def preindustrial(self) -> str:

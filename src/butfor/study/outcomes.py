@@ -4,8 +4,7 @@ from typing import Literal
 
 from butfor.schema import Number, Schema, Text
 
-# Cold kills over about three weeks (Gasparrini et al. 2015), and heat within days.
-USUAL_LAGS, MOST_LAGS = 21, 60
+MOST_LAGS = 60
 
 
 class Outcome(Schema):
@@ -21,8 +20,8 @@ class Outcome(Schema):
     label: Text | None = None
     """What its total is called, such as `the area burned`."""
     heat_above: Number | None = None
-    """The temperature that parts heat from cold, in the table's units. By default the warmest
-    quarter of each place's days is heat, in a table of ten months a year or more."""
+    """In a study of deaths, the temperature of minimum mortality, in the table's units. By default
+    it is found from the curve."""
 
     @property
     def noun(self) -> str:

@@ -1,4 +1,4 @@
-"""The sets of rows that get an answer of their own: levels, heat and cold, and severe weather.
+"""The sets of rows that get an answer of their own: levels, and severe weather.
 
 A row belongs by what was observed, and belongs in every world alike.
 """
@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags
-from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.errors import ButforError
 from butfor.kinds.impacts.checks import CHECKS, effective_events
@@ -19,14 +18,10 @@ from butfor.study.events import Study
 from butfor.study.groups import SEASONS, level_column, rows_named
 from butfor.study.hazards import COLD
 
-# Fixed in advance. Deaths are mostly fewest between the 60th and the 90th percentile of a place's
-# temperatures (Gasparrini et al. 2015), where warming changes little either way.
-HEAT_QUANTILE = 0.75
-FEWEST_MONTHS = 10  # for that to be a quantile of the year
 # The most extreme event has no peers, so its class is never smaller than this share of the rows.
 SMALLEST_CLASS = 0.05
 
-Question = Literal["by", "temperature", "focus"]
+Question = Literal["by", "focus"]
 
 
 class UnknownSeverityError(ButforError):
@@ -77,8 +72,6 @@ class Partition:
 
 def partitions_of(cases: pd.DataFrame, worlds: Worlds, study: Study) -> list[Partition]:
     found = [_by(name, cases) for name in study.by]
-    if study.splits_heat_from_cold and _has_both_seasons(cases, study):
-        found.append(_heat_and_cold(cases, worlds.temperature[OBSERVED], study))
     if study.focus:
         with about("`focus`"):
             found.append(as_severe_as(study.focus, cases, worlds, study))
@@ -95,28 +88,6 @@ def _natural_order(level: str) -> tuple[int, str]:
     return SEASONS.index(level) if level in SEASONS else len(SEASONS), (
         level.zfill(20) if level.isdigit() else level
     )
-
-
-def _has_both_seasons(cases: pd.DataFrame, study: Study) -> bool:
-    """In a table of summers, the cooler days are not cold ones. Only the study can part them."""
-    is_given = study.outcome is not None and study.outcome.heat_above is not None
-    return is_given or not 0 < cases["month"].nunique() < FEWEST_MONTHS
-
-
-def _heat_and_cold(cases: pd.DataFrame, temperature: pd.Series, study: Study) -> Partition:
-    """Unless the study gives the temperature that parts them, each place has its own."""
-    assert study.outcome and study.weather
-    if (given := study.outcome.heat_above) is not None:
-        unit = study.weather.temperature.unit
-        cut = pd.Series(round((given - unit.zero) * unit.size, 9), cases.index)
-    else:
-        cut = temperature.groupby(cases["place"]).transform("quantile", HEAT_QUANTILE)
-    words = f"{cut.iloc[0]:.1f} °C" if cut.nunique() == 1 else "their place's 75th percentile"
-    levels = {
-        "heat": (f"Heat: days above {words}", temperature > cut),
-        "cold": ("Cold: all other days", temperature <= cut),
-    }
-    return Partition.of("temperature", "temperature", cases, levels)
 
 
 def as_severe_as(identifier: str, cases: pd.DataFrame, worlds: Worlds, study: Study) -> Partition:

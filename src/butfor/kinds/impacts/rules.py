@@ -14,18 +14,10 @@ from butfor.study.events import Study
 
 # Predictions whose log loss is below this share of our best learner's have surely seen outcomes.
 TOO_GOOD = 0.75
-ENOUGH_LAGS = 14  # days
 
 
 def in_scope(study: Study) -> Ruling:
-    limits = "caution for any hazard but wildfire, or heat or cold with a count"
-    about = ("hazard", "Hazard in scope", study.hazard, limits)
-    if study.splits_heat_from_cold and study.outcome and study.outcome.kind == "count":
-        if study.lagged_days >= ENOUGH_LAGS:
-            reason = "Daily counts by lagged temperature are a use that the method was tested on."
-            return Ruling(*about, "supported", reason)
-        reason = f"With under {ENOUGH_LAGS} days of `lags`, delayed and displaced cases are missed."
-        return Ruling(*about, "caution", reason)
+    about = ("hazard", "Hazard in scope", study.hazard, "caution for any hazard but wildfire")
     if study.hazard == "wildfire":
         return Ruling(*about, "supported", "Wildfire is the hazard that the method was tested on.")
     reason = (

@@ -42,7 +42,7 @@ USUAL_WIND = 15.0  # km/h, for the Fire Weather Index of a study that names no w
 # Below this correlation between rows of one day, other rows say next to nothing of a day's weather.
 LEAST_SHARED = 0.1
 SEASON, TREND = CALENDAR = ("day of the year", "trend over the years")
-# The first day of each window of `lags`. They are short where heat acts, and long where cold does.
+# The first day of each window of `lags`.
 _LAG_STARTS = (1, 2, 4, 8, 15, 29)
 
 Columns = dict[str, pd.DataFrame]  # by predictor, its values in each scenario

@@ -13,8 +13,8 @@ surrounding_days  0.5 z + 0.3 times the standardised dryness of the next three d
 
 What is shared is drawn anew in each replicate, and is the same in every world.
 
-For a count or an amount, b is the log of the mean. Daily deaths vary far less from row to row than
-a rare event does, so the terms shrink until they stand out from the noise as much as they do there.
+For a count or an amount, b is the log of the mean. A daily count varies far less from row to row
+than a rare event does, so the terms shrink until they stand out from the noise no more than there.
 """
 
 from collections.abc import Sequence

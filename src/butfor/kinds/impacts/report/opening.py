@@ -224,9 +224,6 @@ def notes(findings: Findings, name: str) -> list[str]:
         "The study switches off the weather of the surrounding days.": (
             not findings.settings.study.surrounding_days
         ),
-        "It is net of the harm from cold that warming prevents.": (
-            findings.settings.study.splits_heat_from_cold
-        ),
         "The study pins the humidity assumption, so the interval takes it as certain.": (
             scenarios.loc[name, "humidity"] not in ("central", "none")
         ),

@@ -124,10 +124,8 @@ def _subsets(levels: pd.DataFrame, differences: pd.DataFrame) -> Record:
         level = _answer(row) | {key: row[key] for key in kept} | {"coverage": row.get("coverage")}
         if row["question"] == "by":
             found["by"].setdefault(row["name"], {})[row["level"]] = level
-        elif row["question"] == "focus":
-            found["focus"] = {"id": row["name"]} | level
         else:
-            found[row["level"]] = level
+            found["focus"] = {"id": row["name"]} | level
     return found
 
 

@@ -12,13 +12,8 @@ MEASURES = {"RR": "risk_ratio", "Attributable": "attributable"}
 
 
 def levels(findings: Findings, question: str, name: str | None = None) -> pd.DataFrame:
-    """An unsupported level has its reasons, and no number. Heat and cold end on their net."""
+    """An unsupported level has its reasons, and no number."""
     table = where(findings.levels, question=question, **({"name": name} if name else {}))
-    if question == "temperature":
-        cases = findings.observations.cases
-        whole = {"rows": len(cases), "events": cases["event"].sum(), "reasons": ""}
-        net = findings.headline.reset_index().assign(definition="Net: all days", **whole)
-        table = pd.concat([table, net])
     return pd.DataFrame(
         {
             "World": row["sides"],
