@@ -43,6 +43,17 @@ def test_exploring_shows_the_stored_run(alberta):
     assert all(0 < risk < 0.2 for risk in risks)
 
 
+def test_exploring_still_shows_the_attribution_after_a_forecast(workspace):
+    worlds = {"preindustrial": {"warming": -1.5}, "ssp585_2090": {"warming": 3}}
+    workspace.add_fires(
+        "alberta", study={"worlds": worlds}, replicates=1, forecast={"cutoff": 2017}
+    )
+    workspace.run(env="alberta")
+    workspace.run("forecast", env="alberta")
+    _, kinds = executed(workspace, "explore_results", "list(latest['tags.study_kind'])")
+    assert kinds == ["impacts"] * 2
+
+
 def test_a_data_frame_is_attributed(alberta, page):
     outputs, results = executed(alberta, "attribute_a_data_frame", "result.results")
     assert results["rows"]["read"] == 26_551
