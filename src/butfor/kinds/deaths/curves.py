@@ -69,6 +69,8 @@ class Response:
     """Of that side, in each year."""
     yearly: Floats
     """Draws of those."""
+    expected: Sequence[Floats] = ()
+    """By place, the deaths that the first specification fits, where it does."""
 
     @property
     def own(self) -> list[Curve]:
@@ -110,7 +112,9 @@ def response_of(
         # The field takes all years alike, and its draws stay centred on its estimate.
         drawn_from = strengths[-1] if number else strengths[-1].assign(mean=0.0)
         yearly.append(draw_strengths(drawn_from, shared.shape[1], rng_for(seed, "a", number)))
-    return Response(places, curves, side, strengths[0], np.hstack(yearly))
+    return Response(
+        places, curves, side, strengths[0], np.hstack(yearly), expected_deaths(places, fits)
+    )
 
 
 def expected_deaths(places: Sequence[Series], fits: pd.DataFrame) -> list[Floats]:

@@ -32,13 +32,11 @@ class Residuals:
     seed: int
 
 
-def residuals_of(
-    response: Response, expected: Sequence[Floats], weather: pd.DataFrame, trees: int, seed: int
-) -> Residuals:
+def residuals_of(response: Response, weather: pd.DataFrame, trees: int, seed: int) -> Residuals:
     """`weather` has, by row of the observations, the readings that the model does not use."""
     tables, sign = [], 1 if response.side == "heat" else -1
     share = MOST_ROWS * 3 / sum(each.is_fitted.sum() for each in response.places)
-    for series, curve, means in zip(response.places, response.own, expected, strict=True):
+    for series, curve, means in zip(response.places, response.own, response.expected, strict=True):
         log_risk = curve.log_risk(series.temperature, response.side)
         percentile = pd.Series(sign * series.temperature).rank(pct=True).to_numpy()
         is_tested = (percentile > 2 / 3) & (means > 0)

@@ -8,7 +8,7 @@ import pandas as pd
 from butfor.answers.table import Answers
 from butfor.kinds.deaths import learners, self_test, shapes
 from butfor.kinds.deaths.attribution import Accounts, attribute
-from butfor.kinds.deaths.curves import Response, expected_deaths, response_of
+from butfor.kinds.deaths.curves import Response, response_of
 from butfor.kinds.deaths.fitting import fit_places
 from butfor.kinds.deaths.parts import Parts
 from butfor.kinds.deaths.published import clean_curves, published_response
@@ -119,8 +119,7 @@ def examine_curves(
         return Diagnostics(curves, none, none, none, none, none, none)
     own, years = fits[fits["group"] == WHOLE], shapes.year_table(response)
     weather = found.columns[study.warmed_columns].drop(columns=study.temperature)
-    expected = expected_deaths(response.places, own)
-    residuals = learners.residuals_of(response, expected, weather, settings.trees, seed)
+    residuals = learners.residuals_of(response, weather, settings.trees, seed)
     borrowers = fits[(fits["specification"] == 0) & (fits["lacks"] != "")]
     return Diagnostics(
         curves,

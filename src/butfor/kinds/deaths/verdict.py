@@ -15,6 +15,7 @@ from butfor.kinds.deaths.warmings import Warmings
 from butfor.study.checks import Check, Measure, assess, worst
 
 FEWEST_REPLICATES = 20
+_DAYS_AFTER = 3
 CHECKS = {
     "own_records": Check(
         "Curves from elsewhere", 0.2, np.inf, ".0%",
@@ -40,6 +41,11 @@ CHECKS = {
         "Gaps in the episode", 0.95, 0.5, ".0%",
         "The table has {} of the episode's days or weeks.",
         "The rest are not counted.",
+    ),
+    "unexplained": Check(
+        "The episode's own deaths", 0.5, np.inf, ".0%",
+        "Beyond chance, they are further from the model's than {} of the effect that it finds.",
+        "The episode was unlike the rest of the record, and the estimate may be far off.",
     ),
     "lags": Check(
         "Delayed deaths", 7, -np.inf, ".0f",
@@ -153,9 +159,29 @@ def _of_an_episode(
         months = days.astype("datetime64[M]").astype(int) % 12 + 1
         wanted = np.isin(months, asked.found.cases["month"].unique()).sum() // places[0].step
         measures["complete"] = min(1, sum(map(np.sum, counted)) / len(places) / max(wanted, 1))
+    if episode and response.expected:
+        measures["unexplained"] = _unexplained(response, counted)
     if len(adaptation) and any(own @ ~s.is_fitted for own, s in zip(counted, places, strict=True)):
         measures["adaptation"] = np.ptp(adaptation["estimate"]) / np.hypot(*adaptation["error"])
     return measures
+
+
+def _unexplained(response: Response, counted: list[Floats]) -> Measure:
+    """The residuals of those days and the next few, over the deaths that the curve gives them."""
+    residual = expected = effect = squares = rows = 0.0
+    everything = zip(response.places, response.own, response.expected, counted, strict=True)
+    for series, curve, means, own in everything:
+        is_near = np.convolve(own, np.ones(1 + _DAYS_AFTER // series.step))[: len(own)] > 0
+        pearson = (series.deaths - means) / np.sqrt(means)
+        squares, rows = squares + np.nansum(pearson**2), rows + (means > 0).sum()
+        residual += np.nansum((series.deaths - means)[is_near])
+        expected += np.nansum(means[is_near])
+        effect -= np.nansum(
+            is_near * means * np.expm1(-curve.log_risk(series.temperature, response.side))
+        )
+    if not expected:
+        return "The episode lies outside the years that were fitted."
+    return float(max(0, abs(residual) - 3 * np.sqrt(expected * squares / rows)) / max(effect, 1))
 
 
 def _coverage(replicates: pd.DataFrame, figure: str) -> Measure:

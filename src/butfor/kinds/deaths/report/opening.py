@@ -1,6 +1,6 @@
 """The first page: of so many heat deaths, so many were due to warming and so many to an emitter."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 
@@ -24,6 +24,8 @@ PLAIN_REASONS = {
     "coverage": "Tried on made-up records, the method's interval missed the truth too often.",
     "extrapolation": "These temperatures lie beyond any that the model was learnt from.",
     "complete": "Some of these days are missing from the table, and are not counted.",
+    "unexplained": "The toll of those days was far from what the model expects of such weather, "
+    "so the estimate may be far off.",
     "adaptation": "People's response has changed over the years, and may have changed since.",
 }
 CERTAIN = "The study gives no range for this warming, so the interval takes it as certain."
@@ -42,13 +44,16 @@ def told(answer: Answer | None, sign: int = 1) -> str:
 
 def when(findings: DeathsFindings, episode: str) -> str:
     """Such as: in the summer of 2003; from 4 August to 13 August 2003."""
-    if not episode:
-        first, last = findings.observations.cases["year"].agg(["min", "max"])
-        return f"in {first}" if first == last else f"from {first} to {last}"
-    own = findings.settings.study.episodes[episode]
-    if own.title or own.first == own.last:
-        return f"in {own.title}" if own.title else f"on {day(own.first)}"
-    return f"from {day(own.first).removesuffix(f' {own.last.year}')} to {day(own.last)}"
+    cases = findings.observations.cases
+    if own := findings.settings.study.episodes.get(episode):
+        title, first, last = own.title, own.first, own.last
+    else:
+        title, first, last = None, cases["date"].min(), cases["date"].max()
+        if last.year - first.year > 1:  # a week may begin in the last days of the year before
+            return f"from {(first + timedelta(3)).year} to {last.year}"
+    if title or first == last:
+        return f"in {title}" if title else f"on {day(first)}"
+    return f"from {day(first).removesuffix(f' {last.year}')} to {day(last)}"
 
 
 def day(when: date) -> str:
