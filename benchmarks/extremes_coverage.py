@@ -25,7 +25,6 @@ from butfor.kinds.extremes.physics import built_in, in_force
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.learning.seeds import rng_for
 
-PAST = Change("past", -1.36)
 DRAWS = 500
 QUANTITIES = {"return_period": "", "intensity_change": "past", "risk_ratio": "past"}
 
@@ -44,6 +43,8 @@ class Scenario:
     widening: float = 0  # of the log of the scale, for each K
     persistence: float = 0
     step: float = 0  # added to the first third of the record
+    change: float = -1.36
+    is_emitter: bool = False
 
     def at(self, warming):
         if self.hazard == "precipitation":
@@ -66,7 +67,7 @@ class Scenario:
         )
 
     def truths(self):
-        past, event = self.at(PAST.warming), self.at(0).isf(0.01)
+        past, event = self.at(self.change), self.at(0).isf(0.01)
         then = past.isf(0.01)
         change = event - then if self.hazard == "heat" else 100 * (event / then - 1)
         with np.errstate(divide="ignore"):
@@ -80,6 +81,7 @@ SCENARIOS = {
     "rain": RAIN,
     "45_years": Scenario(years=45),
     "event_in_last_year": Scenario(last_year="event"),
+    "emitter_of_60_gt": Scenario(change=-0.027, is_emitter=True),
     "step": Scenario(step=2.0),
     "step_down": Scenario(step=-2.0),
     # The spread's growth adds 1.39 K per K to the event's response: within the usual, and on top.
@@ -91,12 +93,12 @@ SCENARIOS = {
 }
 
 
-def outcomes(truth, series, record, prior, rng):
-    found = in_force(record, [PAST], prior, rng)
+def outcomes(truth, past, series, record, prior, rng):
+    found = in_force(record, [past], prior, rng)
     intervals = {name: summarised(found[name, world], 0.95) for name, world in QUANTITIES.items()}
     row = {name: not intervals[name].excludes(true) for name, true in truth.truths().items()}
     own, change = (
-        summarised(record.against(PAST)["intensity_change"], 0.95),
+        summarised(record.against(past)["intensity_change"], 0.95),
         intervals["intensity_change"],
     )
     years, values, warming = series[["year", "value", "warming"]].to_numpy().T
@@ -123,12 +125,15 @@ def measure(name, scenario, count, method, seed):
     keys = {"variable": {"column": "value", "units": units}, "event": {"year": 2024}}
     study = ExtremesStudy(hazard=scenario.hazard, time="year", method=method, **keys)
     trends = rng.normal(scenario.trend, scenario.scatter, count)
-    truths = [replace(scenario, trend=trend) for trend in trends]
+    multiples = stats.truncnorm.rvs(-1 / 0.42, np.inf, 1, 0.42, count, random_state=rng)
+    changes = scenario.change * (multiples if scenario.is_emitter else np.ones(count))
+    truths = [replace(scenario, trend=t, change=c) for t, c in zip(trends, changes, strict=True)]
+    past = Change("past", scenario.change, is_doubtful=scenario.is_emitter)
     series = [each.record(rng).assign(record=number) for number, each in enumerate(truths)]
     event, prior = scenario.at(0).isf(0.01), built_in(study, (), np.nan)
     fitted = Fitted.of(study.fitting, pd.concat(series), ["warming"], "upper", event)
     rows = [
-        outcomes(truth, own, record, prior, rng)
+        outcomes(truth, past, own, record, prior, rng)
         for truth, own, record in zip(truths, series, fitted.each(DRAWS, rng), strict=True)
         if record
     ]

@@ -4,6 +4,7 @@ study:
   kind: extremes
   title: The Fort Collins flood of July 1997
   hazard: precipitation
+  region: WNA
   source: >-
     The US National Weather Service's cooperative station in Fort Collins, Colorado, 1900-1999, as
     copied in the R package extRemes (Gilleland and Katz), which credits the Colorado Climate Center.

@@ -72,8 +72,6 @@ TERMS = {
     "principal component": "A blend of the conditions along which the rows differ most.",
     "probability ratio": "How many times as likely the event is in the warmer world as in the "
     "cooler one. 1 is no change, and 2 a doubling.",
-    "profile likelihood": "A way to find an interval: it keeps every answer with which the record "
-    "can still be fitted nearly as well as with the best.",
     "propensity": "How confidently a model can tell from a row's conditions which world it is of.",
     "proxy-A distance": "How easily another world's rows can be told from the observed ones, from "
     "0 (alike) to 2 (wholly apart).",

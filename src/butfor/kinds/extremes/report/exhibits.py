@@ -9,15 +9,9 @@ from butfor.answers.interval import Interval
 from butfor.kinds.extremes.answers import interval_of, pick
 from butfor.kinds.extremes.estimates import ADDED, units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
-from butfor.kinds.extremes.report.wording import (
-    Words,
-    figures,
-    percentage,
-    rarity,
-    with_limits,
-)
+from butfor.kinds.extremes.report.wording import Words, rarity, with_limits
 from butfor.messages import listed
-from butfor.report.numbers import number, percent, times
+from butfor.report.numbers import number, percent, readable, readable_percent, roughly, times
 
 NAMES = {
     "return_period": "Return period",
@@ -52,7 +46,7 @@ def records(findings: ExtremesFindings) -> pd.DataFrame:
         }
         if not findings.study.counts_days:
             row |= {
-                key.capitalize(): figures(fit[key], 3) for key in ("location", "scale", "trend")
+                key.capitalize(): readable(fit[key], 2) for key in ("location", "scale", "trend")
             }
             row |= {"Shape": number(fit["shape"], ".2f")} if pd.notna(fit["shape"]) else {}
         rows.append(row)
@@ -127,10 +121,10 @@ def emitters(findings: ExtremesFindings) -> pd.DataFrame:
         {
             "World": _heading(findings, each["world"]),
             "Emitter": each["emitter"],
-            "Gt of CO₂": figures(each["gt_co2"], 3),
-            "Global warming, °C": figures(each["warming"]),
-            "Share of all warming": percentage(each["share_of_total"]),
-            "Share of these emitters": percentage(each["share"]),
+            "Gt of CO₂": roughly(each["gt_co2"]),
+            "Global warming, °C": readable(each["warming"]),
+            "Share of all warming": readable_percent(each["share_of_total"]),
+            "Share of these emitters": readable_percent(each["share"]),
             effect: with_limits(each["effect"].interval),
             "Ratio, removed": _split(times(each["risk_ratio"].interval)),
             "Ratio, added": _split(times(each[ADDED].interval)),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
 from butfor.kinds.extremes.curve import CHOICES
@@ -26,7 +26,7 @@ GROUP_COLOURS = {
     "unweighted": GREY,
 }
 CHOICE_LABELS = ["{} days", "{}", "{}", "since {}", "event's year {}"]
-PLAIN = FuncFormatter(lambda value, _: f"{value:,.0f}" if 1 <= value < 1e6 else f"{value:g}")
+PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
 def series(findings: ExtremesFindings) -> Figure:
@@ -128,12 +128,11 @@ def synthesis(findings: ExtremesFindings) -> Figure:
         left.set(ylim=(len(table) - 0.3, -0.7), xlabel=words.label("Change", headline))
         left.set_title(wrapped(words.title(world), 40))
         ends = np.clip([ratios["lower"].min(), ratios["upper"].max(), 1], 1e-4, 1e6)
-        right.set(
-            xscale="log",
-            xlim=(np.nanmin(ends) / 2, np.nanmax(ends) * 2),
-            xlabel="Probability ratio",
-        )
-        right.xaxis.set(major_formatter=PLAIN, minor_formatter=NullFormatter())
+        low, high = np.nanmin(ends), np.nanmax(ends)
+        margin = (high / low) ** 0.05
+        right.set(xscale="log", xlim=(low / margin, high * margin), xlabel="Probability ratio")
+        ticks = LogLocator(numticks=5) if high > 20 * low else MaxNLocator(4)
+        right.xaxis.set(major_locator=ticks, major_formatter=PLAIN, minor_locator=NullLocator())
         for place in ratios.loc[ratios["stand_in"].eq(1), "place"]:
             right.text(1.01, place, "*", va="center", transform=right.get_yaxis_transform())
     return figure

@@ -12,7 +12,16 @@ from butfor.kinds.extremes.estimates import MODELS, OBSERVATIONS, WEIGHTED, unit
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.inputs import DERIVED
 from butfor.kinds.extremes.settings import ExtremesStudy
-from butfor.report.numbers import UNDEFINED, level, number, readable_percent, span, times
+from butfor.report.numbers import (
+    UNDEFINED,
+    level,
+    number,
+    readable,
+    readable_percent,
+    roughly,
+    span,
+    times,
+)
 from butfor.report.words import capital
 from butfor.tables.units import Precipitation
 
@@ -37,25 +46,12 @@ def words_of(study: ExtremesStudy) -> tuple[str, str, str]:
     return WORDS["precipitation" if is_rain else study.hazard]
 
 
-def figures(value: float, digits: int = 2) -> str:
-    """That many significant digits, but never fewer than the whole number has."""
-    if not math.isfinite(value) or value == 0:
-        return number(value, ".0f")
-    if not 1e-5 <= abs(value) < 1e7:
-        return number(value, ".1e")
-    return number(value, f",.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f")
-
-
-def percentage(share: float) -> str:
-    return f"{figures(100 * share)}%"
-
-
 def rarity(period: Interval) -> str:
     if not math.isfinite(period.estimate):
         return "beyond the fitted range"
-    if math.isinf(period.upper):
-        return f"1 in {figures(period.estimate)} years ({figures(period.lower)} or more)"
-    return f"1 in {figures(period.estimate)} years ({limits(period)})"
+    estimate, lower, upper = map(roughly, period)
+    limits = f"{lower} or more" if math.isinf(period.upper) else span(lower, upper)
+    return f"1 in {estimate} years ({limits})"
 
 
 def likelier(ratio: Interval) -> str:
@@ -64,10 +60,6 @@ def likelier(ratio: Interval) -> str:
         side = "more" if ratio.estimate > 1 else "less"
         return f"{readable_percent(abs(ratio.estimate - 1))} {side} likely"
     return f"{times(ratio, limits=False)} as likely"
-
-
-def limits(interval: Interval, digits: int = 2) -> str:
-    return span(figures(interval.lower, digits), figures(interval.upper, digits))
 
 
 def with_limits(interval: Interval) -> str:
@@ -102,10 +94,15 @@ class Words:
 
     def amount(self, value: float) -> str:
         """With the standard units too, where the question is in others."""
-        study, text = self.findings.study, f"{figures(self.shown(value), 3)}{SPACE}{self.units}"
+        study = self.findings.study
+        own, standard = (
+            readable(each, (abs(each) < 100) + (abs(each) < 10))
+            for each in (self.shown(value), value)
+        )
+        text = f"{own}{SPACE}{self.units}".strip()
         if study.shown[1].size == 1:
-            return text.strip()
-        return f"{text} ({figures(value, 3)}{SPACE}{study.units.replace('deg', '°')})"
+            return text
+        return f"{text} ({standard}{SPACE}{study.units.replace('deg', '°')})"
 
     @property
     def index(self) -> str:
@@ -156,7 +153,7 @@ class Words:
         world, change = self.findings.study.worlds[name], self.findings.climate.changes[name]
         scale, units = (1.8, "°F") if self.units == "°F" else (1, "°C")
         degrees = abs(change) * scale
-        size = f"{figures(degrees) if degrees < 0.1 else f'{round(degrees, 2):g}'}{SPACE}{units}"
+        size = f"{readable(degrees) if degrees < 0.1 else f'{round(degrees, 2):g}'}{SPACE}{units}"
         size += " warmer" if change > 0 else " cooler"
         held = " and ".join(f"{key} at {value:g}" for key, value in world.covariates.items())
         if held:
