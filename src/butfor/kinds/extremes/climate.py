@@ -74,9 +74,9 @@ class Climate:
 
     @property
     def published_changes(self) -> dict[str, float]:
-        """Those that WWA's files can stand for, of a given global warming alone."""
-        plain = (each for each in self.compared() if not each.is_doubtful and not each.others)
-        return {each.world: each.warming for each in plain}
+        """Those that WWA's files can stand for: of a given warming, or of covariates alone."""
+        plain = (each for each in self.compared() if not (each.others and each.warming))
+        return {each.world: each.warming for each in plain if not each.is_doubtful}
 
     def joined(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows with the covariates of their `year`."""
@@ -167,7 +167,9 @@ def _emitters(
             warmings = warming_by_emitter(emissions, when).sort_values(ascending=False)
             if not warmings.sum() > 0:
                 raise ButforError(f"None of its emissions came before {day:%Y-%m-%d}.")
-        timing = emissions.timing + f" Those before {day:%Y-%m-%d} count." * emissions.is_dated
+        timing = emissions.timing
+        if emissions.is_dated:
+            timing += f" Those before {day:%Y-%m-%d} count."
         rows += [(world, name, warming, timing) for name, warming in warmings.items()]
     return pd.DataFrame(rows, columns=["world", "emitter", "warming", "timing"])
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, pick
+from butfor.kinds.extremes.answers import interval_of, pick
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
 from butfor.kinds.extremes.observed import Observed
@@ -70,14 +70,13 @@ def choose_priors(
     """By `world`, what the models expect, if anything. The study's own replace those built in."""
     study, event = settings.study, observed.fits["event"].iloc[0]
     usual = None if study.is_synthesised else usual_prior(series, event, study)
-    own = {}
-    for row in synthesis.query("group == 'models' and quantity == 'intensity_change'").itertuples():
-        interval = np.array([getattr(row, end) for end in INTERVAL])
-        per_kelvin = to_additive(interval, scales(study)["intensity_change"]) / abs(
-            climate.changes[row.world]
-        )
-        spread = np.ptp(per_kelvin) / 2 / stats.norm.ppf((1 + settings.confidence) / 2)
-        own[row.world] = Prior(per_kelvin[0], spread, stray_of(study, event), OWN)
+    own, scale = {}, scales(study)["intensity_change"]
+    groups = synthesis.query("group == 'models' and quantity == 'intensity_change'")
+    for world, rows in groups.groupby("world", sort=False):
+        if change := abs(climate.changes[world]):
+            response = to_additive(np.array(interval_of(rows)), scale) / change
+            spread = np.ptp(response) / 2 / stats.norm.ppf((1 + settings.confidence) / 2)
+            own[world] = Prior(response[0], spread, stray_of(study, event), OWN)
     rows = [
         (change.world, *prior)
         for change in climate.compared()

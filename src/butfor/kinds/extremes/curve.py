@@ -85,7 +85,7 @@ def _variants(
             yield study, series[series["year"] >= since], dict(zip(CHOICES, choice, strict=True))
         return
     has_peaks = step_of(values.index) == "day" and study.index.is_extreme
-    distributions = [study.distribution, "gev", "gaussian", *["gpd"] * has_peaks]
+    distributions = [study.distribution, "gev", "gaussian", *(["gpd"] if has_peaks else [])]
     has_event_year = climate.year in series.dropna(subset="value")["year"].to_numpy()
     in_fit = [study.event.in_fit, not study.event.in_fit][: 1 + has_event_year]
     for index in _indices(values, series, climate.year, study.index):

@@ -36,12 +36,8 @@ from butfor.learning.seeds import rng_for
 from butfor.study.checks import worst
 from butfor.tables.units import Temperature
 
-WEIGHTED, MODELS, OBSERVATIONS, UNWEIGHTED = BASES = (
-    "weighted",
-    "models",
-    "observations",
-    "unweighted",
-)
+BASES = "weighted", "models", "observations", "unweighted"
+WEIGHTED, MODELS, OBSERVATIONS, UNWEIGHTED = BASES
 SAMPLING, EMITTER = "sampling", "emitter."  # parts
 ADDED = "added_risk_ratio"
 
@@ -74,14 +70,11 @@ def gather_estimates(
     table = [rows.answer(quantity) for quantity in rows.draws if quantity not in PARAMETERS]
     pair = Pair.of(series, second, climate, settings) if study.together else None
     for change in climate.compared():
-        groups = synthesis[(synthesis["world"] == change.world) & synthesis["group"].isin(BASES)]
+        groups = synthesis[(synthesis["world"] == change.world) & study.is_synthesised]
         if study.is_synthesised:
             evidence = _synthesised(records, groups, change, settings)
         else:
-            groups, evidence = (
-                groups[:0],
-                _weighed(records, by_world(priors).get(change.world), settings),
-            )
+            evidence = _weighed(records, by_world(priors).get(change.world), settings)
         table += _of_world(evidence, groups, change, settings)
         if change.is_doubtful:
             table += _of_emitters(evidence, change, climate, settings)
@@ -124,14 +117,15 @@ def _synthesised(
 ) -> Evidence:
     """The draws that each group's change of intensity stands for."""
     rows, rng = pick(groups, "intensity_change", change.world), rng_for(settings.seed, "weighed")
-    scale, evidence = scales(settings.study)["intensity_change"], {}
+    evidence: Evidence = {}
     for basis in BASES:
-        if basis == OBSERVATIONS:
+        own = rows[rows["group"] == basis]
+        if basis == OBSERVATIONS or (len(own) and not change.warming):
             evidence[basis] = records
-        elif len(own := rows[rows["group"] == basis]):
-            response = _draws(interval_of(own), scale, settings) / abs(change.warming)
-            evidence[basis] = [each.given(response, rng) for each in records]
-    return dict(evidence)
+        elif len(own):
+            draws = _draws(interval_of(own), scales(settings.study)["intensity_change"], settings)
+            evidence[basis] = [each.given(draws / abs(change.warming), rng) for each in records]
+    return evidence
 
 
 def _draws(interval: Interval, scale: Scale, settings: ExtremesSettings) -> Floats:
@@ -153,6 +147,8 @@ def _of_world(
         given = groups[(groups["group"] == basis) & ~groups["stand_in"]]
         if basis == OBSERVATIONS:
             given = given[given["quantity"] == "intensity_change"]
+        elif not change.warming:  # so no ratio follows from the response
+            rows.draws["risk_ratio"] *= np.nan
         for quantity, row in () if change.is_doubtful else given.groupby("quantity"):
             rows.take(quantity, interval_of(row))
         is_in_force = basis == next(iter(evidence))

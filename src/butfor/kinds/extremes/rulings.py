@@ -112,7 +112,7 @@ def of_the_models(basis: str, used: pd.Series, given: int, source: str) -> Rulin
         (
             basis == OBSERVATIONS,
             "caution",
-            f"{tally}No climate model confirms that warming is the cause of the record's trend.",
+            f"{tally}No climate model confirms the cause of what the record shows.",
         ),
         (bool(source and given), "caution", f"{tally}The built-in ones stand in for them."),
         (bool(source), "supported", f"The built-in models give the response of {source}."),

@@ -77,7 +77,7 @@ def judge(
             measures["choices"] = _excluding_share(pick(curve, study.headline, world))
             measures["reach"] = _reach(change.warming, tests, has_models=has_models)
             ruled += of_the_warming(change)
-        if has_models:
+        if world in priors["world"].array:
             measures["agreement"] = _disagreement(trend, priors, change, climate, settings)
         is_built_in = (priors["source"] != OWN).any()
         checks = CHECKS | {"agreement": AGREEMENT_WITH_REGION} if is_built_in else CHECKS

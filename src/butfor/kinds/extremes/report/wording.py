@@ -95,10 +95,9 @@ class Words:
     def amount(self, value: float) -> str:
         """With the standard units too, where the question is in others."""
         study = self.findings.study
-        own, standard = (
-            readable(each, (abs(each) < 100) + (abs(each) < 10))
-            for each in (self.shown(value), value)
-        )
+        own, standard = (number(x, _spec(Interval(x))) for x in (self.shown(value), value))
+        if any(given and math.isclose(given, self.shown(value)) for _, given in study.event):
+            own = number(self.shown(value), "g")  # as the study has it
         text = f"{own}{SPACE}{self.units}".strip()
         if study.shown[1].size == 1:
             return text
