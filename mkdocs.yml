@@ -66,7 +66,6 @@ nav:
       - docs/explanation/groups.md
       - docs/explanation/emitters.md
       - docs/explanation/extremes.md
-      - docs/explanation/extremes-tests.md
       - docs/explanation/forecast.md
       - docs/explanation/record.md
       - docs/explanation/accuracy.md

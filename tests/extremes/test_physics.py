@@ -104,6 +104,15 @@ def test_a_model_counts_once_and_its_runs_sharpen_it(runs):
     assert alone[1].estimate == pytest.approx(alone[0].estimate, abs=0.5)
 
 
+def test_the_ledger_sees_the_choice_of_models():
+    runs = pd.concat([model_runs(0.5, [1]), model_runs(3, [2])], ignore_index=True)
+    low, high = (
+        concluded(yearly_heat(), runs, models=MODELS | {"include": name}).answers.for_ledger()
+        for name in ("m1", "m2")
+    )
+    assert low["preindustrial"]["estimate"] < high["preindustrial"]["estimate"] - 1
+
+
 def test_neighbours_inform_each_other_and_show_up_the_odd_one():
     stations = {
         f"s{n}": yearly_heat(n).assign(lat=40 + n // 4 / 2, lon=-110 + n % 4 / 2) for n in range(16)

@@ -9,6 +9,7 @@ import pytest
 from butfor import api
 from butfor.kinds.extremes import wwa_files
 from butfor.tables.reading import read_table
+from public import public_file
 from report_cases import section, text_of
 from weather_records import HEAT, daily_heat, yearly_heat
 
@@ -125,6 +126,22 @@ def test_a_long_record_that_contradicts_the_built_in_models_is_heard():
 def test_a_hazard_without_models_is_at_best_a_caution():
     result = run(yearly_heat(), hazard="fire_weather", variable="tx")
     assert failed(result) == {"models": "caution"}
+
+
+def test_renos_nights_are_the_citys_growth_and_are_withheld():
+    rows = read_table(public_file("us_stations/yearly.csv.gz")).query(
+        "name == 'Reno' and year >= 1954"
+    )
+    result = run(rows, variable={"column": "TN3x", "units": "degC"}, event={"year": 2018})
+    assert failed(result)["plausibility"] == "unsupported"
+
+
+def test_los_angeles_driest_year_has_an_answer_by_default():
+    rain = {"hazard": "drought", "time": "Date", "variable": {"column": "prcp", "units": "inches"}}
+    rows = read_table(public_file("us_stations/los_angeles_daily.csv.gz"))
+    result = run(rows, **rain, index={"take": "sum"}, event={"year": 2013})
+    assert failed(result) == {"models": "caution"}
+    assert "3.60\N{NO-BREAK SPACE}inches" in result.results["worlds"]["preindustrial"]["question"]
 
 
 def test_counted_days_have_a_report(tmp_path):
