@@ -21,6 +21,7 @@ from butfor.study.weather import Weather
 from butfor.study.worlds import BaseWorld
 from butfor.tables.units import Precipitation, Temperature, Unit
 
+Year = Annotated[int, Field(ge=1, le=9999)]
 GlobalKelvin = Annotated[Number, Field(ge=-10, le=10)]
 
 # What each hazard takes of a season, its tail, and how it follows the warming.
@@ -40,7 +41,7 @@ _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it
 class Event(Schema):
     """Values and thresholds are in the variable's units."""
 
-    year: int | None = Field(default=None, ge=1, le=9999)
+    year: Year | None = None
     """The event's year. Without a `value`, the event is that year's index."""
     value: Number | None = None
     """The event's level, in the climate of `year` or else of the last complete year."""
@@ -148,7 +149,7 @@ class ExtremesStudy(Inputs):
     region: Text | None = None
     """The IPCC reference region whose models are built in. By default it follows from the
     coordinates, and without them it is all land."""
-    moves: Annotated[list[int | datetime.date], BeforeValidator(as_list)] = []
+    moves: Annotated[list[Year | datetime.date], BeforeValidator(as_list)] = []
     """The dates on which the station changed, or the first years after. Each gets a step."""
     together: Together | None = None
     """A second index, for the chance that both are as extreme as in the event's year."""
