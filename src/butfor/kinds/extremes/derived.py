@@ -1,5 +1,6 @@
 """Variables that are computed from the weather: of humid heat, and of drought."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -46,9 +47,14 @@ def derived(frames: Frames, study: Inputs) -> pd.DataFrame:
     return pd.DataFrame(values.reshape(like.shape), like.index, like.columns)
 
 
+def _converters() -> Any:
+    logging.getLogger("pint").setLevel(logging.ERROR)  # xclim redefines some of its units
+    return library("xclim.compute.converters")
+
+
 def heat_index(air: pd.Series, humidity: pd.Series) -> Floats:
     """The US National Weather Service's. Up to 20 degC it is the temperature itself."""
-    array, convert = library("xarray").DataArray, library("xclim.compute.converters")
+    array, convert = library("xarray").DataArray, _converters()
     felt = convert.heat_index(
         array(air.to_numpy(), attrs={"units": "degC"}),
         array(humidity.to_numpy(), attrs={"units": "%"}),
@@ -82,7 +88,7 @@ def _evaporation(frames: Frames, weather: Readings) -> pd.DataFrame:
         daily = frames[reading.column].reindex(days, method="ffill", tolerance="31D").to_numpy()
         given[key] = array(daily, {"time": days}, ("time", "place"), attrs={"units": "degC"})
     method = "HG85" if "tasmax" in given else "TW48"
-    evaporation = library("xclim.compute.converters").potential_evapotranspiration
+    evaporation = _converters().potential_evapotranspiration
     with library("xarray").set_options(use_numbagg=False):  # which takes ten seconds to compile
         rate = evaporation(**given, method=method)
     daily = 86400 * rate.transpose("time", "place").to_pandas().reindex(days, method="ffill")

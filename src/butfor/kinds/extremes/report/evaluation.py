@@ -26,7 +26,8 @@ def seasonal_cycles(findings: ExtremesFindings) -> Figure:
         axes.set_xticks(range(1, 13, 3), calendar.month_abbr[1::3])
     line = {"marker": "", "linestyle": "-"}
     legend(figure, {"Observed": key(INK, **line), "Model": key(VERMILION, **line)})
-    units = findings.study.units.replace("deg", "°").replace("mm", "mm a day")
+    units = "mm" if findings.study.is_standardised else findings.study.units
+    units = units.replace("deg", "°").replace("mm", "mm a day")
     figure.supylabel(f"Monthly mean, {units}".strip(", "), fontsize=9)
     return figure
 
