@@ -11,7 +11,7 @@ from butfor.kinds.extremes.model_runs import read_models
 from butfor.kinds.extremes.series import read_series
 from butfor.sources.simulations import members_of, same_model
 from public import public_file
-from weather_records import settings_of
+from weather_records import daily_heat, settings_of
 
 NORTH, EAST = np.arange(44.0, 50), np.arange(-2.0, 4)
 BOX = {"south": 45, "north": 48, "west": -1, "east": 2}
@@ -152,3 +152,11 @@ def test_a_model_must_cover_the_observed_area(tmp_path):
     keys = {"variable": {"column": "tasmax", "units": "K"}, "models": {"table": "model.nc"}}
     with pytest.raises(ButforError, match=r"model\.nc: It covers only \d+% of the observed"):
         models_in(tmp_path, table="era5.nc", **keys)
+
+
+def test_a_monthly_model_has_no_hottest_day(tmp_path):
+    daily_heat(first=2020).to_csv(tmp_path / "station.csv")
+    write(tmp_path / "model.nc", 2020, 2024)
+    models = {"table": "model.nc", "variable": "tasmax"}
+    with pytest.raises(ButforError, match="a value a month and the observations one a day"):
+        models_in(tmp_path, table="station.csv", time="date", models=models)

@@ -28,6 +28,7 @@ from butfor.sources.shapes import Shape
 from butfor.sources.simulations import Member, by_model, each_run, same_model, scenarios_of
 from butfor.tables.coordinates import together
 from butfor.tables.headers import column, has_column
+from butfor.tables.times import read_times
 from butfor.tables.values import texts
 
 SMOOTHING = 4  # years, as World Weather Attribution smooths
@@ -74,7 +75,7 @@ def read_models(
         return pd.DataFrame(columns=["model", "run", "year", "value"]), blank()
     main = series[series["dataset"] == series["dataset"].iloc[0]]
     own = readings[readings["dataset"] == main["dataset"].iloc[0]].set_index("date")["value"]
-    years = main.loc[main["complete"], "year"]
+    years = main.loc[main["complete"] | ~main["complete"].any(), "year"]
     baseline = study.index.baseline or (int(years.min()), int(years.max()))
     index = study.index.model_copy(update={"baseline": baseline})
     positions = (
@@ -209,6 +210,11 @@ def _warming_column(study: ExtremesStudy) -> str:
 def _series(found: Reduced, task: Task) -> pd.DataFrame:
     study, readings = task.study, found.readings
     ours, theirs = _DAYS.get(step_of(readings.index)), _DAYS.get(task.step)
+    if ours and theirs and ours != theirs and study.index.is_extreme:
+        raise ButforError(
+            f"It has a value a {step_of(readings.index)} and the observations one a {task.step}, "
+            "so their extremes are different things."
+        )
     is_total = isinstance(study.measured[0], Rain) and not study.is_rate
     if is_total and study.index.take == "mean" and ours and theirs:  # a mean day's, or month's
         readings = readings * theirs / ours
@@ -223,7 +229,7 @@ def _globals(files: Mapping[Path, pd.DataFrame | None], study: ExtremesStudy) ->
         with about(path.name):
             for model, rows in _split(table, study).items():
                 for run, own in _runs_of(rows, study).items():
-                    years = column(own, "year")
+                    years = read_times(column(own, "year"))["year"]
                     found.setdefault(model, {})[run] = by_year(
                         own, _warming_column(study), years, study
                     )
