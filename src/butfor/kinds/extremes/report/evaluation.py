@@ -1,6 +1,7 @@
 """The figures of each climate model's seasonal cycle and spatial pattern."""
 
 import calendar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,11 @@ def spatial_patterns(findings: ExtremesFindings) -> Figure:
     figure, grid = panels(maps, height=1.8, columns=4, sharex=True, sharey=True)
     departures = [rows["modelled"] - rows["modelled"].mean() for rows in maps.values()]
     largest = pd.concat(departures).abs().quantile(0.98)
-    shades = {"cmap": "RdBu_r", "norm": Normalize(-largest, largest), "edgecolors": GREY}
+    shades: dict[str, Any] = {
+        "cmap": "RdBu_r",
+        "norm": Normalize(-largest, largest),
+        "edgecolors": GREY,
+    }
     for axes, rows, values in zip(grid, maps.values(), departures, strict=True):
         size = np.clip(5500 / len(rows), 1, 400)
         dots = axes.scatter(
