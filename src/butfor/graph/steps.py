@@ -39,7 +39,6 @@ class Steps:
         reads: str = "",
         *,
         name: str = "",
-        fits: bool = False,
     ) -> Node:
         """`function(*inputs, settings)`. Names are separated by spaces.
 

@@ -28,7 +28,7 @@ INTERVALS = "confidence samples seed"
 
 
 def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "") -> Node:
-    """Every name gets the kind's prefix. None is slow, so `verify` runs them all again."""
+    """Every name gets the kind's prefix."""
     inputs, outputs = (" ".join(PREFIX + n for n in names.split()) for names in (inputs, outputs))
     name = PREFIX + function.__name__
     return Steps(ExtremesSettings)(function, inputs, outputs, f"study {reads}", name=name)
