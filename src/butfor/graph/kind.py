@@ -87,8 +87,7 @@ class Kind:
 
     def results_of(self, findings: Any, provenance: Provenance) -> dict[str, Any]:
         own = {"title": findings.settings.study.title} | self.report.results(findings)
-        if answers := getattr(findings, "answers", None):
-            own["answers"] = [each.row() for each in answers]
+        own["answers"] = [each.row() for each in findings.answers]
         return enveloped(self.name, own, provenance)
 
     @cached_property
