@@ -18,8 +18,9 @@ def serve(uri: str, listener: socket.socket) -> None:
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     warnings.filterwarnings("ignore", "starlette.middleware.wsgi is deprecated")
     import uvicorn
-    from mlflow.server import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR, app
+    from mlflow.server import app
     from mlflow.server.assistant.api import assistant_router
+    from mlflow.server.constants import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR
     from mlflow.server.fastapi_app import create_fastapi_app
 
     assistant_router.routes.clear()  # it would send a study's results to a language model
