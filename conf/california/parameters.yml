@@ -1,5 +1,5 @@
 # The study of Chou, Zeger and Huynh (2025), arXiv:2511.19039. It has been run only on a generated
-# table with the real one's columns: docs/how-to/california.md lists what to check on the real file.
+# table with the real one's columns: docs/explanation/alberta.md#the-california-study lists what to check on the real file.
 study:
   title: Extreme daily wildfire growth in California
   hazard: wildfire
