@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from butfor.climate.warming import warming_source
 from butfor.errors import ButforError
 from butfor.sources.study_files import read_world_tables, world_files
 from public import public_file
@@ -82,7 +83,7 @@ def test_atlas_warming_spans_the_historical_run_and_the_scenario(atlas):
     assert len(world_files(settings, atlas)) == 4
     worlds = worlds_of(fires(), tables, worlds=settings.worlds)
     assert worlds.scenarios["mean_warming"][:3].tolist() == pytest.approx([0.24, 0.168, 0.312])
-    assert worlds.scenarios.loc["a", "models"] == "Climate models used: 'A', 'B'."
+    assert warming_source(settings, "a", tables).endswith("Climate models used: 'A', 'B'.")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from butfor.climate.warming import is_warmer, row_warmings, stretch_of
 from butfor.climate.weather import warm
 from butfor.errors import ButforError
 from butfor.messages import about
-from butfor.sources.atlas import models_named
 from butfor.study.events import Study
 from butfor.study.weather import Weather
 from butfor.study.worlds import World
@@ -107,7 +106,6 @@ def build_worlds(
                 facts = (each.humidity, each.warming, warmer, each.mean_warming, main.stretch)
                 described[key] = (name, world.title, *facts)
     table = pd.DataFrame(described.values(), list(described), list(_SCENARIO_TYPES))
-    table["models"] = table["world"].map(models_named(study, tables))
     temperature = pd.DataFrame(index=cases.index)
     if study.weather:
         reading = study.weather.temperature.column

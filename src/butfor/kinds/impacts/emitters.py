@@ -60,7 +60,6 @@ def attribute_to_emitters(
                     emitter=name,
                     warming=warmings[n].mean(),
                     added_risk_ratio=added[n],
-                    source=emissions.citation,
                 )
             )
     table = pd.concat(rows, ignore_index=True)

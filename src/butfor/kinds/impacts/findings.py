@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from butfor.answers.table import Answers
+from butfor.climate.warming import warming_source
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.answers import OF_WORLD
 from butfor.kinds.impacts.audit.attribution import Attribution
@@ -30,6 +31,7 @@ from butfor.study.settings import Settings
 class Findings:
     settings: Settings
     answers: Answers
+    world_tables: dict[str, pd.DataFrame]
     observations: Observations
     rows_by_year: pd.DataFrame
     largest_left_out: pd.DataFrame
@@ -58,7 +60,7 @@ class Findings:
     @cached_property
     def headline(self) -> pd.DataFrame:
         """The answers with a row per world, beside the two worlds compared and their risks."""
-        rows, is_warmer = {}, self.worlds.scenarios["is_warmer"]
+        rows, is_warmer = dict[str, dict[str, object]](), self.worlds.scenarios["is_warmer"]
         for world, lead in self.answers.headlines.items():
             warmer, cooler = (world, "observed") if is_warmer[world] else ("observed", world)
             rows[world] = {"warmer": warmer, "cooler": cooler, "verdict": lead.verdict}
@@ -70,6 +72,9 @@ class Findings:
     @property
     def shift(self) -> pd.DataFrame:
         return self.diagnostics.shift.merge(self.overlap.lightgbm_shift)
+
+    def source_of(self, world: str) -> str | None:
+        return warming_source(self.settings.study, world, self.world_tables)
 
     def held_fixed(self, world: str) -> list[str]:
         """The predictors that the world leaves as they were observed."""

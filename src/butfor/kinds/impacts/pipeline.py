@@ -54,10 +54,7 @@ STAGES = {
     ],
     "attribute": [
         step(
-            specifications.predict_without_windows,
-            TRAINED,
-            "predictions_without_windows",
-            "seed",
+            specifications.predict_without_windows, TRAINED, "predictions_without_windows", "seed"
         ),
         step(
             specifications.gather_specifications,
@@ -78,10 +75,7 @@ STAGES = {
         ),
         step(map_effect, "specifications observations", "cells", "study"),
         step(
-            bound_omitted_causes,
-            "specifications surrounding_days answer",
-            "confounding",
-            "study",
+            bound_omitted_causes, "specifications surrounding_days answer", "confounding", "study"
         ),
         step(leave_parts_out, "specifications folds training", "sensitivity", "study"),
         step(

@@ -50,7 +50,7 @@ class Population:
         if not self.offset:
             return influence
         among = [influence[:, rows].mean(axis=1, keepdims=True) for rows in (events, ~events)]
-        return influence - np.where(events, *among)
+        return np.asarray(influence - np.where(events, *among))
 
     def convexity_bias(self, fit: Fit, change: Change, risks: Floats, weights: Floats) -> Floats:
         """How far noise in the coefficients moves a weighted mean of a scenario's risks.

@@ -39,5 +39,5 @@ def check_length(study: Study, rows: int, *, learners: int = 1, candidates: int 
 def bytes_needed(study: Study, rows: int, learners: int, candidates: int) -> float:
     """With one worker. The constants are set by the peaks that `benchmarks/scale.py` measures."""
     scenarios = sum(1 if world.is_supplied else _SCENARIOS for world in study.worlds.values())
-    of_row = 1000 + 80 * len(study.predictors) + scenarios * (50 + 8 * learners)
+    of_row = 1000 + 80 * len(study.predictors) + scenarios * (70 + 12 * learners)
     return 0.7e9 + rows * (of_row + 8 * learners * candidates * (1 + len(study.worlds)))

@@ -86,10 +86,11 @@ class PaperEstimators:
             if s in self.weights:
                 risks["ppi_weighted"] = mean[s] + mean["w (y - p0)", s] / mean["w", s]
             # A correction can overshoot what a risk can be.
-            pairs = {name: (mean["y",], risk.clip(0, ceiling)) for name, risk in risks.items()}
+            pairs = {"model": (mean[OBSERVED][:1], mean[s][:1])}
+            pairs |= {name: (mean["y",], risk.clip(0, ceiling)) for name, risk in risks.items()}
             rows += [
-                {"scenario": s, "estimator": name} | self._with_limits(*pair, s)
-                for name, pair in ({"model": (mean[OBSERVED][:1], mean[s][:1])} | pairs).items()
+                {"scenario": s, "estimator": name} | self._with_limits(here, there, s)
+                for name, (here, there) in pairs.items()
             ]
         return with_attributable_fraction(pd.DataFrame(rows))
 

@@ -7,7 +7,7 @@ from butfor.answers.interval import Interval
 from butfor.kinds.impacts.answers import WITHOUT
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import world_titles
-from butfor.kinds.impacts.report.selections import warming_source, where
+from butfor.kinds.impacts.report.selections import where
 from butfor.kinds.impacts.surroundings import CALENDAR, is_spanned
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import count, level, ratio, readable, readable_percent, span, times
@@ -50,7 +50,7 @@ def opening_of(findings: Findings) -> Opening:
     warming = [
         f"{capital(titles[name])}: {source.rstrip('.')}."
         for name in study.worlds
-        for source in [warming_source(findings, name) or "No source is given"]
+        for source in [findings.source_of(name) or "No source is given"]
     ]
     data = [words.account(found.cases, found.left_out), _largest_left_out(findings)]
     if study.population_rate:
@@ -217,7 +217,7 @@ def notes(findings: Findings, name: str) -> list[str]:
     if world.is_supplied:
         return ["The interval takes the supplied rows as certain."]
     applies = {
-        "The study gives no source for this warming.": not warming_source(findings, name),
+        "The study gives no source for this warming.": not findings.source_of(name),
         "The study gives no range for this warming, so the interval takes it as certain.": (
             where(scenarios, world=name)["warming"].nunique() == 1
         ),

@@ -15,7 +15,6 @@ from butfor.kinds.impacts.report.selections import (
     pooled_errors,
     row_counts,
     scenario_headlines,
-    warming_source,
     where,
 )
 from butfor.kinds.impacts.simulation_summary import ALL
@@ -83,7 +82,7 @@ def _world(findings: Findings, world: str) -> Record:
         "confounding": _confounding(
             only(findings.confounding.bounds), of_world(findings.confounding.strengths), headline
         ),
-        "warming_source": warming_source(findings, world),
+        "warming_source": findings.source_of(world),
         "notes": notes(findings, world),
         "mean_warming": findings.worlds.scenarios.loc[world, "mean_warming"],
         "held_fixed": findings.held_fixed(world),

@@ -3,11 +3,9 @@
 import pandas as pd
 
 from butfor.answers.interval import Interval
-from butfor.climate.builtin import ATLAS_CITATION, CITATION, PATTERN_CITATION
 from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER, RATIO, TARGETED, ends
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.simulation_summary import ALL
-from butfor.study.worlds import AtlasWarming
 
 # More points than this would hide one another. Summaries always use every replicate.
 REPLICATES_DRAWN = 20
@@ -33,20 +31,6 @@ def scenario_headlines(findings: Findings) -> pd.DataFrame:
     """The headline under each physical assumption, beside that assumption."""
     assumptions = findings.worlds.scenarios[["world", "humidity", "warming", "mean_warming"]]
     return assumptions.reset_index().merge(findings.attribution.headline, on="scenario")
-
-
-def warming_source(findings: Findings, name: str) -> str | None:
-    """Where a world's warming comes from, as far as the study says."""
-    world = findings.settings.study.worlds[name]
-    if world.emitter:
-        emitted = where(findings.emitters, world=name)["source"].iloc[0]
-        return " ".join(filter(None, [world.source, emitted, PATTERN_CITATION]))
-    if world.is_built_in:
-        return CITATION
-    if isinstance(world.warming, AtlasWarming):
-        source = (world.source or ATLAS_CITATION).rstrip(".")
-        return f"{source}. {findings.worlds.scenarios.loc[name, 'models']}"
-    return world.source
 
 
 def main_estimates(findings: Findings, *, outside: bool) -> pd.DataFrame:
