@@ -1,4 +1,4 @@
-"""Is rain credited to warming? python benchmarks/rain.py [SEED [REPLICATES]]
+"""Is rain credited to warming? python benchmarks/rain.py [SEED [REPLICATES [TRUTH...]]]
 
 12,000 generated fires on the real weather of 15 Australian stations get new outcomes from each
 truth, and the response model, with no learner, answers for a world 1.52 K cooler. In every truth
@@ -15,7 +15,6 @@ view, and on seed 0.
 
 import os
 import sys
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -34,7 +33,7 @@ from butfor.schema import parse
 from butfor.study.events import Study
 from known import ROOT, comparison_on
 
-SEED, REPLICATES = (*map(int, sys.argv[1:]), *(2101, 200)[len(sys.argv) - 1 :])
+SEED, REPLICATES = (*map(int, sys.argv[1:3]), *(2101, 200)[len(sys.argv) - 1 :])
 FOLDER = os.environ.get("BUTFOR_PUBLIC_DATA", ROOT.parent / "shared/data")
 DAYS, FIRES = (
     pd.read_csv(f"{FOLDER}/fire_weather/{name}.csv.gz", parse_dates=["date"])
@@ -137,27 +136,23 @@ def summary(records: pd.DataFrame) -> pd.DataFrame:
         wrong_and_supported=~covered & records["supported"],
     )
     shown = ["true_ratio", "bias", "coverage", "width", "supported", "wrong_and_supported"]
-    return (
-        scored.groupby(["study", "truth"], sort=False)[shown]
-        .mean()
-        .sort_index(level=0, sort_remaining=False)
-    )
+    return scored.groupby("study", sort=False)[shown].mean()
 
 
 if __name__ == "__main__":
     studies = {"daily rain": RAIN, "daily, no rain": NO_RAIN, "fires alone": FIRES_ALONE}
     studies["without"] = FIRES_ALONE | {"surrounding_days": False}
     comparisons = {name: comparison_on(FIRES, study, DAYS) for name, study in studies.items()}
-    answer, records = partial(answers, comparisons=comparisons), []
+    risks_of = truths()
     with threadpool_limits(1):
-        for truth, risks in truths().items():
-            known = {"truth": truth, "true": np.log(risks[0].mean() / risks[1].mean())}
-            for number in range(REPLICATES):
-                outcome = rng_for(SEED, truth, number).random(len(FIRES)) < risks[0]
-                records += [known | row for row in answer(outcome)]
-        print(f"Seed {SEED}, {REPLICATES} replicates")
-        print(summary(pd.DataFrame(records)).round(3).to_string())
-        for truth, (column, ratio) in GIVEN.items():
-            given = pd.DataFrame(answer(FIRES[column].to_numpy(bool))).set_index("study")
-            print(f"\nThe given outcomes of `{truth}`, whose ratio is {ratio}")
-            print(np.exp(given.drop(columns="supported")).join(given["supported"]).round(3))
+        for truth in sys.argv[3:] or risks_of:
+            now, then = risks_of[truth]
+            draws = (rng_for(SEED, truth, n).random(len(now)) < now for n in range(REPLICATES))
+            records = pd.DataFrame(row for each in draws for row in answers(each, comparisons))
+            found = summary(records.assign(true=np.log(now.mean() / then.mean())))
+            print(f"\n{truth}, seed {SEED}, {REPLICATES} replicates\n{found.round(3).to_string()}")
+            if truth in GIVEN:
+                column, ratio = GIVEN[truth]
+                given = pd.DataFrame(answers(FIRES[column].to_numpy(bool), comparisons))
+                print(f"On the given outcomes, whose ratio is {ratio}:")
+                print(np.exp(given.set_index(["study", "supported"])).round(3))

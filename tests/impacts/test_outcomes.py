@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 import harm
 from butfor.errors import ButforError
 from butfor.kinds.impacts.surroundings import lag_windows
-from butfor.learning.families import Totals, rate_learner
+from butfor.learning.families import QuasiPoisson, rate_learner
 from butfor.learning.registry import learner_named
 from butfor.study.run import DEFAULT_LEARNERS
 from samples import comparison_for, made, settings_of
@@ -28,7 +28,7 @@ def test_each_learner_finds_a_rate_whatever_the_exposure(name):
     x = np.c_[np.arange(2000) % 2, rng.normal(size=2000)]
     exposure = np.where(x[:, 1] > 0, 50.0, 2.0)
     y = rng.poisson(exposure * (1 + 2 * x[:, 0])).astype(float)
-    family, learner = Totals(exposure * y.sum() / exposure.sum()), rate_learner(name)
+    family, learner = QuasiPoisson(exposure * y.sum() / exposure.sum()), rate_learner(name)
     shape = learner.default(40) | ({"colsample_bynode": 1.0} if name == "random_forest" else {})
     model = family.fit(name, learner.prepare(x), y, shape, seed=0)
     rates = family.predict(name, model, x) / exposure

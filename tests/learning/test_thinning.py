@@ -9,7 +9,7 @@ from scipy.special import expit
 import generated
 from butfor.climate.twins import Twins
 from butfor.learning.crossfit import cross_fit
-from butfor.learning.families import Totals
+from butfor.learning.families import QuasiPoisson
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample
 from butfor.learning.thinning import thin
@@ -67,7 +67,7 @@ def test_a_blocks_outcomes_do_not_decide_which_rows_predict_it():
 def test_a_forest_of_amounts_is_the_same_beside_another_learner():
     rows, learners = np.arange(3000), ["lightgbm", "random_forest"]
     amounts, twins = 50 * RISK[rows], Twins(pd.DataFrame(X[rows]).rename(columns=str), {})
-    family = Totals(np.ones(3000), unit=2.0**14)
+    family = QuasiPoisson(np.ones(3000), unit=2.0**14)
     sample = Sample(twins, amounts, BLOCKS[rows], rows, family=family)
     choices = {name: dict.fromkeys("abc", learner_named(name).default(5)) for name in learners}
     beside = cross_fit(sample, amounts, choices, seed=0)["random_forest"]

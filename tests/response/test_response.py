@@ -3,12 +3,12 @@ import pytest
 from scipy.interpolate import CubicSpline
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
-from butfor.learning.families import EVENTS, Totals
+from butfor.learning.families import EVENTS, QuasiPoisson
 from butfor.response.model import Design, Term, fit
 from butfor.response.terms import cross_basis, natural_spline, sparse_natural_spline, strata
 
 ROWS = 1200
-POISSON = Totals(np.ones(ROWS))
+POISSON = QuasiPoisson(np.ones(ROWS))
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ class Family:
 
 
 @dataclass(frozen=True)
-class Totals(Family):
+class QuasiPoisson(Family):
     """Counts and amounts, as quasi-Poisson: a log link, and a variance in step with the mean.
 
     Only the mean must be right, since intervals come from the residuals. The link is the log of a
@@ -111,7 +111,7 @@ class Totals(Family):
     def ranked(self, outcomes: Outcomes, means: Floats) -> tuple[Flags, Floats]:
         return outcomes > self.baseline, means / self.baseline
 
-    def subset(self, keep: Flags | Integers) -> "Totals":
+    def subset(self, keep: Flags | Integers) -> "QuasiPoisson":
         return replace(self, baseline=self.baseline[keep])
 
     def fit(
@@ -133,7 +133,7 @@ def family_of(cases: pd.DataFrame) -> Family:
     if cases["event"].dtype == bool:
         return EVENTS
     outcomes, exposure = cases["event"].to_numpy(), cases["exposure"].to_numpy()
-    plain = Totals(exposure * outcomes.sum() / exposure.sum())
+    plain = QuasiPoisson(exposure * outcomes.sum() / exposure.sum())
     return replace(plain, unit=plain.dispersion(outcomes, plain.baseline))
 
 

@@ -17,7 +17,7 @@ from butfor.arrays import Floats, Integers
 from butfor.errors import ButforError
 from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.specifications import Specification, percentiles
-from butfor.learning.families import Totals
+from butfor.learning.families import QuasiPoisson
 from butfor.learning.parallel import Compute
 from butfor.messages import shown
 from butfor.response.clusters import kish
@@ -66,7 +66,7 @@ def regression(series: Series, specification: Specification, knots: Floats) -> t
             _time_spline(specification, series.days[series.is_fitted].tobytes())[has_lags], RIDGE
         ),
     )
-    family = Totals(exposure * deaths.sum() / exposure.sum())
+    family = QuasiPoisson(exposure * deaths.sum() / exposure.sum())
     unit = family.dispersion(deaths, family.baseline) if deaths.any() else 0
     if not unit or deaths.sum() < DEATHS_PER_TERM * design.x.width * unit:
         raise TooLittleError(f"too few deaths ({deaths.sum():,.0f}) for {design.x.width} terms")

@@ -14,7 +14,7 @@ from butfor.arrays import Flags, Floats, Integers
 from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.years import signal
-from butfor.learning.families import Totals, rate_learner
+from butfor.learning.families import QuasiPoisson, rate_learner
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for, seed_for
 
@@ -90,7 +90,7 @@ def _pattern(residuals: Residuals, task: tuple[str, str]) -> Floats:
         x = np.c_[x, rows[f"of {suspect}"], rows[f"of {suspect}"] * rows["signal"]]
     x = (x - x.mean(axis=0)) / x.std(axis=0).clip(1e-9)
     folds, y = pd.factorize(rows["year"], sort=True)[0] % FOLDS, rows["deaths"].to_numpy()
-    learner, family = rate_learner(name), Totals(rows["expected"].to_numpy())
+    learner, family = rate_learner(name), QuasiPoisson(rows["expected"].to_numpy())
     shape, pattern = learner.default(residuals.trees), np.zeros(len(y))
     for fold in np.unique(folds):
         held, seed = folds == fold, seed_for(residuals.seed, *task, fold)

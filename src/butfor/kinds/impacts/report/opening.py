@@ -137,12 +137,10 @@ def _interval(findings: Findings, world: str, limits: str) -> str:
 
 def _rain(findings: Findings, world: str) -> str:
     """What the surrounding days leave open, and what would settle it."""
-    row = Words(findings.settings.study).row
+    study, row = findings.settings.study, Words(findings.settings.study).row
     if not is_spanned(findings.surrounding_days):
-        return (
-            f"The days around each {row} do not count, so the effect is likely understated; a "
-            "table of daily weather with its rain would let them."
-        )
+        said = f"The days around each {row} do not count, so the effect is likely understated"
+        return f"{said}; daily weather would let them." if study.surrounding_days else f"{said}."
     without = findings.answers.interval("risk_ratio", world, basis=WITHOUT).estimate
     return (
         f"Dry days around a {row} may owe more to a lack of rain than to warming, and without them "
