@@ -54,7 +54,7 @@ def spatial_patterns(findings: ExtremesFindings) -> Figure:
             rows["latitude"],
             size,
             values,
-            "s",
+            marker="s",
             linewidths=size / 1000,
             **shades,
         )
