@@ -9,8 +9,11 @@ import yaml
 
 import generated
 import harm
+from butfor.kinds import kind_named
 from butfor.kinds.deaths.draft import draft_file
+from butfor.record.lineage import Lineage
 from butfor.tables.reading import ReadOptions
+from butfor.workspace.config import load_study
 from mortality import answers
 
 STAGES = ["ingest", "features", "train", "attribute", "simulate", "diagnose", "report"]
@@ -62,6 +65,14 @@ def test_every_answer_is_reported_tracked_and_verified(workspace):
     hottest = days["date"][days["temperature"].idxmax()]
     output = workspace.butfor("event", f"{hottest:%Y-%m-%d}", "--env", "city").output
     assert re.search(r"human-induced warming, with its lags: 1\.0[2-9]\d \(1\.0", output)
+
+
+def test_a_report_takes_the_place_of_another_kinds_figures_and_tables(workspace):
+    workspace.write_study("city", {"study": harm.city_study()})
+    run = load_study(workspace.root, "city", {})
+    Lineage(run, kind_named("impacts")).save("tables", {"headline": "old", "checks": "old"})
+    Lineage(run, run.kind).save("deaths_tables", {"checks": "new"})
+    assert [path.read_text() for path in run.folder.glob("report/tables/*")] == ["new"]
 
 
 def test_a_draft_needs_only_its_region(tmp_path):

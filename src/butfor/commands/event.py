@@ -25,6 +25,8 @@ def event(identifier: str, study: str) -> None:
 def _day(identifier: str, stored: Any) -> None:
     from butfor.kinds.deaths.event import NEEDED, describe_day
 
+    if not stored.lineage.vouched("deaths_results"):
+        stored.require(["These results are from before butfor had a method of its own for deaths."])
     stored.require(stored.output_faults([*NEEDED, "deaths_results"]))
     click.echo(describe_day(identifier, stored.lineage.run.settings, stored.lineage.load))
 

@@ -98,8 +98,19 @@ class Lineage:
             software=self.software | drawing_versions(),
             catalog=sorted(self.replaced),
         )
+        if name in self.kind.report.layers()["report"]:
+            self._clear_other_exhibits(manifest, home, saved)
         manifest.vouch(name, making, self.made_from(name), files)
         manifest.write(home)
+
+    def _clear_other_exhibits(self, manifest: Manifest, home: Path, saved: list[Path]) -> None:
+        """Another kind's or release's figures and tables would pass for this report's."""
+        for name in manifest.datasets.keys() - self.stores.keys():
+            paths = {home / each for each in manifest.datasets[name].files}
+            if paths <= {*home.glob("figures/*.png"), *home.glob("tables/*.csv")}:
+                del manifest.datasets[name]
+                for path in paths - set(saved):
+                    path.unlink()
 
     def place(self, name: str) -> Path:
         """Parts lie in a folder named for what they follow from, so no run destroys another's."""
