@@ -49,11 +49,16 @@ def when(findings: DeathsFindings, episode: str) -> str:
         title, first, last = own.title, own.first, own.last
     else:
         title, first, last = None, cases["date"].min(), cases["date"].max()
-        if last.year - first.year > 1:  # a week may begin in the last days of the year before
-            return f"from {(first + timedelta(3)).year} to {last.year}"
+        if last.year - first.year > 1:
+            return f"from {_first_year(cases)} to {last.year}"
     if title or first == last:
         return f"in {title}" if title else f"on {day(first)}"
     return f"from {day(first).removesuffix(f' {last.year}')} to {day(last)}"
+
+
+def _first_year(cases: pd.DataFrame) -> int:
+    """Its first week may begin in the last days of the year before."""
+    return int(min((cases["date"].min() + timedelta(3)).year, cases["year"].max()))
 
 
 def day(when: date) -> str:
@@ -91,7 +96,9 @@ def opening_of(findings: DeathsFindings) -> Opening:
     asked = [(world, lead) for world in study.worlds]
     asked += [(first, episode) for episode in [*study.episodes, ""] if episode != lead]
     named = study.model_copy(update={"outcome": study.outcome.model_copy(update={"units": noun})})
-    data = Words(named).account(found.cases, found.left_out)
+    data = Words(named).account(
+        found.cases.assign(year=found.cases["year"].clip(_first_year(found.cases))), found.left_out
+    )
     ends = {"from": study.fit.first, "until": study.fit.last}
     if study.curves:
         data += " The effect of temperature is taken from published curves."

@@ -69,7 +69,7 @@ def _stacked(cell: str) -> str:
 def _totals(findings: DeathsFindings, parts: list[Part]) -> pd.DataFrame:
     noun, events = findings.settings.study.noun, findings.accounts.parts["events"]
     return pd.DataFrame(
-        {"": _label(findings, part), f"All {noun}": count(events[part.name()])}
+        {"For": _label(findings, part), f"All {noun}": count(events[part.name()])}
         | {
             f"From {s}": _stacked(told(findings.answers.get(f"{s}_total", "", part.name())))
             for s in SIDES
@@ -90,7 +90,7 @@ def _effects(findings: DeathsFindings, asked: Iterable[tuple[str, Part]]) -> pd.
         found = {n: findings.answers.get(q, world, part.name(s)) for n, (q, s) in columns.items()}
         lead = found[capital(side)]
         rows.append(
-            {"World": f"Due to {cause(findings, world)}", "": _label(findings, part)}
+            {"World": f"Due to {cause(findings, world)}", "For": _label(findings, part)}
             | {name: _stacked(told(each)) for name, each in found.items()}
             | {"Verdict": lead.verdict if lead else ""}
         )
@@ -135,7 +135,7 @@ def _of_the_fit(findings: DeathsFindings) -> dict[str, object]:
     lags = found.lags.query("side == 'heat'").set_index("lag").drop(columns="side")
     soon = lags.loc[:3, "relative_risk"].idxmax()
     return {
-        "missed": missed.reset_index(names=""),
+        "missed": missed.reset_index(names="Suspect"),
         "tested": tested.rename(index=TRUTHS, columns=_FIGURES).reset_index(names="Truth"),
         "harvesting": [(lag, *map(ratio, lags.loc[lag])) for lag in (soon, lags.index[-1])],
         "specifications": found.specifications[list(_CHOICES)].rename(columns=_CHOICES),
