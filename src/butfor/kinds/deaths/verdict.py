@@ -168,7 +168,7 @@ def _of_an_episode(
 
 def _unexplained(response: Response, counted: list[Floats]) -> Measure:
     """The residuals of those days and the next few, over the deaths that the curve gives them."""
-    residual = expected = effect = squares = rows = 0.0
+    residual, expected, effect, squares, rows = np.zeros(5)
     everything = zip(response.places, response.own, response.expected, counted, strict=True)
     for series, curve, means, own in everything:
         is_near = np.convolve(own, np.ones(1 + _DAYS_AFTER // series.step))[: len(own)] > 0
