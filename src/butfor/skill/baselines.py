@@ -12,7 +12,8 @@ BASELINES = {
     "trend": ("Climatology with trend", "the year and the time of year"),
     "location": ("Location", "the place"),
     "persistence": ("Persistence", "what has just happened"),
-    RULES: ("Rules together", "what is usual there and then, and what has just happened"),
+    "fire_history": ("Fire history", "where and when fires have burnt before"),
+    RULES: ("Rules together", "the place, the season and recent events"),
 }
 
 

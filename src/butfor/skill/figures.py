@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from butfor.report.drawing import NARROW, key, legend, panels
-from butfor.report.names import BLUE, GREEN, GREY, INK, ORANGE, PINK, colour_of
+from butfor.report.names import BLUE, GREEN, GREY, INK, ORANGE, PINK, VERMILION, colour_of
 from butfor.skill.baselines import COMBINED, RULES, model_label
 
 _LINES = {
@@ -17,6 +17,7 @@ _LINES = {
     "trend": (GREEN, ":"),
     "location": (PINK, "--"),
     "persistence": (ORANGE, "--"),
+    "fire_history": (VERMILION, "--"),
     RULES: (BLUE, "-."),
 }
 

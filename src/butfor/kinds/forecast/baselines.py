@@ -8,7 +8,7 @@ from butfor.arrays import Flags, Floats, Integers
 from butfor.kinds.forecast.holdout import forward_folds, resampling_blocks
 from butfor.kinds.forecast.outside import as_log_odds, can_learn_from, spread_of, too_short
 from butfor.kinds.forecast.pool import fit_pool, pooled
-from butfor.kinds.forecast.rows import RECENT
+from butfor.kinds.forecast.rows import RECENT, USUAL
 from butfor.learning.learner import MARGIN
 from butfor.learning.metrics import log_losses
 from butfor.learning.split import Split
@@ -37,12 +37,15 @@ def rule_scores(cases: pd.DataFrame) -> pd.DataFrame:
         prior = _best_prior(events, each, folds[:-1])
         found[name] = np.concatenate([_averaged(events, each, fold, prior) for fold in folds])
     index = np.concatenate([cases.index[scored] for _, scored in folds])
-    if (recent := cases.loc[:, cases.columns.str.startswith(RECENT)]).size:
-        fits = {
-            name: np.concatenate([Split(terms, events, *fold).by_default() for fold in folds])
-            for name, terms in {"latest": recent.iloc[:, :1], "all": recent}.items()
-        }
+
+    def regression(terms: pd.DataFrame) -> Floats:
+        return np.concatenate([Split(terms, events, *fold).by_default() for fold in folds])
+
+    if (recent := cases.filter(like=RECENT)).size:
+        fits = {"latest": regression(recent.iloc[:, :1]), "all": regression(recent)}
         found["persistence"] = _together(logit(pd.DataFrame(fits, index)), cases)
+    if (usual := cases.filter(like=USUAL)).size:
+        found["fire_history"] = regression(usual.join(recent))
     scores = pd.DataFrame(found, index)
     return scores.assign(**{RULES: _together(logit(scores.drop(columns="base_rate")), cases)})
 

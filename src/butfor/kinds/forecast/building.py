@@ -46,4 +46,4 @@ def describe_new(
         f"has no weather for {before} it within {FARTHEST_STATION_KM} km. Check the "
         "position, or add to the weather files.",
     )
-    return described
+    return described.join(table.drop(columns=described.columns, errors="ignore"))

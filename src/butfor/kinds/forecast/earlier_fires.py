@@ -8,7 +8,6 @@ from butfor.arrays import Floats
 from butfor.kinds.forecast.designs import SAME_FIRE_DAYS, SAME_FIRE_KM, VEGETATION
 from butfor.kinds.forecast.geography import close_pairs, day_numbers, in_space
 
-EARLIER_FIRES = ("recent fires", "local season", "earlier fires")
 RADII_KM, RECENT_DAYS = (10, 50, 250), (1, 7, 30)
 NEIGHBOURS, SEASON_DAYS, PRIOR_FIRES = (10, 30, 100), 15, 5
 YEAR = 365.25

@@ -15,6 +15,7 @@ from butfor.learning.metrics import clustered_standard_error, log_losses
 
 # A few years cannot show that the simplest forecast knows nothing, so it keeps some slope.
 LEAST_SLOPE, MOST_SLOPE = 0.1, 3
+SLIGHT = 0.02  # a weight that is not worth fitting and storing a learner for
 # Ways to follow recent events: a half-life in days, and the events that hold the odds back.
 FOLLOWERS = [(14, 3), (60, 5), (365, 10)]
 HEAD_START, MEMORY = 3, 1500  # of not following, in log loss; and the days that a loss counts for
@@ -39,9 +40,11 @@ def fit_pool(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Pool:
     simple = _regression(x, events, [(LEAST_SLOPE, MOST_SLOPE), *[(0, 0)] * others])
     best = _regression(x, events, [(0, MOST_SLOPE)] * (1 + others)) if others else simple
     share = credibility(events, expit(x @ best), expit(x @ simple), blocks)
-    intercept, *weights = (simple + share * (best - simple)).tolist()
-    used = {name: weight for name, weight in zip(log_odds, weights, strict=True) if weight}
-    return Pool(intercept=intercept, weights=used)
+    mixed = simple + share * (best - simple)
+    is_slight = (mixed < SLIGHT) & (np.arange(len(mixed)) > 1)
+    intercept = mixed[0] + mixed[is_slight] @ x[:, is_slight].mean(axis=0)
+    weights = pd.Series(mixed[1:], log_odds.columns)[~is_slight[1:]]
+    return Pool(intercept=float(intercept), weights=weights.to_dict())
 
 
 def credibility(events: Flags, new: Floats, old: Floats, blocks: Integers) -> float:

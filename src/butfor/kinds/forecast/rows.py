@@ -11,7 +11,6 @@ from butfor.climate.predictors import derive_predictors
 from butfor.errors import ButforError
 from butfor.kinds.forecast.daily import FIRST_WEEK, WINDOWS, DailyTable
 from butfor.kinds.forecast.designs import STANDS_FOR
-from butfor.kinds.forecast.earlier_fires import EARLIER_FIRES
 from butfor.kinds.forecast.features import HAS_WEATHER
 from butfor.kinds.forecast.holdout import default_cutoff, roles
 from butfor.kinds.forecast.outside import OUTSIDE, outside_values
@@ -29,7 +28,8 @@ from butfor.study.settings import Settings
 from butfor.study.table import EVERY_OTHER
 from butfor.tables.headers import header_key
 
-RECENT = "recent."  # begins each column of the cases that persistence knows
+# They begin the columns of the cases that persistence knows, and that a history of fires adds.
+RECENT, USUAL = "recent.", "usual."
 
 Frames = Mapping[str, pd.DataFrame]
 
@@ -76,8 +76,11 @@ def prepare_rows(
                 x, known = _at_lead(rows, table, study, lead, options.delay)
             else:
                 x = _predictors(found, study)
-                recent = x.columns.str.startswith(EARLIER_FIRES) & bool(options.fires)
-                known = x.loc[:, recent].add_prefix(RECENT)
+                known = (
+                    x.filter(regex="^recent fires [(]")
+                    .add_prefix(RECENT)
+                    .join(x.filter(regex="^(local season|earlier fires) [(]").add_prefix(USUAL))
+                )
             theirs = _outside(rows, table, outside, study, options, lead)
             cases.append(rows.assign(design=design, lead=lead, **known, **theirs))
             left_out.append(found.left_out.assign(design=design))

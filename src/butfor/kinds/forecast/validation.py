@@ -19,7 +19,7 @@ from butfor.learning.tuning import Shortlist, draw_candidates
 from butfor.study.settings import Settings
 
 # Ranking candidates takes fewer rows than fitting the winner does.
-ENOUGH_ROWS, ENOUGH_OF_A_CLASS = 30_000, 2_000
+ENOUGH_ROWS, ENOUGH_OF_A_CLASS = 10_000, 2_000
 # The candidates' trees are sized for a few hundred events. Many more can fill more leaves.
 EVENTS_FOR_SMALL_TREES, MOST_GROWTH = 500, 8
 # Every worker holds its own copies of the data, so larger tables are fitted in this process.

@@ -65,7 +65,8 @@ class View:
 
     @property
     def ahead(self) -> str:
-        return "".join(f"{counted(days, 'day')} ahead" for days in self.model.options.lead)
+        leads = self.model.options.lead or ([1] if self.against else [])
+        return "".join(f"{counted(days, 'day')} ahead" for days in leads)
 
     @property
     def title(self) -> str:
