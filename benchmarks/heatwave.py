@@ -61,11 +61,12 @@ def morocco(data: Path, keep: Path | None) -> None:
 @main.command()
 @DATA
 @KEEP
-def iberia(data: Path, keep: Path | None) -> None:
+@click.option("--effort", default="standard")
+def iberia(data: Path, keep: Path | None, effort: str) -> None:
     with scratch_workspace() as root:
         iberian_panel(data / "iberia").to_parquet(root / IBERIA["panel"]["table"])
         (root / "conf/iberia").mkdir()
-        study = yaml.safe_dump({"study": IBERIA}, sort_keys=False)
+        study = yaml.safe_dump({"study": IBERIA, "effort": effort}, sort_keys=False)
         (root / "conf/iberia/parameters.yml").write_text(study, encoding="utf-8")
         _run(root, "iberia", keep)
 
