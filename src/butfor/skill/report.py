@@ -64,7 +64,7 @@ def finding_of(
         checks=checks,
         answer=compared(gain),
         interval=f"{measure.replace('{}', estimate)} ({limits}).",
-        brief=f"{compared(gain)} It gains {estimate} in 100 ({limits})",
+        brief=f"{compared(gain)} It is right {estimate} more times in 100 ({limits})",
         picture=None,
         plain=plain,
         claim="The forecast",
