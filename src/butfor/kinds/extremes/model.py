@@ -170,7 +170,8 @@ class Model:
         seen = records.seen[..., None]
         curvature: Floats = (of_mean * seen).mT @ of_mean + 2 * (of_scale * seen).mT @ of_scale
         curvature[:, SHAPE, SHAPE] = 2 * records.seen.sum(axis=1)
-        return curvature + np.diag(self._precisions(theta) + 1e-6)
+        curvature += np.diag(self._precisions(theta) + 1e-6)
+        return curvature
 
 
 def _terms(theta: Floats, covariates: Floats) -> tuple[Floats, Floats]:

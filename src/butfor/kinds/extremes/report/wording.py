@@ -242,6 +242,8 @@ class Words:
 
     def _size(self, value: float, among: Interval) -> str:
         study, size = self.findings.study, number(abs(value), _spec(among, 2))
+        if value and not size.strip("0."):  # "0.0 cooler" would hide which side of zero it is
+            size = number(abs(value), _spec(Interval(value), 1))
         if study.counts_days:
             return f"{size} {'fewer' if value < 0 else 'more'}"
         units = "%" if study.is_relative else f"{SPACE}{self.units}".rstrip()
