@@ -10,7 +10,7 @@ from kedro.pipeline import Node, Pipeline
 
 from butfor.graph.reporting import Report
 from butfor.graph.steps import settings_read
-from butfor.graph.stores import Source, Store
+from butfor.graph.stores import Linked, Source, Store
 from butfor.report.provenance import Provenance
 from butfor.report.results import enveloped
 from butfor.study.run import MACHINE, RunSettings
@@ -59,6 +59,10 @@ class Kind:
     @cached_property
     def sources(self) -> dict[str, Source]:
         return {name: store for name, store in self.stores.items() if isinstance(store, Source)}
+
+    @cached_property
+    def links(self) -> dict[str, Linked]:
+        return {name: store for name, store in self.stores.items() if isinstance(store, Linked)}
 
     def upstream(self, datasets: Iterable[str], *, known: Container[str] = ()) -> list[str]:
         """In running order, what must be made for these, themselves included."""

@@ -37,6 +37,16 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Linked:
+    """The `Answers` of other studies in the workspace, by their names, with their draws."""
+
+    kind: str
+    """Which they must be of. No chain of kinds may lead back to its start."""
+    studies: Callable[[Any], list[str]]
+    """From the settings."""
+
+
+@dataclass(frozen=True)
 class Memory:
     """Passed from node to node, and not kept."""
 
@@ -69,7 +79,7 @@ class Stored(ABC):
     def save(self, at: Path, data: Any) -> None: ...
 
 
-Store = Source | Memory | Finished | Origin | Stored
+Store = Source | Linked | Memory | Finished | Origin | Stored
 
 
 class Table(Stored):

@@ -43,13 +43,14 @@ def write_bundle(runs: list[StoredRun], path: Path) -> str:
     if path.exists() and not (is_zipfile(path) and ZipPath(path, INDEX).exists()):
         raise ButforError(f"{path} exists, and is not a bundle. Choose another name.")
     first, members = runs[0], dict[str, Path | bytes]()
-    for stored in runs:
+    chain = [each for stored in runs for each in stored.chain()]
+    for stored in chain:
         stored.require(stored.report_faults() or stored.ledger_faults())
-        members |= {stored.shown(file): file for file in _files(stored)}
+        members |= {stored.shown(file): file for file in files_of(stored)}
     given = {name: _enclose(data, members) for name, data in first.lineage.given.items()}
     kinds = [each.lineage.kind.name for each in runs]
     index = Index(study=first.lineage.run.name, kinds=kinds, given=given)
-    members |= {INDEX: index.model_dump_json(indent=1).encode(), PATH: _ledger_extract(runs)}
+    members |= {INDEX: index.model_dump_json(indent=1).encode(), PATH: _ledger_extract(chain)}
     members |= {README: _readme(first), REQUIREMENTS: requirements(first.making.software).encode()}
     _check_size([len(m) if isinstance(m, bytes) else m.stat().st_size for m in members.values()])
     set_aside(path)  # its digest may have been lodged
@@ -77,7 +78,7 @@ def opened_bundle(path: Path) -> Iterator[tuple[list[StoredRun], list[str]]]:
 
 def _inspect(index: Index, runs: list[StoredRun]) -> list[str]:
     first, root = runs[0], runs[0].root
-    known = {file for stored in runs for file in _files(stored)}
+    known = {file for stored in runs for each in stored.chain() for file in files_of(each)}
     known |= {root / n for n in [INDEX, PATH, REQUIREMENTS, *flatten(index.given).values()] if n}
     stages = _stages(first) - known if index.format == 1 else set()
     if (root / README).is_file() and (root / README).read_bytes() == _readme(first):
@@ -121,7 +122,7 @@ If your release answers differently, install the one that made this bundle:
 """.encode()
 
 
-def _files(stored: StoredRun) -> list[Path]:
+def files_of(stored: StoredRun) -> list[Path]:
     lineage, root = stored.lineage, stored.root
     inputs = {w: p for name in lineage.kind.sources for w, p in lineage.input_files(name).items()}
     if outside := [written for written in inputs if not _stays_inside(written)]:

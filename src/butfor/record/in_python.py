@@ -11,7 +11,7 @@ import pandas as pd
 
 from butfor.graph.files import write_whole
 from butfor.graph.running import InMemory
-from butfor.record.bundle import write_bundle
+from butfor.record.bundle import files_of, write_bundle
 from butfor.record.code import code_files
 from butfor.record.history import entry_for, provenance_of
 from butfor.record.ledger import PATH, Ledger
@@ -42,6 +42,7 @@ class PythonRun(InMemory):
         root = workspace_around(Path.cwd())
         study = StudyRun(root or Path.cwd(), NAME, declared, settings, written, {})
         self._lineage = Lineage(study, declared, given)
+        self.values |= {name: self._lineage.load(name) for name in declared.links}
         self._ledger = Ledger(root) if root else None
         self._recorder = Recorder(self._lineage, list(declared.stages), None) if root else None
         self._find()
@@ -70,6 +71,9 @@ class PythonRun(InMemory):
             for name, file in code_files(run.settings.own_code, run.root).items():
                 if name.endswith(".py"):
                     write_whole(root / name, file.read_bytes())
+            linked = [e for name in kind.links for e in self._lineage.linked(name).values()]
+            for file in (f for each in linked for stored in each.chain() for f in files_of(stored)):
+                write_whole(root / file.relative_to(run.root), file.read_bytes())
             lineage, ledger = Lineage(replace(run, root=root), kind, given), Ledger(root)
             lineage.run_id = self._lineage.run_id or uuid4().hex
             if self._ledger:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cache, partial
+from importlib import import_module
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,7 @@ from butfor.errors import ButforError
 from butfor.graph.files import sha256
 from butfor.graph.kind import Kind
 from butfor.graph.steps import settings_read
-from butfor.graph.stores import CsvFolder, Finished, Models, Parts, Reader, Source, Stored
+from butfor.graph.stores import CsvFolder, Finished, Linked, Models, Parts, Reader, Source, Stored
 from butfor.kinds import every_kind
 from butfor.nested import differences, flatten
 from butfor.record.code import code_hashes, drawing_versions, software
@@ -36,12 +37,15 @@ class Lineage:
         self.run_id: str | None = None
         self.stores = dict(kind.stores)
         self.inputs_of = cache(self._inputs_of)
+        self.linked = cache(lambda name: _links().linked_runs(self, kind.links[name]))
         self._code_of = cache(self._code_named_by)
         self._hashes: dict[Path, str] = {}
 
     def load(self, name: str) -> Any:
         if isinstance(store := self.stores[name], Source):
             return self.given[name] if name in self.given else self._read(name, store.read)
+        if isinstance(store, Linked):
+            return {study: _links().stored_answers(e) for study, e in self.linked(name).items()}
         try:
             return self._load_stored(name)
         except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
@@ -154,6 +158,14 @@ class Lineage:
         if isinstance(store, Source):
             hashes = flatten({"inputs": self.inputs_of(name)})
             return hashes | self._settings(store.reads.split())
+        if isinstance(store, Linked):
+            digests = {
+                f"results.answers of {study}": each.lineage.digest(
+                    each.lineage.kind.named("answers")
+                )
+                for study, each in ({} if deep else self.linked(name)).items()
+            }
+            return flatten({"inputs": self.inputs_of(name)}) | digests
         if not (node := self.kind.producers.get(name)):
             return {}
         keys = [key for key in settings_read(node) if key != getattr(store, "count", None)]
@@ -168,7 +180,8 @@ class Lineage:
     @property
     def inputs(self) -> dict[str, str]:
         """The hash of all that the kind reads."""
-        return {k: v for name in self.kind.sources for k, v in self.inputs_of(name).items()}
+        names = [*self.kind.sources, *self.kind.links]
+        return {k: v for name in names for k, v in self.inputs_of(name).items()}
 
     @property
     def code(self) -> dict[str, str]:
@@ -181,6 +194,8 @@ class Lineage:
         return {} if name in self.given else source.files(self.run.settings, self.run.root)
 
     def _inputs_of(self, name: str) -> dict[str, str]:
+        if name in self.kind.links:
+            return {f"study '{s}'": _links().follows_from(e) for s, e in self.linked(name).items()}
         given = flatten({name: self.given.get(name)})
         hashes = {label: content_hash(data) for label, data in given.items() if data is not None}
         return hashes | {written: sha256(path) for written, path in self.input_files(name).items()}
@@ -209,6 +224,11 @@ class Lineage:
         store = self.stores[name]
         assert isinstance(store, Stored)
         return store
+
+
+def _links() -> Any:
+    """Imported late, since a linked study has a lineage of its own."""
+    return import_module("butfor.record.links")
 
 
 class Lineages:

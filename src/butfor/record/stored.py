@@ -52,8 +52,21 @@ class StoredRun:
     def entry(self) -> Entry | None:
         return next((each for each in self.ledger.entries() if each.run == self.making.run), None)
 
+    def linked(self, dataset: str) -> dict[str, "StoredRun"]:
+        """They share this one's ledger, which may be an extract."""
+        runs: dict[str, StoredRun] = self.lineage.linked(dataset)
+        for each in runs.values():
+            each.ledger = self.ledger
+        return runs
+
+    def chain(self) -> list["StoredRun"]:
+        """This run, and then all whose answers it rests on."""
+        linked = [each for name in self.lineage.kind.links for each in self.linked(name).values()]
+        return [self, *(run for each in linked for run in each.chain())]
+
     def allow_code(self, *, trusted: bool) -> None:
-        allow_code(self.lineage.run.settings.own_code, self.root, trusted=trusted)
+        paths = [path for each in self.chain() for path in each.lineage.run.settings.own_code]
+        allow_code(paths, self.root, trusted=trusted)
         self.lineage.trusted = trusted
 
     def require(self, faults: list[str]) -> None:

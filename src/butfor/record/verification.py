@@ -1,10 +1,12 @@
 """Do a study's inputs give its answers? It is run again from them, and its report is compared."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, cast
 
+from butfor.answers.table import Answers
 from butfor.errors import ButforError
 from butfor.graph.running import InMemory
 from butfor.nested import differences
@@ -13,6 +15,7 @@ from butfor.record.comparing import Mismatch, mismatches
 from butfor.record.history import on_table, provenance_of
 from butfor.record.installing import plain_word, steps
 from butfor.record.ledger import now
+from butfor.record.links import supported
 from butfor.record.manifest import NAME
 from butfor.record.stored import StoredRun
 from butfor.report.console import summary
@@ -26,16 +29,21 @@ class OtherAnswersError(ButforError):
     """Other software answers differently, so nothing is known of the sender's honesty."""
 
 
-def verify(stored: StoredRun, copy: Path) -> Iterator[str]:
+def verify(stored: StoredRun, copy: Path) -> Generator[str, None, Answers]:
     """What a reader should know, line by line. It raises an error unless the answers agree."""
+    taken: dict[str, dict[str, Answers]] = {name: {} for name in stored.lineage.kind.links}
+    for name, answers in taken.items():  # worked out again, and never taken as stored
+        for study, source in stored.linked(name).items():
+            answers[study] = supported((yield from verify(source, copy / "linked" / study)), study)
     other = _other_software(stored)
     yield from _remarks(stored, other)
     _fail(stored, _faults(stored))
     is_ours = other.keys() <= drawing_versions().keys()
     try:
-        found, answer = _run_again(stored, copy)
+        found, findings = _run_again(stored, taken, copy)
     except ButforError as error:
         raise error if is_ours else _other_answers(stored, [str(error)]) from None
+    answer = summary(stored.lineage.kind.report.opening(findings), findings.settings.study.title)
     yield f"\n{answer}\n\nbutfor's own copy of the report: {copy / 'report.html'}"
     given = {name: path.read_bytes() for name, path in stored.report_files().items()}
     excused = {"picture": bool(other), "wording": "source" in other, "answer": False}
@@ -51,6 +59,7 @@ def verify(stored: StoredRun, copy: Path) -> Iterator[str]:
             f"them: {', '.join(unchecked)}. Use its own copies."
         )
     yield "No comparison can vouch for every pixel, so take any picture from butfor's own copy."
+    return cast(Answers, findings.answers)
 
 
 def _other_software(stored: StoredRun) -> dict[str, tuple[str | None, str | None]]:
@@ -95,14 +104,17 @@ def _faults(stored: StoredRun) -> list[str]:
     return faults or stored.ledger_faults()
 
 
-def _run_again(stored: StoredRun, copy: Path) -> tuple[dict[str, bytes], str]:
-    """The files as the sender's run should have written them, and the answer in words."""
+def _run_again(
+    stored: StoredRun, taken: dict[str, Any], copy: Path
+) -> tuple[dict[str, bytes], Any]:
+    """The files as the sender's run should have written them, and the findings."""
     lineage, making, kind = stored.lineage, stored.making, stored.lineage.kind
     # The sender's scheduler is never contacted: it could answer with code.
     settings = lineage.run.settings.model_copy(update={"scheduler": None})
-    run = InMemory(kind, settings, {name: lineage.load(name) for name in kind.sources}, keep=False)
+    given = taken | {name: lineage.load(name) for name in kind.sources}
+    run = InMemory(kind, settings, given, keep=False)
     run.make(kind.named("findings"))
-    opening = kind.report.opening(run.values[kind.named("findings")])
+    findings = run.values[kind.named("findings")]
     here = provenance_of(lineage, stored.ledger)
     theirs = replace(
         here,
@@ -115,7 +127,7 @@ def _run_again(stored: StoredRun, copy: Path) -> tuple[dict[str, bytes], str]:
         paths = [path for path in Path(folder).rglob("*") if path.is_file()]
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     run.write_report(copy, replace(here, run=None, time=now(), versions=versions(), commits={}))
-    return files, summary(opening, settings.study.title).plain
+    return files, findings
 
 
 def _subject(stored: StoredRun) -> str:
