@@ -62,6 +62,8 @@ def row_warmings(
 
 
 def is_warmer(world: World, mean_warming: float) -> bool:
+    if world.link:  # even where the weather there has cooled
+        return False
     declared = "cooler" if world.emitter else world.direction
     if not declared:
         return bool(mean_warming >= 0)
@@ -76,9 +78,12 @@ def is_warmer(world: World, mean_warming: float) -> bool:
 def warming_source(study: Study, name: str, tables: Mapping[str, pd.DataFrame]) -> str | None:
     """Where a world's warming comes from, as far as the study says."""
     world = study.worlds[name]
+    local = world.link and f"The local warming is that of the study “{world.link}”."
     if world.emitter:
         emitted = emissions_of(world.emitter, tables.get(name)).citation
-        return " ".join(filter(None, [world.source, emitted, builtin.PATTERN_CITATION]))
+        return " ".join(filter(None, [world.source, emitted, local or builtin.PATTERN_CITATION]))
+    if local:
+        return " ".join(filter(None, [world.source, builtin.HUMAN_CITATION, local]))
     if isinstance(world.warming, AtlasWarming):
         source = (world.source or builtin.ATLAS_CITATION).rstrip(".")
         return f"{source}. {models_named(study, tables)[name]}"

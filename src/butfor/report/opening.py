@@ -53,6 +53,17 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One link of the chain from a cause to a harm."""
+
+    title: str
+    finding: str
+    evidence: str
+    doubt: float
+    """Its share of the doubt about the last link's number."""
+
+
+@dataclass(frozen=True)
 class Opening:
     kind: str
     findings: list[Finding]
@@ -64,3 +75,5 @@ class Opening:
     citations: Mapping[str, list[str]]
     """By subject, but for the data's, which the study gives."""
     warnings: list[str] = field(default_factory=list)
+    chain: list[Step] = field(default_factory=list)
+    """It takes the place of the first finding's picture."""

@@ -118,7 +118,10 @@ class Study(TableStudy):
     @field_validator("worlds")
     @classmethod
     def _titled(cls, worlds: dict[str, World]) -> dict[str, World]:
-        """An emitter's share is one of all the warming's effect, so it needs that world too."""
+        """An emitter's share is one of all the warming's effect, so it needs that world too.
+
+        Both take their local warming from the same source, or the part could exceed the whole.
+        """
         emitter = next((world for world in worlds.values() if world.emitter), None)
         if emitter and not any(world.is_preindustrial for world in worlds.values()):
             if PREINDUSTRIAL in worlds:
@@ -126,7 +129,17 @@ class Study(TableStudy):
                     f"an `emitter` is set against the built-in `{PREINDUSTRIAL}: {{}}`. Rename "
                     "your own world of that name."
                 )
-            worlds = worlds | {PREINDUSTRIAL: World(humidity=emitter.humidity)}
+            worlds = worlds | {
+                PREINDUSTRIAL: World(humidity=emitter.humidity, warming=emitter.warming)
+            }
+        whole = next((world.warming for world in worlds.values() if world.is_preindustrial), None)
+        for name, world in worlds.items():
+            if world.emitter and world.warming not in (None, whole):
+                raise ValueError(f"`{name}` must have the `warming` of the pre-industrial world.")
+        worlds = {
+            name: world.model_copy(update={"warming": whole}) if world.emitter else world
+            for name, world in worlds.items()
+        }
         return {
             name: world.model_copy(update={"title": world.title or world.usual_title or name})
             for name, world in worlds.items()

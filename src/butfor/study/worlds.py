@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pandas.api.types import is_list_like
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from butfor.schema import Number, Schema, Text, Texts
+from butfor.schema import Name, Number, Schema, Text, Texts
 from butfor.study.emitters import Emitter
 
 MAX_WARMING = 50.0  # K
@@ -67,9 +67,17 @@ class AtlasWarming(Schema):
         return self
 
 
+class StudyWarming(Schema):
+    study: Name
+    """A study of extremes in this workspace. What it found for each degree of global warming takes
+    the place of the built-in pattern, with its doubt and its verdict."""
+
+
 def _form(value: object) -> str:
     if isinstance(value, AtlasWarming) or (isinstance(value, Mapping) and "atlas" in value):
         return "[atlas]"
+    if isinstance(value, StudyWarming) or (isinstance(value, Mapping) and "study" in value):
+        return "[study]"
     if isinstance(value, WarmingTable | Mapping):
         return "[table]"
     return "[monthly]" if is_list_like(value) else "[uniform]"
@@ -79,7 +87,8 @@ Warming = Annotated[
     Annotated[Kelvin, Tag("[uniform]")]
     | Annotated[list[Kelvin], AfterValidator(_twelve), Tag("[monthly]")]
     | Annotated[WarmingTable, Tag("[table]")]
-    | Annotated[AtlasWarming, Tag("[atlas]")],
+    | Annotated[AtlasWarming, Tag("[atlas]")]
+    | Annotated[StudyWarming, Tag("[study]")],
     Discriminator(_form),
 ]
 
@@ -113,7 +122,7 @@ class World(BaseWorld):
 
     warming: Warming | None = None
     """Your own change of temperature where the rows are, in K: one number, twelve from January to
-    December, a table, or the IPCC Atlas. It is negative for a cooler world."""
+    December, a table, the IPCC Atlas or another study. It is negative for a cooler world."""
     global_warming: Annotated[Number, Field(ge=0, le=6)] | None = None
     """The world's global warming in K above 1850-1900, by the built-in warming. With no key at all,
     a world is the pre-industrial one."""
@@ -133,7 +142,12 @@ class World(BaseWorld):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        others = (self.warming, self.global_warming, self.table, self.direction)
+        others = (
+            None if self.link else self.warming,
+            self.global_warming,
+            self.table,
+            self.direction,
+        )
         if self.emitter and any(each is not None for each in others):
             raise ValueError("takes `emitter` in place of a warming or a table of rows.")
         if self.global_warming is not None and (self.warming is not None or self.table):
@@ -144,11 +158,18 @@ class World(BaseWorld):
             raise ValueError("takes either `warming` or `table`, not both.")
         if self.is_supplied and not self.direction:
             raise ValueError("needs `warming`, or `table` with `is: warmer` or `is: cooler`.")
+        if self.link and (self.range or self.direction):
+            raise ValueError("takes no `range` or `is`, since the other study gives both.")
         if self.range and self.is_supplied:
             raise ValueError("`range` scales a `warming`, which a supplied world lacks.")
         if self.range and not 0 <= self.range[0] <= 1 <= self.range[1] <= 5:
             raise ValueError("`range` is two multiples of the warming around 1, like [0.6, 1.5].")
         return self
+
+    @property
+    def link(self) -> str | None:
+        """The study that gives its local warming."""
+        return self.warming.study if isinstance(self.warming, StudyWarming) else None
 
     @property
     def is_supplied(self) -> bool:
@@ -161,13 +182,13 @@ class World(BaseWorld):
 
     @property
     def is_preindustrial(self) -> bool:
-        return self.is_built_in and not (self.emitter or self.global_warming)
+        return bool(self.is_built_in or self.link) and not (self.emitter or self.global_warming)
 
     @property
     def usual_title(self) -> str | None:
         if self.emitter:
             return f"world {self.emitter.usual_title}"
-        if not self.is_built_in:
+        if not (self.is_built_in or self.link):
             return None
         level = self.global_warming
         return f"{level:g} °C of global warming" if level else "pre-industrial (1850-1900)"
@@ -175,7 +196,7 @@ class World(BaseWorld):
     @property
     def keys(self) -> list[str]:
         """What a row's warming depends on: `month`, `year`, or columns of the table."""
-        if self.is_built_in:
+        if self.is_built_in or self.link:
             return ["year", "month"]
         if isinstance(self.warming, WarmingTable):
             return self.warming.by

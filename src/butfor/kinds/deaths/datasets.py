@@ -1,6 +1,7 @@
 """What a study of deaths reads and stores, by layer, with the columns of each table."""
 
-from butfor.graph.stores import AnswerTable, Source, Store, Table, Tables
+from butfor.climate.linked import studies_named
+from butfor.graph.stores import AnswerTable, Linked, Source, Store, Table, Tables
 from butfor.kinds.deaths.attribution import Accounts
 from butfor.kinds.deaths.published import curve_files, read_curves
 from butfor.kinds.deaths.verdict import Diagnostics
@@ -15,6 +16,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "study_table": Source.of_study(files.read_study_table, files.table_files),
         "world_tables": Source.of_study(files.read_world_tables, files.world_files),
         "published_curves": Source.of_study(read_curves, curve_files),
+        "deaths_linked": Linked("extremes", lambda settings: studies_named(settings.study)),
     },
     "observations": {
         "deaths_observations": Tables(

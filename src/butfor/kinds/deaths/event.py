@@ -24,13 +24,13 @@ from butfor.report.numbers import number, span
 
 NEEDED = [
     f"deaths_{name}"
-    for name in ("observations", "days", "warmings", "fits", "replicates", "diagnostics")
+    for name in ("observations", "days", "warmings", "fits", "replicates", "diagnostics", "linked")
 ]
 _NAME = "day"
 
 
 def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str], Any]) -> str:
-    found, days, warmings, fits, replicates, diagnostics = map(load, NEEDED)
+    found, days, warmings, fits, replicates, diagnostics, links = map(load, NEEDED)
     days, date = days[days["group"] == WHOLE], _date_of(identifier, found.cases, days["step"][0])
     title = f"the week of {date.day} {date:%B %Y}" if days["step"][0] > 1 else None
     episode = Episode.model_validate({"from": date.date(), "to": date.date(), "title": title})
@@ -39,10 +39,12 @@ def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str]
     )
     settings = settings.model_copy(update={"study": study})
     estimates, accounts = nodes.count_deaths(days, fits, found, warmings, settings)
-    checks = nodes.check_curves(days, fits, found, warmings, diagnostics, replicates, settings)
+    checks = nodes.check_curves(
+        days, fits, found, warmings, diagnostics, replicates, links, settings
+    )
     answers = nodes.judge_deaths(estimates, accounts, checks, settings)
     findings = DeathsFindings(
-        settings, found, warmings, accounts, replicates, diagnostics, checks, answers
+        settings, found, warmings, accounts, replicates, diagnostics, checks, answers, links
     )
     opening = opening_of(findings)
     lines = [

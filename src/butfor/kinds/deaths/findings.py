@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from butfor.answers.table import Answers
+from butfor.climate.linked import Links
 from butfor.kinds.deaths.attribution import Accounts
 from butfor.kinds.deaths.settings import DeathsSettings
 from butfor.kinds.deaths.verdict import Diagnostics
@@ -22,3 +23,4 @@ class DeathsFindings:
     diagnostics: Diagnostics
     checks: pd.DataFrame
     answers: Answers
+    linked: Links

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.answers.table import Answers
+from butfor.climate.linked import Links
 from butfor.kinds.deaths import learners, self_test, shapes
 from butfor.kinds.deaths.attribution import Accounts, attribute
 from butfor.kinds.deaths.curves import Response, response_of
@@ -37,8 +38,10 @@ def make_series(
     return regular_days(table, found, tables, settings.study)
 
 
-def warm_days(found: Observations, tables: Tables, settings: DeathsSettings) -> Warmings:
-    return warmings_of(found, tables, settings.study, settings.seed)
+def warm_days(
+    found: Observations, tables: Tables, links: Links, settings: DeathsSettings
+) -> Warmings:
+    return warmings_of(found, tables, links, settings.study, settings.seed)
 
 
 def fit_curves(
@@ -139,11 +142,12 @@ def check_curves(
     warmings: Warmings,
     diagnostics: Diagnostics,
     replicates: pd.DataFrame,
+    links: Links,
     settings: DeathsSettings,
 ) -> pd.DataFrame:
     response = pool_curves(days[days["group"] == WHOLE], fits, settings.study, settings.seed)[WHOLE]
     return checks_of(
-        response, warmings, Parts(found, settings.study, [WHOLE]), diagnostics, replicates
+        response, warmings, Parts(found, settings.study, [WHOLE]), diagnostics, replicates, links
     )
 
 

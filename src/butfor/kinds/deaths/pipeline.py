@@ -19,7 +19,12 @@ STAGES = {
             "deaths_days",
             "study",
         ),
-        step(nodes.warm_days, "deaths_observations world_tables", "deaths_warmings", "study seed"),
+        step(
+            nodes.warm_days,
+            "deaths_observations world_tables deaths_linked",
+            "deaths_warmings",
+            "study seed",
+        ),
     ],
     "train": [step(nodes.fit_curves, "deaths_days published_curves", "deaths_fits", "study")],
     "attribute": [
@@ -44,7 +49,8 @@ STAGES = {
     "report": [
         step(
             nodes.check_curves,
-            f"{FITTED} deaths_observations deaths_warmings deaths_diagnostics deaths_replicates",
+            f"{FITTED} deaths_observations deaths_warmings deaths_diagnostics deaths_replicates "
+            "deaths_linked",
             "deaths_checks",
             "study seed",
         ),

@@ -7,12 +7,13 @@ import pandas as pd
 
 from butfor.answers.table import Answer, Answers
 from butfor.arrays import Floats
+from butfor.climate.linked import Links, passed_on, response_of
 from butfor.kinds.deaths.burden import SIDES
 from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.parts import Part, Parts
 from butfor.kinds.deaths.self_test import scores_of
 from butfor.kinds.deaths.warmings import Warmings
-from butfor.study.checks import Check, Measure, assess, worst
+from butfor.study.checks import Check, Measure, Ruling, assess, worst
 
 FEWEST_REPLICATES = 20
 _DAYS_AFTER = 3
@@ -63,6 +64,10 @@ CHECKS = {
         "The curve may not hold for years that it was not learnt from.",
     ),
 }  # fmt: skip
+_OTHER_SIDE = Ruling(
+    "other_side", "The other end of the year", "", "", "unsupported",
+    "Hot and cold days warm by different amounts, and the study of the weather is of one alone.",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,7 @@ def checks_of(
     asked: Parts,
     diagnostics: Diagnostics,
     replicates: pd.DataFrame,
+    links: Links,
 ) -> pd.DataFrame:
     """By `world`, `episode` and `side`. The observed world is the one with no name."""
     study, rows = asked.study, []
@@ -107,6 +113,11 @@ def checks_of(
                     measures["cold_lags"] = measures.pop("lags")
                 where = {"world": world, "episode": episode, "side": side}
                 rows += [where | row for row in assess(measures, CHECKS)]
+                if source := world and study.worlds[world].link:
+                    rulings = [passed_on(source, response_of(source, links, study))]
+                    if side != study.side and _has_days(response, asked, episode, side, shift):
+                        rulings.append(_OTHER_SIDE)
+                    rows += [where | vars(each) for each in rulings]
     return pd.DataFrame(rows)
 
 
@@ -182,6 +193,16 @@ def _unexplained(response: Response, counted: list[Floats]) -> Measure:
     if not expected:
         return "The episode lies outside the years that were fitted."
     return float(max(0, abs(residual) - 3 * np.sqrt(expected * squares / rows)) / max(effect, 1))
+
+
+def _has_days(response: Response, asked: Parts, episode: str, side: str, shift: Floats) -> bool:
+    """Whether any of the episode's days lies on this side of the minimum, in either world."""
+    for series, curve in zip(response.places, response.own, strict=True):
+        rows = (asked.weights([Part(episode)], None, series)[0] > 0) & ~np.isnan(series.deaths)
+        x = series.temperature[rows] + np.outer([0, 1], shift[series.cases[rows]])
+        if curve.is_on(x.ravel(), side).any():
+            return True
+    return False
 
 
 def _coverage(replicates: pd.DataFrame, figure: str) -> Measure:

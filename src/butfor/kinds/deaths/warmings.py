@@ -11,6 +11,7 @@ from butfor.answers.interval import DRAWS
 from butfor.arrays import Floats
 from butfor.climate.checks import refuse_forgotten
 from butfor.climate.emissions import emissions_of, emitted_warming
+from butfor.climate.linked import Link, Links, link_of, response_of
 from butfor.climate.supplied import supplied_columns
 from butfor.climate.warming import RANGE_SCORE, is_warmer, row_warmings, warming_source
 from butfor.errors import ButforError
@@ -22,14 +23,17 @@ from butfor.study.observations import Observations
 from butfor.study.weather import Weather
 from butfor.study.worlds import World
 
-_COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source"]
+_COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source", "global_warming", "co2_share"]
+# The effect of a linked warming is worked out at these quantiles, and interpolated between them.
+_CHANCES = np.array([0.002, 0.025, 0.15, 0.35, 0.5, 0.65, 0.85, 0.975, 0.998])
 _SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
 
 
 @dataclass(frozen=True)
 class Warmings:
     worlds: pd.DataFrame
-    """By world: its `sizes` and `draws`, whether it `is_warmer`, and its `mean_warming` in K."""
+    """By world: its `sizes` and `draws`, whether it `is_warmer`, and its `mean_warming` in K.
+    A linked one also has the `global_warming` that it lacks, and its link's `co2_share`."""
     shifts: pd.DataFrame
     """By row of the observations, a column for each world and size."""
     emitted: pd.DataFrame
@@ -47,19 +51,27 @@ class Warmings:
 
 
 def warmings_of(
-    found: Observations, tables: Mapping[str, pd.DataFrame], study: DeathsStudy, seed: int
+    found: Observations,
+    tables: Mapping[str, pd.DataFrame],
+    links: Links,
+    study: DeathsStudy,
+    seed: int,
 ) -> Warmings:
     refuse_forgotten(found.columns, found.columns, study)
     worlds, shifts, emitted = {}, dict[str, Floats](), []
     for name, world in study.worlds.items():
         with about(f"World {name}"):
-            own = _warming(found, world, tables.get(name), study, rng_for(seed, "warming", name))
+            table, of_link = tables.get(name), (np.nan, np.nan)
+            if world.link:
+                response = response_of(world.link, links, study)
+                link = link_of(world, found.cases, table, response, seed)
+                own, of_link = _linked(link), (_global_warming(link, found, study), link.co2_share)
+            else:
+                own = _warming(found, world, table, study, rng_for(seed, "warming", name))
             if world.emitter:
-                emitted += [
-                    each.assign(world=name) for each in _emitted(found, world, tables.get(name))
-                ]
+                emitted += [each.assign(world=name) for each in _emitted(found, world, table)]
         source = warming_source(study, name, tables)
-        worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source
+        worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source, *of_link
         shifts |= {f"{name}/{size}": shift for size, shift in enumerate(own.shifts)}
     return Warmings(
         pd.DataFrame(worlds.values(), list(worlds), _COLUMNS),
@@ -94,6 +106,20 @@ def _warming(
         ndtri((rng.permutation(DRAWS) + 0.5) / DRAWS),
         is_warmer(world, by_size["central"].mean()),
     )
+
+
+def _linked(link: Link) -> Warming:
+    """Its sizes are in K for each K of global warming."""
+    sizes = link.multiples(_CHANCES)
+    return Warming(np.outer(sizes, link.global_change), sizes, link.draws, is_warmer=False)
+
+
+def _global_warming(link: Link, found: Observations, study: DeathsStudy) -> float:
+    """In the episode that leads the report, or else over the whole record."""
+    change, days = link.global_change, found.cases["date"].dt.date
+    for episode in list(study.episodes.values())[:1]:
+        change = change[days.between(episode.first, episode.last)]
+    return -float(change.mean())
 
 
 def _emitted(found: Observations, world: World, table: pd.DataFrame | None) -> list[pd.DataFrame]:

@@ -13,6 +13,7 @@ from butfor.answers.interval import Interval
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
+from butfor.climate.linked import RESPONSE
 from butfor.kinds.extremes.answers import (
     PARAMETERS,
     TODAY,
@@ -154,8 +155,11 @@ def _of_world(
         is_in_force = basis == next(iter(evidence))
         yield replace(rows.answer(study.headline), is_headline=is_in_force)
         yield from (rows.answer(name) for name in rows.draws if name != study.headline)
-        if is_in_force and isinstance(study.reading, Temperature):
-            yield replace(rows.answer("intensity_change", "K"), quantity="local_warming")
+        is_shift = isinstance(study.reading, Temperature) and not study.is_relative
+        if is_in_force and is_shift and change.warming < 0 and not change.is_local:
+            response = pooled([{RESPONSE: each.response} for each in sets])
+            per_degree = _Rows(settings, response, change.world, basis, study.hazard)
+            yield per_degree.answer(RESPONSE, "K per K")
 
 
 def _of_emitters(

@@ -9,10 +9,11 @@ from butfor.answers.table import Answer
 from butfor.kinds.deaths.attribution import lead_part
 from butfor.kinds.deaths.findings import DeathsFindings
 from butfor.kinds.deaths.parts import Part
+from butfor.kinds.deaths.report.chain import chain_of
 from butfor.kinds.deaths.verdict import checks_for
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import level, readable, roughly, span
-from butfor.report.opening import Finding, Opening
+from butfor.report.opening import Finding, Opening, Step
 from butfor.report.words import Words, capital, degrees, joined
 
 METHODS = (
@@ -28,6 +29,7 @@ PLAIN_REASONS = {
     "so the estimate may be far off.",
     "adaptation": "People's response has changed over the years, and may have changed since.",
 }
+LINKED = "It takes every one of these days to have warmed as much as the weather that was studied."
 CERTAIN = "The study gives no range for this warming, so the interval takes it as certain."
 
 
@@ -86,6 +88,7 @@ def notes(findings: DeathsFindings, name: str) -> list[str]:
         CERTAIN: len(own["sizes"]) == 1,
         "The study gives no source for this warming.": pd.isna(own["source"])
         and not world.is_supplied,
+        LINKED: bool(world.link),
     }
     return [note for note, holds in applies.items() if holds]
 
@@ -115,10 +118,22 @@ def opening_of(findings: DeathsFindings) -> Opening:
             "might have adapted.",
             *notes(findings, first)[:1],
         ],
+        chain=_chain(findings),
         citations={"Methods": [METHODS]}
         | ({"Curves": [study.curves.source or study.curves.table]} if study.curves else {})
         | ({"Warming": list(sources)} if len(sources) else {}),
     )
+
+
+def _chain(findings: DeathsFindings) -> list[Step]:
+    """That of the first emitter, or else of the first world, if it is linked."""
+    study = findings.settings.study
+    world = max(study.worlds, key=lambda name: bool(study.worlds[name].emitter))
+    due = findings.answers.headlines[world]
+    if not study.worlds[world].link or due.withheld:
+        return []
+    what = f"{study.side} {study.noun} {when(findings, lead_part(study).episode)}"
+    return chain_of(findings, world, f"That comes to {told(due)} {what}.")
 
 
 def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
@@ -134,6 +149,8 @@ def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
         verb = "would change" if is_warmer else "changed"
         answer = f"The data do not show that {why} {verb} the {what}."
         more = f"The best estimate is {told(due)} of {told(total)}. "
+        if not is_warmer:
+            more = f"The best estimate is that of {told(total)}, {_shared_out(findings, world, due.part)}. "
     elif is_warmer or is_fewer:
         verb = f"{'would have ' if is_warmer else ''}{'prevented' if is_fewer else 'added'}"
         number = told(due, -1 if is_fewer else 1)
@@ -166,7 +183,7 @@ def _shared_out(findings: DeathsFindings, world: str, part: str) -> str:
     if emitter and world in (emitter, study.preindustrial):
         names = [study.preindustrial, emitter]
     found = (findings.answers.get("attributable", name, part) for name in names)
-    first, *others = [each for each in found if each and not each.withheld]
+    first, *others = [each for each in found if each and (each.world == world or not each.withheld)]
     clauses = [f"{told(first)} were due to {cause(findings, first.world)}"]
     return ", and ".join(clauses + [f"{told(a)} to {cause(findings, a.world)}" for a in others])
 
