@@ -35,7 +35,7 @@ def comparison_on(table: pd.DataFrame, study: dict, days: pd.DataFrame | None = 
     """The one that a run would make, in each world's main scenario."""
     settings = parse(Settings, {"study": study})
     found = observe(table, settings.study)
-    worlds, _ = build_predictors(table, found, {} if days is None else {DAILY: days}, settings)
+    worlds, _ = build_predictors(table, found, {} if days is None else {DAILY: days}, {}, settings)
     return Comparison.of(worlds, make_folds(found, worlds, settings), settings).in_main_scenarios()
 
 

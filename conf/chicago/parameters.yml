@@ -19,4 +19,6 @@ study:
     july_1995: {from: 1995-07-12, to: 1995-07-16}
   worlds:
     preindustrial: {warming: {study: chicago_heat}}
-    emitter: {title: an invented emitter, emitter: {gt_co2: 20, until: 1995}}
+    emitter:
+      title: world without an invented emitter
+      emitter: {gt_co2: 20, until: 1995}

@@ -7,6 +7,7 @@ from butfor.climate.humidity import saturation_pressure
 from butfor.climate.warming import row_warmings
 from butfor.errors import ButforError
 from butfor.schema import parse
+from butfor.study.events import Study
 from butfor.study.worlds import World
 from small_study import fires, study, worlds_of
 
@@ -36,7 +37,8 @@ def test_every_region_has_twelve_months_and_answers_to_its_name():
 
 def warmings(world):
     cases = pd.DataFrame({"year": [2000, 2024, 2024], "month": [7, 7, 1]})
-    return pd.DataFrame(row_warmings(cases, cases, parse(World, world), None, "NWN"))
+    study = Study.model_construct(region="NWN", worlds={"it": parse(World, world)})
+    return pd.DataFrame(row_warmings(cases, cases, study, "it", {}))
 
 
 def test_each_row_loses_the_warming_of_its_own_year_and_month():

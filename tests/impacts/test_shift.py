@@ -35,7 +35,8 @@ def test_rounded_readings_do_not_fool_either_model_on_alberta():
     )
     assert shift.proxy_a_distance(score_propensity(built, folds, settings)) < 0.2
     assert (
-        shift.proxy_a_distance(overlap.score_lightgbm_propensity(found, {}, folds, settings)) < 0.2
+        shift.proxy_a_distance(overlap.score_lightgbm_propensity(found, {}, {}, folds, settings))
+        < 0.2
     )
 
 

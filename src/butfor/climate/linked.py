@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -26,31 +27,71 @@ Links = Mapping[str, Answers]
 
 @dataclass(frozen=True)
 class Link:
-    """One world's. Its warming on a row is `global_change` times a draw."""
+    """One world's. Its warming on a row is a draw times the `global_warming` that it lacks."""
 
     study: str
     response: Answer
-    global_change: pd.Series
-    """By row, in K: less all human-induced warming so far, or less the emitter's."""
     draws: Floats
     co2_share: float
     """Of the doubt in the draws, the part that is about how much CO2 warms the globe."""
 
-    @property
-    def estimate(self) -> float:
-        return self.response.interval.estimate
+    @classmethod
+    def of(cls, name: str, study: Study, links: Links, seed: int) -> Self | None:
+        """Worlds that name one study share its draws, so that an emitter's part fits the whole."""
+        world = study.worlds[name]
+        if not world.link:
+            return None
+        response = _response(world.link, links, "cold" if study.hazard == "cold" else "heat")
+        chances = (rng_for(seed, "response", world.link).permutation(DRAWS) + 0.5) / DRAWS
+        local = np.quantile(response.draws, chances)
+        if not world.emitter:
+            return cls(world.link, response, local, 0.0)
+        by_co2 = response_multiples(rng_for(seed, "carbon dioxide"))
+        of_co2 = (local**2).mean() * by_co2.var()
+        of_local = ((local - response.interval.estimate) ** 2).mean()
+        return cls(world.link, response, local * by_co2, of_co2 / (of_co2 + of_local))
 
-    def multiples(self, chances: Floats) -> Floats:
-        """Quantiles of the draws, moved so that the median is the estimate."""
-        return np.asarray(np.quantile(self.draws, chances) - np.median(self.draws) + self.estimate)
+    def sizes(self) -> dict[str, float]:
+        """For a model that takes a warming as its estimate and 5-95% range.
+
+        Such a range is read as log-normal unless it reaches zero, so it must if the draws may.
+        """
+        lowest, low, high = np.quantile(self.draws, [0.025, 0.05, 0.95])
+        low = low if lowest > 0 else min(low, 0)
+        return {"central": self.response.interval.estimate, "low": low, "high": high}
+
+    def ruling(self) -> Ruling:
+        """No answer is better than the study that its warming comes from."""
+        said = f"The warming here comes from the study {shown(self.study)}"
+        verdict = self.response.verdict
+        about = "linked", "The study of the weather", verdict, "that study's own verdict"
+        if verdict == "supported":
+            return Ruling(*about, "supported", f"{said}, which passed its checks.")
+        return Ruling(*about, "caution", f"{said}, whose own report says why it needs caution.")
 
 
 def studies_named(study: Study) -> list[str]:
     return list(dict.fromkeys(world.link for world in study.worlds.values() if world.link))
 
 
-def response_of(name: str, links: Links, study: Study) -> Answer:
-    hazard = "cold" if study.hazard == "cold" else "heat"
+def global_warming(world: World, cases: pd.DataFrame, table: pd.DataFrame | None) -> pd.Series:
+    """By row, the K that the world lacks: its emitters', or all that people had caused."""
+    if world.emitter:
+        return emitted_warming(emissions_of(world.emitter, table), cases)
+    return pd.Series(human_warming(cases["year"]), cases.index)
+
+
+def with_links(
+    tables: Mapping[str, pd.DataFrame], links: Links, study: Study, seed: int
+) -> dict[str, pd.DataFrame]:
+    """The worlds' tables, and under `NAME/link` the sizes of each linked one."""
+    found = {name: Link.of(name, study, links, seed) for name in study.worlds}
+    return {**tables} | {
+        f"{name}/link": pd.DataFrame([link.sizes()]) for name, link in found.items() if link
+    }
+
+
+def _response(name: str, links: Links, hazard: str) -> Answer:
     found = (a for a in links[name] if (a.quantity, a.part) == (RESPONSE, hazard))
     if not (response := next(found, None)):
         raise ButforError(
@@ -64,28 +105,3 @@ def response_of(name: str, links: Links, study: Study) -> Answer:
             "nothing may be built on its warming."
         )
     return response
-
-
-def link_of(
-    world: World, cases: pd.DataFrame, table: pd.DataFrame | None, response: Answer, seed: int
-) -> Link:
-    """Worlds that name one study share its draws, so that an emitter's part fits the whole."""
-    assert world.link
-    chances = (rng_for(seed, "response", world.link).permutation(DRAWS) + 0.5) / DRAWS
-    local, estimate = np.quantile(response.draws, chances), response.interval.estimate
-    if not world.emitter:
-        so_far = pd.Series(human_warming(cases["year"]), cases.index)
-        return Link(world.link, response, -so_far, local, 0.0)
-    by_co2 = response_multiples(rng_for(seed, "carbon dioxide"))
-    of_co2, of_local = (local**2).mean() * by_co2.var(), ((local - estimate) ** 2).mean()
-    emitted = emitted_warming(emissions_of(world.emitter, table), cases)
-    return Link(world.link, response, -emitted, local * by_co2, of_co2 / (of_co2 + of_local))
-
-
-def passed_on(name: str, response: Answer) -> Ruling:
-    """No answer is better than the study that its warming comes from."""
-    said = f"The warming here comes from the study {shown(name)}, which "
-    about = "linked", "The study of the weather", response.verdict, "that study's own verdict"
-    if response.verdict == "supported":
-        return Ruling(*about, "supported", f"{said}passed its checks.")
-    return Ruling(*about, "caution", f"{said}calls for caution. Its own report says why.")

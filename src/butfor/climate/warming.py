@@ -9,6 +9,7 @@ from scipy.stats import norm
 from butfor.climate import builtin
 from butfor.climate.builtin import HUMAN_RANGE, Pattern, human_warming, regional_pattern
 from butfor.climate.emissions import emissions_of, warmings_without
+from butfor.climate.linked import global_warming
 from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
 from butfor.sources.atlas import models_named
@@ -25,16 +26,22 @@ RANGE_SCORE = float(norm.ppf(_QUANTILES["high"]))
 def row_warmings(
     cases: pd.DataFrame,
     columns: pd.DataFrame,
-    world: World,
-    table: pd.DataFrame | None,
-    region: str | None = None,
+    study: Study,
+    name: str,
+    tables: Mapping[str, pd.DataFrame],
 ) -> dict[str, pd.Series]:
     """The `central` warming in K and, where there is a spread, the `low` and `high` ones.
 
     `low` is the smaller change, in a cooler world as in a warmer one.
     """
+    world, table = study.worlds[name], tables.get(name)
+    if world.link:
+        lacked = global_warming(world, cases, table)
+        return {
+            size: -multiple * lacked for size, multiple in tables[f"{name}/link"].iloc[0].items()
+        }
     if world.is_built_in:
-        pattern = regional_pattern(region or "")
+        pattern = regional_pattern(study.region or "")
         if world.emitter:
             sizes = warmings_without(emissions_of(world.emitter, table), cases, pattern)
         else:
@@ -90,11 +97,19 @@ def warming_source(study: Study, name: str, tables: Mapping[str, pd.DataFrame]) 
     return builtin.CITATION if world.is_built_in else world.source
 
 
-def stretch_of(warming: pd.Series, cases: pd.DataFrame, region: str) -> float:
+def unmasked(study: Study) -> float:
+    """The share of the warming so far that the region's aerosols let through."""
+    is_linked = study.worlds[study.preindustrial].link  # then the record itself has said
+    return 1.0 if is_linked else regional_pattern(study.region or "").past
+
+
+def stretch_of(
+    world: World, cases: pd.DataFrame, table: pd.DataFrame | None, study: Study
+) -> float:
     """How many times an emitter's warming goes into all the warming so far, and at least once."""
-    whole = built_in_warmings(cases, regional_pattern(region), 0)["central"]
-    own = warming.abs().max()
-    return max(1.0, round(float(whole.abs().max() / own), 6)) if own else 1.0
+    if not world.emitter or not (own := global_warming(world, cases, table).max()):
+        return 1.0
+    return max(1.0, round(float(unmasked(study) * human_warming(cases["year"]).max() / own), 6))
 
 
 def built_in_warmings(cases: pd.DataFrame, pattern: Pattern, level: float) -> dict[str, pd.Series]:

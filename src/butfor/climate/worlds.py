@@ -90,14 +90,14 @@ def build_worlds(
     main_columns, changes, described = {OBSERVED: columns}, {}, {}
     for name, world in study.worlds.items():
         with about(f"World {name}"):
-            scenarios = list(_scenarios(cases, columns, study, name, tables.get(name)))
+            scenarios = list(_scenarios(cases, columns, study, name, tables))
             main = scenarios[0]
             warmer = is_warmer(world, main.mean_warming)
             refuse_forgotten(columns, main.columns, study)
             main_columns[name] = main.columns
             rows = [each.columns for each in scenarios]
             if history:
-                days = _scenarios(history.days, history.columns, study, name, tables.get(name))
+                days = _scenarios(history.days, history.columns, study, name, tables)
                 rows = with_indices(cases, rows, history, [each.columns for each in days])
             for each, its_columns in zip(scenarios, rows, strict=True):
                 key = name if each is main else each.key(name)
@@ -147,7 +147,7 @@ def unrounded_worlds(
     worlds = {OBSERVED: smooth}
     for name, world in study.worlds.items():
         if not world.is_supplied:
-            worlds[name] = next(_scenarios(cases, smooth, study, name, tables.get(name))).columns
+            worlds[name] = next(_scenarios(cases, smooth, study, name, tables)).columns
     return Twins.of(
         {name: derive_predictors(each, cases["month"], study) for name, each in worlds.items()}
     )
@@ -159,15 +159,19 @@ def in_every_scenario(
     """Other weather than the rows' own. Every day gets the warming of its own date."""
     yield OBSERVED, weather
     for name in study.worlds:
-        for place, each in enumerate(_scenarios(days, weather, study, name, tables.get(name))):
+        for place, each in enumerate(_scenarios(days, weather, study, name, tables)):
             yield each.key(name) if place else name, each.columns
 
 
 def _scenarios(
-    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, name: str, table: pd.DataFrame | None
+    cases: pd.DataFrame,
+    columns: pd.DataFrame,
+    study: Study,
+    name: str,
+    tables: Mapping[str, pd.DataFrame],
 ) -> Iterator[_Scenario]:
     """A world's scenarios, the main one first."""
-    world, weather = study.worlds[name], study.weather
+    world, weather, table = study.worlds[name], study.weather, tables.get(name)
     if world.is_supplied:
         if table is None:
             raise ButforError("It has no `warming`, and no table of its rows was given.")
@@ -178,8 +182,8 @@ def _scenarios(
         raise ButforError("A `warming` needs `weather.temperature`.")
     has_humidity = any(each.column in study.columns for each in weather.humidities.values())
     has_humidity |= bool(study.fire_weather and weather.humidities)
-    warmings = row_warmings(cases, columns, world, table, study.region)
-    stretch = stretch_of(warmings["central"], cases, study.region or "") if world.emitter else 1.0
+    warmings = row_warmings(cases, columns, study, name, tables)
+    stretch = stretch_of(world, cases, table, study)
     for humidity, share in (_humidities(world) if has_humidity else {"none": 0.0}).items():
         for size, warming in warmings.items():
             warmed = warm(columns, warming, weather, share=share)

@@ -22,15 +22,13 @@ from butfor.messages import shown
 from butfor.report.console import summary
 from butfor.report.numbers import number, span
 
-NEEDED = [
-    f"deaths_{name}"
-    for name in ("observations", "days", "warmings", "fits", "replicates", "diagnostics", "linked")
-]
+_STORED = ("observations", "days", "warmings", "fits", "replicates", "diagnostics", "linked")
+NEEDED = ["world_tables", *(f"deaths_{name}" for name in _STORED)]
 _NAME = "day"
 
 
 def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str], Any]) -> str:
-    found, days, warmings, fits, replicates, diagnostics, links = map(load, NEEDED)
+    tables, found, days, warmings, fits, replicates, diagnostics, links = map(load, NEEDED)
     days, date = days[days["group"] == WHOLE], _date_of(identifier, found.cases, days["step"][0])
     title = f"the week of {date.day} {date:%B %Y}" if days["step"][0] > 1 else None
     episode = Episode.model_validate({"from": date.date(), "to": date.date(), "title": title})
@@ -44,7 +42,7 @@ def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str]
     )
     answers = nodes.judge_deaths(estimates, accounts, checks, settings)
     findings = DeathsFindings(
-        settings, found, warmings, accounts, replicates, diagnostics, checks, answers, links
+        settings, tables, found, warmings, accounts, replicates, diagnostics, checks, answers, links
     )
     opening = opening_of(findings)
     lines = [

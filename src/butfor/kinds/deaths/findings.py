@@ -16,6 +16,7 @@ from butfor.study.observations import Observations
 @dataclass(frozen=True)
 class DeathsFindings:
     settings: DeathsSettings
+    world_tables: dict[str, pd.DataFrame]
     observations: Observations
     warmings: Warmings
     accounts: Accounts

@@ -43,6 +43,7 @@ KIND = Kind(
         page=page.render_page,
         tables=results.csv_tables,
         figures=FIGURES,
+        renamed={"world_tables": "world_tables"},
     ),
     table="study_table",
     fitted="deaths_estimates",

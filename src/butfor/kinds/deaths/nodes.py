@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.answers.table import Answers
-from butfor.climate.linked import Links
+from butfor.climate.linked import Link, Links
 from butfor.kinds.deaths import learners, self_test, shapes
 from butfor.kinds.deaths.attribution import Accounts, attribute
 from butfor.kinds.deaths.curves import Response, response_of
@@ -146,9 +146,10 @@ def check_curves(
     settings: DeathsSettings,
 ) -> pd.DataFrame:
     response = pool_curves(days[days["group"] == WHOLE], fits, settings.study, settings.seed)[WHOLE]
-    return checks_of(
-        response, warmings, Parts(found, settings.study, [WHOLE]), diagnostics, replicates, links
-    )
+    study = settings.study
+    by_world = {world: Link.of(world, study, links, settings.seed) for world in study.worlds}
+    asked = Parts(found, study, [WHOLE])
+    return checks_of(response, warmings, asked, diagnostics, replicates, by_world)
 
 
 def judge_deaths(

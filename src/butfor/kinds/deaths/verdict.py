@@ -1,5 +1,6 @@
 """The checks, and the verdict that they give each answer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from butfor.answers.table import Answer, Answers
 from butfor.arrays import Floats
-from butfor.climate.linked import Links, passed_on, response_of
+from butfor.climate.linked import Link
 from butfor.kinds.deaths.burden import SIDES
 from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.parts import Part, Parts
@@ -88,7 +89,7 @@ def checks_of(
     asked: Parts,
     diagnostics: Diagnostics,
     replicates: pd.DataFrame,
-    links: Links,
+    links: Mapping[str, Link | None],
 ) -> pd.DataFrame:
     """By `world`, `episode` and `side`. The observed world is the one with no name."""
     study, rows = asked.study, []
@@ -113,8 +114,8 @@ def checks_of(
                     measures["cold_lags"] = measures.pop("lags")
                 where = {"world": world, "episode": episode, "side": side}
                 rows += [where | row for row in assess(measures, CHECKS)]
-                if source := world and study.worlds[world].link:
-                    rulings = [passed_on(source, response_of(source, links, study))]
+                if link := links.get(world):
+                    rulings = [link.ruling()]
                     if side != study.side and _has_days(response, asked, episode, side, shift):
                         rulings.append(_OTHER_SIDE)
                     rows += [where | vars(each) for each in rulings]

@@ -11,7 +11,7 @@ from butfor.answers.interval import DRAWS
 from butfor.arrays import Floats
 from butfor.climate.checks import refuse_forgotten
 from butfor.climate.emissions import emissions_of, emitted_warming
-from butfor.climate.linked import Link, Links, link_of, response_of
+from butfor.climate.linked import Link, Links, global_warming
 from butfor.climate.supplied import supplied_columns
 from butfor.climate.warming import RANGE_SCORE, is_warmer, row_warmings, warming_source
 from butfor.errors import ButforError
@@ -23,7 +23,7 @@ from butfor.study.observations import Observations
 from butfor.study.weather import Weather
 from butfor.study.worlds import World
 
-_COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source", "global_warming", "co2_share"]
+_COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source"]
 # The effect of a linked warming is worked out at these quantiles, and interpolated between them.
 _CHANCES = np.array([0.002, 0.025, 0.15, 0.35, 0.5, 0.65, 0.85, 0.975, 0.998])
 _SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
@@ -32,8 +32,7 @@ _SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
 @dataclass(frozen=True)
 class Warmings:
     worlds: pd.DataFrame
-    """By world: its `sizes` and `draws`, whether it `is_warmer`, and its `mean_warming` in K.
-    A linked one also has the `global_warming` that it lacks, and its link's `co2_share`."""
+    """By world: its `sizes` and `draws`, whether it `is_warmer`, and its `mean_warming` in K."""
     shifts: pd.DataFrame
     """By row of the observations, a column for each world and size."""
     emitted: pd.DataFrame
@@ -61,17 +60,15 @@ def warmings_of(
     worlds, shifts, emitted = {}, dict[str, Floats](), []
     for name, world in study.worlds.items():
         with about(f"World {name}"):
-            table, of_link = tables.get(name), (np.nan, np.nan)
-            if world.link:
-                response = response_of(world.link, links, study)
-                link = link_of(world, found.cases, table, response, seed)
-                own, of_link = _linked(link), (_global_warming(link, found, study), link.co2_share)
+            table = tables.get(name)
+            if link := Link.of(name, study, links, seed):
+                own = _linked(link, global_warming(world, found.cases, table))
             else:
-                own = _warming(found, world, table, study, rng_for(seed, "warming", name))
+                own = _warming(found, study, name, tables, rng_for(seed, "warming", name))
             if world.emitter:
                 emitted += [each.assign(world=name) for each in _emitted(found, world, table)]
         source = warming_source(study, name, tables)
-        worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source, *of_link
+        worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source
         shifts |= {f"{name}/{size}": shift for size, shift in enumerate(own.shifts)}
     return Warmings(
         pd.DataFrame(worlds.values(), list(worlds), _COLUMNS),
@@ -84,21 +81,21 @@ def warmings_of(
 
 def _warming(
     found: Observations,
-    world: World,
-    table: pd.DataFrame | None,
     study: DeathsStudy,
+    name: str,
+    tables: Mapping[str, pd.DataFrame],
     rng: np.random.Generator,
 ) -> Warming:
     """Its sizes are scores of a normal distribution."""
-    cases, columns, name = found.cases, found.columns, study.temperature
+    cases, columns, world, table = found.cases, found.columns, study.worlds[name], tables.get(name)
     if not world.is_supplied:
-        by_size = row_warmings(cases, columns, world, table, study.region)
+        by_size = row_warmings(cases, columns, study, name, tables)
     elif table is None:
         raise ButforError("It has no `warming`, and no table of its rows was given.")
     else:
         only = {"predictors": [], "weather": Weather(temperature=study.reading)}
         supplied = supplied_columns(cases, columns, study.model_copy(update=only), world, table)
-        by_size = {"central": supplied[name] - columns[name]}
+        by_size = {"central": supplied[study.temperature] - columns[study.temperature]}
     sizes = [size for size in _SCORES if size in by_size]
     return Warming(
         np.array([by_size[size] for size in sizes], float),
@@ -108,18 +105,11 @@ def _warming(
     )
 
 
-def _linked(link: Link) -> Warming:
-    """Its sizes are in K for each K of global warming."""
-    sizes = link.multiples(_CHANCES)
-    return Warming(np.outer(sizes, link.global_change), sizes, link.draws, is_warmer=False)
-
-
-def _global_warming(link: Link, found: Observations, study: DeathsStudy) -> float:
-    """In the episode that leads the report, or else over the whole record."""
-    change, days = link.global_change, found.cases["date"].dt.date
-    for episode in list(study.episodes.values())[:1]:
-        change = change[days.between(episode.first, episode.last)]
-    return -float(change.mean())
+def _linked(link: Link, lacked: pd.Series) -> Warming:
+    """Its sizes are in K for each K of global warming: quantiles, around the estimate."""
+    sizes = np.quantile(link.draws, _CHANCES) - np.median(link.draws)
+    sizes += link.response.interval.estimate
+    return Warming(np.outer(sizes, -lacked), sizes, link.draws, is_warmer=False)
 
 
 def _emitted(found: Observations, world: World, table: pd.DataFrame | None) -> list[pd.DataFrame]:

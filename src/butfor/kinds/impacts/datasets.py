@@ -1,5 +1,6 @@
 """What an attribution reads and stores, by layer, with the columns of each table."""
 
+from butfor.climate.linked import studies_named
 from butfor.climate.worlds import Worlds
 from butfor.graph import stores
 from butfor.graph.stores import Memory, Source, Table, Tables
@@ -36,6 +37,7 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
         "outside_predictions": Source.of_study(
             files.read_outside_predictions, files.prediction_files, "study study.predictions"
         ),
+        "linked": stores.Linked("extremes", lambda settings: studies_named(settings.study)),
     },
     "observations": {
         "observations": Tables(

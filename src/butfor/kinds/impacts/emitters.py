@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats
-from butfor.climate.builtin import human_warming, regional_pattern
+from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import emissions_of, emitted_warming
+from butfor.climate.warming import unmasked
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import RATIO, with_excess
@@ -42,7 +43,7 @@ def attribute_to_emitters(
     if not emitters:
         return pd.DataFrame(columns=["world", "emitter"])
     fits, rows = [list(each.recalibrations()) for each in specifications.spanned], []
-    so_far = regional_pattern(study.region or "").past * human_warming(cases["year"])
+    so_far = unmasked(study) * human_warming(cases["year"])
     for world, emitter in emitters.items():
         emissions = emissions_of(emitter, tables.get(world))
         each = (

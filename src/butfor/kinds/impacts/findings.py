@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from butfor.answers.table import Answers
+from butfor.climate.linked import Links
 from butfor.climate.warming import warming_source
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.answers import OF_WORLD
@@ -32,6 +33,7 @@ class Findings:
     settings: Settings
     answers: Answers
     world_tables: dict[str, pd.DataFrame]
+    linked: Links
     observations: Observations
     rows_by_year: pd.DataFrame
     largest_left_out: pd.DataFrame

@@ -30,9 +30,9 @@ STAGES = {
     "features": [
         step(
             build_predictors,
-            "study_table observations world_tables",
+            "study_table observations world_tables linked",
             "worlds surrounding_days",
-            "study",
+            "study seed",
         ),
         step(nodes.make_folds, "observations worlds", "folds", "study"),
         # Here, not in diagnose, because an estimator of the audit weights by it.
@@ -118,7 +118,7 @@ STAGES = {
         ),
         step(
             overlap.score_lightgbm_propensity,
-            "observations world_tables folds",
+            "observations world_tables linked folds",
             "lightgbm_propensity",
             "study trees seed",
         ),
@@ -128,9 +128,9 @@ STAGES = {
         step(
             judge_worlds,
             "observations rows_by_year worlds surrounding_days skill answer confounding "
-            "diagnostics simulation",
+            "diagnostics simulation linked",
             "verdicts",
-            "study learners confidence",
+            "study learners confidence seed",
         ),
         step(
             nodes.judge_subsets,

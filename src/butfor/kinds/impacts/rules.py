@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from butfor.climate.builtin import regional_pattern
+from butfor.climate.warming import unmasked
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES, Simulation
@@ -92,7 +92,7 @@ def within_all_warming(world: str, scenarios: pd.DataFrame, study: Study) -> Rul
     """A table in the wrong unit, or one that counts a producer and its country, gives too much."""
     own, whole = scenarios.loc[[world, study.preindustrial], "mean_warming"]
     # Of the global warming, which the region's aerosols do not mask.
-    share = own / whole * regional_pattern(study.region or "").past if whole else np.inf
+    share = own / whole * unmasked(study) if whole else np.inf
     about = ("emitter", "Share of all human-induced warming", f"{share:.0%}", "caution above 100%")
     if round(share, 2) <= 1:
         return Ruling(*about, "supported", "The emitters caused only part of the warming so far.")

@@ -13,6 +13,7 @@ import pandas as pd
 
 from butfor.climate.fire_weather import fire_indices
 from butfor.climate.history import Tables, fire_history
+from butfor.climate.linked import Links, with_links
 from butfor.climate.nearby import (
     SAME_DAY,
     Source,
@@ -62,10 +63,11 @@ def is_spanned(around: Surroundings) -> bool:
 
 
 def build_predictors(
-    table: pd.DataFrame, found: Observations, tables: Tables, settings: Settings
+    table: pd.DataFrame, found: Observations, tables: Tables, links: Links, settings: Settings
 ) -> tuple[Worlds, Surroundings]:
     """Every predictor in every scenario: the study's own, then those that butfor adds."""
     study = settings.study
+    tables = with_links(tables, links, study, settings.seed)
     history = fire_history(table, tables, study, study.indices)
     worlds = build_worlds(found.cases, found.columns, study, tables, history)
     with_days = {DAILY: table, **tables}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from butfor.climate.linked import Link, Links
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts import rules
@@ -46,6 +47,7 @@ def judge_worlds(
     confounding: Confounding,
     diagnostics: Diagnostics,
     simulation: Simulation,
+    links: Links,
     settings: Settings,
 ) -> Verdicts:
     study, outside, rows = settings.study, skill.loc[skill["outside"], "learner"], []
@@ -79,6 +81,8 @@ def judge_worlds(
                 ]
             if study.worlds[world].emitter:
                 rulings.append(rules.within_all_warming(world, worlds.scenarios, study))
+            if link := Link.of(world, study, links, settings.seed):
+                rulings.append(link.ruling())
             checked = [*assess(of_table | measures, checks_for(headline)), *map(vars, rulings)]
             rows += [{"subject": subject, "world": world} | check for check in checked]
     checks = pd.DataFrame(rows)

@@ -1,16 +1,18 @@
 """The first page: of so many heat deaths, so many were due to warming and so many to an emitter."""
 
+import re
 from datetime import date, timedelta
 
 import pandas as pd
 
 from butfor.answers.interval import Interval
 from butfor.answers.table import Answer
+from butfor.climate.linked import Link
 from butfor.kinds.deaths.attribution import lead_part
 from butfor.kinds.deaths.findings import DeathsFindings
 from butfor.kinds.deaths.parts import Part
-from butfor.kinds.deaths.report.chain import chain_of
 from butfor.kinds.deaths.verdict import checks_for
+from butfor.report.chain import LINKED, chain_of, chained_world
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import level, readable, roughly, span
 from butfor.report.opening import Finding, Opening, Step
@@ -29,7 +31,6 @@ PLAIN_REASONS = {
     "so the estimate may be far off.",
     "adaptation": "People's response has changed over the years, and may have changed since.",
 }
-LINKED = "It takes every one of these days to have warmed as much as the weather that was studied."
 CERTAIN = "The study gives no range for this warming, so the interval takes it as certain."
 
 
@@ -72,7 +73,8 @@ def cause(findings: DeathsFindings, name: str) -> str:
     study = findings.settings.study
     world, own = study.worlds[name], findings.warmings.worlds.loc[name]
     if world.emitter:
-        return world.emitter.usual_title.removeprefix("without ")
+        named = re.search(r"(?i)\bwithout (.+)", world.title or "")
+        return named[1] if named else world.emitter.usual_title.removeprefix("without ")
     if world.is_preindustrial:
         return "human-induced warming"
     if world.global_warming:
@@ -126,14 +128,22 @@ def opening_of(findings: DeathsFindings) -> Opening:
 
 
 def _chain(findings: DeathsFindings) -> list[Step]:
-    """That of the first emitter, or else of the first world, if it is linked."""
-    study = findings.settings.study
-    world = max(study.worlds, key=lambda name: bool(study.worlds[name].emitter))
-    due = findings.answers.headlines[world]
-    if not study.worlds[world].link or due.withheld:
+    study, cases = findings.settings.study, findings.observations.cases
+    world, part = chained_world(study), lead_part(study)
+    link = Link.of(world, study, findings.linked, findings.settings.seed)
+    if not link or (due := findings.answers.headlines[world]).withheld:
         return []
-    what = f"{study.side} {study.noun} {when(findings, lead_part(study).episode)}"
-    return chain_of(findings, world, f"That comes to {told(due)} {what}.")
+    years = f"the records of {_first_year(cases)} to {cases['year'].max()}"
+    doubts = findings.accounts.doubts.set_index(["world", "part"])
+    harm = Step(
+        "The harm",
+        f"That comes to {told(due)} {study.side} {study.noun} {when(findings, part.episode)}.",
+        "published curves" if study.curves else years,
+        1 - doubts.loc[(world, part.name(study.side)), "warming"],
+    )
+    if episode := study.episodes.get(part.episode):
+        cases = cases[cases["date"].dt.date.between(episode.first, episode.last)]
+    return chain_of(study, link, cases, findings.world_tables, harm)
 
 
 def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
@@ -150,7 +160,8 @@ def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
         answer = f"The data do not show that {why} {verb} the {what}."
         more = f"The best estimate is {told(due)} of {told(total)}. "
         if not is_warmer:
-            more = f"The best estimate is that of {told(total)}, {_shared_out(findings, world, due.part)}. "
+            shared = _shared_out(findings, world, due.part)
+            more = f"The best estimate is that of {told(total)}, {shared}. "
     elif is_warmer or is_fewer:
         verb = f"{'would have ' if is_warmer else ''}{'prevented' if is_fewer else 'added'}"
         number = told(due, -1 if is_fewer else 1)

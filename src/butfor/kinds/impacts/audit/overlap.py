@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
+from butfor.climate.linked import Links, with_links
 from butfor.climate.twins import OBSERVED, Twins
 from butfor.climate.worlds import Worlds, unrounded_worlds
 from butfor.kinds.impacts.propensity import propensity_scores
@@ -33,7 +34,11 @@ class Overlap:
 
 
 def score_lightgbm_propensity(
-    found: Observations, tables: Mapping[str, pd.DataFrame], folds: Folds, settings: Settings
+    found: Observations,
+    tables: Mapping[str, pd.DataFrame],
+    links: Links,
+    folds: Folds,
+    settings: Settings,
 ) -> pd.DataFrame:
     """The paper's LightGBM, on the study's own readings spread over their rounding intervals.
 
@@ -41,6 +46,7 @@ def score_lightgbm_propensity(
     only displayed, so it is not tuned.
     """
     rng = rng_for(settings.seed, "rounding")
+    tables = with_links(tables, links, settings.study, settings.seed)
     unrounded = unrounded_worlds(found.cases, found.columns, settings.study, tables, rng)
     shape = learner_named("lightgbm").default(settings.trees)
     return propensity_scores(Sample.of(unrounded, folds.cases), "lightgbm", shape, settings)

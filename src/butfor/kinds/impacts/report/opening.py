@@ -4,14 +4,16 @@ import math
 from functools import partial
 
 from butfor.answers.interval import Interval
+from butfor.climate.linked import Link
 from butfor.kinds.impacts.answers import WITHOUT
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import world_titles
 from butfor.kinds.impacts.report.selections import where
 from butfor.kinds.impacts.surroundings import CALENDAR, is_spanned
+from butfor.report.chain import LINKED, chain_of, chained_world
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import count, level, ratio, readable, readable_percent, span, times
-from butfor.report.opening import FIRE_CITATION, Finding, Opening
+from butfor.report.opening import FIRE_CITATION, Finding, Opening, Step
 from butfor.report.words import Words, capital, joined
 
 PLAIN_REASONS = {
@@ -60,11 +62,27 @@ def opening_of(findings: Findings) -> Opening:
         findings=[_finding(findings, world) for world in study.worlds],
         data=" ".join(filter(None, data)),
         limits=_limits(findings, lead),
+        chain=_chain(findings),
         citations={
             "Warming": warming,
             "Methods": [*METHODS, FIRE_CITATION] if study.fire_weather else METHODS,
         },
     )
+
+
+def _chain(findings: Findings) -> list[Step]:
+    study, cases = findings.settings.study, findings.observations.cases
+    world = chained_world(study)
+    link = Link.of(world, study, findings.linked, findings.settings.seed)
+    if not link or findings.answers.headlines[world].withheld:
+        return []
+    harm = Step(
+        "The harm",
+        f"{capital(_finding(findings, world).brief)}.",
+        f"the records of {cases['year'].min()} to {cases['year'].max()}",
+        1 - findings.headline.loc[world, "warming_share"],
+    )
+    return chain_of(study, link, cases, findings.world_tables, harm)
 
 
 def _largest_left_out(findings: Findings) -> str:
@@ -215,6 +233,7 @@ def notes(findings: Findings, name: str) -> list[str]:
     if world.is_supplied:
         return ["The interval takes the supplied rows as certain."]
     applies = {
+        LINKED: bool(world.link),
         "The study gives no source for this warming.": not findings.source_of(name),
         "The study gives no range for this warming, so the interval takes it as certain.": (
             where(scenarios, world=name)["warming"].nunique() == 1

@@ -10,7 +10,7 @@ from butfor.kinds.impacts.report.opening import notes
 from butfor.kinds.impacts.report.selections import row_counts
 from butfor.report.numbers import count, number, percent, readable, share, span
 from butfor.report.words import Words, capital, joined
-from butfor.study.worlds import AtlasWarming, WarmingTable, World
+from butfor.study.worlds import AtlasWarming, StudyWarming, WarmingTable, World
 
 
 def rows(findings: Findings) -> pd.DataFrame:
@@ -128,6 +128,9 @@ def _given(world: World) -> str:
                 f"{span(*map(str, period))} ({scenario or 'historical'}) minus "
                 f"{span(*map(str, baseline))}."
             )
+        case StudyWarming(study=source):
+            lost = "that the emissions had caused" if world.emitter else "that people had caused"
+            return f"Each row loses the warming {lost}, by the local response in “{source}”."
         case WarmingTable(table=table, by=by):
             return f"Warming by {', '.join(by)}, from {table}."
         case list(months):
