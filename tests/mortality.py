@@ -18,9 +18,10 @@ def study(deaths="deaths", temperature="temperature", **changes):
     } | changes
 
 
-def made(table, study, *datasets, tables=None, curves=None, **settings):
+def made(table, study, *datasets, tables=None, curves=None, links=None, **settings):
     kind, settings = parse_settings({"study": study, "workers": 1, "effort": "quick", **settings})
     given = {"study_table": table, "world_tables": tables or {}, "published_curves": curves}
+    given["deaths_linked"] = links or {}
     run, names = InMemory(kind, settings, given), [f"deaths_{each}" for each in datasets]
     run.make(*names)
     return [run.values[name] for name in names]

@@ -21,7 +21,7 @@ def made(kind, table, settings, *datasets, **sources):
     declared = kind_named(kind)
     declared.check(settings)
     absent = {"world_tables": {}, "outside_predictions": {}, "heatwave_second_table": None}
-    absent["forecast_outside"] = {}
+    absent |= {"forecast_outside": {}, "linked": {}}
     run = InMemory(declared, settings, absent | sources | {declared.table: table})
     run.make(*datasets or [declared.named("findings")])
     return [run.values[name] for name in datasets] or run.values[declared.named("findings")]

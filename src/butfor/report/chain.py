@@ -7,7 +7,7 @@ import pandas as pd
 from butfor.climate.linked import Link, global_warming
 from butfor.report.numbers import readable, span
 from butfor.report.opening import Step
-from butfor.report.words import degrees
+from butfor.report.words import capital, degrees, emitters_named
 from butfor.study.events import Study
 
 LINKED = "It takes every one of these days to have warmed as much as the weather that was studied."
@@ -32,11 +32,11 @@ def chain_of(
     world, of_warming = study.worlds[name], 1 - harm.doubt
     globally = global_warming(world, cases, tables.get(name)).mean() / reading.unit.size
     estimate, lower, upper = (readable(each, 1) for each in link.response.interval)
-    cause = "This CO₂ had" if world.emitter else "People had"
+    cause = capital(emitters_named(world)) if world.emitter else "People"
     return [
         Step(
             "The globe",
-            f"{cause} warmed it by {readable(globally, 1)} {degrees(reading.units)}.",
+            f"{cause} had warmed it by {readable(globally, 1)} {degrees(reading.units)}.",
             "the IPCC's figure for each tonne of CO₂" if world.emitter else "the assessed warming",
             of_warming * link.co2_share,
         ),

@@ -26,15 +26,20 @@ def summary(opening: Opening, title: str) -> Text:
         lines.append(plain(lead.instead, "bold"))
     else:
         lines.append(plain(lead.answer, "bold") + plain(f" {lead.interval}"))
-    lines.append(plain("Verdict: ") + _verdict(lead))
+    said: set[str] = set()
+    lines.append(plain("Verdict: ") + _verdict(lead, said))
     for other in others[: MOST_FINDINGS - 1]:
         answer = "" if other.is_withheld else f"{other.brief}; "
-        lines.append(plain(f"{other.subject}: {answer}") + _verdict(other))
+        lines.append(plain(f"{other.subject}: {answer}") + _verdict(other, said))
     if more := others[MOST_FINDINGS - 1 :]:
         lines.append(plain(f"The report has {len(more)} more."))
     return Text("\n").join(lines)
 
 
-def _verdict(finding: Finding) -> Text:
+def _verdict(finding: Finding, said: set[str]) -> Text:
+    """With the reasons that have not been `said`, which gains them."""
+    new = [reason for reason in finding.reasons.values() if reason not in said]
+    stop = ", as above." if len(new) < len(finding.reasons) else "."
+    said.update(new)
     word = plain(finding.verdict, f"bold {VERDICT_STYLES[finding.verdict]}")
-    return Text.assemble(word, plain(" ".join([".", *finding.reasons.values()])))
+    return Text.assemble(word, plain(" ".join([stop, *new])))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from butfor.report.numbers import count
 from butfor.study.events import Study
+from butfor.study.worlds import BaseWorld
 
 MOST_REASONS = 3
 
@@ -36,6 +37,13 @@ def joined(items: Iterable[str], most: int = 12) -> str:
 
 def degrees(units: str) -> str:
     return re.sub("deg(?=[CF])", "°", units)
+
+
+def emitters_named(world: BaseWorld) -> str:
+    """What its title says that it is without, or else its CO2."""
+    assert world.emitter
+    named = re.search(r"(?i)\bwithout (.+)", f"{world.title}\n{world.emitter.usual_title}")
+    return named[1] if named else world.emitter.usual_title
 
 
 @dataclass(frozen=True)

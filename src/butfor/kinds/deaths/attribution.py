@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
+from butfor.answers.interval import Interval
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.arrays import Floats
 from butfor.errors import ButforError
@@ -17,6 +19,7 @@ from butfor.kinds.deaths.parts import Part, Parts
 from butfor.kinds.deaths.series import WHOLE
 from butfor.kinds.deaths.settings import DeathsStudy
 from butfor.kinds.deaths.shapes import landmarks
+from butfor.kinds.deaths.toll import toll_of
 from butfor.kinds.deaths.warmings import Warmings
 from butfor.messages import shown
 
@@ -83,7 +86,8 @@ def attribute(
                         )
                     doubts.append({"world": world, "part": name} | due[n, s].shares)
     whole = responses[WHOLE]
-    return Answers(answers + landmarks(whole, study, confidence)), Accounts(
+    answers += [*landmarks(whole, study, confidence), *_tolls(whole, asked, confidence)]
+    return Answers(answers), Accounts(
         pd.concat(tallies).groupby(level=0, sort=False).first().rename_axis("part"),
         pd.DataFrame(doubts),
         _by_place(whole, warmings, asked, confidence),
@@ -136,6 +140,14 @@ class _Sayer:
     ) -> Answer:
         interval = interval_of(estimate, draws, self.confidence)
         return Answer(quantity, interval, units, self.study.noun, "", world, part, draws=draws)
+
+
+def _tolls(response: Response, asked: Parts, confidence: float) -> Iterator[Answer]:
+    noun, score = asked.study.noun, ndtri((1 + confidence) / 2)
+    for part in map(Part, asked.study.episodes):
+        if toll := toll_of(response, [asked.weights([part], None, s)[0] for s in response.places]):
+            interval = Interval(*(toll.excess + score * toll.error * np.array([0, -1, 1])))
+            yield Answer("excess", interval, noun, noun, "", part=part.name())
 
 
 def _tally(response: Response, asked: Parts, parts: Sequence[Part]) -> pd.DataFrame:

@@ -13,11 +13,11 @@ from butfor.kinds.deaths.burden import SIDES
 from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.parts import Part, Parts
 from butfor.kinds.deaths.self_test import scores_of
+from butfor.kinds.deaths.toll import Toll, toll_of
 from butfor.kinds.deaths.warmings import Warmings
 from butfor.study.checks import Check, Measure, Ruling, assess, worst
 
 FEWEST_REPLICATES = 20
-_DAYS_AFTER = 3
 CHECKS = {
     "own_records": Check(
         "Curves from elsewhere", 0.2, np.inf, ".0%",
@@ -99,15 +99,7 @@ def checks_of(
         for world in ["", *study.worlds]:
             shift = warmings[world].central if world else np.zeros(len(asked.found.cases))
             for side in SIDES:
-                figure = (
-                    side
-                    if side != study.side
-                    else "spell"
-                    if episode
-                    else side
-                    if world
-                    else "total"
-                )
+                figure = _like(episode, world, side) if side == study.side else side
                 measures = common | of_episode | {"coverage": _coverage(replicates, figure)}
                 measures["extrapolation"] = _extrapolation(response, asked, episode, side, shift)
                 if side == "cold" and "lags" in measures:
@@ -120,6 +112,13 @@ def checks_of(
                         rulings.append(_OTHER_SIDE)
                     rows += [where | vars(each) for each in rulings]
     return pd.DataFrame(rows)
+
+
+def _like(episode: str, world: str, side: str) -> str:
+    """The self-test's figure that is most like this one."""
+    if episode:
+        return "spell"
+    return side if world else "total"
 
 
 def checks_for(checks: pd.DataFrame, world: str, episode: str, side: str) -> pd.DataFrame:
@@ -172,28 +171,16 @@ def _of_an_episode(
         wanted = np.isin(months, asked.found.cases["month"].unique()).sum() // places[0].step
         measures["complete"] = min(1, sum(map(np.sum, counted)) / len(places) / max(wanted, 1))
     if episode and response.expected:
-        measures["unexplained"] = _unexplained(response, counted)
+        measures["unexplained"] = _unexplained(toll_of(response, counted))
     if len(adaptation) and any(own @ ~s.is_fitted for own, s in zip(counted, places, strict=True)):
         measures["adaptation"] = np.ptp(adaptation["estimate"]) / np.hypot(*adaptation["error"])
     return measures
 
 
-def _unexplained(response: Response, counted: list[Floats]) -> Measure:
-    """The residuals of those days and the next few, over the deaths that the curve gives them."""
-    residual, expected, effect, squares, rows = np.zeros(5)
-    everything = zip(response.places, response.own, response.expected, counted, strict=True)
-    for series, curve, means, own in everything:
-        is_near = np.convolve(own, np.ones(1 + _DAYS_AFTER // series.step))[: len(own)] > 0
-        pearson = (series.deaths - means) / np.sqrt(means)
-        squares, rows = squares + np.nansum(pearson**2), rows + (means > 0).sum()
-        residual += np.nansum((series.deaths - means)[is_near])
-        expected += np.nansum(means[is_near])
-        effect -= np.nansum(
-            is_near * means * np.expm1(-curve.log_risk(series.temperature, response.side))
-        )
-    if not expected:
+def _unexplained(toll: Toll | None) -> Measure:
+    if not toll:
         return "The episode lies outside the years that were fitted."
-    return float(max(0, abs(residual) - 3 * np.sqrt(expected * squares / rows)) / max(effect, 1))
+    return max(0, abs(toll.residual) - 3 * toll.error) / max(toll.by_curve, 1)
 
 
 def _has_days(response: Response, asked: Parts, episode: str, side: str, shift: Floats) -> bool:

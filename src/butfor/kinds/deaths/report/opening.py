@@ -1,6 +1,5 @@
 """The first page: of so many heat deaths, so many were due to warming and so many to an emitter."""
 
-import re
 from datetime import date, timedelta
 
 import pandas as pd
@@ -16,7 +15,7 @@ from butfor.report.chain import LINKED, chain_of, chained_world
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import level, readable, roughly, span
 from butfor.report.opening import Finding, Opening, Step
-from butfor.report.words import Words, capital, degrees, joined
+from butfor.report.words import Words, capital, degrees, emitters_named, joined
 
 METHODS = (
     "The distributed-lag model of Gasparrini et al. (2015), doi:10.1016/S0140-6736(14)62114-0, "
@@ -27,8 +26,6 @@ PLAIN_REASONS = {
     "coverage": "Tried on made-up records, the method's interval missed the truth too often.",
     "extrapolation": "These temperatures lie beyond any that the model was learnt from.",
     "complete": "Some of these days are missing from the table, and are not counted.",
-    "unexplained": "The toll of those days was far from what the model expects of such weather, "
-    "so the estimate may be far off.",
     "adaptation": "People's response has changed over the years, and may have changed since.",
 }
 CERTAIN = "The study gives no range for this warming, so the interval takes it as certain."
@@ -56,7 +53,8 @@ def when(findings: DeathsFindings, episode: str) -> str:
             return f"from {_first_year(cases)} to {last.year}"
     if title or first == last:
         return f"in {title}" if title else f"on {day(first)}"
-    return f"from {day(first).removesuffix(f' {last.year}')} to {day(last)}"
+    start = day(first).removesuffix(f" {last.year}").removesuffix(f" {last:%B}")
+    return f"from {start} to {day(last)}"
 
 
 def _first_year(cases: pd.DataFrame) -> int:
@@ -73,8 +71,7 @@ def cause(findings: DeathsFindings, name: str) -> str:
     study = findings.settings.study
     world, own = study.worlds[name], findings.warmings.worlds.loc[name]
     if world.emitter:
-        named = re.search(r"(?i)\bwithout (.+)", world.title or "")
-        return named[1] if named else world.emitter.usual_title.removeprefix("without ")
+        return emitters_named(world)
     if world.is_preindustrial:
         return "human-induced warming"
     if world.global_warming:
@@ -161,7 +158,7 @@ def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
         more = f"The best estimate is {told(due)} of {told(total)}. "
         if not is_warmer:
             shared = _shared_out(findings, world, due.part)
-            more = f"The best estimate is that of {told(total)}, {shared}. "
+            more = f"At the best estimate, of {told(total)} {side} {study.noun}, {shared}. "
     elif is_warmer or is_fewer:
         verb = f"{'would have ' if is_warmer else ''}{'prevented' if is_fewer else 'added'}"
         number = told(due, -1 if is_fewer else 1)
@@ -182,7 +179,7 @@ def _finding(findings: DeathsFindings, world: str, episode: str) -> Finding:
         brief=f"{told(due)} {'on top of' if is_warmer or is_fewer else 'of'} {told(total)}"
         + ("" if is_shown else ", so perhaps none"),
         picture=_picture(total.interval, due.interval, capital(what), why, is_warmer),
-        plain=PLAIN_REASONS | _what_is_missed(findings),
+        plain=PLAIN_REASONS | _what_is_missed(findings) | _toll(findings, part),
         claim="The answer" if is_shown else "The finding that no change is shown",
     )
 
@@ -212,6 +209,16 @@ def _other_side(findings: DeathsFindings, world: str, part: Part) -> str:
         f"The change in {study.noun} from {side} is {told(other)}, and the net change {told(net)}"
     )
     return change + ("; both call for caution." if other.verdict == "caution" else ".")
+
+
+def _toll(findings: DeathsFindings, part: Part) -> dict[str, str]:
+    excess, study = findings.answers.interval("excess", "", part.name()), findings.settings.study
+    side = "more" if excess.estimate > 0 else "fewer"
+    return {
+        "unexplained": f"Those days and the next had some {roughly(abs(excess.estimate))} {side} "
+        f"{study.noun} than usual, far from what the model expects of such weather, so the "
+        "estimate may be far off."
+    }
 
 
 def _what_is_missed(findings: DeathsFindings) -> dict[str, str]:

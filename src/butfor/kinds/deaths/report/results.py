@@ -87,6 +87,8 @@ def _world(findings: DeathsFindings, world: str) -> Record:
 def _span(findings: DeathsFindings, world: str, episode: str) -> Record:
     study, answers = findings.settings.study, findings.answers
     found = _part(findings, world, Part(episode))
+    if excess := answers.get("excess", "", Part(episode).name()):
+        found["excess"] = excess.interval._asdict()
     found |= {"by": {}, "differences": {}, "emitters": {}}
     parts = [part for part in findings.accounts.in_order(study) if part.episode == episode]
     for by in study.by:
