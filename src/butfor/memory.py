@@ -1,7 +1,10 @@
 """How much memory a run may use: the machine's, or less under a container's or a shell's limit."""
 
+import gc
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -26,6 +29,18 @@ def require_room_to_start() -> None:
 def available_bytes() -> int:
     unused = total_bytes() - psutil.Process().memory_info().rss
     return int(min(psutil.virtual_memory().available, unused))
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Imports make millions of lasting objects, among which Python would keep seeking garbage."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _address_space() -> float:

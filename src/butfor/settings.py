@@ -1,23 +1,35 @@
 """Kedro's project settings. A study is an environment: `conf/<study>/parameters.yml`."""
 
+# ruff: noqa: E402
+
+import atexit
+import gc
 import warnings
 from pathlib import Path
 from typing import Any
 
+from butfor.tracking import clerk
+
+clerk.start()  # first, so that MLflow loads on another core while the rest does on this one
+gc.disable()  # as in `memory.uncollected`
+
 from kedro import KedroDeprecationWarning
 from kedro.config import OmegaConfigLoader
 from kedro.framework.context import KedroContext
-from kedro.framework.project import pipelines
 from omegaconf import OmegaConf
 
+from butfor import pipeline_registry
 from butfor.errors import plain_errors
 from butfor.migrations import refuse_outdated
-from butfor.pipeline_registry import register_pipelines
 from butfor.record.hook import RunHook
 from butfor.record.lineage import Lineages
 from butfor.workspace import DEFAULT_STUDY
 from butfor.workspace.config import load_study
 from butfor.workspace.viz import point_viz_at
+
+gc.freeze()
+gc.enable()
+atexit.register(gc.freeze)  # or Python would spend a second on garbage as it leaves
 
 # Kedro deprecates `--pipeline` for `--pipelines`. We keep both, and cap Kedro's version.
 warnings.filterwarnings("ignore", "Option '--pipeline'", KedroDeprecationWarning)
@@ -42,7 +54,7 @@ class StudyConfigLoader(OmegaConfigLoader):
         self["globals"] = {"folder": run.folder.as_posix()}
         self["parameters"] = run.settings.parameters()
         point_viz_at(run)
-        pipelines.update(register_pipelines(run.kind))
+        pipeline_registry.PIPELINES.own = run.kind
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         # Resolvers are global, and one process may open several studies.

@@ -44,7 +44,7 @@ def test_a_tracking_server_that_stops_loses_no_result(
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
 
         def interrupt():
-            wait_until((stored / "ingest/manifest.json").exists)
+            wait_until(lambda: any(each.mlflow_run for each in Ledger(workspace.root).entries()))
             first.close()
             wait_until((stored / "train/full_fit_predictions.parquet").exists)
             if comes_back:

@@ -12,6 +12,7 @@ from kedro.pipeline import Node
 from butfor.graph.brief import briefly
 from butfor.graph.files import set_aside
 from butfor.graph.stores import CsvFolder, Image, Json, Memory, Origin, Store, Text
+from butfor.memory import uncollected
 from butfor.report.opening import Opening
 from butfor.report.pages import Pages
 
@@ -49,7 +50,8 @@ class Report:
 
     def draw(self, findings: Any) -> dict[str, bytes]:
         """A PNG for every name. Nothing imports matplotlib before this."""
-        from butfor.report.drawing import png
+        with uncollected():
+            from butfor.report.drawing import png
 
         stamp = self.stamp(findings)
         gc.freeze()  # or each figure's many small objects set off searches of the whole heap

@@ -15,7 +15,6 @@ from butfor.climate.twins import Twins
 from butfor.errors import ButforError
 from butfor.graph.brief import briefly
 from butfor.graph.files import replacing, write_whole
-from butfor.learning import storing
 
 Reader = Callable[[Any, Path], Any]
 
@@ -172,9 +171,13 @@ class Models(Stored):
         self.path, self.holds = path, briefly(holds)
 
     def load(self, at: Path, *, trusted: bool = False) -> list[Any]:
+        from butfor.learning import storing  # with Optuna, which most kinds do without
+
         return [self.holds(**parts) for parts in storing.loads(at.read_bytes(), trusted=trusted)]
 
     def save(self, at: Path, data: list[Any]) -> None:
+        from butfor.learning import storing
+
         write_whole(at, storing.dumps([vars(model) for model in data]))
 
 

@@ -21,7 +21,7 @@ from butfor.report.console import plain
 from butfor.report.numbers import counted
 from butfor.report.provenance import in_units
 from butfor.schema import parse
-from butfor.tracking.reading import tracked_runs
+from butfor.tracking.store import tracked_runs
 
 
 def audit_trail(lineage: Lineage) -> str:

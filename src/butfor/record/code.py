@@ -32,6 +32,7 @@ def software() -> dict[str, str]:
     return versions() | {"source": source_hash()}
 
 
+@cache
 def drawing_versions() -> dict[str, str]:
     """These change only pictures, so they make no result stale."""
     return {name: version(name) for name in ("matplotlib", "pillow")}

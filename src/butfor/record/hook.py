@@ -14,7 +14,6 @@ from butfor.errors import ButforError, in_plain_words, plain_errors
 from butfor.graph.kind import Kind
 from butfor.graph.running import cause_of
 from butfor.kinds import every_kind
-from butfor.learning.registry import check_fittable
 from butfor.progress import progress_bar
 from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineages
@@ -44,7 +43,8 @@ class RunHook:
     ) -> None:
         self._end("killed")
         run, made = self._lineages.run, pipeline.all_outputs()
-        kinds = [kind for kind in every_kind() if made & kind.producers.keys()]
+        loaded = [run.kind] if made <= run.kind.producers.keys() else every_kind()
+        kinds = [kind for kind in loaded if made & kind.producers.keys()]
         try:
             _check_runner(run_params["runner"])
             _check_study(run, kinds)
@@ -60,7 +60,7 @@ class RunHook:
                 self._recorders.append(recorder := Recorder(lineage, stages, command))
                 for each in killed:
                     recorder.open().end(each, "KILLED")
-                # Else at its first result: a misspelt column need not wait for MLflow to load.
+                # Else at its first result: a refused table leaves nothing in MLflow.
                 if kind.pipeline.nodes[0] not in ours:
                     recorder.open()
                 require_current(lineage, pipeline.inputs())
@@ -78,7 +78,8 @@ class RunHook:
         """Again, since `--only-missing-outputs` skips a node whose stale outputs exist."""
         self._bar.rename(node.name.rpartition(".")[2].replace("_", " ").capitalize())
         for recorder in self._recorders:
-            require_current(recorder.lineage, [dataset_name])
+            if not recorder.made.issuperset(recorder.lineage.kind.upstream([dataset_name])):
+                require_current(recorder.lineage, [dataset_name])
             recorder.loading(dataset_name)
 
     @hook_impl
@@ -138,6 +139,8 @@ def _check_study(run: StudyRun, kinds: list[Kind]) -> None:
             )
     check_answerable(kinds, run.settings, written=run.written, passed=run.overrides)
     for learner in getattr(run.settings, "learners", ()):
+        from butfor.learning.registry import check_fittable  # with Optuna
+
         check_fittable(learner)
 
 

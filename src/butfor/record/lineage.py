@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from functools import cache, partial
 from importlib import import_module
-from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -244,5 +243,5 @@ class Lineages:
         return self
 
     def holding(self, dataset: str) -> Lineage | None:
-        kinds = chain([self.run.kind], every_kind())
+        kinds = every_kind(self.run.kind)
         return next((self.of(kind) for kind in kinds if dataset in kind.stores), None)

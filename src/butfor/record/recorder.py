@@ -1,6 +1,7 @@
 """One run's entries in the ledger and in MLflow."""
 
 import json
+import os
 from typing import Any
 from uuid import uuid4
 
@@ -12,7 +13,6 @@ from butfor.record.history import content_of, entry_for, on_table, parts_among
 from butfor.record.ledger import Ledger
 from butfor.record.lineage import Lineage
 from butfor.tracking.answers import log_answers
-from butfor.tracking.reading import tracked_runs
 from butfor.tracking.runs import Runs
 from butfor.workspace.config import study_text
 
@@ -26,6 +26,7 @@ class Recorder:
         self.lineage, self.entry, self._command = lineage, entry_for(lineage, stages), command
         self.entry.study = lineage.run.name if command else FROM_PYTHON
         self.findings: Any = None
+        self.made = set[str]()
         self._ledger, self._is_reporting = Ledger(lineage.run.root), False
         self._runs: Runs | None = None
         self._ledger.enter(self.entry)
@@ -48,7 +49,6 @@ class Recorder:
         experiment = run.name if self._command else "from_python"
         code = code_files(run.settings.own_code, run.root)
         runs = self._runs = Runs(run.root, experiment, run.settings, self._name(), tags, code)
-        self._note(mlflow_run=runs.parent.id)
         runs.text(runs.parent, study_text(run, is_file=bool(self._command)), "parameters.yml")
         runs.text(runs.parent, json.dumps(entry.inputs, indent=2), "input_hashes.json")
         self._tag_content()
@@ -66,6 +66,9 @@ class Recorder:
 
     def saving(self, dataset: str, data: Any) -> None:
         kind, runs = self.lineage.kind, self.open()
+        self.made.add(dataset)
+        runs.outbox.check()
+        self._note_mlflow_run()
         if dataset == kind.fitted:
             self._note(trained=True)
             runs.tag(runs.parent, "trained", True)
@@ -86,11 +89,16 @@ class Recorder:
         self._note(status=status, reason=reason.partition("\n")[0])
         if self._runs:
             self._runs.end(self.entry.run, status.upper())
-            self._runs.deliver(wait=status != "killed")
+            self._runs.outbox.deliver(is_patient=status != "killed")
+            self._note_mlflow_run()
 
     def _note(self, **facts: Any) -> None:
         vars(self.entry).update(facts)
         self._ledger.append(self.entry.run, **facts)
+
+    def _note_mlflow_run(self) -> None:
+        if self._runs and self._runs.parent.id and not self.entry.mlflow_run:
+            self._note(mlflow_run=self._runs.parent.id)
 
     def _tag_content(self) -> None:
         if self._runs and self.entry.content:
@@ -98,15 +106,15 @@ class Recorder:
 
     def _complete_ledger(self) -> list[str]:
         """So that the report's disclosure follows from the ledger alone, and can be verified."""
-        from butfor.tracking.store import server_uri
-
         root = self.lineage.run.root
-        tracked = tracked_runs(root) or []  # first, since a run enters the ledger before MLflow
+        tracked = self.open().earlier()  # first, since a run enters the ledger before MLflow
         entries = self._ledger.entries()
         gaps = find_gaps(root, entries, tracked)
         self.entry.parts = parts_among(entries + gaps, self.entry, self.lineage)
         # A server also holds the runs of other workspaces.
-        ours = on_table(entries + gaps, self.entry) if server_uri() else gaps
+        ours = (
+            on_table(entries + gaps, self.entry) if os.environ.get("MLFLOW_TRACKING_URI") else gaps
+        )
         for entry in gaps:
             if entry in ours:
                 self._ledger.enter(entry)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from openpyxl import load_workbook
 
 from butfor.errors import ButforError
 from butfor.messages import listed, nearest, shown
@@ -40,6 +39,8 @@ def read_sheet(
 
 
 def _cells(path: Path, name: str) -> pd.DataFrame:
+    from openpyxl import load_workbook  # only for a workbook, since it is slow to load
+
     # openpyxl gives either formulas or their stored values, and merged ranges only if it loads all.
     written = load_workbook(path)[name]
 

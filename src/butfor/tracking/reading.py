@@ -4,14 +4,13 @@ import json
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from butfor.errors import ButforError
-
 if TYPE_CHECKING:
+    from mlflow import MlflowClient
     from mlflow.entities import Run
 
+ALL = 3  # of `mlflow.entities.ViewType`, which takes seconds to import
 ENDS = {"estimate": "risk_ratio", "lower": "risk_ratio_lower", "upper": "risk_ratio_upper"}
 
 
@@ -26,22 +25,10 @@ class Tracked:
     """If not, the ledger may have a later headline."""
 
 
-def tracked_runs(root: Path) -> list[Tracked] | None:
-    """None where there is no store, or it cannot be read."""
-    from mlflow import MlflowClient, MlflowException  # not before it is needed: that takes seconds
-    from mlflow.entities import ViewType
-
-    from butfor.tracking.store import DATABASE, server_uri, tracking_uri
-
-    if not (server_uri() or (root / DATABASE).exists()):
-        return None
-    try:
-        client = MlflowClient(tracking_uri(root))
-        names = {each.experiment_id: each.name for each in client.search_experiments(ViewType.ALL)}
-        ours = "tags.kind = 'run' and tags.ledger_id != '' and tags.data_hash LIKE '%'"
-        runs = client.search_runs(list(names), ours, ViewType.ALL, max_results=50_000)
-    except (ButforError, MlflowException, OSError):
-        return None
+def tracked_in(client: "MlflowClient") -> list[Tracked]:
+    names = {each.experiment_id: each.name for each in client.search_experiments(ALL)}
+    ours = "tags.kind = 'run' and tags.ledger_id != '' and tags.data_hash LIKE '%'"
+    runs = client.search_runs(list(names), ours, ALL, max_results=50_000)
     return [_tracked(run, names[run.info.experiment_id]) for run in reversed(runs)]
 
 

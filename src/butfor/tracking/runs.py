@@ -1,20 +1,20 @@
-"""One `kedro run` in MLflow: a parent run and its children, always by explicit id.
-
-MLflow takes seconds to load, so it is imported only once a run needs it.
-"""
+"""One `kedro run` in MLflow: a parent run and its children. Nothing here waits for MLflow."""
 
 import math
 import re
 import time
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from butfor.errors import ButforError
 from butfor.nested import flatten
+from butfor.tracking.clerk import ask
+from butfor.tracking.outbox import Outbox
+from butfor.tracking.reading import Tracked
 
 PARENT = "mlflow.parentRunId"
 
@@ -25,6 +25,8 @@ Loggers = Mapping[str, Callable[["Runs", Any], None]]
 class Run:
     id: str = ""
     """Empty until MLflow has heard of the run."""
+    unsent: list[tuple[list[Any], dict[str, str], dict[str, str]]] = field(default_factory=list)
+    """Metrics, parameters and tags."""
 
 
 class Runs:
@@ -38,29 +40,24 @@ class Runs:
         code: Mapping[str, Path],
     ) -> None:
         """`code` holds the user's modules, which each model takes with it."""
-        from mlflow import MlflowClient, MlflowException
-
-        from butfor.tracking.outbox import Outbox
-        from butfor.tracking.store import experiment_id, tracking_uri, trouble
-
         self.settings, self._tags, self._code = settings, tags, code
         self._learners: dict[str, Run] = {}
         self._candidates: list[tuple[Run, Mapping[str, Any], int]] = []
-        outbox = Outbox()
-        self._send, self.deliver = outbox.send, outbox.deliver
-        try:
-            self._client = MlflowClient(tracking_uri(root))
-            self._experiment = experiment_id(self._client, root, study)
-            self._create(parent := Run(), name, {"kind": "run"})
-        except MlflowException as error:
-            raise ButforError(trouble(error)) from error
-        self.parent = parent
-        self.log(parent, params=flatten(settings.stored()))
+        self._earlier: list[Tracked] = []
+        self.outbox, self.parent = Outbox(), Run()
+        self.outbox.send(lambda: self._connect(root, study))
+        self.outbox.send(lambda: self._create(self.parent, name, {"kind": "run"}))
+        self.log(self.parent, params=flatten(settings.stored()))
+
+    def earlier(self) -> list[Tracked]:
+        """The runs that the store held when this one began."""
+        self.outbox.wait(until=lambda: self.parent.id)
+        return self._earlier
 
     def child(self, name: str, *, kind: str, parent: Run | None = None) -> Run:
         """A run that stays open until it is closed, or this `kedro run` ends."""
         run, above = Run(), parent or self.parent
-        self._send(lambda: self._create(run, name, {"kind": kind, PARENT: above.id}))
+        self.outbox.send(lambda: self._create(run, name, {"kind": kind, PARENT: above.id}))
         return run
 
     def learner(self, name: str) -> Run:
@@ -87,55 +84,74 @@ class Runs:
         self,
         run: Run,
         *,
-        params: Mapping[str, Any] | None = None,
-        metrics: Mapping[str, float] | None = None,
+        params: Mapping[str, Any] = {},
+        metrics: Mapping[str, float] = {},
         steps: Iterable[tuple[str, int, float]] = (),
+        tags: Mapping[str, object] = {},
     ) -> None:
         """Values that are not finite are left out: MLflow would store infinity as 1.8e308."""
-        from mlflow.entities import Metric, Param
-
         now = int(time.time() * 1000)
-        values = [*((key, 0, value) for key, value in (metrics or {}).items()), *steps]
-        measured = [
-            Metric(_safe(k), float(v), now, int(n)) for k, n, v in values if math.isfinite(v)
-        ]
-        given = [Param(_safe(k), str(v)) for k, v in (params or {}).items() if v is not None]
-        self._send(lambda: self._client.log_batch(run.id, measured, given))
+        values = [*((key, 0, value) for key, value in metrics.items()), *steps]
+        measured = [(_safe(k), float(v), now, int(n)) for k, n, v in values if math.isfinite(v)]
+        run.unsent.append((measured, _as_text(params), _as_text(tags)))
+        self.outbox.send(lambda: self._catch_up(run))
 
     def tag(self, run: Run, key: str, value: object) -> None:
-        self._send(lambda: self._client.set_tag(run.id, _safe(key), value))
+        self.log(run, tags={key: value})
 
     def text(self, run: Run, text: str, file: str) -> None:
-        self._send(lambda: self._client.log_text(run.id, text, file))
+        self._call("log_text", run, text, file)
 
     def table(self, run: Run, table: pd.DataFrame, file: str) -> None:
-        self._send(lambda: self._client.log_table(run.id, table, file))
+        self._call("log_table", run, table, file)
 
     def model(self, run: Run, model: Any, shape: Mapping[str, Any], *, tag: str = "") -> None:
         """Named for the candidate that has its `shape`. The parent's `tag` gets its address."""
-        from butfor.tracking.model import log_model
+        from butfor.tracking.model import packed  # it loads the learners' libraries
 
         numbers = [n for parent, tried, n in self._candidates if parent is run and tried == shape]
         named = {"learner": model.learner} | ({"candidate": numbers[0]} if numbers else {})
-        self._send(lambda: log_model(self._client, run.id, model, named, shape, self._code))
+        name = re.sub(r"[^\w -]", "_", " candidate ".join(map(str, named.values())))
+        parts = name, _as_text({**named, **shape}), packed(model, self._code)
+        self.outbox.send(lambda: ask("log_model", self._uri, run.id, *parts))
         if tag:
-            self._send(lambda: self._client.set_tag(self.parent.id, tag, f"runs:/{run.id}/model"))
+            self.outbox.send(
+                lambda: ask(
+                    "log", self._uri, self.parent.id, [], {}, {tag: f"runs:/{run.id}/model"}
+                )
+            )
 
     def close(self, run: Run) -> None:
-        self._send(lambda: self._client.set_terminated(run.id))
+        self._call("set_terminated", run)
 
     def end(self, ledger_id: str, status: str) -> None:
         """Close whatever a `kedro run` left open, this one or an earlier one."""
-        self._send(lambda: self._end(ledger_id, status))
+        self.outbox.send(lambda: ask("end", self._uri, self._experiment, ledger_id, status))
 
-    def _end(self, ledger_id: str, status: str) -> None:
-        still_open = f"tags.ledger_id = '{ledger_id}' and attributes.status = 'RUNNING'"
-        for run in self._client.search_runs([self._experiment], still_open, max_results=50_000):
-            self._client.set_terminated(run.info.run_id, status)
+    def _call(self, method: str, run: Run, *arguments: Any) -> None:
+        self.outbox.send(lambda: ask("call", self._uri, method, run.id, *arguments))
+
+    def _connect(self, root: Path, study: str) -> None:
+        self._uri, self._experiment, self._earlier = ask("connect", root, study)
 
     def _create(self, run: Run, name: str, tags: Mapping[str, str]) -> None:
-        made = self._client.create_run(self._experiment, tags={**self._tags, **tags}, run_name=name)
-        run.id = made.info.run_id
+        own = [each[2] for each in run.unsent[:]]  # which saves a transaction
+        every = dict(ChainMap(*reversed(own), dict(tags), dict(self._tags)))
+        run.id = ask("create", self._uri, self._experiment, name, every)
+        for each in own:
+            each.clear()
+
+    def _catch_up(self, run: Run) -> None:
+        """All that is waiting goes in one batch, since each costs MLflow a transaction."""
+        if batches := run.unsent[:]:
+            metrics, params, tags = zip(*batches, strict=True)
+            merged = (dict(ChainMap(*reversed(part))) for part in (params, tags))
+            ask("log", self._uri, run.id, [m for each in metrics for m in each], *merged)
+            del run.unsent[: len(batches)]
+
+
+def _as_text(values: Mapping[str, Any]) -> dict[str, str]:
+    return {_safe(key): str(value) for key, value in values.items() if value is not None}
 
 
 def _safe(name: str) -> str:

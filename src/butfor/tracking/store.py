@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
-from mlflow import MlflowClient
-from sqlalchemy import URL
+from mlflow import MlflowClient, MlflowException
+from sqlalchemy import URL, Engine, event
 
 from butfor.errors import ButforError, in_plain_words
+from butfor.tracking.reading import Tracked, tracked_in
 
 # Every column in which MLflow stores an absolute path to artifacts.
 LOCATIONS = {
@@ -49,6 +50,15 @@ def tracking_uri(root: Path) -> str:
     return _address(database)
 
 
+def tracked_runs(root: Path) -> list[Tracked] | None:
+    """None where there is no store, or it cannot be read."""
+    try:
+        is_there = server_uri() or (root / DATABASE).exists()
+        return tracked_in(MlflowClient(tracking_uri(root))) if is_there else None
+    except (ButforError, MlflowException, OSError):
+        return None
+
+
 def experiment_id(client: MlflowClient, root: Path, study: str) -> str:
     """The study's experiment, which is made, or brought back from deletion, as needed."""
     experiment = client.get_experiment_by_name(study)
@@ -70,8 +80,19 @@ def _address(database: Path) -> str:
 def _create(database: Path) -> None:
     """Elsewhere, and then moved: MLflow cannot finish tables whose making was interrupted."""
     with TemporaryDirectory(prefix=".partial-", dir=database.parent) as folder:
-        MlflowClient(_address(new := Path(folder, database.name))).search_experiments()
+        event.listen(Engine, "connect", _without_waiting)
+        try:
+            MlflowClient(_address(new := Path(folder, database.name))).search_experiments()
+        finally:
+            event.remove(Engine, "connect", _without_waiting)
+        with new.open("r+b") as written:
+            os.fsync(written.fileno())
         new.replace(database)
+
+
+def _without_waiting(connection: sqlite3.Connection, _: object) -> None:
+    """For the disk, after each of several hundred changes to a file that nobody reads yet."""
+    connection.execute("PRAGMA synchronous = OFF")
 
 
 def _check(database: Path) -> None:
