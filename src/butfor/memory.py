@@ -33,7 +33,7 @@ def available_bytes() -> int:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """Imports make millions of lasting objects, among which Python would keep seeking garbage."""
+    """For work that makes millions of objects and no cycles, which Python would keep seeking."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from pandas.api.types import is_integer_dtype, is_object_dtype
-from scipy.stats import gamma
+from scipy.special import gammainccinv, gammaincinv
 
 from butfor.arrays import Integers
 from butfor.errors import ButforError
@@ -66,8 +66,8 @@ def excess_count(times: Integers) -> int | None:
     """
     n = np.append(np.bincount(times), 0)
     k = np.flatnonzero(n[2:]) + 2
-    least = gamma.ppf(_TAIL, n[k])
-    most_before, most_after = (gamma.isf(_TAIL, n[k + step] + 1) for step in (-1, 1))
+    least = gammaincinv(n[k], _TAIL)  # the limits of a Poisson mean
+    most_before, most_after = (gammainccinv(n[k + step] + 1, _TAIL) for step in (-1, 1))
     peaks = k[k * least**2 > (k + 1) * most_before * most_after]
     return int(peaks[0]) if len(peaks) else None
 

@@ -4,9 +4,12 @@
 """
 
 import re
+from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
+from butfor.arrays import Flags
 from butfor.errors import ButforError
 from butfor.tables.headers import header_key
 from butfor.tables.layout import SAMPLE_LINES, UNIT, is_figure
@@ -54,25 +57,32 @@ def _without_side_notes(
 
 def _under_whole_header(header: list[str], body: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
     """Drop a header's further rows, such as units. They tell columns of one name apart."""
-    top = body.head(30).astype("str").fillna("")
-    is_digits = top.map(lambda cell: bool(re.match(r"[-+]?\.?\d", cell))).astype(bool)
-    is_words = top.map(lambda cell: cell.lower() not in BLANKS).loc[:, is_digits.mean() > 0.5]
-    is_units = top.map(lambda cell: bool(re.fullmatch(f"{UNIT}|", cell))).all(axis=1)
-    further = top[((is_words.any(axis=1) & ~is_digits.any(axis=1)) | is_units).cummin()]
-    full = [" ".join(filter(None, [name, *further[n]])) for n, name in enumerate(header)]
+    top = body.head(30).astype("str").to_numpy(dtype=object, na_value="")
+
+    def where(holds: Callable[[str], object]) -> Flags:
+        return np.vectorize(lambda cell: bool(holds(cell)), otypes=[bool])(top)
+
+    is_digits = where(re.compile(r"[-+]?\.?\d").match)
+    is_words = where(lambda cell: cell.lower() not in BLANKS)[:, 2 * is_digits.sum(0) > len(top)]
+    is_units = where(re.compile(f"{UNIT}|").fullmatch).all(axis=1)
+    is_further = (is_words.any(axis=1) & ~is_digits.any(axis=1)) | is_units
+    further = top[np.logical_and.accumulate(is_further)]
+    full = [" ".join(filter(None, [name, *further[:, n]])) for n, name in enumerate(header)]
     names = [full[n] if name and header.count(name) > 1 else name for n, name in enumerate(header)]
     body = body.iloc[len(further) :]
-    clashes = {name for n, name in enumerate(names) if not body[n].equals(body[names.index(name)])}
+    again = {n: first for n, name in enumerate(names) if (first := names.index(name)) != n}
+    clashes = {names[n] for n, first in again.items() if not body[n].equals(body[first])}
     return [f"{x} ({n + 1})" if x and x in clashes else x for n, x in enumerate(names)], body
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
     """Leave a typed column alone. Make any other one text, without stray spaces."""
-    cells = cells.mask(cells == "").infer_objects()
+    if cells.dtype != "str":
+        cells = cells.mask(cells == "").infer_objects()
     if cells.dtype not in ("object", "str"):
         return cells
     text = cells.astype("str").str.strip()
-    return text.mask(text == "")
+    return text.mask(is_empty) if (is_empty := text == "").any() else text
 
 
 def _without_notes(body: pd.DataFrame, header: list[str], widths: pd.Series) -> pd.DataFrame:
@@ -97,7 +107,8 @@ def _repeats_header(body: pd.DataFrame, header: list[str]) -> pd.Series:
         return cells.astype("str").str.lstrip("# ").str.lower().isin(spelled)
 
     suspects = body[is_name(body[min(names, default=0)])]
-    suspects = suspects[2 * sum(is_name(suspects[position]) for position in body) > len(names)]
+    if len(suspects):
+        suspects = suspects[2 * sum(is_name(suspects[n]) for n in body) > len(names)]
     found = pd.Series(False, index=body.index)
     for line, row in suspects.iterrows():
         keys = [header_key(str(row[position]).lstrip("# ")) for position in names]

@@ -2,9 +2,13 @@
 
 import re
 
+import numpy as np
 import pandas as pd
+import pyarrow
 from pandas.api.types import is_string_dtype
+from pyarrow import compute
 
+from butfor.arrays import Flags
 from butfor.tables.values import BLANKS, UNCLEAR
 
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
@@ -13,6 +17,7 @@ _GROUPING = {".": "," + _SPACES, ",": "." + _SPACES}
 FLAG = r"(?: ?[*#†]| [pe])"  # after an estimated or provisional value
 # Codes that would lose digits as floats.
 _CODE = r"0\d+|\d{16,}|\d+[eE]\d+"
+_BLANK = f"(?i:{'|'.join(map(re.escape, sorted(BLANKS)))})"
 
 
 def _pattern(mark: str) -> str:
@@ -27,54 +32,45 @@ def type_numbers(table: pd.DataFrame, *, decimal: str | None, usual: str | None)
     1,234 can be read two ways. The decimal mark is the one that the column's other cells show, or
     else the one that all other columns show, or else `decimal`, or else the format's `usual` one.
     """
-    fits = {name: _fits(table[name]) for name in table if is_string_dtype(table[name].dtype)}
-    fits = {name: fit for name, fit in fits.items() if _mostly_numbers(table[name], fit)}
-    evident = {name: _evident_mark(fit) for name, fit in fits.items()}
-    marks = set(filter(None, evident.values()))
+    columns = {name: _Column(table[name]) for name in table if is_string_dtype(table[name].dtype)}
+    columns = {name: column for name, column in columns.items() if column.is_mostly_numbers}
+    marks = {column.evident_mark for column in columns.values()} - {None}
     shared = marks.pop() if len(marks) == 1 else None
     typed = table.copy(deep=False)
-    for name, fit in fits.items():
-        cells = table[name]
+    for name, column in columns.items():
         # A column of lists such as "1,2" must not turn the next one's 12.345 into 12345.
-        contested = shared == "," and usual == "." and cells.str.contains(".", regex=False).any()
-        mark = evident[name] or (None if contested else shared) or decimal
+        contested = shared == "," and usual == "." and column.is_like(r".*\..*").any()
+        mark = column.evident_mark or (None if contested else shared) or decimal
         if not mark and (contested or not usual):
-            is_unclear = fit["."] & fit[","] & cells.str.contains(r"[.,]")
-            cells = cells.mask(is_unclear, cells + UNCLEAR)
-            fit = _fits(cells)
-        # Without evidence, 1,234 stays text: it is refused only if the study needs it as a number.
-        is_number = fit[mark] if mark else fit["."] & ~cells.str.contains(",")
-        codes, is_first = pd.factorize(cells, use_na_sentinel=False)[0], ~cells.duplicated()
-        once = _typed(cells[is_first], is_number[is_first], mark or ".")
-        typed[name] = once.take(codes).set_axis(cells.index)
+            is_unclear = column.fits["."] & column.fits[","] & column.is_like(".*[.,].*")
+            column = _Column(table[name].mask(is_unclear[column.codes], table[name] + UNCLEAR))
+        typed[name] = column.typed(mark).array.take(column.codes)
     return typed
 
 
-def _fits(cells: pd.Series) -> pd.DataFrame:
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    fits = {mark: distinct.str.fullmatch(_pattern(mark))[codes] for mark in _GROUPING}
-    return pd.DataFrame(fits, index=cells.index)
+class _Column:
+    """Each distinct cell is looked at once."""
 
+    def __init__(self, cells: pd.Series) -> None:
+        self.codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        self._cells, rows = pd.Series(distinct, dtype="str"), np.bincount(self.codes)
+        self._texts = pyarrow.array(self._cells).fill_null("")
+        self._is_blank = self.is_like(_BLANK)
+        self.fits = {mark: self.is_like(_pattern(mark)) for mark in _GROUPING}
+        point, comma = self.fits.values()
+        self.is_mostly_numbers = 2 * rows[point | comma].sum() > rows[~self._is_blank].sum()
+        points, commas = rows[point & ~comma].sum(), rows[comma & ~point].sum()
+        self.evident_mark = ("." if points >= commas else ",") if points or commas else None
 
-def _is_blank(cells: pd.Series) -> pd.Series:
-    return cells.isna() | cells.str.lower().isin(BLANKS)
+    def is_like(self, pattern: str) -> Flags:
+        return np.asarray(compute.match_substring_regex(self._texts, f"^(?s:{pattern})$"))
 
-
-def _mostly_numbers(cells: pd.Series, fit: pd.DataFrame) -> bool:
-    return bool(2 * fit.any(axis=1).sum() > (~_is_blank(cells)).sum())
-
-
-def _evident_mark(fit: pd.DataFrame) -> str | None:
-    points, commas = (fit["."] & ~fit[","]).sum(), (fit[","] & ~fit["."]).sum()
-    if points == commas == 0:
-        return None
-    return "." if points >= commas else ","
-
-
-def _typed(cells: pd.Series, is_number: pd.Series, mark: str) -> pd.Series:
-    plain = cells.str.replace(f"{FLAG}$|[+{_GROUPING[mark]}]", "", regex=True)
-    plain = plain.str.replace(mark, ".").str.replace(_MINUS, "-")
-    if not (is_number | _is_blank(cells)).all() or cells.str.fullmatch(_CODE).any():
-        return plain.where(is_number, cells)
-    whole = plain.str.fullmatch(r"-?\d{1,15}").all()
-    return plain.where(is_number).astype("int64" if whole else "float64")
+    def typed(self, mark: str | None) -> pd.Series:
+        """Without a mark, 1,234 stays text: it is refused only if the study needs its number."""
+        is_number = self.fits[mark] if mark else self.fits["."] & ~self.is_like(".*,.*")
+        plain = self._cells.str.replace(f"{FLAG}$|[+{_GROUPING[mark or '.']}]", "", regex=True)
+        plain = plain.str.replace(mark or ".", ".").str.replace(_MINUS, "-")
+        if not (is_number | self._is_blank).all() or self.is_like(_CODE).any():
+            return plain.where(is_number, self._cells)
+        whole = plain.str.fullmatch(r"-?\d{1,15}").all()
+        return plain.where(is_number).astype("int64" if whole else "float64")

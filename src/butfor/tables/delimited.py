@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice, zip_longest
 from statistics import mode
 from typing import Any, TextIO
@@ -9,6 +10,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.memory import uncollected
 from butfor.tables.body import table_of
 from butfor.tables.decimals import type_numbers
 from butfor.tables.layout import (
@@ -28,6 +30,7 @@ _SPACE = " "
 _ROWS_AT_ONCE = 20_000
 
 
+@uncollected()
 def read_delimited(file: TextIO, *, decimal: str | None, expect: set[str]) -> pd.DataFrame:
     lines = list(islice(file, SAMPLE_LINES))
     check_size(rows=len(lines) - 1 + sum(1 for _ in islice(file, MAX_ROWS)))
@@ -50,6 +53,7 @@ def read_delimited(file: TextIO, *, decimal: str | None, expect: set[str]) -> pd
 def _separator(lines: list[str], expect: set[str]) -> str:
     """The one that reveals the header, and splits nearly every line into as many cells."""
 
+    @cache
     def fitness(separator: str) -> tuple[int, bool, int]:
         rows = _split(lines, separator)
         width = mode(map(len, later_rows(rows))) if any(map(is_content, rows)) else 0

@@ -21,7 +21,7 @@ def is_figure(cell: str) -> bool:
 
 
 def is_content(row: Sequence[str]) -> bool:
-    return any(cell.strip() for cell in row) and not row[0].lstrip().startswith("#")
+    return bool("".join(row).strip()) and not row[0].lstrip().startswith("#")
 
 
 def later_rows(rows: Rows) -> Rows:
@@ -38,8 +38,8 @@ def usual_width(rows: Rows) -> int:
 
 def matches(rows: Rows, expect: set[str]) -> list[int]:
     """How many of the expected names each row holds."""
-    keys = ({header_key(cell.lstrip("#")) for cell in row if expect} for row in rows)
-    return [len(expect & each) for each in keys]
+    keys = {cell: header_key(cell.lstrip("#")) for cell in set().union(*rows) if expect}
+    return [len(expect.intersection(map(keys.get, row))) for row in rows]
 
 
 def find_top(rows: Rows, expect: set[str], *, spaced: bool = False) -> tuple[int, bool]:
@@ -71,7 +71,7 @@ def _row_above(rows: Rows, n: int) -> int:
 
 
 def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len([*filter(str.strip, row)])
 
 
 def _first_full_row(rows: Rows) -> int:

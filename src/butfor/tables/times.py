@@ -1,6 +1,7 @@
 """Dates, months, years and seasons, as people write them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -140,6 +141,9 @@ def read_times(values: pd.Series, *, order: DateOrder | None = None) -> pd.DataF
     """
     if is_datetime64_any_dtype(values):
         return from_dates(values.dt.tz_localize(None))
+    if order != "excel" and _all_like(values.astype("str"), rf"{_YEAR}-\d\d-\d\d"):
+        with suppress(ValueError):  # the usual form, and the quickest to read
+            return from_dates(pd.to_datetime(values.astype("str"), format="%Y-%m-%d"))
     text = texts(values)
     if order == "excel":
         days = pd.to_numeric(text, errors="coerce")
