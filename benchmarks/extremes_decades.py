@@ -19,9 +19,9 @@ import numpy as np
 import pandas as pd
 
 from butfor.answers.interval import Interval
-from butfor.climate.builtin import human_warming, regions_at
+from butfor.climate.builtin import human_warming
 from butfor.kinds.extremes.fitted import Fitted
-from butfor.kinds.extremes.physics import built_in, weighed
+from butfor.kinds.extremes.physics import built_in, regions_of, weighed
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.learning.seeds import rng_for
 
@@ -60,7 +60,7 @@ def foretold(rows, index, cut, rng):
     earlier = (early["level"] - level - plain * early["warming"]).var(ddof=2) / len(early)
     fitted = Fitted.of(study.fitting, early, ["warming"], study.tail, return_period=2)
     record = next(fitted.each(DRAWS, rng))
-    prior = built_in(study, regions_at(*rows[["lat", "lon"]].iloc[0]), np.nan)
+    prior = built_in(study, regions_of(study, *rows[["lat", "lon"]].iloc[0]), np.nan)
     both, noise = weighed(record, prior, rng).response, (earlier + later) / gap**2
     estimates = {
         "plain": plain,

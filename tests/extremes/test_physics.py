@@ -71,6 +71,20 @@ def test_other_indices_and_wwas_method_have_none(keys):
     assert built_in(settings_of(**keys).study, (), 100) is None
 
 
+@pytest.mark.parametrize(
+    ("place", "regions"),
+    [
+        ((41.9, -87.6), ("ENA",)),  # Chicago
+        ((52.5, 13.4), ("WCE",)),  # Berlin, which the box around northern Europe holds too
+        ((26.1, -98.2), ("NCA",)),  # the Rio Grande, inside the box around central North America
+        ((66.0, -175.0), ("RAR",)),  # Chukotka, beyond the date line
+        ((21.3, -157.9), ()),  # Honolulu
+    ],
+)
+def test_a_place_lies_in_the_region_whose_outline_holds_it(place, regions):
+    assert regions_of(settings_of().study, *place) == regions
+
+
 def test_a_region_far_from_the_record_is_refused():
     with pytest.raises(ButforError, match="lies far outside it"):
         regions_of(settings_of(region="WCA").study, 40.6, -110)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import shapely
 from numpy.typing import ArrayLike
 
-from butfor.arrays import Flags, Floats
+from butfor.arrays import Floats
 from butfor.errors import ButforError
 from butfor.messages import nearest, shown
 
@@ -81,21 +82,18 @@ def regional_pattern(region: str) -> Pattern:
     return Pattern(acronym, row["name"], by_month, float(row["spread"]), float(row["past"]))
 
 
-def region_boxes() -> pd.DataFrame:
-    """By region, the `south`, `north`, `west` and `east` of the box around it."""
-    return _table("regional_bounds")
+def region_outlines() -> pd.Series:
+    return _table("regional_outlines")["outline"].map(shapely.from_wkt)
 
 
-def in_boxes(north: ArrayLike, east: ArrayLike, margin: float = 0) -> Flags:
-    """(place, region): whether each lies in or near each box."""
-    north, east = (np.reshape(each, (-1, 1)) for each in (north, east))
-    south, top, west, edge = region_boxes().to_numpy().T + margin * np.array([[-1], [1], [-1], [1]])
-    return np.asarray((south <= north) & (north <= top) & ((east - west) % 360 <= edge - west))
-
-
-def regions_at(north: float, east: float, margin: float = 0) -> tuple[str, ...]:
-    """Boxes overlap, so there may be several."""
-    return tuple(region_boxes().index[in_boxes(north, east, margin)[0]])
+def in_regions(north: ArrayLike, east: ArrayLike, margin: float = 0) -> pd.DataFrame:
+    """By place and region, whether it lies there or within so many degrees of it."""
+    found = {}
+    for region, outline in region_outlines().items():
+        area = outline.buffer(margin) if margin else outline
+        turned = (np.ravel(east) - area.bounds[0]) % 360 + area.bounds[0]
+        found[region] = shapely.intersects_xy(area, turned, np.ravel(north))
+    return pd.DataFrame(found)
 
 
 def extreme_scaling(index: str, where: Sequence[str]) -> pd.DataFrame:

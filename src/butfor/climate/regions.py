@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from butfor.climate.builtin import MARGIN, in_boxes, region_boxes, regional_pattern, regions
+from butfor.climate.builtin import MARGIN, in_regions, region_outlines, regional_pattern, regions
 from butfor.errors import ButforError
 from butfor.messages import shown
 from butfor.study.events import Study
@@ -13,13 +13,14 @@ def refuse_other_region(columns: pd.DataFrame, study: Study) -> None:
     if not study.coordinates:
         return
     north, east = columns[study.position_columns].dropna().to_numpy(float).T
-    names = region_boxes().index
 
     def near(margin: float, side: int = 1) -> pd.Series:
-        """By region, the share of the rows in its box."""
-        return pd.Series(in_boxes(north, side * east, margin).mean(axis=0), names)
+        """By region, the share of the rows in it."""
+        return in_regions(north, side * east, margin).mean()
 
-    for region in names.intersection(_regions_in_use(study)) if len(north) else []:
+    for region in (
+        region_outlines().index.intersection(_regions_in_use(study)) if len(north) else []
+    ):
         if near(MARGIN)[region] >= 0.5:
             continue
         shares, advice = near(0), ""

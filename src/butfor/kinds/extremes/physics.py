@@ -5,10 +5,13 @@ relative, in its logarithm.
 """
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
+import shapely
+from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.integrate import cumulative_trapezoid
 from scipy.special import ndtri
@@ -18,10 +21,10 @@ from butfor.arrays import Floats
 from butfor.climate.builtin import (
     MARGIN,
     extreme_scaling,
-    region_boxes,
+    in_regions,
+    region_outlines,
     regional_pattern,
     regions,
-    regions_at,
 )
 from butfor.errors import ButforError
 from butfor.kinds.extremes.answers import (
@@ -137,16 +140,22 @@ def _per_fraction(study: ExtremesStudy, event: float) -> float:
 
 
 def regions_of(study: ExtremesStudy, latitude: float, longitude: float) -> tuple[str, ...]:
-    """The study's own, or those whose boxes hold the place. None stands for all land."""
+    """The study's own, or else the place's."""
     if not study.region:
-        return regions_at(latitude, longitude)
+        return regions_at(latitude, longitude)[0]
     region = regional_pattern(study.region).region
-    if np.isfinite(latitude + longitude) and region not in regions_at(latitude, longitude, MARGIN):
+    if np.isfinite(latitude + longitude) and not in_regions(latitude, longitude, MARGIN)[region][0]:
         raise ButforError(
             f"`region` is {shown(study.region)}, but the record lies far outside it, at "
             f"{latitude:.1f}, {longitude:.1f}. Correct either, or leave `region` out."
         )
     return (region,)
+
+
+def regions_at(latitudes: ArrayLike, longitudes: ArrayLike) -> list[tuple[str, ...]]:
+    """Each place's. One on a border has two. One at sea has none, which stands for all land."""
+    inside = in_regions(latitudes, longitudes)
+    return [tuple(compress(inside.columns, row)) for row in inside.to_numpy()]
 
 
 def built_in(
@@ -176,8 +185,8 @@ def _of_temperature(
     """A season without the year's extreme, or a mean, follows its months' mean temperature."""
     months, is_high = list(study.index.months), study.sign > 0
     # July is midsummer in the north and midwinter in the south. The tropics take either.
-    boxes = region_boxes().loc[list(where or regions())]
-    hemispheres = {1: (boxes["north"] > 0).any(), -1: (boxes["south"] < 0).any()}
+    _, south, _, north = shapely.total_bounds(region_outlines().filter(where or regions()))
+    hemispheres = {1: north > 0, -1: south < 0}
     peaks = {7 if side == study.sign else 1 for side, is_met in hemispheres.items() if is_met}
     if is_run and is_high == (study.hazard == "heat") and peaks & set(months):
         about = "the hottest day" if is_high else "the coldest night"

@@ -11,12 +11,19 @@ from scipy.spatial import KDTree
 
 from butfor.answers.interval import Interval
 from butfor.arrays import Flags, Floats
-from butfor.climate.builtin import regions_at
 from butfor.kinds.extremes.answers import INTERVAL, TODAY
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.observed import Observed, fitted_rows, points, problem_of
-from butfor.kinds.extremes.physics import OWN, Prior, built_in, by_world, is_monthly, regions_of
+from butfor.kinds.extremes.physics import (
+    OWN,
+    Prior,
+    built_in,
+    by_world,
+    is_monthly,
+    regions_at,
+    regions_of,
+)
 from butfor.kinds.extremes.sampling import normal
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.parallel import Compute
@@ -149,7 +156,7 @@ def _priors(priors: dict[str, Prior], study: ExtremesStudy, *, is_monthly: bool)
     def at(world: str, latitude: float, longitude: float, event: float) -> Prior | None:
         if (prior := priors.get(world)) is None or prior.source == OWN:
             return prior
-        where = regions_at(latitude, longitude) or regions_of(study, np.nan, np.nan)
+        where = regions_at(latitude, longitude)[0] or regions_of(study, np.nan, np.nan)
         return usual(
             where, event if study.hazard == "precipitation" and not study.is_relative else 1
         )
