@@ -7,22 +7,22 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import psutil
 
 from butfor.workspace.scaffold import new_workspace
 
-KEDRO = str(Path(sys.executable).with_name("kedro"))
+KEDRO, BUTFOR = (str(Path(sys.executable).with_name(name)) for name in ("kedro", "butfor"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Cost:
     seconds: float
     gigabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.0f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.{int(self.seconds < 20)}f} s, {self.gigabytes:.2f} GB"
 
 
 @contextlib.contextmanager
@@ -32,14 +32,18 @@ def scratch_workspace() -> Iterator[Path]:
         yield Path(folder)
 
 
-def measure(command: list[str], folder: Path) -> Cost:
+def measure(command: list[str], folder: Path, *, quiet: bool = False) -> Cost:
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=folder)
-    while process.poll() is None:
-        peak = max(peak, _memory(process))
-        time.sleep(0.2)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
+    with TemporaryFile() as said:
+        kept = said if quiet else None
+        process = subprocess.Popen(command, cwd=folder, stdout=kept, stderr=kept)
+        while process.returncode is None:
+            peak = max(peak, _memory(psutil.Process(process.pid)))
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.2)
+        if process.returncode:
+            said.seek(0)
+            sys.exit(f"{command} failed.\n{said.read().decode()}")
     return Cost(time.perf_counter() - start, peak / 1e9)
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+PUBLIC = Path(os.environ.get("BUTFOR_PUBLIC_DATA") or Path(__file__).parents[2] / "shared/data")
+
 
 def public_file(name):
-    folder = os.environ.get("BUTFOR_PUBLIC_DATA") or Path(__file__).parents[2] / "shared/data"
-    if not Path(folder, name).exists():
+    if not (PUBLIC / name).exists():
         pytest.skip(f"there is no {name} in BUTFOR_PUBLIC_DATA or ../shared/data")
-    return Path(folder, name)
+    return PUBLIC / name

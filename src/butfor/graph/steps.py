@@ -30,6 +30,10 @@ class Step(Node):
 @dataclass(frozen=True)
 class Steps:
     model: type[RunSettings]
+    prefix: str = ""
+    """Of every dataset and node."""
+    always: str = ""
+    """The settings that every step reads."""
 
     def __call__(
         self,
@@ -44,8 +48,8 @@ class Steps:
 
         A setting that is not in `reads` cannot be read, so no dependency can be forgotten.
         """
-        datasets, made = inputs.split(), outputs.split()
-        keys = [*reads.split(), *MACHINE] if reads else []
+        datasets, made = ([self.prefix + n for n in each.split()] for each in (inputs, outputs))
+        keys = [*read, *MACHINE] if (read := f"{self.always} {reads}".split()) else []
 
         def call(*values: Any) -> Any:
             settings = [self._only(keys, values[len(datasets) :])] if keys else []
@@ -61,7 +65,7 @@ class Steps:
             wraps(function)(run),
             [*datasets, *(PARAMS + key for key in keys)],
             made if len(made) > 1 else made[0],
-            name=name or function.__name__,
+            name=self.prefix + (name or function.__name__),
         )
 
     def _only(self, keys: list[str], values: tuple[Any, ...]) -> RunSettings:

@@ -19,6 +19,7 @@ def start() -> "subprocess.Popen[bytes]":
     """It serves every run of this process. Ctrl-C must not reach it, since it closes the run."""
     pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+    atexit.register(process.wait)
     atexit.register(process.kill)
     return process
 
