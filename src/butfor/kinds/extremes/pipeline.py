@@ -1,10 +1,6 @@
 """From a table or a grid to the fits, the synthesis, and the evidence for the verdict."""
 
-from collections.abc import Callable
-from typing import Any
-
 import pandas as pd
-from kedro.pipeline import Node
 
 from butfor.graph.steps import Steps
 from butfor.kinds.extremes.climate import Climate
@@ -27,11 +23,7 @@ PREFIX = "extremes_"
 INTERVALS = "confidence samples seed"
 
 
-def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "") -> Node:
-    """Every name gets the kind's prefix."""
-    inputs, outputs = (" ".join(PREFIX + n for n in names.split()) for names in (inputs, outputs))
-    name = PREFIX + function.__name__
-    return Steps(ExtremesSettings)(function, inputs, outputs, f"study {reads}", name=name)
+step = Steps(ExtremesSettings, PREFIX, always="study")
 
 
 def estimate(

@@ -1,10 +1,5 @@
 """From a daily panel to the crossover analysis, and the tests of its skill."""
 
-from collections.abc import Callable
-from typing import Any
-
-from kedro.pipeline import Node
-
 from butfor.graph.steps import Steps
 from butfor.kinds.precursors.classifier import classify, replicate
 from butfor.kinds.precursors.crossover import make_crossover
@@ -17,17 +12,7 @@ from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import forecast_unseen_years
 from butfor.kinds.precursors.verdict import judge
 
-
-def step(function: Callable[..., Any], inputs: str, outputs: str, reads: str = "") -> Node:
-    """Every name gets the kind's prefix."""
-    return Steps(HeatwaveSettings)(
-        function,
-        " ".join(f"heatwave_{name}" for name in inputs.split()),
-        " ".join(f"heatwave_{name}" for name in outputs.split()),
-        f"study {reads}",
-        name=f"heatwave_{function.__name__}",
-    )
-
+step = Steps(HeatwaveSettings, "heatwave_", always="study")
 
 STEPS = [
     step(first_panel, "table", "panel", "placebos leads"),
