@@ -16,7 +16,7 @@ def alberta(**overrides: object) -> Settings:
 
 
 def made(settings: Settings, *datasets: str, table=None) -> list:
-    sources = {"world_tables": {}, "outside_predictions": {}}
+    sources = {"world_tables": {}, "outside_predictions": {}, "linked": {}}
     table = read_study_table(settings.study, ROOT) if table is None else table
     run = InMemory(KIND, settings, sources | {KIND.table: table})
     run.make(*datasets)

@@ -87,7 +87,7 @@ def test_fires_take_the_response_with_its_doubt(error, may_be_none):
 @pytest.fixture(scope="module")
 def chained(empty_workspace, tmp_path_factory):
     root = shutil.copytree(empty_workspace.root, tmp_path_factory.mktemp("chain") / "workspace")
-    yearly_heat().to_csv(root / "data/raw/heat.csv", index=False)
+    yearly_heat(scale=0.6).to_csv(root / "data/raw/heat.csv", index=False)
     city().to_csv(root / "data/raw/city.csv", index=False)
     workspace = Workspace(root).add_fires(study={"worlds": WORLDS})
     weather = HEAT | {"kind": "extremes", "table": "data/raw/heat.csv", "region": "CNA"}
