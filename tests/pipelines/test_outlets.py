@@ -99,7 +99,8 @@ def test_the_outlets_agree(workspace, capsys, ask):
     assert f"{lead} Verdict: {answer.verdict}" in terminal
 
     figures = (drawn(resolve_name(name)(findings)) for name in kind.report.figures.values())
-    assert any(np.isclose(each[:, None], answer.interval).any(axis=0).all() for each in figures)
+    shown = findings.answers.get("auc", answer.world) or answer  # a forecast draws no gain
+    assert any(np.isclose(each[:, None], shown.interval).any(axis=0).all() for each in figures)
 
     results = json.loads((folder / "results.json").read_bytes())
     assert next(row for row in results["answers"] if row["is_headline"]) == answer.row()
