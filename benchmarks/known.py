@@ -14,8 +14,8 @@ from butfor.kinds.impacts.estimate import RATIO
 from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.nodes import make_folds
 from butfor.kinds.impacts.surroundings import build_predictors
-from butfor.kinds.impacts.training import held_out
 from butfor.kinds.impacts.truths import Truths
+from butfor.learning.crossfit import cross_fit
 from butfor.learning.registry import learner_named
 from butfor.schema import parse
 from butfor.study.events import DAILY
@@ -58,7 +58,7 @@ def log_headline(
         name: dict.fromkeys(sample.block_names, learner_named(name).default(100))
         for name in learners
     }
-    predictions = held_out(sample, outcome, choices, seed=0).values() if learners else [None]
+    predictions = cross_fit(sample, outcome, choices, seed=0).values() if learners else [None]
     found = over_learners(pd.concat(comparison.targeted(each, outcome) for each in predictions))
     return dict(
         zip(["estimate", "lower", "upper"], np.log(found.loc[0, RATIO].astype(float)), strict=True)

@@ -35,7 +35,7 @@ def analysed(table: pd.DataFrame, study: dict):
     return (
         folds.cases,
         answer.totals.iloc[0],
-        partitions_of(folds.cases, worlds, settings.study),
+        partitions_of(folds.cases, worlds.twins, settings.study),
         subsets,
     )
 

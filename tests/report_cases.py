@@ -84,7 +84,7 @@ def usual():
         for world, warming in [("observed", 0), ("past", -1.5), ("furnace", 19)]
     )
     described = study(title=f"{SCRIPT} {MATH}", worlds=worlds)
-    return findings_of(table, described, outside={"rival": outside})
+    return findings_of(table, described, outside={"rival": outside}, replicates=1)
 
 
 @cache

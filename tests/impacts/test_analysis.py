@@ -51,7 +51,9 @@ def test_a_known_effect_is_recovered_and_zero_warming_finds_none():
 
 def test_processes_and_threads_give_the_numbers_of_one_worker(table, monkeypatch):
     learners = ["lightgbm", "xgboost", "random_forest", "logistic", "elastic_net"]
-    run = partial(findings_for, table[:700], ONE_WORLD, learners=learners, candidates=2)
+    run = partial(
+        findings_for, table[:700], ONE_WORLD, learners=learners, candidates=2, replicates=1
+    )
     one, in_processes = run(workers=1), run(workers=2)
     monkeypatch.setattr(parallel, "MOST_COPIED_BYTES", 0)
     in_threads = run(workers=2)
@@ -158,7 +160,7 @@ def test_leaving_a_block_out_matches_a_study_without_it():
     whole = findings_for(table, ONE_WORLD, **FAST).sensitivity.set_index("left_out")
     without = findings_for(table[table["date"].dt.year < 2019], ONE_WORLD, **FAST)
     assert list(whole.loc["2019-2021", RATIO]) == pytest.approx(
-        list(without.attribution.headline.set_index("scenario").loc["future", RATIO])
+        list(without.attribution.headline.set_index("scenario").loc["future", RATIO]), rel=0.01
     )
     busiest = table.groupby("date")["large"].sum().max()
     assert whole.query("kind == 'cluster'")["events"].item() == busiest

@@ -14,7 +14,7 @@ from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.headline import over_learners
 from butfor.learning.sample import Sample
-from butfor.response.additive import cubic_pieces, natural_splines
+from butfor.response.additive import SplineBasis
 
 
 def world(rows=2000, *, warming=1.0, level=-2.5, seed=0):
@@ -35,7 +35,7 @@ def world(rows=2000, *, warming=1.0, level=-2.5, seed=0):
 
 def estimates(comparison, predictions, events=None, resamples=0):
     paper = PaperEstimators(comparison, {"w": np.ones(len(predictions))}, resamples)
-    both = comparison.targeted(predictions, events), paper.estimates(predictions, events)
+    both = comparison.targeted(predictions, events), paper.estimates({"": predictions}, events)
     return pd.concat(both).set_index("estimator")
 
 
@@ -48,7 +48,7 @@ def test_it_agrees_with_a_plain_implementation_of_the_formula():
     sample, y = comparison.sample, comparison.sample.events.astype(float)
     x, change = comparison.model.design.x, comparison.model.changes["w"]
     observed = x.times(np.eye(x.width))
-    shifted = observed + change.times(np.eye(x.width))
+    shifted = observed + change.values.times(np.eye(x.width)[change.columns])
     b0, b1 = np.c_[observed, logit(p["observed"])], np.c_[shifted, logit(p["w"])]
     penalty = np.diag([0, 0.01, 0.01, 0.01] + [1] * (b0.shape[1] - 4))
 
@@ -182,13 +182,12 @@ def test_the_headline_is_the_geometric_mean_within_the_envelope():
     assert list(found[columns]) == pytest.approx([4, 1.5, 10, 0.75, 0.06, 0.072])
 
 
-def splines_at(x, knots):
-    return cubic_pieces(np.array(x)[:, None], {0: knots}) @ natural_splines(knots)
-
-
-def test_natural_splines_are_straight_beyond_their_knots():
-    knots = np.array([0.0, 1, 2, 4])
-    assert_allclose(splines_at(knots, knots), np.eye(4), atol=1e-12)
-    beyond = splines_at([4.0, 6, 8], knots)
-    assert_allclose(np.diff(beyond, 2, axis=0), 0, atol=1e-12)
-    assert_allclose(splines_at([-3.0, 9], knots) @ knots, [-3, 9])
+def test_the_splines_are_white_and_hold_no_line_and_are_straight_beyond_their_knots():
+    x = np.random.default_rng(0).lognormal(0, [0.2, 3], (2000, 2))
+    splines = SplineBasis(x)
+    basis = np.c_[np.ones(2000), x / x.std(axis=0), splines.at(x)]
+    assert_allclose((basis.T @ basis / 2000)[3:], np.eye(15)[3:], atol=1e-4)
+    for beyond in (x.max(axis=0), -x.max(axis=0)):
+        far = splines.at(np.outer([1, 2, 3], beyond))
+        assert_allclose(far[0] + far[2], 2 * far[1], rtol=1e-4)
+    assert_allclose(splines.change(x, 0.1), splines.at(x + 0.1) - splines.at(x), atol=1e-4)

@@ -15,7 +15,7 @@ def estimates(events, observed, there, weights=None, *, is_warmer=False):
     sample = Sample(Twins(predictions, {}), np.array(events, bool), pd.Categorical(rows % 3), rows)
     weights = {"w": np.ones(len(events)) if weights is None else np.array(weights, float)}
     paper = PaperEstimators(Comparison(sample, {"w": is_warmer}, 0.9, 0), weights)
-    return paper.estimates(predictions).set_index("estimator")
+    return paper.estimates({"": predictions}).set_index("estimator")
 
 
 def test_risks_by_hand():

@@ -43,7 +43,7 @@ def test_a_balanced_sample_must_say_what_it_is(balanced):
 
 def test_the_population_rate_corrects_every_estimator(balanced):
     table, rate, true = balanced
-    found = findings_for(table, ONE_WORLD | {"population_rate": rate}, **FAST)
+    found = findings_for(table, ONE_WORLD | {"population_rate": rate}, **FAST, replicates=1)
     future = found.headline.loc["future"]
     assert future["risk_ratio_lower"] < true < future["risk_ratio_upper"] < 1.12 * true
     assert future["observed_risk"] == pytest.approx(rate, rel=0.02)
@@ -85,7 +85,8 @@ def test_a_small_samples_interval_allows_for_its_bias():
         sample = Sample(
             Twins.of(worlds), events, pd.Categorical(np.arange(400) % 3), np.arange(400)
         )
-        found += Comparison(sample, {"w": True}, 0.95, 0, 0.02).recalibrate(blind).contrasts("w")
+        fitted = Comparison(sample, {"w": True}, 0.95, 0, 0.02).recalibrate(blind)
+        found += fitted.contrasts(fitted.changes["w"])
     excess = np.mean([each.counterfactual - each.observed for each in found])
     assert np.mean([each.bias for each in found]) == pytest.approx(excess, rel=0.5)
     wide, plain = (

@@ -77,6 +77,15 @@ def test_learners_take_turns_alone_once_the_full_replicates_are_done():
     assert of_one == [None, "logistic", "lightgbm"]
 
 
+def test_ten_replicates_are_a_test_and_the_quick_effort_makes_none():
+    table, study = generated.fires(600), {"worlds": {"future": {"warming": 2}}}
+    for sizes, status in [({}, "caution"), ({"replicates": 10, "full_replicates": 1}, "supported")]:
+        found = samples.findings_for(table, study, learners=["logistic"], **sizes)
+        assert found.simulation.replicates == sizes.get("replicates", 0)
+        assert found.verdicts.checks.set_index("check").loc["tested", "status"] == status
+    assert found.simulation.full_replicates == 1
+
+
 def test_a_learner_alone_has_its_own_interval_within_the_headlines(experiment):
     ratio = ["risk_ratio_lower", "risk_ratio", "risk_ratio_upper"]
     every = run_replicate(experiment, Replicate("threshold", 1)).query("estimator == 'targeted'")

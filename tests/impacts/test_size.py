@@ -18,9 +18,9 @@ from butfor.graph.stores import TwinsTable
 from butfor.kinds.impacts import changes, size
 from butfor.kinds.impacts.audit.estimators import MOST_BAGS, Bootstrap
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.learning import parallel, terms
+from butfor.learning import parallel
 from butfor.learning.sample import Sample
-from butfor.response import additive, model
+from butfor.response import additive, model, storage
 from samples import made, settings_for
 
 
@@ -42,14 +42,14 @@ def test_the_shortcuts_of_a_long_table_change_no_estimate(monkeypatch):
         return comparison.targeted(shrunk).filter(like="risk_ratio")
 
     plain = estimates()
-    for module, name in [(model, "_LONG"), (terms, "_DOUBLE_CELLS"), (changes, "_KEPT_CELLS")]:
+    for module, name in [(model, "_LONG"), (storage, "_DOUBLE_CELLS"), (changes, "_KEPT_CELLS")]:
         monkeypatch.setattr(module, name, 0)
     assert_allclose(estimates(), plain, rtol=1e-4)
 
 
 def test_the_order_of_a_long_tables_stations_does_not_shape_its_splines(monkeypatch):
     monkeypatch.setattr(additive, "_SHAPING_CELLS", 20 * 3000)
-    by_date = pd.DataFrame({"t": np.random.default_rng(0).normal([10, 35], 3, (2900, 2)).ravel()})
+    by_date = np.random.default_rng(0).normal([10, 35], 3, (2900, 2)).reshape(-1, 1)
     bends = additive.SplineBasis(by_date).at(by_date)
     assert_allclose(bends.T @ bends / len(bends), np.eye(6), atol=0.25)
 

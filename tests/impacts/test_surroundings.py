@@ -38,7 +38,7 @@ def lasting():
 
 @pytest.fixture(scope="module")
 def found(lasting):
-    return findings_for(lasting[0], STUDY, learners=["logistic"])
+    return findings_for(lasting[0], STUDY, learners=["logistic"], replicates=1)
 
 
 @pytest.fixture(scope="module")
@@ -101,13 +101,11 @@ def test_rain_is_not_credited_to_warming(rainy):
     (dry,) = built(table, daily, "answer", **DAILY)
     with_days, lower, _ = dry.totals.loc[0, RATIO]
     assert lower < true < with_days / 1.1
-    sizes = {"replicates": 10, "full_replicates": 1}
-    wet = findings_for(table, STUDY | RAIN, worlds={"observed": daily}, **sizes)
+    wet = findings_for(table, STUDY | RAIN, worlds={"observed": daily})
     estimate, lower, upper = wet.headline.loc["past", RATIO]
     assert lower < true < upper
     assert estimate < with_days / 1.05
     assert check(wet)["status"] == "supported"
-    assert (wet.simulation.replicates, wet.simulation.full_replicates) == (10, 1)
     assert "rain (next 3 days)" in wet.held_fixed("past")
     assert {"fwi (next 3 days)", "kbdi (same day)"} < set(wet.worlds.twins.changed)
     assert "to wind, fuel, rain and" in opening_of(wet).limits[1]

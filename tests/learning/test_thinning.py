@@ -28,7 +28,8 @@ def held_out(name, events):
     table = pd.DataFrame(X, columns=["t", "wind", "noise"])
     twins = Twins.of({"observed": table, "cooler": table.assign(t=table["t"] - 0.3)})
     choices = {name: dict.fromkeys("abc", learner_named(name).default(30))}
-    return cross_fit(Sample(twins, events, BLOCKS, np.arange(ROWS)), events, choices, seed=0)[name]
+    sample = Sample(twins, events, BLOCKS, np.arange(ROWS))
+    return cross_fit(sample, events, choices, seed=0)[name].to_numpy()
 
 
 def test_every_event_is_kept_and_the_weights_restore_the_training_rows():

@@ -32,7 +32,9 @@ def test_changing_a_blocks_outcomes_does_not_change_its_predictions():
     table = generated.fires()
     early = (table["date"].dt.year <= 2012).to_numpy()
     changed = table.assign(large=table["large"].mask(early, 1 - table["large"]))
-    before, after = (samples.trained(t, settings)[2].predictions for t in (table, changed))
+    before, after = (
+        samples.made("impacts", t, settings, "training")[0].predictions for t in (table, changed)
+    )
     is_early = early[before.index.get_level_values("row")]
     pd.testing.assert_frame_equal(before[is_early], after[is_early], check_exact=True)
     assert (before[~is_early] - after[~is_early]).abs().mean().min() > 0.05

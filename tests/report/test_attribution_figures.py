@@ -23,7 +23,8 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*Any type
         (
             bare,
             {"headline", "coverage", "components", "temperatures", "temperature_calibration"}
-            | {"event_fractions", "event_differences", "one_event"},
+            | {"event_fractions", "event_differences", "one_event"}
+            | {name for name in FIGURES if "error" in name or name == "out_of_sample"},
         ),
     ],
 )

@@ -41,7 +41,7 @@ def test_sparse_storage_changes_no_number(rng):
     x, more, y = rng.normal(size=(ROWS, 2)), rng.normal(size=(ROWS, 1)), rng.poisson(9, ROWS)
     time = sparse_natural_spline(np.arange(ROWS), np.linspace(0, ROWS, 12))
     sparse, dense = (
-        fit(Design.of(x=Term(x), time=Term(each)).plus(more=Term(more, 3)), y, POISSON)
+        fit(Design.of(x=Term(x), more=Term(more, 3), time=Term(each)), y, POISSON)
         for each in (time, time.toarray())
     )
     assert sparse.coefficients == pytest.approx(dense.coefficients)
@@ -62,6 +62,16 @@ def test_the_influences_of_clusters_and_of_rows_are_what_refitting_gives(rng):
     assert whole.cluster_influences("x", years) == pytest.approx(np.array(lost) * 10 / 11, abs=2e-4)
     moved = slopes(years >= 0, y + 5 * (np.arange(ROWS) == 7)).coefficients - whole.coefficients
     assert moved[0] == pytest.approx(5 * whole.influence_weights(np.eye(8)[0])[7], rel=0.02)
+
+
+def test_a_fit_on_some_rows_is_the_fit_to_those_rows(rng):
+    x = rng.normal(size=(ROWS, 2))
+    y, kept = rng.poisson(np.exp(1 + x[:, 0] ** 2 / 4)), x[:, 0] < 1
+    ours = fit(with_intercept(x, 1), y, POISSON).on(kept)
+    plain = fit(with_intercept(x[kept], 1), y[kept], POISSON.subset(kept))
+    assert ours.coefficients == pytest.approx(plain.coefficients, abs=1e-5)
+    assert ours.variances[kept] == pytest.approx(plain.variances, rel=1e-4)
+    assert not (ours.residuals[~kept].any() or ours.variances[~kept].any())
 
 
 def test_natural_splines_are_scipys_and_straight_beyond_their_knots():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm, truncnorm
+from scipy.special import ndtr, ndtri
 
 from butfor.answers.interval import DRAWS
 from butfor.arrays import Floats
@@ -20,11 +20,11 @@ from butfor.tables.values import labels, numbers, refuse_fill_values, texts
 
 KELVIN_PER_GT = 0.45e-3
 # The IPCC's likely range, 0.27 to 0.63, is read as the middle 66% of a normal distribution.
-RESPONSE_ERROR = (0.63 / 0.45 - 1) / float(norm.ppf(0.83))
+RESPONSE_ERROR = (0.63 / 0.45 - 1) / float(ndtri(0.83))
 """The standard error of `KELVIN_PER_GT`, as a share of it."""
 UNNAMED = "the emitter"
 
-_RANGE_SCORE = float(norm.ppf(0.95))
+RANGE_SCORE = float(ndtri(0.95))  # of a range from the 5th to the 95th percentile
 _TOTALS = r"(grand |sub-?)?totals?|sum|all( emitters)?|world|global( total)?"
 _EQUIVALENTS = r"co[2₂]_?e(q[a-z]*)?(_|$|\d)|equiv|ghg|greenhouse|kyoto|gwp|methane|ch4|nitrous|n2o"
 RESPONSE_CITATION = (
@@ -49,7 +49,8 @@ class Emissions:
 def response_multiples(rng: np.random.Generator, draws: int = DRAWS) -> Floats:
     """Draws of the warming that CO2 causes, as multiples of `KELVIN_PER_GT`. None is negative."""
     chances = (rng.permutation(draws) + 0.5) / draws
-    return np.asarray(truncnorm.ppf(chances, -1 / RESPONSE_ERROR, np.inf, 1, RESPONSE_ERROR))
+    negative = ndtr(-1 / RESPONSE_ERROR)
+    return np.asarray(1 + RESPONSE_ERROR * ndtri(negative + (1 - negative) * chances))
 
 
 def emissions_of(emitter: Emitter, table: pd.DataFrame | None = None) -> Emissions:
@@ -100,8 +101,8 @@ def warmings_without(
     """
     per_degree = cases["month"].map(pattern.by_month).astype(float)
     central = -per_degree * emitted_warming(emissions, cases)
-    by_response = _RANGE_SCORE * RESPONSE_ERROR
-    low, high = np.hypot(by_response, np.expm1(np.array([-1, 1]) * _RANGE_SCORE * pattern.spread))
+    by_response = RANGE_SCORE * RESPONSE_ERROR
+    low, high = np.hypot(by_response, np.expm1(np.array([-1, 1]) * RANGE_SCORE * pattern.spread))
     return {"central": central, "low": central * max(1 - low, 0), "high": central * (1 + high)}
 
 

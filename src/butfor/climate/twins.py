@@ -1,11 +1,9 @@
 """The same rows in every scenario, which keeps only the columns that it changes."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
-
-from butfor.arrays import Flags
 
 OBSERVED = "observed"
 
@@ -69,11 +67,10 @@ class Twins(Mapping[str, pd.DataFrame]):
     def in_scenarios(self, scenarios: Iterable[str]) -> "Twins":
         return Twins(self.observed, {name: self.changes[name] for name in scenarios})
 
-    def subset(self, keep: Flags) -> "Twins":
-        return self._each(lambda table: table[keep])
-
     def without(self, names: Collection[str]) -> "Twins":
-        return self._each(lambda table: table.drop(columns=list(names), errors="ignore"))
+        tables = {OBSERVED: self.observed, **self.changes}
+        kept = {s: table.drop(columns=list(names), errors="ignore") for s, table in tables.items()}
+        return Twins(kept.pop(OBSERVED), kept)
 
     def beside(self, other: "Twins") -> "Twins":
         """With the other's columns too. It may have further scenarios, or change nothing."""
@@ -101,9 +98,6 @@ class Twins(Mapping[str, pd.DataFrame]):
     def stacked(self) -> pd.DataFrame:
         """Every column, by scenario and row."""
         return pd.concat(dict(self), names=["scenario", "row"])
-
-    def _each(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Twins":
-        return Twins(change(self.observed), {s: change(t) for s, t in self.changes.items()})
 
 
 def changed_columns(table: pd.DataFrame, observed: pd.DataFrame) -> pd.DataFrame:

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
 
 from butfor.climate import builtin
 from butfor.climate.builtin import HUMAN_RANGE, Pattern, human_warming, regional_pattern
-from butfor.climate.emissions import emissions_of, warmings_without
+from butfor.climate.emissions import RANGE_SCORE, emissions_of, warmings_without
 from butfor.climate.linked import global_warming
 from butfor.errors import ButforError
 from butfor.messages import refuse_cells, shown
@@ -20,7 +19,6 @@ from butfor.tables.times import read_months, read_times
 from butfor.tables.values import labels, numbers
 
 _QUANTILES = {"low": 0.05, "high": 0.95}
-RANGE_SCORE = float(norm.ppf(_QUANTILES["high"]))
 
 
 def row_warmings(

@@ -1,15 +1,19 @@
 """Held-out probabilities: a row and its twins are scored by a model that never saw their block."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.learning.learner import Hyperparameters, RateLearner, refuse_one_outcome
+from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample, stretched
 from butfor.learning.seeds import rng_for, seed_for
@@ -17,7 +21,7 @@ from butfor.learning.thinning import Draw, thin
 
 # By learner, then by block.
 Choices = Mapping[str, Mapping[str, Hyperparameters]]
-_CELLS_AT_ONCE = 6_000_000
+_CELLS_AT_ONCE = 2_000_000
 
 
 class Model(NamedTuple):
@@ -97,11 +101,40 @@ def score(sample: Sample, models: list[Model], scored: Flags) -> Floats:
 
 def cross_fit(
     sample: Sample, events: Outcomes, choices: Choices, *, seed: int
-) -> dict[str, Floats]:
-    """By learner, every row's probability in every scenario."""
-    scores = np.empty((len(choices), len(events), len(sample.predictors)), np.float32)
-    for block in sample.block_names:
-        fold = Fold(sample, events, block, seed=seed)
-        models = [fold.fit(learner, by_block[block]) for learner, by_block in choices.items()]
-        scores[:, fold.scored] = score(sample, models, fold.scored)
-    return dict(zip(choices, scores, strict=True))
+) -> dict[str, pd.DataFrame]:
+    """By learner, every row's probability, with a column for each scenario."""
+    blocks = {b: _of_block((sample, events, [choices], seed), (0, b)) for b in sample.block_names}
+    return _joined(sample, choices, blocks)
+
+
+def cross_fit_each(
+    sample: Sample, listed: Sequence[Choices], *, seed: int, compute: Compute, label: str
+) -> Iterator[tuple[int, dict[str, pd.DataFrame]]]:
+    """The same for each set of choices, as it is finished. A fold is a task for all learners."""
+    tasks = list(product(range(len(listed)), sample.block_names))
+    done, shared = defaultdict[int, dict[str, Floats]](dict), (sample, sample.events, listed, seed)
+    for (n, block), scores in compute.stream(_of_block, shared, tasks, label=label):
+        done[n][block] = scores
+        if len(done[n]) == len(sample.block_names):
+            yield n, _joined(sample, listed[n], done.pop(n))
+
+
+def _of_block(
+    shared: tuple[Sample, Outcomes, Sequence[Choices], int], task: tuple[int, str]
+) -> Floats:
+    (sample, events, listed, seed), (n, block) = shared, task
+    fold = Fold(sample, events, block, seed=seed)
+    models = [fold.fit(learner, by_block[block]) for learner, by_block in listed[n].items()]
+    return score(sample, models, fold.scored)
+
+
+def _joined(sample: Sample, choices: Choices, blocks: dict[str, Floats]) -> dict[str, pd.DataFrame]:
+    scores = np.empty((len(choices), len(sample.predictors), len(sample.events)), np.float32)
+    for block in list(blocks):
+        scores[..., sample.blocks == block] = blocks.pop(block).swapaxes(1, 2)
+    return {name: as_table(own.T, sample) for name, own in zip(choices, scores, strict=True)}
+
+
+def as_table(scores: Floats, sample: Sample) -> pd.DataFrame:
+    rows = pd.RangeIndex(len(scores), name="row")
+    return pd.DataFrame(scores, rows, list(sample.predictors), copy=False)

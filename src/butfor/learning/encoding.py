@@ -1,7 +1,7 @@
 """From a table of predictors to a matrix of numbers, learnt without the outcomes."""
 
-from collections.abc import Container, Iterator
-from typing import TypedDict
+from collections.abc import Container, Iterator, Mapping
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -57,21 +57,26 @@ def encode(predictors: pd.DataFrame, encoder: Encoder, *, single: bool = False) 
     """
     single |= {predictors[name].dtype.name for name in encoder["numbers"]} == {"float32"}
     x = np.empty((len(predictors), len(sources(encoder))), np.float32 if single else np.float64)
-    for position, column in enumerate(_columns(predictors, encoder)):
+    for position, column in enumerate(encoded_columns(predictors, encoder)):
         x[:, position] = column
     return x
 
 
-def sources(encoder: Encoder) -> list[str]:
-    """For each column of the matrix, the predictor that it comes from."""
-    widths = {name: 1 + each["has_gaps"] for name, each in encoder["numbers"].items()}
-    widths |= {name: len(c["common"]) + c["has_rare"] for name, c in encoder["categories"].items()}
-    return [name for name, width in widths.items() for _ in range(width)]
+def sources(encoder: Encoder, *, gaps: str | None = None) -> list[str]:
+    """For each column of the matrix, the predictor that it comes from; or `gaps` for their flag."""
+    names = []
+    for name, number in encoder["numbers"].items():
+        names += [name, name if gaps is None else gaps] if number["has_gaps"] else [name]
+    for name, category in encoder["categories"].items():
+        names += [name] * (len(category["common"]) + category["has_rare"])
+    return names
 
 
 def restricted(encoder: Encoder, names: Container[str]) -> Encoder:
+    """To these predictors, without the flags of their gaps."""
+    numbers = encoder["numbers"].items()
     return {
-        "numbers": {name: each for name, each in encoder["numbers"].items() if name in names},
+        "numbers": {name: {**each, "has_gaps": False} for name, each in numbers if name in names},
         "categories": {name: each for name, each in encoder["categories"].items() if name in names},
     }
 
@@ -84,15 +89,15 @@ def unfamiliar_levels(predictors: pd.DataFrame, encoder: Encoder) -> Integers:
     return counts
 
 
-def _columns(predictors: pd.DataFrame, encoder: Encoder) -> Iterator[Floats | Flags]:
+def encoded_columns(predictors: Mapping[str, Any], encoder: Encoder) -> Iterator[Floats | Flags]:
     for name, number in encoder["numbers"].items():
-        values = predictors[name].to_numpy(float, na_value=np.nan)
+        values = np.asarray(predictors[name], float)
         gaps = np.isnan(values)
         yield (np.where(gaps, number["median"], values) - number["mean"]) / number["scale"]
         if number["has_gaps"]:
             yield gaps
     for name, category in encoder["categories"].items():
-        codes, labels = _labels(predictors[name]).factorize()
+        codes, labels = _labels(pd.Series(predictors[name])).factorize()
         position = _positions(category)
         level = np.array([position.get(each, -1) for each in labels.tolist()])[codes]
         yield from (level == common for common in range(len(category["common"])))

@@ -43,7 +43,7 @@ class Family:
 
     def cumulant(self, linear: Floats) -> Floats:
         """The log likelihood is y linear - cumulant."""
-        values: Floats = np.logaddexp(0, linear)
+        values: Floats = np.maximum(linear, 0) + np.log1p(np.exp(-np.abs(linear)))
         return values
 
     def dispersion(self, outcomes: Outcomes, means: Floats) -> float:

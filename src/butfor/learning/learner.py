@@ -1,13 +1,15 @@
 """What every learner can do."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from optuna import Trial
 
 from butfor.arrays import Flags, Floats, Outcomes
 from butfor.errors import ButforError
+
+if TYPE_CHECKING:
+    from optuna import Trial
 
 Hyperparameters = dict[str, Any]
 
@@ -32,7 +34,7 @@ class Learner(ABC):
     def default(self, trees: int) -> Hyperparameters:
         """The first tuning candidate, and the only one when there is no tuning."""
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         """Another candidate."""
         return self.default(trees)
 

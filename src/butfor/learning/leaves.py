@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from butfor.arrays import Floats, Integers
 
@@ -21,31 +22,48 @@ _SHARED_ROWS = 512  # columns of few cuts, such as flags, share a table of up to
 Masks = NDArray[np.unsignedinteger[Any]]
 
 
-def leaf_sums(model: str, x: Floats) -> Floats | None:
-    """Each row's sum over the trees of a model's text, or None if one has too many leaves."""
+class Leaves:
+    def __init__(self, model: str, leaves: Integers) -> None:
+        self._is_forest, self._is_binary = "\naverage_output" in model, "=binary" in model
+        self._values = np.zeros((len(leaves), leaves.max()))
+        self._values[np.arange(leaves.max()) < leaves[:, None]] = _field(model, "leaf_value", float)
+        self._tables = list(_tables(model, leaves))
+
+    def predict(self, x: Floats) -> Floats:
+        sums, (trees, most) = np.empty(len(x)), self._values.shape
+        (masks, lines), *others = [(masks, _lines(x, cuts)) for masks, cuts in self._tables]
+        for first in range(0, len(x), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            left = masks.take(lines[rows], axis=0)
+            for their_masks, their_lines in others:
+                left &= their_masks.take(their_lines[rows], axis=0)
+            leaves = most * np.arange(trees) + np.bitwise_count(left - 1)
+            sums[rows] = self._values.take(leaves).sum(axis=1)
+        return sums / trees if self._is_forest else (expit if self._is_binary else np.exp)(sums)
+
+
+def leaves_of(model: str) -> Leaves | None:
+    """From a model's text, unless a tree has too many."""
     leaves = _field(model, "num_leaves", int)
-    if leaves.max() > MOST_LEAVES:
-        return None
-    values = np.zeros((len(leaves), leaves.max()))
-    values[np.arange(leaves.max()) < leaves[:, None]] = _field(model, "leaf_value", float)
-    tables, starts = list(_tables(model, leaves, x)), values.shape[1] * np.arange(len(leaves))
-    sums = np.empty(len(x))
-    for first in range(0, len(x), _ROWS_AT_ONCE):
-        rows = slice(first, first + _ROWS_AT_ONCE)
-        left = tables[0][0].take(tables[0][1][rows], axis=0)
-        for masks, places in tables[1:]:
-            left &= masks.take(places[rows], axis=0)
-        sums[rows] = values.take(starts + np.bitwise_count(left - 1)).sum(axis=1)
-    return sums
+    return Leaves(model, leaves) if leaves.max() <= MOST_LEAVES else None
 
 
-def _tables(model: str, leaves: Integers, x: Floats) -> Iterator[tuple[Masks, Integers]]:
-    """Masks with a column for each tree, and the line of them that each row of x takes."""
+def _lines(x: Floats, cuts_by_column: dict[int, Floats]) -> Integers:
+    """The line of a table that each row takes."""
+    lines = np.zeros(len(x), int)
+    for column, cuts in cuts_by_column.items():
+        lines *= len(cuts) + 1
+        lines += x[:, column] > cuts[0] if len(cuts) == 1 else cuts.searchsorted(x[:, column])
+    return lines
+
+
+def _tables(model: str, leaves: Integers) -> Iterator[tuple[Masks, dict[int, Floats]]]:
+    """Masks with a column for each tree, and the cuts that lead to their lines."""
     is_split = np.arange(leaves.max() - 1) < leaves[:, None] - 1
     (tree, _), (left, right) = np.nonzero(is_split), _sides(model, is_split)
     columns, thresholds = _field(model, "split_feature", int), _field(model, "threshold", float)
     whole = np.array([[2 ** int(count) - 1 for count in leaves]], left.dtype)
-    shared, shared_places = whole, np.zeros(len(x), int)
+    shared, shared_cuts = whole, dict[int, Floats]()
     for column in np.unique(columns):
         own = columns == column
         cuts, cut = np.unique(thresholds[own], return_inverse=True)
@@ -53,13 +71,12 @@ def _tables(model: str, leaves: Integers, x: Floats) -> Iterator[tuple[Masks, In
         np.bitwise_and.at(above, (cut + 1, tree[own]), ~left[own])
         np.bitwise_and.at(below, (cut, tree[own]), ~right[own])
         masks = np.bitwise_and.accumulate(above) & np.bitwise_and.accumulate(below[::-1])[::-1]
-        places = x[:, column] > cuts[0] if len(cuts) == 1 else cuts.searchsorted(x[:, column])
         if len(shared) * len(masks) > _SHARED_ROWS:
-            yield shared, shared_places
-            shared, shared_places = whole, np.zeros(len(x), int)
+            yield shared, shared_cuts
+            shared, shared_cuts = whole, {}
         shared = (shared[:, None] & masks).reshape(-1, len(leaves))
-        shared_places = shared_places * len(masks) + places
-    yield shared, shared_places
+        shared_cuts[column] = cuts
+    yield shared, shared_cuts
 
 
 def _sides(model: str, is_split: NDArray[np.bool_]) -> Masks:

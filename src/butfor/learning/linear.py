@@ -2,11 +2,10 @@
 
 import json
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from glum import GeneralizedLinearRegressor
-from optuna import Trial
 from scipy.sparse import csc_matrix
 from scipy.special import expit
 from tabmat import DenseMatrix, SparseMatrix, SplitMatrix
@@ -14,6 +13,9 @@ from threadpoolctl import ThreadpoolController
 
 from butfor.arrays import Flags, Floats, Outcomes
 from butfor.learning.learner import Hyperparameters, RateLearner, Rates, listed, unlisted
+
+if TYPE_CHECKING:
+    from optuna import Trial
 
 # We keep probabilities off 0 and 1 ourselves.
 warnings.filterwarnings("ignore", "Sigmoid function too close to 0 or 1")
@@ -79,7 +81,7 @@ class Logistic(_Regression):
     def default(self, trees: int) -> Hyperparameters:
         return {"penalty": 0.1}
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         return {"penalty": trial.suggest_float("penalty", 0.01, 1, log=True)}
 
 
@@ -89,7 +91,7 @@ class ElasticNet(_Regression):
     def default(self, trees: int) -> Hyperparameters:
         return {"penalty": 3.0, "l1_ratio": 0.5}
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         return {
             "penalty": trial.suggest_float("penalty", 0.5, 50, log=True),
             "l1_ratio": trial.suggest_float("l1_ratio", 0.1, 0.9),

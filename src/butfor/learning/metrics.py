@@ -2,8 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
-from sklearn.metrics import average_precision_score
+from scipy.special import ndtri
 
 from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.learning.families import EVENTS
@@ -35,10 +34,17 @@ def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical | None = No
     Held-out models differ between blocks, and so do event rates. Comparing across blocks would
     give even a constant model a score other than 0.5.
     """
-    parts = [slice(None)] if blocks is None else [blocks == each for each in blocks.categories]
+    codes = np.zeros(len(events), int) if blocks is None else blocks.codes
+    parts = (codes == code for code in range(codes.max() + 1))
     counts = (Ranking(events[rows], probabilities[rows]).counts() for rows in parts)
     wins, pairs = np.sum([wins_and_pairs(each) for each in counts], axis=0)
     return float(wins / pairs) if pairs else np.nan
+
+
+def average_precision(events: Flags, probabilities: Floats) -> float:
+    """The mean, over the events, of the share of events among the rows that score as high."""
+    calm, hits = Ranking(events, probabilities).counts()
+    return float(hits @ (hits.cumsum() / (calm + hits).cumsum()) / max(hits.sum(), 1))
 
 
 def log_losses(events: Flags, probabilities: Floats) -> Floats:
@@ -81,7 +87,7 @@ def skill_over_base_rate(sample: Sample, probabilities: Floats) -> tuple[float, 
     reference = family.losses(sample.events, base_rate.to_numpy())
     saved = (reference - family.losses(sample.events, probabilities)) / reference.mean()
     error = max(clustered_standard_error(saved - saved.mean(), each) for each in sample.groupings)
-    return float(saved.mean()), float(saved.mean() - norm.ppf(0.975) * error)
+    return float(saved.mean()), float(saved.mean() - ndtri(0.975) * error)
 
 
 def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:
@@ -90,7 +96,7 @@ def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:
     skill, skill_lower = skill_over_base_rate(sample, probabilities)
     return {
         "auc": auc(*ranked, sample.blocks),
-        "auc_pr": float(average_precision_score(*ranked)),
+        "auc_pr": average_precision(*ranked),
         "log_loss": float(sample.family.losses(events, probabilities).mean()),
         "brier_score": brier_score(events, probabilities),
         "brier_skill": brier_skill(events, probabilities),

@@ -3,14 +3,16 @@
 import json
 import math
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from optuna import Trial
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from butfor.arrays import Flags, Floats
 from butfor.learning.learner import Hyperparameters, Learner, listed, unlisted
+
+if TYPE_CHECKING:
+    from optuna import Trial
 
 STEPS_PER_TREE = 20
 MOST_EPOCHS = 30
@@ -25,7 +27,7 @@ class NeuralNetwork(Learner):
     def default(self, trees: int) -> Hyperparameters:
         return {"steps": STEPS_PER_TREE * trees, "units": 32, "rate": 0.002, "penalty": 0.3}
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         return self.default(trees) | {
             "units": trial.suggest_int("units", 16, 64, log=True),
             "rate": trial.suggest_float("rate", 0.0005, 0.005, log=True),

@@ -51,10 +51,16 @@ class Compute:
 
     workers: int = 1
     scheduler: str | None = None
+    on_threads: bool = False
 
     @classmethod
     def of(cls, settings: RunSettings) -> "Compute":
         return cls(settings.workers or _affordable(), settings.scheduler)
+
+    @classmethod
+    def here(cls, settings: RunSettings) -> "Compute":
+        """On threads, for a short step in compiled kernels: a process takes seconds to start."""
+        return cls(cls.of(settings).workers, on_threads=True)
 
     def stream(
         self,
@@ -89,7 +95,7 @@ class Compute:
             return _on_cluster(work, pickle.dumps(shared), tasks, self.scheduler)
         if self.workers == 1 or len(tasks) == 1:
             return enumerate(_on_one_thread(work, shared, task) for task in tasks)
-        if (size := _bytes_in(shared)) <= MOST_COPIED_BYTES:
+        if (size := _bytes_in(shared)) <= MOST_COPIED_BYTES and not self.on_threads:
             return _in_workers(work, pickle.dumps(shared), tasks, self.workers)
         room = int(memory.available_bytes() / (THREAD_GROWTH * size))
         return _in_threads(work, shared, tasks, max(1, min(self.workers, room)))

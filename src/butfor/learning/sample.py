@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats, Integers, Outcomes
+from butfor.arrays import Floats, Integers, Outcomes
 from butfor.climate.twins import Twins
 from butfor.learning.blocks import clusters_of, periods_of
 from butfor.learning.design import Design
-from butfor.learning.encoding import numeric_columns
 from butfor.learning.families import EVENTS, Family, family_of
 
 
@@ -55,17 +54,8 @@ class Sample:
     def design(self) -> Design:
         return Design(self.predictors)
 
-    def warmed_numbers(self) -> list[str]:
-        return numeric_columns(self.predictors.observed[self.predictors.changed])
-
     def in_scenarios(self, scenarios: list[str]) -> "Sample":
         return replace(self, predictors=self.predictors.in_scenarios(scenarios))
-
-    def subset(self, keep: Flags) -> "Sample":
-        predictors = self.predictors.subset(keep)
-        periods = {name: codes[keep] for name, codes in self.periods.items()}
-        rows = self.events[keep], self.blocks[keep], self.clusters[keep]
-        return Sample(predictors, *rows, periods, self.family.subset(keep), self.stretch)
 
     @property
     def stretches(self) -> Floats:

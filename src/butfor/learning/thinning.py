@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import expit
 
 from butfor.arrays import Flags, Floats, Integers
-from butfor.learning.terms import Terms
 
 # So much of the sample is drawn evenly, which bounds the weights where the rough risk is wrong.
 EVEN_SHARE = 0.5
@@ -42,5 +41,5 @@ def _rough_risks(x: Floats, hits: Integers, calm: Integers) -> Floats:
     spread = sum(each.T @ each / len(each) for each in centred) / 2
     slopes = np.linalg.solve(spread + 0.01 * np.eye(x.shape[1]), means[0] - means[1])
     level = np.log(len(hits) / len(calm)) - slopes @ (means[0] + means[1]) / 2
-    risks: Floats = expit((Terms((x,)).times(slopes)[calm] + level).clip(-30))
+    risks: Floats = expit(((x @ slopes.astype(x.dtype))[calm] + level).clip(-30))
     return risks

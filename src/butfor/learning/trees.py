@@ -1,17 +1,20 @@
 """The three tree learners. Each bins its predictors once, and only swaps the outcomes."""
 
 from math import comb
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import lightgbm
 import numpy as np
 import xgboost
-from optuna import Trial
-from scipy.special import expit
+from scipy.sparse import csr_array
 
 from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.learning.learner import Hyperparameters, RateLearner, Rates
-from butfor.learning.leaves import leaf_sums
+from butfor.learning.leaves import Leaves, leaves_of
+
+if TYPE_CHECKING:
+    from optuna import Trial
 
 BINS = 63
 # The greatest chance that a node of a forest draws nothing but flags.
@@ -29,9 +32,11 @@ LIGHTGBM_FIXED = {
 }
 # LightGBM would halve each step of a Poisson loss, where the ridge on leaves is guard enough.
 _FULL_STEPS = {"poisson_max_delta_step": 0.01}
+# A model is read once, however often it is asked.
+_LEAVES = WeakKeyDictionary[lightgbm.Booster, Leaves | None]()
 
 
-def _boosting_steps(trial: Trial, trees: int) -> Hyperparameters:
+def _boosting_steps(trial: "Trial", trees: int) -> Hyperparameters:
     """Rounds and learning rate. Their product sets how far boosting goes, so that is drawn."""
     rounds = trial.suggest_int("rounds", max(1, trees // 3), trees)
     reach = trial.suggest_float("reach", 4, 14, log=True)
@@ -54,12 +59,10 @@ class _LightGBMKernel(RateLearner):
         return lightgbm.train(settings, binned, rounds, keep_training_booster=True)
 
     def _predict(self, model: Any, x: Floats) -> Floats:
-        text = self.dump(model).decode()
-        if (sums := leaf_sums(text, x)) is None:
-            return np.asarray(model.predict(x, num_threads=1))
-        if "\naverage_output" in text:
-            return sums / int(model.num_trees())
-        return np.asarray(expit(sums) if "\nobjective=binary" in text else np.exp(sums))
+        if model not in _LEAVES:
+            _LEAVES[model] = leaves_of(self.dump(model).decode())
+        leaves = _LEAVES[model]
+        return leaves.predict(x) if leaves else np.asarray(model.predict(x, num_threads=1))
 
     def dump(self, model: Any) -> bytes:
         """Up to the end of the trees: the notes after them vary with where the fit ran."""
@@ -80,7 +83,7 @@ class LightGBM(_LightGBMKernel):
         shape = {"num_leaves": 8, "min_child_samples": 50, "colsample_bytree": 1.0}
         return _steps(min(trees, 50), 6) | shape | {"reg_lambda": 5.0}
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         return _boosting_steps(trial, trees) | {
             "num_leaves": trial.suggest_int("num_leaves", 4, 32, log=True),
             "min_child_samples": trial.suggest_int("min_child_samples", 20, 200, log=True),
@@ -109,7 +112,7 @@ class RandomForest(_LightGBMKernel):
         shape = {"num_leaves": 48, "min_child_samples": 10, "colsample_bynode": 0.3}
         return {"n_estimators": trees} | shape
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         return {
             "n_estimators": trees,
             "num_leaves": trial.suggest_int("num_leaves", 16, 64, log=True),
@@ -174,7 +177,7 @@ class XGBoost(RateLearner):
         shape = {"max_depth": 3, "min_child_weight": 1.0, "colsample_bytree": 1.0}
         return _steps(min(trees, 50), 7) | shape | {"reg_lambda": 5.0}
 
-    def suggest(self, trial: Trial, trees: int) -> Hyperparameters:
+    def suggest(self, trial: "Trial", trees: int) -> Hyperparameters:
         return _boosting_steps(trial, trees) | {
             "max_depth": trial.suggest_int("max_depth", 2, 6),
             "min_child_weight": trial.suggest_float("min_child_weight", 0.5, 10, log=True),
@@ -186,7 +189,7 @@ class XGBoost(RateLearner):
         options: dict[str, Any] = {"max_bin": BINS, "nthread": 1}
         edges = xgboost.QuantileDMatrix(_bin_edges(x), **options)
         # Most entries are the zeros of one-hot columns, and XGBoost skips what it takes as missing.
-        return xgboost.QuantileDMatrix(x, weight=weights, missing=0, ref=edges, **options)
+        return xgboost.QuantileDMatrix(csr_array(x), weight=weights, ref=edges, **options)
 
     def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
         loss = {"objective": "binary:logistic", "seed": seed}

@@ -2,14 +2,13 @@
 
 The list does not adapt to results, so the model that leaves out blocks i and j can validate
 both: j for the choice that predicts i, and i for the choice that predicts j. A block's outcomes
-therefore never influence the hyperparameters that predict it.
+therefore never influence the hyperparameters that predict it. Only neighbours are paired, and
+the last block with the first, so the work grows with the blocks and not with their square.
 """
 
 from collections.abc import Mapping
-from itertools import combinations
 
 import numpy as np
-import optuna
 
 from butfor.arrays import Floats
 from butfor.learning.crossfit import Fold, score
@@ -28,9 +27,13 @@ Pair = tuple[str, str]
 def draw_candidates(learner: str, *, count: int, trees: int, seed: int) -> list[Hyperparameters]:
     """The learner's default, then Optuna's random draws. A longer list extends a shorter one."""
     method = learner_named(learner)
+    default = method.default(trees)
+    if count == 1:
+        return [default]
+    import optuna  # slow to load, and only now needed
+
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed_for(seed, learner)))
-    default = method.default(trees)
     drawn = [method.suggest(search.ask(), trees) for _ in range(count - 1)]
     return [default, *(candidate for candidate in drawn if candidate != default)]
 
@@ -38,7 +41,8 @@ def draw_candidates(learner: str, *, count: int, trees: int, seed: int) -> list[
 def pairs_to_validate(sample: Sample, candidates: Shortlist) -> list[Pair]:
     if all(len(listed) == 1 for listed in candidates.values()):
         return []
-    return list(combinations(sample.block_names, 2))
+    blocks = sample.block_names
+    return [(min(pair), max(pair)) for pair in zip(blocks, [*blocks[1:], blocks[0]], strict=True)]
 
 
 def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
@@ -62,7 +66,7 @@ def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
 def best_candidates(
     blocks: list[str], candidates: Shortlist, losses: Mapping[Pair, Mapping[str, Floats]]
 ) -> Chosen:
-    """By learner and block, the candidate with the least log loss on all the other blocks."""
+    """By learner and block, the candidate with the least log loss on the blocks paired with it."""
     chosen = {}
     for learner, listed in candidates.items():
         elsewhere = {block: np.zeros(len(listed)) for block in blocks}

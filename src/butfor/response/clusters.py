@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import ncf
+from scipy.special import ncfdtr, ncfdtri
 
 from butfor.arrays import Floats, Integers, Outcomes
 from butfor.learning.learner import MARGIN
@@ -39,7 +39,7 @@ class ClusterRobust:
         held = np.bincount(clusters, outcome)
         df = min(kish(leverage), kish(held > 0 if outcome.dtype == bool else held)) - 1
         # The square of a t statistic that is off by `bias` is a non-central F.
-        quantile = float(np.sqrt(ncf.ppf(level, 1, df, bias**2))) if df >= 1 else np.inf
+        quantile = float(np.sqrt(ncfdtri(1, df, bias**2, level))) if df >= 1 else np.inf
         return cls(clusters, 1 / (1 - leverage).clip(MARGIN), df, bias, quantile)
 
     def standard_error(self, influence: Floats) -> float:
@@ -55,7 +55,7 @@ class ClusterRobust:
         """Of a true value of zero: 1 less the level whose margin just reaches it."""
         if self.degrees_of_freedom < 1 or not (error := self.standard_error(influence)):
             return 1.0
-        return float(ncf.sf((estimate / error) ** 2, 1, self.degrees_of_freedom, self.bias**2))
+        return float(1 - ncfdtr(1, self.degrees_of_freedom, self.bias**2, (estimate / error) ** 2))
 
 
 def widest(errors: Sequence[ClusterRobust], influence: Floats) -> tuple[float, float]:

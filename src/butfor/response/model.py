@@ -6,19 +6,21 @@ X is made of named terms. The family is logistic or quasi-Poisson, and the offse
 learner's held-out prediction. Below, mu is the fitted mean, W = dmu / dg, and H = X' W X + ridge.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from butfor.arrays import Floats, Integers, Outcomes
+from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.errors import ButforError
 from butfor.learning.families import Family
-from butfor.response.storage import Matrix, stored
+from butfor.response.storage import Dense, Matrix, stored
 
-# On a table this long, the first steps read only the events and one other row in so many.
+# On a table this long, or a fifth as long if it is of events, the first steps read only the
+# events and one other row in so many.
 _LONG, _EVERY = 50_000, 12
+_SHRINKING = 4
 
 
 class Term(NamedTuple):
@@ -41,10 +43,15 @@ class Design:
     def of(cls, **terms: Term) -> "Design":
         return cls(stored([term.values for term in terms.values()]), *_laid_out(terms, first=0))
 
+    def information(self, weights: Floats, family: Family) -> Floats:
+        """H, for these W."""
+        return self.x.information(weights) + np.diag(family.unit * self.ridges)
+
     def plus(self, **terms: Term) -> "Design":
         """With further terms. The first ones are shared, not copied."""
         ridges, columns = _laid_out(terms, first=self.x.width)
-        x = self.x.beside(*(term.values for term in terms.values()))
+        assert isinstance(self.x, Dense)
+        x = Dense((*self.x.parts, *(term.values for term in terms.values())))
         return Design(x, np.r_[self.ridges, ridges], self.columns | columns)
 
 
@@ -57,6 +64,8 @@ class Fit:
     hessian: Floats
     linear: Floats
     """The linear predictor, offset + X b."""
+    kept: Flags | bool = True
+    """The rows that it was fitted to."""
 
     @cached_property
     def fitted(self) -> Floats:
@@ -64,16 +73,21 @@ class Fit:
 
     @property
     def residuals(self) -> Floats:
-        return self.outcome - self.fitted
+        return self.kept * (self.outcome - self.fitted)
 
     @cached_property
     def dispersion(self) -> float:
-        return self.family.dispersion(self.outcome, self.fitted)
+        return self.family.dispersion(self.kept * self.outcome, self.kept * self.fitted)
 
     @cached_property
     def variances(self) -> Floats:
         """Of each row's outcome, as the model expects it."""
-        return self.dispersion * self.family.slope(self.fitted)
+        return self.kept * self.dispersion * self.family.slope(self.fitted)
+
+    def on(self, kept: Flags) -> "Fit":
+        """The fit to these rows alone, which is a step or two from this one."""
+        given = self.design, self.family, self.outcome
+        return Fit(*given, *_newton(*given, kept, self.coefficients, self.linear), kept)
 
     def influence_weights(self, gradient: Floats) -> Floats:
         """X inv(H) d: how far each row's outcome moves a quantity whose gradient in b is d.
@@ -110,48 +124,52 @@ class Fit:
 
 
 def fit(design: Design, outcome: Outcomes, family: Family, offset: Floats | None = None) -> Fit:
-    x, ridges = design.x, family.unit * design.ridges
-    start: Floats = np.zeros(x.width)
+    b: Floats = np.zeros(design.x.width)
     if offset is None:
         offset = np.zeros(len(outcome))
         if "intercept" in design.columns:
-            start[design.columns["intercept"]] = family.link(offset + outcome.mean()).mean()
-    if len(outcome) > _LONG:
+            b[design.columns["intercept"]] = family.link(offset + outcome.mean()).mean()
+    if len(outcome) > (_LONG / 5 if outcome.dtype == bool else _LONG):
         is_event = outcome if outcome.dtype == bool else np.zeros(len(outcome), bool)
         rows = np.flatnonzero(is_event | (np.arange(len(outcome)) % _EVERY == 0))
-        few = x.subset(rows), offset[rows], outcome[rows], np.where(is_event[rows], 1.0, _EVERY)
-        start, _, _ = _newton(*few, family.subset(rows), ridges, start, close=0.1)
-    return Fit(design, family, outcome, *_newton(x, offset, outcome, 1.0, family, ridges, start))
+        few, weights = replace(design, x=design.x.subset(rows)), np.where(is_event, 1.0, _EVERY)
+        start = b, offset[rows] + few.x.times(b)
+        b, _, _ = _newton(few, family.subset(rows), outcome[rows], weights[rows], *start, close=1)
+    given = design, family, outcome
+    return Fit(*given, *_newton(*given, 1.0, b, offset + design.x.times(b)))
 
 
 def _newton(
-    x: Matrix,
-    offset: Floats,
-    y: Outcomes,
-    weights: Floats | float,
+    design: Design,
     family: Family,
-    ridges: Floats,
+    y: Outcomes,
+    weights: Outcomes | float,
     b: Floats,
+    linear: Floats,
     close: float = 0.02,
 ) -> tuple[Floats, Floats, Floats]:
     """b, H and the linear predictor, by Newton's method with step halving.
 
     A step of under `close` standard errors is the last, since the next would be its square.
+    H takes most of the time, so an earlier one serves for as long as the steps shrink fast.
     """
+    x, ridges = design.x, family.unit * design.ridges
 
     def objective(b: Floats, linear: Floats) -> float:
         return float((weights * (family.cumulant(linear) - y * linear)).sum() + ridges @ b**2 / 2)
 
-    linear = offset + x.times(b)
-    current = objective(b, linear)
-    for _ in range(100):
+    current, hessian, gain = objective(b, linear), np.eye(x.width), 0.0
+    for _ in range(200):
         mu = family.mean(linear)
-        hessian = x.information(weights * family.slope(mu), ridges)
         score = x.sums(weights * (y - mu)) - ridges * b
-        step = np.linalg.solve(hessian, score)
-        change = x.times(step)
         # A large objective cannot show a gain that is below its own rounding.
-        if score @ step < max(close**2 * family.unit, 1e-14 * abs(current)):
+        least = max(close**2 * family.unit, 1e-14 * abs(current))
+        step = np.linalg.solve(hessian, score)
+        if not least < score @ step < gain / _SHRINKING:
+            hessian = design.information(weights * family.slope(mu), family)
+            step = np.linalg.solve(hessian, score)
+        change, gain = x.times(step), score @ step
+        if gain <= least:
             return b + step, hessian, linear + change
         while (reached := objective(b + step, linear + change)) > current:
             step, change = step / 2, change / 2

@@ -11,7 +11,7 @@ from butfor.study.run import DEFAULT_LEARNERS, Learners, RunSettings, Sizes
 
 class Settings(RunSettings):
     sizes: ClassVar[Sizes] = {
-        "quick": {"trees": 20, "candidates": 1, "replicates": 1, "full_replicates": None},
+        "quick": {"trees": 20, "candidates": 1, "replicates": 0, "full_replicates": None},
         "paper": {"candidates": 24, "replicates": 300, "full_replicates": None},
     }
 
@@ -26,8 +26,8 @@ class Settings(RunSettings):
     """The number of trees in a learner's default candidate. The others' scale with it."""
     candidates: int = Field(default=8, ge=1)
     """How many settings of each learner to try. With 1, nothing is tuned."""
-    replicates: int = Field(default=10, ge=1)
-    """How many tables the simulation draws from each known truth. Only for attribution."""
+    replicates: int = Field(default=10, ge=0)
+    """How many tables an attribution draws from each known truth, to test itself."""
     full_replicates: int | None = Field(default=1, ge=1)
     """How many of a truth's replicates refit every learner. With `null`, all do."""
     retune: bool = False

@@ -84,6 +84,6 @@ def _with_draws(
         return [ratio, *others]
     rng = rng_for(settings.seed, "draws", row["world"])
     draws = np.exp(Interval(*np.log(ratio.interval)).draws(settings.confidence, rng))
-    totals = row["observed_total"] * excess(pd.Series(draws), row["is_warmer"]).to_numpy()
+    totals = row["observed_total"] * excess(draws, row["is_warmer"])
     others = [replace(a, draws=totals) if a.quantity == "attributable" else a for a in others]
     return [replace(ratio, draws=draws), *others]

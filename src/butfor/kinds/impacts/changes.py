@@ -1,19 +1,16 @@
 """How x1 - x0 is stored, for tables too long to copy for each scenario. No number depends on it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from butfor.arrays import Flags, Floats, Integers
-from butfor.learning.sample import Sample
-from butfor.learning.terms import Terms
-from butfor.response.additive import SplineBasis, SplineChange
-from butfor.response.storage import Matrix
+from butfor.learning.design import Design
+from butfor.response.additive import SplineBasis
+from butfor.response.storage import Dense, spans
 
-_KEPT_CELLS = 12_000_000
+_KEPT_CELLS = 25_000_000
 _BATCH_CELLS = 1_000_000  # contrasts times rows
 
 
@@ -21,64 +18,53 @@ _BATCH_CELLS = 1_000_000  # contrasts times rows
 class Change:
     """What a scenario adds to the few columns of x that it changes."""
 
+    scenario: str
     columns: Integers
-    values: Terms
+    values: Dense
 
     def plus(self, columns: slice, values: Floats) -> "Change":
-        return Change(np.r_[self.columns, columns], self.values.beside(values))
-
-    def times(self, coefficients: Floats) -> Floats:
-        return self.values.times(coefficients[self.columns])
+        parts = *self.values.parts, values
+        return Change(self.scenario, np.r_[self.columns, columns], Dense(parts))
 
 
 @dataclass(frozen=True)
 class Changes:
     """By scenario. Those first asked for are kept, as far as there is room."""
 
-    sample: Sample
+    design: Design
     splines: SplineBasis
-    observed: csr_array
     columns: Integers
     """Those of the predictors that warm, and then of their splines."""
     levels: tuple[Flags, slice] | None = None
     """Each level's members, and the columns of the levels' own slopes."""
-    kept: dict[str, Change] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, sample: Sample, splines: SplineBasis, terms: Mapping[str, slice]) -> "Changes":
-        columns = np.r_[terms["predictors"].start + sample.design.moving, terms["warmed_splines"]]
-        return cls(sample, splines, splines.pieces(sample.predictors.observed), columns)
+    kept: dict[str, Floats] = field(default_factory=dict)
 
     def __getitem__(self, scenario: str) -> Change:
-        if not (change := self.kept.get(scenario)):
-            there = self.splines.pieces(self.sample.predictors[scenario])
-            of_splines = SplineChange(there, self.observed, self.splines.mix)
-            change = Change(self.columns, Terms((self.sample.design.changes[scenario], of_splines)))
-            if (len(self.kept) + 1) * there.nnz <= _KEPT_CELLS:
-                self.kept[scenario] = change
+        if (values := self.kept.get(scenario)) is None:
+            values = self._of(scenario)
+            if (len(self.kept) + 1) * values.size <= _KEPT_CELLS:
+                self.kept[scenario] = values
+        change = Change(scenario, self.columns, Dense((values,)))
         if not self.levels:
             return change
-        members, columns = self.levels
-        straight = self.sample.design.changes[scenario][:, self._moved]
-        return change.plus(columns, _within(members, straight))
+        return change.plus(self.levels[1], self.within(self.levels[0], values))
 
     def with_levels(self, members: Flags, columns: slice) -> "Changes":
         return replace(self, levels=(members, columns))
 
-    def within_levels(self, members: Flags, x: Matrix) -> Floats:
+    def within(self, members: Flags, values: Floats) -> Floats:
         """For each level, a copy of the predictors that warm, which is zero outside it."""
-        return _within(members, x.times(np.eye(x.width)[:, self.columns[self._moved]]))
+        straight = values[:, : len(self.design.moving)]
+        copies: Floats = np.where(members.T[:, :, None], straight[:, None], 0)
+        return copies.reshape(len(values), -1)
 
-    @cached_property
-    def _moved(self) -> Integers:
-        """Not the flags of their gaps, which stay as they are."""
-        changes = self.sample.design.changes.values()
-        return np.flatnonzero(np.any([each.any(axis=0) for each in changes], axis=0))
-
-
-def _within(members: Flags, values: Floats) -> Floats:
-    copies: Floats = np.where(members.T[:, :, None], values[:, None, :].astype(np.float32), 0)
-    return copies.reshape(len(values), -1)
+    def _of(self, scenario: str) -> Floats:
+        x, moving = self.design.x, self.design.moving
+        values, every = np.empty((len(x), len(self.columns)), np.float32), np.arange(len(x))
+        for rows in spans(*values.shape):
+            (straight,) = self.design.changes([scenario], every[rows])
+            values[rows] = np.c_[straight, self.splines.change(x[rows, moving], straight)]
+        return values
 
 
 def in_batches(

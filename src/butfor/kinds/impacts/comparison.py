@@ -1,6 +1,6 @@
 """The observed world against each scenario, as tables of the targeted estimator's ratios."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,15 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Outcomes
+from butfor.arrays import Flags, Floats, Outcomes
 from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.estimate import (
-    TARGETED,
-    ends,
-    point_estimate,
-    with_attributable_fraction,
-    with_excess,
-)
+from butfor.kinds.impacts.estimate import RATIO, TARGETED, ends, excess, point_estimate
 from butfor.kinds.impacts.estimator import Contrast, Recalibration, ResponseModel
 from butfor.kinds.impacts.population import Population
 from butfor.learning.blocks import Folds
@@ -70,37 +64,48 @@ class Comparison:
         outcome = self.sample.events if outcome is None else outcome
         return (model or self.model).fit(outcome, self.population(outcome), predictions)
 
-    def estimate(self, contrast: Contrast, scenario: str, confidence: float) -> dict[str, Any]:
+    def estimate(self, contrast: Contrast, scenario: str) -> dict[str, Any]:
         """A row of a table of estimates. Its interval is symmetric in log RR."""
-        margin, error = contrast.margin(self.sample.groupings, confidence)
+        margin, error = contrast.margin(self.sample.groupings, self.confidence)
         risks = contrast.observed, contrast.counterfactual
         ratio = point_estimate(*risks, is_warmer=self.is_warmer[scenario])["risk_ratio"]
         with np.errstate(over="ignore"):
-            ratios = dict(
-                zip(ends("risk_ratio"), ratio * np.exp([0, -margin, margin]), strict=True)
-            )
+            ratios = dict(zip(RATIO, ratio * np.exp([0, -margin, margin]), strict=True))
         known = {"scenario": scenario, "estimator": TARGETED, "observed_risk": contrast.observed}
         return known | ratios | {"log_standard_error": error}
+
+    def estimates(
+        self,
+        fits: Mapping[str, Recalibration],
+        scenarios: Iterable[str],
+        members: Flags | bool = True,
+        fractions: Floats | float = 1.0,
+    ) -> pd.DataFrame:
+        """A row per scenario, learner and `part`, which numbers the contrasts."""
+        return pd.DataFrame(
+            {"learner": learner, "part": part} | self.estimate(contrast, change.scenario)
+            for change in map(self.model.changes.__getitem__, scenarios)
+            for learner, fitted in fits.items()
+            for part, contrast in enumerate(fitted.contrasts(change, members, fractions))
+        )
 
     def targeted(
         self, predictions: pd.DataFrame | None, outcome: Outcomes | None = None
     ) -> pd.DataFrame:
         """A row per scenario, from one learner's predictions or from none."""
-        fitted = self.recalibrate(predictions, outcome)
-        rows = [
-            self.estimate(next(fitted.contrasts(scenario)), scenario, self.confidence)
-            for scenario in self.sample.predictors.changes
-        ]
-        return self.with_effects(pd.DataFrame(rows))
+        fits = {"": self.recalibrate(predictions, outcome)}
+        found = self.estimates(fits, self.sample.predictors.changes)
+        return self.with_effects(found.drop(columns=["learner", "part"]))
 
     def with_effects(self, table: pd.DataFrame, scenario: str = "scenario") -> pd.DataFrame:
         """Add the other world's risk, ATE and FAR, which follow from the observed risk and RR."""
-        is_warmer, observed = table[scenario].map(self.is_warmer), table["observed_risk"]
-        table = with_attributable_fraction(with_excess(table, "ate", observed, is_warmer))
-        other = observed + table["ate"].where(is_warmer, -table["ate"])
-        ceiling = self.sample.family.ceiling
-        table[ends("ate")] = table[ends("ate")].clip(-ceiling, ceiling)
-        return table.assign(counterfactual_risk=other)
+        is_warmer = np.array([self.is_warmer[name] for name in table[scenario]], bool)
+        observed, ratios = table["observed_risk"].to_numpy(), table[RATIO].to_numpy(float).T
+        ate, ceiling = observed * excess(ratios, is_warmer), self.sample.family.ceiling
+        other = observed + np.where(is_warmer, ate[0], -ate[0])
+        effects = np.c_[ate.clip(-ceiling, ceiling).T, excess(ratios, False).T, other]
+        names = [*ends("ate"), *ends("far"), "counterfactual_risk"]
+        return pd.concat([table, pd.DataFrame(effects, table.index, names)], axis=1)
 
     def in_main_scenarios(self) -> "Comparison":
         return replace(self, sample=self.sample.in_scenarios(list(self.worlds)))
@@ -108,20 +113,12 @@ class Comparison:
     def without(self, predictors: list[str]) -> "Comparison":
         return replace(self, sample=self.sample.without(predictors))
 
-    def subset(self, keep: Flags) -> "Comparison":
-        return replace(self, sample=self.sample.subset(keep))
-
 
 @dataclass(frozen=True)
 class Specification:
     """One set of predictors, with the surrounding days or without, and what the learners said."""
 
     comparison: Comparison
-    predictions: pd.DataFrame
-    """By learner and row."""
-
-    def learners(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield from self.predictions.groupby("learner", sort=False)
-
-    def recalibrations(self) -> Iterator[Recalibration]:
-        return (self.comparison.recalibrate(own) for _, own in self.learners())
+    predictions: dict[str, pd.DataFrame]
+    fits: dict[str, Recalibration]
+    """Of each learner's predictions."""

@@ -16,12 +16,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Floats
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimator import RIDGE, Recalibration
 from butfor.kinds.impacts.specifications import Specifications, Totals
 from butfor.kinds.impacts.surroundings import CALENDAR, Surroundings
-from butfor.learning.encoding import encode, fit_encoder, numeric_columns
+from butfor.learning.encoding import encode, fit_encoder
 from butfor.learning.parallel import Compute
 from butfor.response.additive import SplineBasis
 from butfor.response.model import Term
@@ -60,16 +59,18 @@ def bound_omitted_causes(
     The calendar is no guide, as it stands for every slow cause at once. Nor is the rain, which is
     held fixed because it is known to be far the strongest.
     """
-    comparison = specifications.main.comparison.in_main_scenarios()
-    whole = replace(comparison).recalibrate(None)  # on a copy, which is not sent to the workers
-    scales = {world: scale(whole, whole, world) for world in comparison.worlds}
+    comparison, whole = (
+        specifications.main.comparison.in_main_scenarios(),
+        specifications.no_learner,
+    )
+    scales = scales_of(whole, whole, list(comparison.worlds))
     twins, causes = comparison.sample.predictors, dict[str, list[str]]()
     for name in twins.observed.columns.difference([*CALENDAR, *around["windows"]], sort=False):
         if not all(name in changed for changed in twins.changes.values()):
             is_position = name in settings.study.position_columns
             causes.setdefault(POSITION if is_position else name, []).append(name)
     shared = comparison, causes
-    dropped = Compute.of(settings).map(_dropping, shared, list(causes), label="Omitted causes")
+    dropped = Compute.here(settings).map(_dropping, shared, list(causes), label="Omitted causes")
     strengths = pd.DataFrame(
         [
             (world, cause, *each, each.bound(scales[world]))
@@ -82,38 +83,33 @@ def bound_omitted_causes(
     return Confounding(bounds_of(found.totals, scales, strengths), strengths)
 
 
-def scale(fitted: Recalibration, short: Recalibration, world: str) -> float:
-    """S for the terms of `fitted`, at the probabilities of `short`."""
-    population, design, family = short.population, fitted.fit.design, short.fit.family
-    on_q0, on_q1 = (
-        population.weights * family.slope(q) / population.mean(q) for q in _risks(short, world)
-    )
-    hessian = design.x.information(family.slope(short.fit.fitted), family.unit * design.ridges)
+def scales_of(fitted: Recalibration, short: Recalibration, worlds: list[str]) -> dict[str, float]:
+    """By world, S for the terms of `fitted`, at the probabilities of `short`."""
+    population, family, scales = short.population, short.fit.family, {}
+    hessian = fitted.fit.design.information(family.slope(short.fit.fitted), family)
     there = replace(fitted, fit=replace(fitted.fit, hessian=hessian))
-    r = there.influence_weights(fitted.changes[world], -on_q0, on_q1)
-    return float(np.sqrt(np.mean(short.fit.variances * r**2)))
+    for world in worlds:
+        risks = short.risks(), short.risks(change := short.changes[world])
+        on_q0, on_q1 = (population.weights * family.slope(q) / population.mean(q) for q in risks)
+        r = there.influence_weights(change, -on_q0, on_q1)
+        scales[world] = float(np.sqrt(np.mean(short.fit.variances * r**2)))
+    return scales
 
 
 def strength(short: Comparison, causes: pd.DataFrame, worlds: list[str]) -> dict[str, Strength]:
     """In each of these worlds, that of some predictors which the comparison lacks."""
-    numbers = causes[numeric_columns(causes)]
-    design = short.model.design.plus(
-        causes=Term(encode(causes, fit_encoder(causes)), RIDGE),
-        their_splines=Term(SplineBasis(numbers).at(numbers), RIDGE),
-    )
+    x = encode(causes, fit_encoder(causes), single=True)
+    splines = Term(SplineBasis(x).at(x), RIDGE)
+    design = short.model.design.plus(causes=Term(x, RIDGE), their_splines=splines)
     fits = [short.recalibrate(None, model=m) for m in (replace(short.model, design=design), None)]
     long, without = (each.fit for each in fits)
     on_outcome, found = float(np.mean((long.fitted - without.fitted) ** 2 / without.variances)), {}
+    of_long, of_short = (scales_of(each, fits[1], worlds) for each in fits)
     for world in worlds:
-        of_long, of_short = (scale(each, fits[1], world) for each in fits)
-        means = np.log([[each.population.mean(q) for q in _risks(each, world)] for each in fits])
-        on_shift = max(0, (of_long / of_short) ** 2 - 1) if of_short else 0
-        found[world] = Strength(on_outcome, on_shift, abs(np.diff(means[0] - means[1]).item()))
+        on_shift = max(0, (of_long[world] / of_short[world]) ** 2 - 1) if of_short[world] else 0
+        with_them, alone = (each.ratio(short.model.changes[world]) for each in fits)
+        found[world] = Strength(on_outcome, on_shift, abs(np.log(with_them / alone)))
     return found
-
-
-def _risks(fitted: Recalibration, world: str) -> tuple[Floats, Floats]:
-    return fitted.means(), fitted.means(fitted.change(world)[1])
 
 
 def robustness_value(log_ratio: float, size: float) -> float:

@@ -14,20 +14,15 @@ from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import emissions_of, emitted_warming
 from butfor.climate.warming import unmasked
-from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.comparison import Comparison
+from butfor.kinds.impacts.comparison import Specification
 from butfor.kinds.impacts.estimate import RATIO, with_excess
-from butfor.kinds.impacts.estimator import Recalibration
 from butfor.kinds.impacts.headline import headline
 from butfor.kinds.impacts.specifications import Specifications, Totals
-from butfor.learning.blocks import Folds
 from butfor.study.settings import Settings
 
 
 def attribute_to_emitters(
     specifications: Specifications,
-    worlds: Worlds,
-    folds: Folds,
     tables: Mapping[str, pd.DataFrame],
     found: Totals,
     settings: Settings,
@@ -38,26 +33,28 @@ def attribute_to_emitters(
     that may be zero.
     `added_risk_ratio` is the other counterfactual: the pre-industrial world with it over without.
     """
-    study, cases, comparison = settings.study, folds.cases, specifications.main.comparison
+    study, cases = settings.study, specifications.cases
     emitters = {name: world.emitter for name, world in study.worlds.items() if world.emitter}
     if not emitters:
         return pd.DataFrame(columns=["world", "emitter"])
-    fits, rows = [list(each.recalibrations()) for each in specifications.spanned], []
-    so_far = unmasked(study) * human_warming(cases["year"])
+    so_far, rows = unmasked(study) * human_warming(cases["year"]), []
     for world, emitter in emitters.items():
         emissions = emissions_of(emitter, tables.get(world))
         each = (
             replace(emissions, cumulative=own.to_frame()) for _, own in emissions.cumulative.items()
         )
         warmings = np.array([emitted_warming(own, cases) for own in each])
-        scenarios = worlds.scenarios[worlds.scenarios["world"] == world]
+        scenarios = specifications.scenarios[specifications.scenarios["world"] == world]
         fractions = _over(warmings, warmings.sum(axis=0))
-        estimates = [_by_learner(comparison, own, scenarios.index, fractions) for own in fits]
-        added = _added(fits[0], study.preindustrial, _over(warmings, so_far))
+        estimates = [
+            own.comparison.estimates(own.fits, scenarios.index, fractions=fractions)
+            for own in specifications.spanned
+        ]
+        added = _added(specifications.main, study.preindustrial, _over(warmings, so_far))
         for n, name in enumerate(emissions.cumulative):
-            own = [table[table["emitter"] == n] for table in estimates]
+            own = [table[table["part"] == n] for table in estimates]
             rows.append(
-                headline(own, scenarios, comparison.confidence)[["world", *RATIO]].assign(
+                headline(own, scenarios, settings.confidence)[["world", *RATIO]].assign(
                     emitter=name,
                     warming=warmings[n].mean(),
                     added_risk_ratio=added[n],
@@ -77,23 +74,12 @@ def _over(parts: Floats, whole: Floats) -> Floats:
     return fractions
 
 
-def _by_learner(
-    comparison: Comparison, fits: list[Recalibration], scenarios: pd.Index, fractions: Floats
-) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"emitter": n} | comparison.estimate(contrast, scenario, comparison.confidence)
-        for fitted in fits
-        for scenario in scenarios
-        for n, contrast in enumerate(fitted.contrasts(scenario, fractions=fractions))
-    )
-
-
-def _added(fits: list[Recalibration], whole: str, fractions: Floats) -> Floats:
+def _added(main: Specification, whole: str, fractions: Floats) -> Floats:
     """From the pre-industrial world, so far back towards the observed one."""
-    logs = []
-    for fitted in fits:
-        shift, weights = fitted.change(whole)[1], fitted.population.weights
-        with_it, without = (fitted.means(part * shift) @ weights for part in (1 - fractions, 1.0))
-        logs.append(np.log(with_it / without))
+    change, logs = main.comparison.model.changes[whole], []
+    for fitted in main.fits.values():
+        weights = fitted.population.weights
+        with_it = [fitted.risks(change, 1 - own) @ weights for own in fractions]
+        logs.append(np.log(with_it / (fitted.risks(change) @ weights)))
     ratios: Floats = np.exp(np.mean(logs, axis=0))
     return ratios

@@ -4,6 +4,9 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+
+from butfor.arrays import Floats
 
 Risk = TypeVar("Risk")
 
@@ -35,17 +38,18 @@ def point_estimate(observed: float, counterfactual: float, *, is_warmer: bool) -
     return risks | {"risk_ratio": ratio, "ate": warmer - cooler}
 
 
-def excess(ratio: pd.Series, is_warmer: pd.Series | bool) -> pd.Series:
+def excess(ratios: Floats, is_warmer: ArrayLike) -> Floats:
     """What the warmer world has beyond the cooler, for each one that was observed."""
-    return (ratio - 1).where(pd.Series(is_warmer, ratio.index, bool), 1 - 1 / ratio)
+    with np.errstate(divide="ignore"):
+        return np.where(is_warmer, ratios - 1, 1 - 1 / ratios)
 
 
 def with_excess(
-    table: pd.DataFrame, name: str, observed: pd.Series | float, is_warmer: pd.Series | bool
+    table: pd.DataFrame, name: str, observed: ArrayLike, is_warmer: ArrayLike
 ) -> pd.DataFrame:
     """Add the excess of an amount that was observed. That is known, so the limits are RR's."""
-    ratios = table[RATIO].astype(float).set_axis(ends(name), axis=1)
-    return table.assign(**{end: observed * excess(ratios[end], is_warmer) for end in ratios})
+    amounts = np.asarray(observed, float) * excess(table[RATIO].to_numpy(float).T, is_warmer)
+    return table.assign(**dict(zip(ends(name), amounts, strict=True)))
 
 
 def with_attributable_fraction(table: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.climate.twins import OBSERVED
 from butfor.kinds.impacts.changes import Change, Changes, in_batches
 from butfor.kinds.impacts.population import Population
-from butfor.learning.encoding import numeric_columns
+from butfor.learning.encoding import sources
 from butfor.learning.families import Family
 from butfor.learning.sample import Sample
 from butfor.response.additive import SplineBasis
@@ -43,23 +43,27 @@ class ResponseModel:
     def of(cls, sample: Sample) -> "ResponseModel":
         """The numbers that no world changes get splines too. Otherwise a curved effect of position,
         say, that a learner only partly caught would be credited to the temperature there."""
-        observed, warmed = sample.predictors.observed, sample.warmed_numbers()
-        fixed = observed[[name for name in numeric_columns(observed) if name not in warmed]]
-        warmed_splines, fixed_splines = SplineBasis(observed[warmed]), SplineBasis(fixed).at(fixed)
+        x, moving, encoder = sample.design.x, sample.design.moving, sample.design.encoder
+        numbers = np.flatnonzero([name in encoder["numbers"] for name in sources(encoder)])
+        warmed, fixed = x[:, moving], x[:, np.setdiff1d(numbers, moving)]
+        warmed_splines, fixed_splines = SplineBasis(warmed), SplineBasis(fixed)
         design = Design.of(
-            intercept=Term(np.ones((len(observed), 1), bool)),
+            intercept=Term(np.ones((len(x), 1), bool)),
             # Next to no ridge: it only keeps the intercept of a block without events finite.
             blocks=Term(strata(sample.blocks.codes), 0.01),
-            predictors=Term(sample.design.x, RIDGE),
-            warmed_splines=Term(warmed_splines.at(observed), RIDGE),
+            predictors=Term(x, RIDGE),
+            warmed_splines=Term(warmed_splines.at(warmed), RIDGE),
             # However many these are, together they get the prior variance of one column.
-            fixed_splines=Term(fixed_splines, RIDGE * fixed_splines.shape[1]),
+            fixed_splines=Term(fixed_splines.at(fixed), RIDGE * fixed_splines.width),
         )
-        return cls(design, Changes.of(sample, warmed_splines, design.columns), sample.family)
+        at = design.columns
+        changed = np.r_[at["predictors"].start + moving, at["warmed_splines"]]
+        return cls(design, Changes(sample.design, warmed_splines, changed), sample.family)
 
     def with_levels(self, members: Flags) -> "ResponseModel":
         """With an intercept for each level, and its own slope in each predictor that warms."""
-        slopes = self.changes.within_levels(members, self.design.x)
+        encoded = self.changes.design
+        slopes = self.changes.within(members, encoded.x[:, encoded.moving])
         design = self.design.plus(levels=Term(members.T, RIDGE), slopes=Term(slopes, RIDGE))
         changes = self.changes.with_levels(members, design.columns["slopes"])
         return ResponseModel(design, changes, self.family)
@@ -123,18 +127,13 @@ class Recalibration:
     predictions: pd.DataFrame | None
     """p, with a column for each scenario."""
 
-    def change(self, scenario: str) -> tuple[Change, Floats]:
-        """x1 - x0, and g(q1) - g(q0). Being changes, they are exactly none for no warming."""
-        change, of_offset = self.changes[scenario], np.zeros(len(self.fit.outcome))
-        if self.predictions is not None:
-            here, there = (self.predictions[name].to_numpy() for name in (OBSERVED, scenario))
-            of_offset = self.fit.family.link(there) - self.fit.family.link(here)
-            change = change.plus(self.fit.design.columns["learner"], of_offset[:, None])
-        return change, of_offset + change.times(self.fit.coefficients)
+    def risks(self, change: Change | None = None, fractions: Floats | float = 1.0) -> Floats:
+        """Each row's mean in the population: q0, or q1 after so much of a scenario's change."""
+        return self._means(fractions * self._whole(change)[1] if change else 0.0)
 
-    def means(self, shift: Floats | float = 0.0) -> Floats:
-        """Each row's mean in the population: q0, or q1 after such a shift of g(q)."""
-        return self.fit.family.mean(self.fit.linear + self.population.offset + shift)
+    def ratio(self, change: Change) -> float:
+        """m1 / m0."""
+        return self.population.mean(self.risks(change)) / self.population.mean(self.risks())
 
     def influence_weights(
         self, change: Change, on_q0: Floats, on_q1: Floats, fraction: Floats | float = 1.0
@@ -145,19 +144,29 @@ class Recalibration:
         return self.fit.influence_weights(gradient)
 
     def contrasts(
-        self, scenario: str, members: Flags | bool = True, fractions: Floats | float = 1.0
+        self, change: Change, members: Flags | bool = True, fractions: Floats | float = 1.0
     ) -> Iterator[Contrast]:
         """One for each set of rows in `members`, or for each line of `fractions` of the change."""
-        (change, shift), q0, y = self.change(scenario), self.means(), self.fit.outcome
-        slope, population = self.fit.family.slope, self.population
+        (whole, shift), q0, y = self._whole(change), self.risks(), self.fit.outcome
+        slope, population, variances = self.fit.family.slope, self.population, self.fit.variances
         for rows, fraction in in_batches(members, fractions, len(y)):
-            q1, w = self.means(fraction * shift), rows * population.weights
+            q1, w = self._means(fraction * shift), rows * population.weights
             w /= w.mean(axis=1, keepdims=True)
             m0, m1 = ((w * q).mean(axis=1, keepdims=True) for q in (q0, q1))
-            r = self.influence_weights(change, -w * slope(q0) / m0, w * slope(q1) / m1, fraction)
+            r = self.influence_weights(whole, -w * slope(q0) / m0, w * slope(q1) / m1, fraction)
             influence = population.centred(r * self.fit.residuals + w * (q1 / m1 - q0 / m0), y)
-            bias = population.convexity_bias(self.fit, self.changes[scenario], q1, w * fraction**2)
+            bias = population.convexity_bias(self.fit, change, q1, w * fraction**2)
             for n, own in enumerate(rows):
-                yield Contrast(
-                    m0[n, 0], m1[n, 0], influence[n], r[n], self.fit.variances, y * own, bias[n]
-                )
+                yield Contrast(m0[n, 0], m1[n, 0], influence[n], r[n], variances, y * own, bias[n])
+
+    def _whole(self, change: Change) -> tuple[Change, Floats]:
+        """x1 - x0 with the learner's term, and g(q1) - g(q0). They are none for no warming."""
+        of_offset = np.zeros(len(self.fit.outcome))
+        if (p := self.predictions) is not None:
+            link = self.fit.family.link
+            of_offset = link(p[change.scenario].to_numpy()) - link(p[OBSERVED].to_numpy())
+            change = change.plus(self.fit.design.columns["learner"], of_offset[:, None])
+        return change, of_offset + change.values.times(self.fit.coefficients[change.columns])
+
+    def _means(self, shift: Floats | float) -> Floats:
+        return self.fit.family.mean(self.fit.linear + self.population.offset + shift)

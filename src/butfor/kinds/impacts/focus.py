@@ -22,12 +22,12 @@ def class_of(identifier: str, settings: Settings, run: Mapping[str, Any]) -> pd.
     `run` holds the datasets that are `NEEDED`.
     """
     worlds, levels = run["worlds"], run["levels"]
-    partition = as_severe_as(identifier, run["folds"].cases, worlds, settings.study)
+    partition = as_severe_as(identifier, run["folds"].cases, worlds.twins, settings.study)
     stored = levels[(levels["question"] == "focus") & (levels["name"] == partition.name)]
     if not stored.empty:
         return stored
     arguments: list[Any] = [*(run[name] for name in _PREDICTED), settings]
-    found = answer_subsets(gather_specifications(*arguments), [partition], worlds.scenarios).levels
+    found = answer_subsets(gather_specifications(*arguments), [partition]).levels
     judged = judge_levels(found, run["verdicts"].of, settings.confidence)
     judged.loc[judged["verdict"] == "supported", ["verdict", "reasons"]] = ["caution", _UNTESTED]
     return judged

@@ -16,7 +16,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
 from butfor.arrays import Floats
-from butfor.climate.warming import RANGE_SCORE
+from butfor.climate.emissions import RANGE_SCORE
 from butfor.climate.worlds import HUMIDITIES
 from butfor.kinds.impacts.estimate import RATIO
 
@@ -32,12 +32,14 @@ def over_learners(estimates: pd.DataFrame) -> pd.DataFrame:
 
     The learners share one data set, so pooling them by inverse variance would invent precision.
     """
-    return estimates.groupby("scenario", sort=False, as_index=False).agg(
-        observed_risk=("observed_risk", "mean"),
-        risk_ratio=("risk_ratio", lambda ratios: np.exp(np.log(ratios).mean())),
-        risk_ratio_lower=("risk_ratio_lower", "min"),
-        risk_ratio_upper=("risk_ratio_upper", "max"),
-    )
+    scenarios, values = estimates["scenario"].to_numpy(), estimates[["observed_risk", *RATIO]]
+    rows = []
+    for scenario in dict.fromkeys(scenarios):
+        observed, ratios, lower, upper = values.to_numpy(float)[scenarios == scenario].T
+        with np.errstate(divide="ignore"):
+            ratio = np.exp(np.log(ratios).mean())
+        rows.append((scenario, observed.mean(), ratio, lower.min(), upper.max()))
+    return pd.DataFrame(rows, columns=["scenario", *values])
 
 
 def headline(

@@ -43,11 +43,11 @@ def tune_and_cross_fit(
     return train(comparison, paper.ratios, settings)
 
 
-def estimate_subsets(
-    specifications: Specifications, worlds: Worlds, folds: Folds, settings: Settings
-) -> Subsets:
-    partitions = partitions_of(folds.cases, worlds, settings.study)
-    return answer_subsets(specifications, partitions, worlds.scenarios)
+def estimate_subsets(specifications: Specifications, settings: Settings) -> Subsets:
+    twins = specifications.main.comparison.sample.predictors
+    return answer_subsets(
+        specifications, partitions_of(specifications.cases, twins, settings.study)
+    )
 
 
 def prepare_experiment(
@@ -72,7 +72,7 @@ def prepare_experiment(
         training.hyperparameters(),
         tried.hyperparameters() if settings.retune else None,
         partial(audited, PaperEstimators.of(comparison, propensity)),
-        partitions_of(folds.cases, worlds, settings.study),
+        partitions_of(folds.cases, worlds.twins, settings.study),
     )
 
 

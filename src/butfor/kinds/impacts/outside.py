@@ -30,10 +30,8 @@ def score_predictions(
     specifications: Specifications, outside: Mapping[str, pd.DataFrame]
 ) -> pd.DataFrame:
     """The held-out metrics of our learners, and of those `outside`."""
-    every = dict(specifications.main.learners()) | dict(outside)
-    observed = {name: own[["observed"]].reset_index(drop=True) for name, own in every.items()}
-    sample = specifications.main.comparison.sample
-    skill = metrics_by_learner(sample, pd.concat(observed, names=["learner"]))
+    main = specifications.main
+    skill = metrics_by_learner(main.comparison.sample, {**main.predictions, **outside})
     return skill.assign(outside=skill["learner"].isin(outside))
 
 

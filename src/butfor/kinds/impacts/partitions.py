@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags
-from butfor.climate.worlds import Worlds
+from butfor.climate.twins import Twins
 from butfor.errors import ButforError
 from butfor.kinds.impacts.checks import CHECKS, effective_events
 from butfor.messages import about, shown
@@ -70,11 +70,11 @@ class Partition:
         return float(confidence ** (1 / len(self.members)))
 
 
-def partitions_of(cases: pd.DataFrame, worlds: Worlds, study: Study) -> list[Partition]:
+def partitions_of(cases: pd.DataFrame, twins: Twins, study: Study) -> list[Partition]:
     found = [_by(name, cases) for name in study.by]
     if study.focus:
         with about("`focus`"):
-            found.append(as_severe_as(study.focus, cases, worlds, study))
+            found.append(as_severe_as(study.focus, cases, twins, study))
     return found
 
 
@@ -90,10 +90,10 @@ def _natural_order(level: str) -> tuple[int, str]:
     )
 
 
-def as_severe_as(identifier: str, cases: pd.DataFrame, worlds: Worlds, study: Study) -> Partition:
+def as_severe_as(identifier: str, cases: pd.DataFrame, twins: Twins, study: Study) -> Partition:
     """The rows whose weather was at least as severe as one row's. Outcomes have no say in it."""
     row = rows_named(cases, identifier).iloc[0]
-    name, observed = study.severity, worlds.twins.observed
+    name, observed = study.severity, twins.observed
     if not name or pd.isna(observed.loc[row.name, name]):
         raise UnknownSeverityError(
             f"Nothing says how severe the weather of {shown(row['id'])} was. That takes a value "

@@ -63,21 +63,21 @@ STAGES = {
             "study confidence seed",
         ),
         step(specifications.estimate_ratios, "specifications", "targeted", "learners"),
-        step(specifications.join_uncertainties, "specifications targeted worlds", "answer"),
+        step(specifications.join_uncertainties, "specifications targeted", "answer"),
         # So that the ledger has the answer of a run that is stopped before its checks.
         step(answers.state_unchecked, "answer", "unchecked_answers", "study"),
-        step(nodes.estimate_subsets, "specifications worlds folds", "subsets", "study"),
+        step(nodes.estimate_subsets, "specifications", "subsets", "study"),
         step(
             attribute_to_emitters,
-            "specifications worlds folds world_tables answer",
+            "specifications world_tables answer",
             "emitters",
-            "study",
+            "study confidence",
         ),
         step(map_effect, "specifications observations", "cells", "study"),
         step(
             bound_omitted_causes, "specifications surrounding_days answer", "confounding", "study"
         ),
-        step(leave_parts_out, "specifications folds training", "sensitivity", "study"),
+        step(leave_parts_out, "specifications", "sensitivity", "study"),
         step(
             outside.outside_predictions,
             "outside_predictions folds",
@@ -88,12 +88,12 @@ STAGES = {
         step(outside.score_predictions, "specifications outside", "skill"),
         step(
             attribution.compare_estimators,
-            "specifications targeted folds propensity full_fit_predictions outside",
+            "specifications targeted propensity full_fit_predictions outside",
             "attribution",
         ),
         step(
             claims.find_possible_claims,
-            "specifications targeted worlds folds candidates attribution",
+            "specifications targeted candidates attribution",
             "claims",
         ),
     ],

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from butfor.climate.twins import OBSERVED
+from butfor.arrays import Floats
+from butfor.kinds.impacts.changes import Change
 from butfor.kinds.impacts.estimate import warmer_and_cooler
 from butfor.kinds.impacts.specifications import Specifications
 from butfor.study.observations import Observations
@@ -30,17 +31,17 @@ def map_effect(
     position["longitude"] = together(position["longitude"])
     size = _SIZES[_SIZES.searchsorted((position.max() - position.min()).max() / CELLS_ACROSS)]
     cell = [np.floor((position[name] / size).round(6)) * size for name in position]
-    events, logs = comparison.sample.events, []
-    for fitted in specifications.main.recalibrations():
-        means = {world: fitted.means(fitted.change(world)[1]) for world in comparison.worlds}
-        weighted = pd.DataFrame(means | {OBSERVED: fitted.means()}, position.index)
-        weighted = weighted.mul(fitted.population.weights, axis=0)
-        logs.append(np.log(weighted.groupby(cell).sum()))
-    mean = pd.concat(logs).groupby(["latitude", "longitude"]).mean()
-    counts = pd.Series(events * 1.0, position.index).groupby(cell).agg(rows="size", events="sum")
-    tables = []
+    cells = pd.Series(comparison.sample.events * 1.0, position.index).groupby(cell)
+    counts, codes = cells.agg(rows="size", events="sum"), cells.ngroup().fillna(-1).astype(int) + 1
+    fits, tables = specifications.main.fits.values(), []
+
+    def mean_log(change: Change | None) -> Floats:
+        sums = [np.bincount(codes, each.population.weights * each.risks(change)) for each in fits]
+        return np.asarray(np.log(np.array(sums)[:, 1:]).mean(axis=0))
+
     for world, is_warmer in comparison.worlds.items():
-        warmer, cooler = warmer_and_cooler(mean[OBSERVED], mean[world], is_warmer=is_warmer)
-        ratio = np.exp(warmer - cooler).where(counts["rows"] >= FEWEST_ROWS)
+        logs = mean_log(None), mean_log(comparison.model.changes[world])
+        warmer, cooler = warmer_and_cooler(*logs, is_warmer=is_warmer)
+        ratio = np.where(counts["rows"] >= FEWEST_ROWS, np.exp(warmer - cooler), np.nan)
         tables.append(counts.assign(world=world, size=size, risk_ratio=ratio).reset_index())
     return pd.concat(tables, ignore_index=True)

@@ -5,6 +5,7 @@ odds (Prentice and Pyke 1979), so their risks are moved back by it, and averaged
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,8 @@ class Population:
         weights = population_weights(events, population_rate=rate)
         return cls(weights, float(logit(rate) - logit(events.mean())))
 
-    def risks(self, predictions: pd.DataFrame) -> pd.DataFrame:
+    def risks(self, predictions: Any) -> Any:
+        """Of a table or an array of them."""
         if not self.offset:
             return predictions
         raised = predictions.astype(float) * np.exp(self.offset)

@@ -36,7 +36,7 @@ def propensity_scores(
     sample: Sample, learner: str, shape: Hyperparameters, settings: Settings
 ) -> pd.DataFrame:
     names, rows = list(sample.predictors.changes), range(len(sample.events))
-    found = Compute.of(settings).map(_scores, (sample, learner, shape), names, label="Shift")
+    found = Compute.here(settings).map(_scores, (sample, learner, shape), names, label="Shift")
     index = pd.MultiIndex.from_product([names, rows], names=["world", "row"])
     return pd.DataFrame(np.concatenate([np.empty((0, 2)), *found.values()]), index, SIDES)
 

@@ -9,16 +9,14 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats, Outcomes
-from butfor.climate.twins import OBSERVED
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.estimate import HEADLINE, TARGETED, point_estimate
+from butfor.kinds.impacts.estimate import HEADLINE, RATIO, TARGETED, point_estimate
 from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.partitions import Partition
 from butfor.kinds.impacts.simulation_summary import SUBSETS
-from butfor.kinds.impacts.subsets import simulated_levels
-from butfor.kinds.impacts.training import held_out
+from butfor.kinds.impacts.subsets import targeted_levels
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS, SURROUNDING_DAYS, Truth, Truths
-from butfor.learning.crossfit import Choices
+from butfor.learning.crossfit import Choices, cross_fit
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for, seed_for
@@ -29,9 +27,9 @@ from butfor.study.settings import Settings
 SUBSETS_EVERY = 3
 
 Predictions = dict[str, pd.DataFrame]
-# Adds the paper's estimators and metrics to a learner's estimates, given its predictions, the true
-# means and the outcomes in every world.
-Audit = Callable[[pd.DataFrame, pd.DataFrame, Floats, Outcomes], pd.DataFrame]
+# Adds the paper's estimators and metrics to the learners' estimates, given their predictions, the
+# true means and the outcomes in every world.
+Audit = Callable[[pd.DataFrame, Predictions, Floats, Outcomes], pd.DataFrame]
 
 
 class Replicate(NamedTuple):
@@ -62,7 +60,7 @@ class Experiment:
         choices = {learner: self.choices[learner] for learner in learners}
         if among := self.retune_among:
             choices = {name: self._retuned(name, among[name], events, seed) for name in choices}
-        return held_out(self.comparison.sample, events, choices, seed=seed)
+        return cross_fit(self.comparison.sample, events, choices, seed=seed)
 
     def _retuned(
         self, learner: str, listed: list[Hyperparameters], events: Outcomes, seed: int
@@ -94,6 +92,7 @@ def run_replicates(
     """Those still to do. Kedro saves each as it is yielded, so an interrupted run loses none."""
     to_do = [wanted for wanted in replicates_wanted(settings) if wanted.name not in finished]
     compute = Compute.of(settings)
+    yield {}  # even with none to do, the dataset is then on record
     for replicate, records in compute.stream(run_replicate, experiment, to_do, label="Simulating"):
         yield {replicate.name: records}
 
@@ -116,67 +115,72 @@ def run_replicate(experiment: Experiment, replicate: Replicate) -> pd.DataFrame:
     comparison, events = experiment.comparison, outcomes[:, 0]
     seed = seed_for(comparison.seed, replicate.truth, replicate.number)
     learners = [replicate.alone] if replicate.alone else list(experiment.choices)
-    fits, failures, of_subsets = [], [], []
     tester = None if replicate.number % SUBSETS_EVERY else learners[seed % len(learners)]
-    together: Predictions = {}
+    predictions: Predictions = {}
     with suppress(Exception):  # each is then refitted alone, to find the one that fails
-        together = experiment.refit(learners, events, seed=seed)
+        predictions = experiment.refit(learners, events, seed=seed)
+    fits, others = {}, list[dict[str, object]]()
     for learner in learners:
         try:
-            predictions = (together or experiment.refit([learner], events, seed=seed))[learner]
-            estimates = comparison.targeted(predictions, events)
-            if not replicate.alone:
-                estimates = experiment.audit(estimates, predictions, true.given, outcomes)
+            if learner not in predictions:
+                predictions |= experiment.refit([learner], events, seed=seed)
             if learner == tester:
-                of_subsets += _test_subsets(experiment, predictions, events, true.target)
+                others += _test_subsets(experiment, predictions[learner], events, true.target)
+            fits[learner] = comparison.recalibrate(predictions[learner], events)
         except (MemoryError, ImportError):
             raise  # the machine's fault, which must not be stored as the replicate's
         except Exception as error:  # any learner may be plugged in, and raise anything
-            failures.append({"learner": learner, "failure": f"{type(error).__name__}: {error}"})
-        else:
-            fits.append(estimates.assign(learner=learner))
-    rows = [] if replicate.alone else fits.copy()
-    if not failures:
-        combined = over_learners(pd.concat(fits).query(f"estimator == '{TARGETED}'"))
-        rows.append(comparison.with_effects(combined).assign(learner=HEADLINE, estimator=TARGETED))
-    scored = [_with_errors(pd.concat(rows), comparison, true.target)] if rows else []
-    records = pd.concat([*scored, pd.DataFrame([*failures, *of_subsets])], ignore_index=True)
+            others.append({"learner": learner, "failure": f"{type(error).__name__}: {error}"})
+    estimates, tables = comparison.estimates(fits, comparison.worlds), []
+    if fits and not replicate.alone:
+        targeted = comparison.with_effects(estimates.drop(columns="part"))
+        fitted = {learner: predictions[learner] for learner in fits}
+        tables.append(experiment.audit(targeted, fitted, true.given, outcomes))
+    if len(fits) == len(learners):
+        combined = comparison.with_effects(over_learners(estimates))
+        tables.append(combined.assign(learner=HEADLINE, estimator=TARGETED))
+    scored = [_with_errors(pd.concat(tables), comparison, true.target)] if tables else []
+    records = pd.concat([*scored, pd.DataFrame(others)], ignore_index=True)
     return records.assign(truth=replicate.truth, replicate=replicate.number)
 
 
 def _test_subsets(
     experiment: Experiment, predictions: pd.DataFrame, events: Outcomes, true: Floats
-) -> list[dict[str, object]]:
-    def ratios(rows: Flags) -> pd.Series:
-        return _known(experiment.comparison, true, rows)["risk_ratio"]
+) -> Iterator[dict[str, object]]:
+    """By partition and world, whether every level's sampling interval held its true ratio."""
+    comparison = experiment.comparison
+    for partition in (each for each in experiment.partitions if each.answered):
+        known = [_known(comparison, true, rows) for rows in partition.members]
+        found = targeted_levels(comparison, partition, [predictions], events)
+        for world, own in found.groupby("scenario"):
+            _, lower, upper = own[RATIO].to_numpy().T
+            ratios = [each[world]["risk_ratio"] for each in known]
+            named = {"question": partition.question, "name": partition.name, "world": world}
+            covered = np.all((lower <= ratios) & (ratios <= upper))
+            yield named | {"learner": SUBSETS, "covered": float(covered)}
 
-    partitions = experiment.partitions
-    tested = simulated_levels(experiment.comparison, partitions, predictions, events, ratios)
-    return [record | {"learner": SUBSETS} for record in tested]
 
-
-def _known(comparison: Comparison, true: Floats, rows: Flags | bool = True) -> pd.DataFrame:
+def _known(
+    comparison: Comparison, true: Floats, rows: Flags | bool = True
+) -> dict[str, dict[str, float]]:
     """By world, the truth among these rows."""
     population = comparison.population(true[:, 0])
-    risks = population.risks(pd.DataFrame(true, columns=list(comparison.sample.predictors)))
-    risk = {name: population.mean(rows * column.to_numpy()) for name, column in risks.items()}
-    worlds = comparison.worlds
-    known = (point_estimate(risk[OBSERVED], risk[w], is_warmer=worlds[w]) for w in worlds)
-    return pd.DataFrame(known, list(worlds))
+    observed, *others = (population.mean(rows * risks) for risks in population.risks(true).T)
+    worlds = zip(comparison.worlds.items(), others, strict=True)
+    return {w: point_estimate(observed, risk, is_warmer=warmer) for (w, warmer), risk in worlds}
 
 
 def _with_errors(fits: pd.DataFrame, comparison: Comparison, true: Floats) -> pd.DataFrame:
     """Our error of log RR, the paper's (in which the observed rate cancels), and coverage."""
-    known = _known(comparison, true).loc[fits["scenario"]].reset_index(drop=True)
-    fits = fits.reset_index(drop=True).rename(columns={"scenario": "world"})
-    lower, upper = fits["risk_ratio_lower"], fits["risk_ratio_upper"]
-    covered = known["risk_ratio"].between(lower, upper).astype(float).where(lower.notna())
+    known, names = _known(comparison, true), ["risk_ratio", "counterfactual_risk", "ate"]
+    ratio, risk, ate = np.array([[known[w][name] for name in names] for w in fits["scenario"]]).T
+    found, lower, upper, found_risk, found_ate = fits[[*RATIO, *names[1:]]].to_numpy(float).T
     with np.errstate(divide="ignore", invalid="ignore"):
-        return fits.assign(
-            true_risk_ratio=known["risk_ratio"],
-            log_error=np.log(fits["risk_ratio"] / known["risk_ratio"]).abs(),
-            paper_error=np.log(fits["counterfactual_risk"] / known["counterfactual_risk"]).abs(),
-            ate_error=(fits["ate"] - known["ate"]).abs(),
-            covered=covered,
+        return fits.rename(columns={"scenario": "world"}).assign(
+            true_risk_ratio=ratio,
+            log_error=np.abs(np.log(found / ratio)),
+            paper_error=np.abs(np.log(found_risk / risk)),
+            ate_error=np.abs(found_ate - ate),
+            covered=np.where(np.isnan(lower), np.nan, (lower <= ratio) & (ratio <= upper)),
             width=np.log(upper / lower),
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
+from scipy.special import betaincinv
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
@@ -18,6 +18,7 @@ ALL = "all"
 SUBSETS = "sets of rows"  # in place of a learner, on the records that test them
 
 ERRORS = ["log_error", "paper_error", "ate_error"]
+_BY = ["family", "world", "estimator", "truth", "learner"]
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class Simulation:
         records = records[(records["world"] == world) & (records["learner"] == HEADLINE)]
         truths = pd.concat([self.records["truth"], self.failures["truth"]]).unique()
         covered = records.groupby("truth")["covered"].sum().reindex(truths, fill_value=0)
-        hardest = binomtest(int(covered.min()), count).proportion_ci(0.95).high
+        misses = count - covered.min()  # and Clopper and Pearson's upper limit:
+        hardest = betaincinv(covered.min() + 1, misses, 0.975) if misses else 1.0
         errors = np.full((len(truths), count), np.inf)
         for of_truth, truth in zip(errors, truths, strict=True):
             known = records.loc[records["truth"] == truth, "log_error"].dropna()
@@ -67,7 +69,9 @@ class Simulation:
 
 
 def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
-    everything = pd.concat([each for each in replicates if len(each)], ignore_index=True)
+    if not (drawn := [each for each in replicates if len(each)]):
+        return Simulation(*(pd.DataFrame(columns=[*_BY, "replicate", "failure"]),) * 3)
+    everything = pd.concat(drawn, ignore_index=True)
     everything = everything[everything["learner"] != SUBSETS]
     everything = everything.drop(columns=["question", "name"], errors="ignore")
     failed = everything.reindex(columns=["truth", "replicate", "learner", "failure"])
@@ -80,27 +84,19 @@ def summarise(replicates: Iterable[pd.DataFrame]) -> Simulation:
     records = everything.drop(index=failed.dropna().index, columns="failure", errors="ignore")
     is_independent = records["truth"].isin(INDEPENDENT_TRUTHS)
     records = records.assign(family=np.where(is_independent, "independent", "learners"))
-    return Simulation(
-        errors=_errors(_pooled(records), ["family", "world", "estimator", "truth", "learner"]),
-        records=records.reset_index(drop=True),
-        failures=failures,
+    errors = pd.DataFrame(
+        dict(zip(_BY, key, strict=True)) | _describe(fits)
+        for key, fits in _pooled(records).groupby(_BY, sort=False)
     )
+    return Simulation(errors, records.reset_index(drop=True), failures)
 
 
 def _pooled(records: pd.DataFrame) -> pd.DataFrame:
     """The records, and copies of them under the name `all` for each way of pooling."""
-    kept = ["family", "world", "estimator", "truth", "learner", "covered", "width"]
-    single = records[[*kept, *ERRORS]].assign(draw=records.groupby(["truth", "replicate"]).ngroup())
+    draw = records.groupby(["truth", "replicate"]).ngroup()
+    single = records[[*_BY, *ERRORS, "covered", "width"]].assign(draw=draw)
     single = pd.concat([single, single[single["learner"] != HEADLINE].assign(learner=ALL)])
     return pd.concat([single, single.assign(truth=ALL), single.assign(truth=ALL, family=ALL)])
-
-
-def _errors(records: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    rows = [
-        dict(zip(by, key, strict=True)) | _describe(fits)
-        for key, fits in records.groupby(by, sort=False)
-    ]
-    return pd.DataFrame(rows)
 
 
 def _describe(fits: pd.DataFrame) -> dict[str, float]:

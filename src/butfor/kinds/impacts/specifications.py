@@ -1,27 +1,33 @@
 """The estimates with the surrounding days and without them, and each world's answer from both."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import pandas as pd
 
+from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.comparison import Comparison, Specification, sample_of
 from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO, with_excess
+from butfor.kinds.impacts.estimator import Recalibration
 from butfor.kinds.impacts.headline import headline
 from butfor.kinds.impacts.surroundings import Surroundings, is_spanned
-from butfor.kinds.impacts.training import Training, held_out, metrics_by_learner
+from butfor.kinds.impacts.training import Training, by_learner, held_out_by_each
 from butfor.learning.blocks import Folds
-from butfor.learning.crossfit import Choices
 from butfor.learning.parallel import Compute
-from butfor.learning.sample import Sample
 from butfor.study.settings import Settings
 
 
 @dataclass(frozen=True)
 class Specifications:
+    """The fits that every part of the answer is read from."""
+
     every: list[Specification]
     """The headline's and then, if that has the surrounding days, the one without them."""
     is_spanned: bool
+    no_learner: Recalibration
+    scenarios: pd.DataFrame
+    cases: pd.DataFrame
 
     @property
     def main(self) -> Specification:
@@ -49,14 +55,7 @@ def predict_without_windows(
     if not around["windows"]:
         return pd.DataFrame()
     sample = sample_of(worlds, folds).without(around["windows"])
-    shared = sample, training.hyperparameters(), settings.seed
-    found = Compute.of(settings).map(_refit, shared, list(shared[1]), label="Surrounding days")
-    return pd.concat(found, names=["learner"])
-
-
-def _refit(shared: tuple[Sample, Choices, int], learner: str) -> pd.DataFrame:
-    sample, choices, seed = shared
-    return held_out(sample, sample.events, {learner: choices[learner]}, seed=seed)[learner]
+    return held_out_by_each(sample, training.hyperparameters(), settings)
 
 
 def gather_specifications(
@@ -68,25 +67,37 @@ def gather_specifications(
     settings: Settings,
 ) -> Specifications:
     comparison = Comparison.of(worlds, folds, settings)
-    every = [Specification(comparison, training.predictions)]
+    every = [_fitted(comparison, training.predictions, settings)]
     if around["windows"]:
-        every.append(Specification(comparison.without(around["windows"]), without_windows))
-    return Specifications(every, is_spanned(around))
+        every.append(_fitted(comparison.without(around["windows"]), without_windows, settings))
+    no_learner = comparison.recalibrate(None)
+    return Specifications(every, is_spanned(around), no_learner, worlds.scenarios, folds.cases)
+
+
+def _fitted(comparison: Comparison, table: pd.DataFrame, settings: Settings) -> Specification:
+    predictions, model = by_learner(table), comparison.model
+
+    def fitted(given: Comparison, learner: str) -> Recalibration:
+        return given.recalibrate(predictions[learner], model=model)
+
+    fits = Compute.here(settings).map(fitted, comparison, list(predictions), label="Recalibrating")
+    return Specification(comparison, predictions, fits)
 
 
 def estimate_ratios(specifications: Specifications, settings: Settings) -> pd.DataFrame:
     """A row per `specification` (0 is the headline's), learner and scenario. One has no learner."""
-    tasks = [(n, name) for n in range(len(specifications.every)) for name in settings.learners]
-    found = Compute.of(settings).map(
-        _targeted, specifications, [*tasks, (0, NO_LEARNER)], label="Estimating"
-    )
-    names = ["specification", "learner"]
-    return pd.concat(found, names=names).reset_index(names).reset_index(drop=True)
+    comparison, every = specifications.main.comparison, specifications.every
+    tasks = [(n, scenario) for n in range(len(every)) for scenario in comparison.is_warmer]
+    found = Compute.here(settings).map(_estimates, every, tasks, label="Estimating")
+    plain = comparison.estimates({NO_LEARNER: specifications.no_learner}, comparison.worlds)
+    table = pd.concat([*found.values(), plain.assign(specification=0)]).drop(columns="part")
+    table = pd.concat(own for _, own in table.groupby(["specification", "learner"], sort=False))
+    return comparison.with_effects(table.reset_index(drop=True))
 
 
-def _targeted(specifications: Specifications, task: tuple[int, str]) -> pd.DataFrame:
-    own, learner = specifications.every[task[0]], task[1]
-    return own.comparison.targeted(None if learner == NO_LEARNER else own.predictions.loc[learner])
+def _estimates(every: list[Specification], task: tuple[int, str]) -> pd.DataFrame:
+    own = every[task[0]]
+    return own.comparison.estimates(own.fits, [task[1]]).assign(specification=task[0])
 
 
 def by_specification(targeted: pd.DataFrame) -> list[pd.DataFrame]:
@@ -95,23 +106,23 @@ def by_specification(targeted: pd.DataFrame) -> list[pd.DataFrame]:
     return [own.drop(columns="specification") for _, own in of_learners.groupby("specification")]
 
 
-def join_uncertainties(
-    specifications: Specifications, targeted: pd.DataFrame, worlds: Worlds
-) -> Totals:
+def join_uncertainties(specifications: Specifications, targeted: pd.DataFrame) -> Totals:
     comparison, each = specifications.main.comparison, by_specification(targeted)
-    totals = headline(each[: len(specifications.spanned)], worlds.scenarios, comparison.confidence)
-    observed, is_warmer = comparison.sample.events.sum(), totals["world"].map(comparison.worlds)
-    totals = with_excess(
-        comparison.with_effects(totals, "world"), "attributable", observed, is_warmer
+    assumed = specifications.scenarios, comparison.confidence
+    totals = comparison.with_effects(
+        headline(each[: len(specifications.spanned)], *assumed), "world"
     )
+    observed, is_warmer = comparison.sample.events.sum(), totals["world"].map(comparison.worlds)
     both = pd.concat(
-        headline([estimates], worlds.scenarios, comparison.confidence)[["world", *RATIO]].assign(
-            surrounding_days=own is specifications.main,
-            log_loss=metrics_by_learner(own.comparison.sample, own.predictions)[
-                "log_loss"
-            ].median(),
+        headline([estimates], *assumed)[["world", *RATIO]].assign(
+            surrounding_days=own is specifications.main, log_loss=_median_loss(own)
         )
         for estimates, own in zip(each, specifications.every, strict=True)
-    )
-    both = both.sort_values("surrounding_days", kind="stable", ignore_index=True)
+    ).sort_values("surrounding_days", kind="stable", ignore_index=True)
+    totals = with_excess(totals, "attributable", observed, is_warmer)
     return Totals(totals, both if each[1:] else both[:0])
+
+
+def _median_loss(own: Specification) -> float:
+    sample, observed = own.comparison.sample, (p[OBSERVED] for p in own.predictions.values())
+    return median(sample.family.losses(sample.events, p.to_numpy()).mean() for p in observed)

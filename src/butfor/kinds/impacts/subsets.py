@@ -5,13 +5,13 @@ Without them, every level would inherit the slope of the whole. Sets that the we
 none: its splines already let the effect vary with the weather.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Outcomes
+from butfor.arrays import Outcomes
 from butfor.kinds.impacts import shift
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import RATIO, with_excess
@@ -31,9 +31,7 @@ class Subsets:
     """By `by` column and world, the `p_value` of all levels having one ratio."""
 
 
-def answer_subsets(
-    specifications: Specifications, partitions: Sequence[Partition], scenarios: pd.DataFrame
-) -> Subsets:
+def answer_subsets(specifications: Specifications, partitions: Sequence[Partition]) -> Subsets:
     comparison, levels, differences = specifications.main.comparison, [], []
     for partition in partitions:
         named = {"question": partition.question, "name": partition.name}
@@ -42,12 +40,12 @@ def answer_subsets(
         )
         if partition.answered:
             estimates = [
-                pd.concat(
-                    targeted_levels(each.comparison, partition, p) for _, p in each.learners()
-                )
+                targeted_levels(each.comparison, partition, each.predictions.values())
                 for each in specifications.spanned
             ]
-            table = table.merge(_totals(comparison, partition, estimates, scenarios), how="left")
+            table = table.merge(
+                _totals(comparison, partition, estimates, specifications.scenarios), how="left"
+            )
             if partition.question == "by" and len(partition.answered) > 1:
                 # The learners share their data, so a difference counts only if all of them see it.
                 largest = pd.concat(estimates).groupby("scenario")["p_value"].max()
@@ -67,22 +65,25 @@ def answer_subsets(
 def targeted_levels(
     comparison: Comparison,
     partition: Partition,
-    predictions: pd.DataFrame,
+    predictions: Iterable[pd.DataFrame],
     outcome: Outcomes | None = None,
 ) -> pd.DataFrame:
-    """One learner's estimates, by scenario and level, with sampling limits that hold jointly."""
-    model = comparison.model.with_levels(partition.members) if partition.question == "by" else None
-    fitted = comparison.recalibrate(predictions, outcome, model)
-    comparison = _given_their_years(comparison, partition)
-    confidence, rows = partition.joint(comparison.confidence), []
+    """Estimates by scenario, learner and level, with sampling limits that hold jointly."""
+    model, rows = comparison.model, []
+    if partition.question == "by":
+        model = model.with_levels(partition.members)
+    fits = [comparison.recalibrate(own, outcome, model) for own in predictions]
+    joint = partition.joint(comparison.confidence)
+    comparison = replace(_given_their_years(comparison, partition), confidence=joint)
     for scenario in comparison.sample.predictors.changes:
-        found = list(fitted.contrasts(scenario, partition.members))
-        is_tested = scenario in comparison.worlds and len(found) > 1
-        p_value = p_value_of_differences(found, comparison) if is_tested else np.nan
-        rows += [
-            {"level": level, "p_value": p_value} | comparison.estimate(each, scenario, confidence)
-            for level, each in zip(partition.answered, found, strict=True)
-        ]
+        change = model.changes[scenario]
+        for found in (list(each.contrasts(change, partition.members)) for each in fits):
+            is_tested = scenario in comparison.worlds and len(found) > 1
+            p_value = p_value_of_differences(found, comparison) if is_tested else np.nan
+            rows += [
+                {"level": level, "p_value": p_value} | comparison.estimate(each, scenario)
+                for level, each in zip(partition.answered, found, strict=True)
+            ]
     return pd.DataFrame(rows)
 
 
@@ -137,21 +138,3 @@ def _totals(
         shares = {world: flags[rows].mean() for world, flags in outside.items()}
         tables.append(total.assign(level=level, outside_bulk=total["world"].map(shares)))
     return pd.concat(tables)
-
-
-def simulated_levels(
-    comparison: Comparison,
-    partitions: Sequence[Partition],
-    predictions: pd.DataFrame,
-    events: Outcomes,
-    true_ratios: Callable[[Flags], Mapping[str, float]],
-) -> Iterator[dict[str, object]]:
-    """By partition and world, whether every level's sampling interval held its true ratio."""
-    for partition in (each for each in partitions if each.answered):
-        found = targeted_levels(comparison, partition, predictions, events)
-        true = dict(zip(partition.answered, map(true_ratios, partition.members), strict=True))
-        known = found.apply(lambda row, true=true: true[row["level"]][row["scenario"]], axis=1)
-        held = known.between(found["risk_ratio_lower"], found["risk_ratio_upper"])
-        for world, covered in held.groupby(found["scenario"]).all().items():
-            named = {"question": partition.question, "name": partition.name, "world": world}
-            yield named | {"covered": float(covered)}

@@ -1,30 +1,31 @@
 """Tune and cross-fit every learner. Predictions have a column for each scenario."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Flags, Floats, Outcomes
+from butfor.arrays import Flags, Floats
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.comparison import Comparison, sample_of
 from butfor.kinds.impacts.population import Population
 from butfor.learning.blocks import Folds
-from butfor.learning.crossfit import Choices, Fold, cross_fit, score
+from butfor.learning.crossfit import Choices, Fold, as_table, cross_fit_each, score
 from butfor.learning.final import FinalModel
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.metrics import held_out_metrics
 from butfor.learning.parallel import Compute
 from butfor.learning.sample import Sample
-from butfor.learning.tuning import Chosen, Shortlist, draw_candidates, tune
+from butfor.learning.tuning import Shortlist, draw_candidates, tune
 from butfor.study.settings import Settings
 
-# From a candidate's predictions, what it would have reported by each estimator.
-Ratios = Callable[[pd.DataFrame], pd.DataFrame]
+# From predictions by learner, what each would have reported by each estimator.
+Ratios = Callable[[dict[str, pd.DataFrame]], pd.DataFrame]
+KEYS = ["learner", "candidate"]
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ class Candidates:
     """In the observed world, and in each world's main scenario."""
 
     def hyperparameters(self) -> Shortlist:
-        by_learner = self.candidates.groupby("learner", sort=False)["hyperparameters"]
-        return {learner: list(map(json.loads, listed)) for learner, listed in by_learner}
+        listed = self.candidates.groupby("learner", sort=False)["hyperparameters"]
+        return {learner: list(map(json.loads, own)) for learner, own in listed}
 
 
 @dataclass(frozen=True)
@@ -59,94 +60,84 @@ class Training:
         }
 
 
-class _Tried(NamedTuple):
-    metrics: dict[str, float]
-    ratios: pd.DataFrame
-    predictions: pd.DataFrame
-    """In the main scenarios."""
-    chosen: Floats
-    """In every scenario, for the rows of the blocks that chose this candidate."""
-
-
 def train(
     comparison: Comparison, ratios: Ratios, settings: Settings
 ) -> tuple[Candidates, Training]:
     """Cross-fit every candidate, and predict each block with the one that the others favour."""
-    sample, seed, compute = comparison.sample, settings.seed, Compute.of(settings)
+    sample, seed = comparison.sample, settings.seed
+    is_long = settings.candidates > 1 or settings.scheduler
+    compute = Compute.of(settings) if is_long else Compute.here(settings)
     sizes = {"count": settings.candidates, "trees": settings.trees, "seed": seed}
     listed = {learner: draw_candidates(learner, **sizes) for learner in settings.learners}
     chosen = tune(sample, listed, seed=seed, compute=compute, label="Tuning")
-    tasks = [(learner, number) for learner in listed for number in range(len(listed[learner]))]
-    tried = compute.map(_try, (comparison, ratios, listed, chosen), tasks, label="Cross-fitting")
-    return _as_tried(listed, tried), _as_chosen(sample, listed, tried, chosen)
-
-
-def _try(shared: tuple[Comparison, Ratios, Shortlist, Chosen], task: tuple[str, int]) -> _Tried:
-    (comparison, ratios, listed, chosen), (learner, number) = shared, task
-    sample = comparison.sample
-    choices = {learner: dict.fromkeys(sample.block_names, listed[learner][number])}
-    table = held_out(sample, sample.events, choices, seed=comparison.seed)[learner]
-    return _Tried(
-        held_out_metrics(sample, table[OBSERVED].to_numpy()),
-        ratios(table),
-        table[[OBSERVED, *comparison.worlds]].copy(),
-        table[_choosing(sample, chosen[learner], number)].to_numpy(),
-    )
-
-
-def _choosing(sample: Sample, by_block: dict[str, int], number: int) -> Flags:
-    rows: Flags = sample.blocks.isin([block for block in by_block if by_block[block] == number])
-    return rows
-
-
-def _as_tried(listed: Shortlist, tried: dict[tuple[str, int], _Tried]) -> Candidates:
-    described, ratios = [], []
-    for (learner, number), each in tried.items():
-        key = {"learner": learner, "candidate": number}
-        shape = json.dumps(listed[learner][number])
-        described.append(key | {"hyperparameters": shape} | each.metrics)
-        ratios.append(each.ratios.assign(**key))
-    columns = ["learner", "candidate", "scenario", "estimator", "risk_ratio"]
-    return Candidates(
-        pd.DataFrame(described),
-        pd.concat(ratios, ignore_index=True)[columns],
-        pd.concat({key: each.predictions for key, each in tried.items()}, names=columns[:2]),
-    )
-
-
-def _as_chosen(
-    sample: Sample, listed: Shortlist, tried: dict[tuple[str, int], _Tried], chosen: Chosen
-) -> Training:
+    # The learners' first candidates together, then their second ones, and so on.
+    rounds = [
+        {name: dict.fromkeys(sample.block_names, own[n]) for name, own in listed.items() if own[n:]}
+        for n in range(max(map(len, listed.values())))
+    ]
+    keys = [(learner, number) for learner in listed for number in range(len(listed[learner]))]
+    tuned = _Stack(sample, [(name,) for name in listed], list(sample.predictors))
+    every, rows, claimed = _Stack(sample, keys, [OBSERVED, *comparison.worlds]), {}, []
+    for n, tables in cross_fit_each(sample, rounds, seed=seed, compute=compute, label="Fitting"):
+        claimed.append(ratios(tables).assign(candidate=n))
+        for learner, table in tables.items():
+            metrics = held_out_metrics(sample, table[OBSERVED].to_numpy())
+            rows[learner, n] = {"hyperparameters": json.dumps(listed[learner][n])} | metrics
+            every.fill((learner, n), table)
+            own = [block for block, best in chosen[learner].items() if best == n]
+            tuned.fill((learner,), table, sample.blocks.isin(own))
+    candidates = pd.DataFrame(dict(zip(KEYS, key, strict=True)) | rows[key] for key in keys)
     choices = pd.DataFrame(
-        [
-            (learner, block, number, json.dumps(listed[learner][number]))
-            for learner, by_block in chosen.items()
-            for block, number in by_block.items()
-        ],
-        columns=["learner", "block", "candidate", "hyperparameters"],
+        [(learner, *choice) for learner in chosen for choice in chosen[learner].items()],
+        columns=["learner", "block", "candidate"],
+    ).merge(candidates[[*KEYS, "hyperparameters"]])
+    predictions = tuned.table()
+    return (
+        Candidates(candidates, candidates[KEYS].merge(pd.concat(claimed)), every.table()),
+        Training(metrics_by_learner(sample, by_learner(predictions)), choices, predictions),
     )
-    rows = range(len(sample.events))
-    scores = np.empty((len(chosen), len(rows), len(sample.predictors)), np.float32)
-    by_learner = dict(zip(chosen, scores, strict=True))
-    for (learner, number), each in tried.items():
-        by_learner[learner][_choosing(sample, chosen[learner], number)] = each.chosen
-    index = pd.MultiIndex.from_product([list(chosen), rows], names=["learner", "row"])
-    predictions = prediction_table(scores.reshape(len(index), -1), sample).set_axis(index)
-    return Training(metrics_by_learner(sample, predictions), choices, predictions)
 
 
-def held_out(
-    sample: Sample, events: Outcomes, choices: Choices, *, seed: int
-) -> dict[str, pd.DataFrame]:
-    """By learner, its cross-fitted predictions."""
-    scores = cross_fit(sample, events, choices, seed=seed)
-    return {learner: prediction_table(own, sample) for learner, own in scores.items()}
+class _Stack:
+    """Several models' predictions, one after another. Filled in place, they are held only once."""
+
+    def __init__(self, sample: Sample, models: list[Any], scenarios: list[str]) -> None:
+        self._models, self._scenarios = models, scenarios
+        self._scores = np.empty((len(scenarios), len(models), len(sample.events)), np.float32)
+
+    def fill(self, model: Any, table: pd.DataFrame, rows: Flags | slice = slice(None)) -> None:
+        for own, name in zip(self._scores, self._scenarios, strict=True):
+            own[self._models.index(model), rows] = table[name].to_numpy()[rows]
+
+    def table(self) -> pd.DataFrame:
+        width, count, rows = self._scores.shape
+        models = pd.MultiIndex.from_tuples(self._models, names=KEYS[: len(self._models[0])])
+        codes = [*(own.repeat(rows) for own in models.codes), np.tile(np.arange(rows), count)]
+        index = pd.MultiIndex([*models.levels, range(rows)], codes, names=[*models.names, "row"])
+        return pd.DataFrame(self._scores.reshape(width, -1).T, index, self._scenarios, copy=False)
 
 
-def metrics_by_learner(sample: Sample, predictions: pd.DataFrame) -> pd.DataFrame:
+def by_learner(predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each learner's rows, without copying them."""
+    rows = len(predictions.index.levels[-1])
+    each = (predictions.iloc[first : first + rows] for first in range(0, len(predictions), rows))
+    return {own.index[0][0]: own.set_axis(pd.RangeIndex(rows, name="row")) for own in each}
+
+
+def held_out_by_each(sample: Sample, choices: Choices, settings: Settings) -> pd.DataFrame:
+    """By learner and row."""
+    stack = _Stack(sample, [(name,) for name in choices], list(sample.predictors))
+    seed, compute = settings.seed, Compute.here(settings)
+    for _, tables in cross_fit_each(sample, [choices], seed=seed, compute=compute, label="Refits"):
+        for learner, table in tables.items():
+            stack.fill((learner,), table)
+    return stack.table()
+
+
+def metrics_by_learner(sample: Sample, predictions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"learner": learner} | held_out_metrics(sample, observed.to_numpy())
-        for learner, observed in predictions[OBSERVED].groupby("learner", sort=False)
+        {"learner": learner} | held_out_metrics(sample, own[OBSERVED].to_numpy())
+        for learner, own in predictions.items()
     )
 
 
@@ -163,10 +154,10 @@ def fit_final_models(
     sample, listed = sample.in_scenarios(list(settings.study.worlds)), tried.hyperparameters()
     losses = tried.candidates.set_index("candidate").groupby("learner", sort=False)["log_loss"]
     best = {learner: listed[learner][number] for learner, number in losses.idxmin().items()}
-    fits = Compute.of(settings).map(
+    fits = Compute.here(settings).map(
         _fit_on_all, (sample, best, settings, rate), list(best), label="Final models"
     )
-    tables = {learner: prediction_table(scores, sample) for learner, (_, scores) in fits.items()}
+    tables = {learner: as_table(scores, sample) for learner, (_, scores) in fits.items()}
     return [model for model, _ in fits.values()], pd.concat(tables, names=["learner"])
 
 
@@ -181,9 +172,3 @@ def _fit_on_all(
         offset = float(np.log(rate))
     model = FinalModel(study, learner, best[learner], sample.design.encoder, fit.fitted, offset)
     return model, score(sample, [fit], np.ones(len(sample.events), bool))[0]
-
-
-def prediction_table(probabilities: Floats, sample: Sample) -> pd.DataFrame:
-    return pd.DataFrame(probabilities, columns=list(sample.predictors), copy=False).rename_axis(
-        "row"
-    )

@@ -31,7 +31,7 @@ from threadpoolctl import threadpool_limits
 from butfor.arrays import Floats, Integers, Outcomes
 from butfor.climate.twins import OBSERVED
 from butfor.learning.crossfit import Fold, score
-from butfor.learning.encoding import encode, fit_encoder
+from butfor.learning.encoding import encode, fit_encoder, numeric_columns
 from butfor.learning.sample import Sample, stretched
 
 SURROUNDING_DAYS = "surrounding_days"
@@ -190,7 +190,7 @@ def _background(sample: Sample) -> Floats:
 def _dryness(sample: Sample) -> Floats:
     """Vapour pressure deficit if the worlds change it; else the first number that they change."""
     observed = sample.predictors[OBSERVED]
-    changed = sample.warmed_numbers()
+    changed = numeric_columns(observed[sample.predictors.changed])
     if not changed:
         return np.zeros((len(observed), len(sample.predictors)))
     driver = ["vpd"] if "vpd" in changed else changed[:1]

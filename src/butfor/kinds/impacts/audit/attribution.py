@@ -10,7 +10,7 @@ from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.audit.multiplicity import disagreement, ratio_range, row_effects
 from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.specifications import Specifications, by_specification
-from butfor.learning.blocks import Folds
+from butfor.kinds.impacts.training import by_learner
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,6 @@ class Attribution:
 def compare_estimators(
     specifications: Specifications,
     targeted: pd.DataFrame,
-    folds: Folds,
     propensity: pd.DataFrame,
     full_fit: pd.DataFrame,
     outside: Mapping[str, pd.DataFrame],
@@ -38,22 +37,18 @@ def compare_estimators(
     """`full_fit` has the predictions of models that saw every row."""
     main, recalibrated = specifications.main, by_specification(targeted)[0]
     comparison, paper = main.comparison, PaperEstimators.of(main.comparison, propensity)
-    tables = [recalibrated]
-    for learner, predictions in main.learners():
-        seen = paper.estimates(full_fit.loc[learner]).query("estimator == 'paper'")
-        both = paper.estimates(predictions), seen.assign(estimator="paper_full_fit")
-        tables += [each.assign(learner=learner) for each in both]
-    ours = pd.concat(tables).assign(outside=False)
-    theirs = [
-        method(predictions).assign(learner=name, outside=True)
-        for name, predictions in outside.items()
-        for method in (comparison.in_main_scenarios().targeted, paper.estimates)
-    ]
+    seen = paper.estimates(by_learner(full_fit)).query("estimator == 'paper'")
+    others = paper.estimates(main.predictions), seen.assign(estimator="paper_full_fit")
+    ours, theirs = pd.concat([recalibrated, *others]).assign(outside=False), []
+    for name, own in outside.items():
+        both = comparison.in_main_scenarios().targeted(own), paper.estimates({name: own})
+        theirs.append(pd.concat(both).assign(learner=name, outside=True))
 
     worlds, is_event = comparison.worlds, comparison.sample.events > 0
-    risks = comparison.population().risks(main.predictions[[OBSERVED, *worlds]])
+    in_worlds = {name: own[[OBSERVED, *worlds]] for name, own in main.predictions.items()}
+    risks = comparison.population().risks(pd.concat(in_worlds, names=["learner"]))
     effects = row_effects(risks[is_event[risks.index.get_level_values("row")]], worlds)
-    of_events = effects.reset_index().join(folds.cases[["id"]], on="row")
+    of_events = effects.reset_index().join(specifications.cases[["id"]], on="row")
     of_worlds = ours[ours["scenario"].isin(worlds)].rename(columns={"scenario": "world"})
     by = ["world", "estimator"]
     return Attribution(

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.audit.attribution import Attribution
 from butfor.kinds.impacts.audit.multiplicity import row_ranges
 from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.specifications import Specifications, by_specification
 from butfor.kinds.impacts.training import Candidates
-from butfor.learning.blocks import Folds
 
 # A candidate predicts about as well as the best if its held-out log loss is within this factor.
 ABOUT_AS_GOOD = 1.05
@@ -38,13 +36,11 @@ class Claims:
 def find_possible_claims(
     specifications: Specifications,
     targeted: pd.DataFrame,
-    worlds: Worlds,
-    folds: Folds,
     tried: Candidates,
     attribution: Attribution,
 ) -> Claims:
     comparison, good = specifications.main.comparison, good_candidates(tried.candidates)
-    assumptions = worlds.scenarios[["world", "humidity", "warming"]]
+    assumptions = specifications.scenarios[["world", "humidity", "warming"]]
     ratios = tried.candidate_ratios.merge(good).join(assumptions, on="scenario")
     curve = ratios[ratios["estimator"].isin(CURVE_ESTIMATORS)].reset_index(drop=True)
     each = by_specification(targeted)
@@ -52,7 +48,7 @@ def find_possible_claims(
     on_offer = pd.concat([ratios, attribution.estimates.query("not outside"), *without])
     on_offer = on_offer[on_offer["scenario"].isin(comparison.worlds)].reset_index(drop=True)
     risks = comparison.population().risks(tried.candidate_predictions)
-    by_row = _row_claims(risks, good, comparison.worlds, folds.cases)
+    by_row = _row_claims(risks, good, comparison.worlds, specifications.cases)
     spanned = pd.concat(each[: len(specifications.spanned)])
     limits = over_learners(spanned).assign(risk_ratio=attribution.headline["risk_ratio"])
     return Claims(

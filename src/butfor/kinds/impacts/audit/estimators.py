@@ -6,9 +6,10 @@ ppi_weighted  mean(p1) + sum(w (y - p0)) / sum(w)  against mean(y), with w the o
 model         mean(p1)                             against mean(p0)
 """
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,9 +71,16 @@ class PaperEstimators:
         rng = rng_for(self.comparison.seed, "bootstrap")
         return Bootstrap(len(self.comparison.sample.events), rng, self.resamples)
 
-    def estimates(self, predictions: pd.DataFrame, outcome: Outcomes | None = None) -> pd.DataFrame:
-        """A row per scenario and estimator. `model` has no honest interval without refitting."""
+    def estimates(
+        self, predictions: Mapping[str, pd.DataFrame], outcome: Outcomes | None = None
+    ) -> pd.DataFrame:
+        """A row per learner, scenario and estimator."""
         y = self.comparison.sample.events if outcome is None else outcome
+        rows = ({"learner": n} | row for n, own in predictions.items() for row in self._of(own, y))
+        return with_attributable_fraction(pd.DataFrame(rows))
+
+    def _of(self, predictions: pd.DataFrame, y: Outcomes) -> Iterator[dict[str, Any]]:
+        """`model` has no honest interval without refitting."""
         population, ceiling = self.comparison.population(y), self.comparison.sample.family.ceiling
         p = {name: column.to_numpy() for name, column in population.risks(predictions).items()}
         residual = y - p[OBSERVED].astype(float)
@@ -80,7 +88,6 @@ class PaperEstimators:
         columns |= {("w", s): w for s, w in self.weights.items()}
         columns |= {("w (y - p0)", s): w * residual for s, w in self.weights.items()}
         mean = self.bootstrap.means((n, population.weights * each) for n, each in columns.items())
-        rows = []
         for s in predictions.columns.drop(OBSERVED):
             risks = {"paper": mean[s], "ppi": mean[s] + mean["y - p0",]}
             if s in self.weights:
@@ -88,21 +95,21 @@ class PaperEstimators:
             # A correction can overshoot what a risk can be.
             pairs = {"model": (mean[OBSERVED][:1], mean[s][:1])}
             pairs |= {name: (mean["y",], risk.clip(0, ceiling)) for name, risk in risks.items()}
-            rows += [
-                {"scenario": s, "estimator": name} | self._with_limits(here, there, s)
-                for name, (here, there) in pairs.items()
-            ]
-        return with_attributable_fraction(pd.DataFrame(rows))
+            for name, (here, there) in pairs.items():
+                yield {"scenario": s, "estimator": name} | self._with_limits(here, there, s)
 
-    def ratios(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        """By the targeted estimator too, but without its interval, which takes most of the time."""
-        fitted, rows = self.comparison.recalibrate(predictions), []
-        observed = fitted.population.mean(fitted.means())
-        for s in predictions.columns.drop(OBSERVED):
-            there = fitted.population.mean(fitted.means(fitted.change(s)[1]))
-            found = point_estimate(observed, there, is_warmer=self.comparison.is_warmer[s])
-            rows.append({"scenario": s, "estimator": TARGETED} | found)
-        return pd.concat([pd.DataFrame(rows), self.estimates(predictions)])
+    def ratios(self, predictions: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        """By learner, and by the targeted estimator too. Its interval would take the most time."""
+        comparison, rows = self.comparison, []
+        fits = {learner: comparison.recalibrate(own) for learner, own in predictions.items()}
+        for s, is_warmer in comparison.is_warmer.items():
+            change = comparison.model.changes[s]
+            for learner, fitted in fits.items():
+                rows.append(
+                    (learner, s, TARGETED, fitted.ratio(change) ** (1 if is_warmer else -1))
+                )
+        targeted = pd.DataFrame(rows, columns=["learner", "scenario", "estimator", "risk_ratio"])
+        return pd.concat([targeted, self.estimates(predictions)], join="inner")
 
     def _with_limits(self, observed: Floats, there: Floats, scenario: str) -> dict[str, float]:
         """From risks as `Bootstrap.means` gives them: all rows first, then any resamples."""

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats, Outcomes
-from butfor.climate.twins import OBSERVED
 from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.simulation_summary import ERRORS, Simulation
 from butfor.learning import metrics
+from butfor.learning.sample import Sample
 
 BATCHES = 20
 HIGHER_IS_BETTER = ["auc", "brier_skill"]
@@ -35,32 +36,32 @@ class Selection:
 def audited(
     paper: PaperEstimators,
     targeted: pd.DataFrame,
-    predictions: pd.DataFrame,
+    predictions: dict[str, pd.DataFrame],
     true: Floats,
     outcomes: Outcomes,
 ) -> pd.DataFrame:
     """Every estimator, with the metrics that a user could see and those inside each world."""
-    sample = paper.comparison.sample
+    sample, events, scores = paper.comparison.sample, outcomes[:, 0], []
+    for learner, table in predictions.items():
+        by_world = table.to_numpy(float).T
+        seen, *inside = map(partial(_metrics, sample), by_world, outcomes.T, true.T)
+        for (world, weights), there in zip(paper.weights.items(), inside, strict=True):
+            weighted = metrics.calibration_error(events, by_world[0], weights=weights)
+            scores.append((learner, world, *seen, weighted, *there))
+    estimates = pd.concat([targeted, paper.estimates(predictions, events)])
+    return estimates.merge(pd.DataFrame(scores, columns=["learner", "scenario", *METRICS]))
 
-    def in_world(name: str) -> dict[str, float]:
-        column = predictions.columns.get_loc(name)
-        events, p = outcomes[:, column], predictions[name].to_numpy(float)
-        return {
-            "auc": metrics.auc(*sample.family.ranked(events, p), sample.blocks),
-            "log_loss": float(sample.family.losses(events, p).mean()),
-            "brier_score": metrics.brier_score(events, p),
-            "brier_skill": metrics.brier_skill(events, p),
-            "calibration_error": metrics.calibration_error(events, p),
-            "true_calibration_error": metrics.calibration_error(true[:, column], p),
-        }
 
-    seen, held_out, scores = in_world(OBSERVED), predictions[OBSERVED].to_numpy(), {}
-    for world, weights in paper.weights.items():
-        weighted = metrics.calibration_error(outcomes[:, 0], held_out, weights=weights)
-        there = {f"world_{metric}": value for metric, value in in_world(world).items()}
-        scores[world] = seen | {"weighted_calibration_error": weighted} | there
-    estimates = pd.concat([targeted, paper.estimates(predictions, outcomes[:, 0])])
-    return estimates.join(pd.DataFrame.from_dict(scores, orient="index"), on="scenario")
+def _metrics(sample: Sample, p: Floats, events: Outcomes, true: Floats) -> list[float]:
+    """In the order of `SEEN`."""
+    return [
+        metrics.auc(*sample.family.ranked(events, p), sample.blocks),
+        metrics.brier_skill(events, p),
+        sample.family.losses(events, p).mean(),
+        metrics.brier_score(events, p),
+        metrics.calibration_error(events, p),
+        metrics.calibration_error(true, p),
+    ]
 
 
 def compare_metrics(simulation: Simulation) -> Selection:
@@ -68,6 +69,8 @@ def compare_metrics(simulation: Simulation) -> Selection:
         simulation.records.query(f"learner != '{HEADLINE}'"),
         ["family", "world", "estimator"],
     )
+    if fits.empty:
+        return Selection(*(pd.DataFrame(columns=[*by, "metric", *ERRORS]),) * 2)
     return Selection(*(with_monte_carlo_error(each, fits, by) for each in (_correlations, _regret)))
 
 

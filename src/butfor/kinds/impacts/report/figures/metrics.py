@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.axes import few_ticks, largest_shown, two_lines
-from butfor.kinds.impacts.report.figures.simulation import drawn_fits, foot
+from butfor.kinds.impacts.report.figures.simulation import drawn_fits, foot, if_simulated
 from butfor.kinds.impacts.report.labels import FAMILIES, METRICS, comparisons
 from butfor.kinds.impacts.report.selections import where
 from butfor.report.drawing import key, learner_keys, legend, new_figure, wrapped
@@ -20,15 +20,18 @@ INDEPENDENT: dict[str, Any] = {"marker": "+", "markersize": 3.5, "mew": 0.5}
 PAPER_ERROR = "The paper's error of log RR"
 
 
+@if_simulated
 def metrics_and_error(findings: Findings) -> Figure:
     return _against_error(findings, PAPER_METRICS, "paper_error", PAPER_ERROR)
 
 
+@if_simulated
 def other_metrics_and_error(findings: Findings) -> Figure:
     metrics = ["weighted_calibration_error", "brier_score"]
     return _against_error(findings, metrics, "paper_error", PAPER_ERROR)
 
 
+@if_simulated
 def metrics_and_ate_error(findings: Findings) -> Figure:
     label = "Absolute error of the risk difference (ATE, as a probability)"
     return _against_error(findings, PAPER_METRICS[:3], "ate_error", label)

@@ -1,6 +1,6 @@
 """Errors and coverage under known truths (Chou et al. 2025, Figure 3, Supplement 1 and 6)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,17 @@ from butfor.report.drawing import key, learner_keys, legend, notice, panels
 from butfor.report.names import GREY, INK, PALE, colour_of
 from butfor.report.numbers import counted, level
 
+Draw = Callable[[Findings], Figure]
 HEADINGS = {family: f"Under {label.lower()}" for family, label in FAMILIES.items()}
+
+
+def if_simulated(draw: Draw) -> Draw:
+    def drawn(findings: Findings) -> Figure:
+        if findings.simulation.records.empty:
+            return notice("This run made no tests on known answers: `replicates` is 0.")
+        return draw(findings)
+
+    return drawn
 
 
 def drawn_fits(findings: Findings, estimator: str) -> pd.DataFrame:
@@ -44,12 +54,14 @@ def foot(figure: Figure, findings: Findings, label: str) -> None:
     figure.supxlabel(label, linespacing=1.6)
 
 
+@if_simulated
 def errors(findings: Findings) -> Figure:
     label = "Absolute error of log RR, targeted estimator"
     names = [*findings.settings.learners, HEADLINE]
     return _errors_by_learner(findings, names, "targeted", "log_error", label)
 
 
+@if_simulated
 def paper_errors(findings: Findings) -> Figure:
     label = "The paper's error: |log(predicted / true counterfactual risk)|"
     return _errors_by_learner(findings, findings.settings.learners, "paper", "paper_error", label)
@@ -75,6 +87,7 @@ def _errors_by_learner(
     return figure
 
 
+@if_simulated
 def estimator_errors(findings: Findings) -> Figure:
     table = where(pooled_errors(findings), truth=ALL)
     methods = [HEADLINE, *(name for name in ESTIMATORS if name in set(table["method"]))]
@@ -128,6 +141,7 @@ def coverage(findings: Findings) -> Figure:
     return figure
 
 
+@if_simulated
 def out_of_sample(findings: Findings) -> Figure:
     titles, fits = world_titles(findings), drawn_fits(findings, "paper")
     worlds, learners = list(findings.settings.study.worlds), findings.settings.learners
