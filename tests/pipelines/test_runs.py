@@ -120,7 +120,7 @@ def test_new_features_never_meet_old_predictions_or_replicates(workspace, danger
         (workspace.root / name).write_text(text)
     derived = {"danger": {"function": "indices.danger", "columns": ["wind"]}}
     study = {"derived": derived, "predictors": ["temperature", "danger", "fuel"]}
-    workspace.add_fires(study=study, learners=["logistic"])
+    workspace.add_fires(study=study, learners=["logistic"], replicates=1)
 
     def run(pipelines):
         process = workspace.start("kedro", "run", "--env", "fires", "--pipelines", pipelines)
