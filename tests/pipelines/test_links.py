@@ -39,6 +39,19 @@ def test_the_draws_pass_on_and_a_new_source_is_a_new_variant(linked):
     assert linked.results("product")["history"]["variants"] == 2
 
 
+def test_a_choice_among_the_sources_variants_is_disclosed_and_verifies(linked):
+    linked.run(env="wind", power=2)
+    linked.run(env="product")
+    history = linked.results("product")["history"]
+    (question,) = history["linked"]["wind"]["questions"]
+    assert (history["variants"], history["linked"]["wind"]["variants"]) == (1, 2)
+    assert question["smallest"] < question["largest"]
+    assert "It builds on one of" in (linked.root / "data/product/report/report.html").read_text()
+    linked.run(env="wind", power=2)  # a later run changes nothing that was reported
+    linked.butfor("bundle", file := linked.root / "b.zip", "--env", "product")
+    assert linked.butfor("verify", file).exit_code == 0
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [

@@ -149,7 +149,7 @@ def test_mlflow_holds_the_study_as_written_and_models_that_name_their_candidate(
 def test_the_last_full_comparison_outlasts_a_quick_look(copied):
     full = pages(tracking_uri(copied.root), "fires")
     with copied.session("fires", candidates=1, study={"cluster": None}) as session:
-        session.run(node_names=["validate_table", "count_by_year"], runner=SequentialRunner())
+        session.run(node_names=["validate_table", "count_left_out"], runner=SequentialRunner())
     command = "--pipeline ingest --params candidates=1,study.cluster=null"
     assert copied.mlflow_runs()[0].data.tags["mlflow.source.name"].endswith(command)
     copied.run("ingest", "features", "train", candidates=1)

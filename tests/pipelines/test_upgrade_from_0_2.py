@@ -8,9 +8,9 @@ from kedro.io import DatasetError
 
 import generated
 from butfor.errors import ButforError
-from butfor.graph.running import cause_of
 from butfor.graph.stores import Stored
 from butfor.kinds import kind_named
+from butfor.record.hook import cause_of
 from forging import edit, members, mend_manifests, packed
 from released import Released
 from workspaces import Workspace

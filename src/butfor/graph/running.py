@@ -1,12 +1,10 @@
-"""A kind's pipeline on Kedro's runner, with no workspace and no catalog file."""
+"""A kind's pipeline in memory, with no workspace and no catalog."""
 
 import logging
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from kedro.io import AbstractDataset, DataCatalog, DatasetError
 from kedro.pipeline import Node, Pipeline
 
 from butfor.graph.kind import Kind
@@ -14,13 +12,6 @@ from butfor.graph.steps import PARAMS
 from butfor.graph.stores import Finished, Parts, Stored
 from butfor.report.provenance import Provenance
 from butfor.study.run import RunSettings
-
-# On import, Kedro would replace the caller's logging by that of the working folder.
-_ours = str(Path(__file__).with_name("no_logging.yml"))
-_theirs, os.environ["KEDRO_LOGGING_CONFIG"] = os.environ.get("KEDRO_LOGGING_CONFIG", ""), _ours
-from kedro.runner import SequentialRunner  # noqa: E402
-
-os.environ["KEDRO_LOGGING_CONFIG"] = _theirs
 
 
 class InMemory:
@@ -53,18 +44,25 @@ class InMemory:
             store.save(folder / Path(store.path).relative_to(self.kind.report.folder), data)
 
     def run(self, nodes: Iterable[Node]) -> None:
-        pipeline, logger = Pipeline(nodes), logging.getLogger("kedro")
-        datasets: dict[str, AbstractDataset[Any, Any]] = {
-            name: _Calls(self, name) for name in pipeline.datasets()
-        }
-        level = logger.level
-        logger.setLevel(logging.CRITICAL)  # it logs each step, and each error that it raises
+        pipeline = Pipeline(nodes)
+        last_readers = {name: node for node in pipeline.nodes for name in node.inputs}
+        passing = set() if self._keep else pipeline.all_outputs()
+        for node in pipeline.nodes:
+            self._run_node(node)
+            for name in passing.intersection(node.inputs):
+                if last_readers[name] is node:
+                    del self.values[name]
+
+    def _run_node(self, node: Node) -> None:
+        logger = logging.getLogger(Node.__module__)
+        was_off, logger.disabled = logger.disabled, True  # it logs each step, and each error
         try:
-            SequentialRunner().run(pipeline, DataCatalog(datasets))
-        except DatasetError as error:
-            raise cause_of(error) from None
+            made = node.run({name: self.load(name) for name in node.inputs})
         finally:
-            logger.setLevel(level)
+            logger.disabled = was_off
+        for name, data in made.items():
+            for part in data if isinstance(data, Iterator) else [data]:
+                self.save(name, part)
 
     def load(self, name: str) -> Any:
         return set() if isinstance(self.kind.stores.get(name), Finished) else self.values[name]
@@ -73,31 +71,3 @@ class InMemory:
         if isinstance(self.kind.stores[name], Parts):
             data = self.values.get(name, {}) | {part: table.copy for part, table in data.items()}
         self.values[name] = data
-
-    def release(self, name: str) -> None:
-        if not self._keep:
-            self.values.pop(name, None)
-
-
-def cause_of(error: BaseException) -> BaseException:
-    """Kedro wraps whatever a dataset raises, and more than once."""
-    return (
-        cause_of(error.__cause__) if isinstance(error, DatasetError) and error.__cause__ else error
-    )
-
-
-class _Calls(AbstractDataset[Any, Any]):
-    def __init__(self, run: InMemory, name: str) -> None:
-        self._run, self._name = run, name
-
-    def load(self) -> Any:
-        return self._run.load(self._name)
-
-    def save(self, data: Any) -> None:
-        self._run.save(self._name, data)
-
-    def _release(self) -> None:
-        self._run.release(self._name)
-
-    def _describe(self) -> dict[str, Any]:
-        return {}

@@ -11,6 +11,7 @@ from butfor.record.content import Sketch, is_part, sketch
 from butfor.record.ledger import Entry, Ledger, now
 from butfor.record.lineage import Lineage
 from butfor.report.provenance import History, Provenance, Range, hash_of, versions
+from butfor.study.table import TableStudy
 
 
 def entry_for(lineage: Lineage, stages: Iterable[str]) -> Entry:
@@ -35,7 +36,8 @@ def entry_for(lineage: Lineage, stages: Iterable[str]) -> Entry:
 
 
 def content_of(lineage: Lineage, table: object) -> Sketch:
-    placing = getattr(lineage.run.settings.study, "placing_columns", ())
+    study = lineage.run.settings.study
+    placing = study.placing_columns if isinstance(study, TableStudy) else []
     return sketch(table, placing=placing) if isinstance(table, pd.DataFrame) else {}
 
 
@@ -106,6 +108,9 @@ def provenance_of(lineage: Lineage, ledger: Ledger | None) -> Provenance:
     if ledger and not own.alone:
         runs, broken = ledger.runs(lineage.run_id), ledger.broken_lines(lineage.run_id)
         history = history_of(on_table(entries, own), own, runs, broken)
+        for name, source in lineage.linked_runs().items():  # a choice there is a choice here
+            theirs = entry_for(source.lineage, [])
+            history.linked[name] = history_of(on_table(entries, theirs), theirs, runs, [])
     return Provenance(
         name=run.name,
         inputs=lineage.inputs,

@@ -6,13 +6,12 @@ from typing import Any
 
 from kedro.framework.context import KedroContext
 from kedro.framework.hooks import hook_impl
-from kedro.io import DataCatalog
+from kedro.io import DataCatalog, DatasetError
 from kedro.pipeline import Node, Pipeline
 from rich.console import Console
 
 from butfor.errors import ButforError, in_plain_words, plain_errors
 from butfor.graph.kind import Kind
-from butfor.graph.running import cause_of
 from butfor.kinds import every_kind
 from butfor.progress import progress_bar
 from butfor.record.ledger import Ledger
@@ -121,6 +120,13 @@ class RunHook:
                 recorder.end(status, reason)
 
 
+def cause_of(error: BaseException) -> BaseException:
+    """Kedro wraps whatever a dataset raises, and more than once."""
+    while isinstance(error, DatasetError) and error.__cause__:
+        error = error.__cause__
+    return error
+
+
 def _close_killed(run: StudyRun) -> list[str]:
     """We hold the study's lock, so any run of it that has not ended was killed."""
     ledger = Ledger(run.root)
@@ -138,7 +144,7 @@ def _check_study(run: StudyRun, kinds: list[Kind]) -> None:
                 f"`{run.kind.name}`.\nRun: {run.command(run.kind.stages)}"
             )
     check_answerable(kinds, run.settings, written=run.written, passed=run.overrides)
-    for learner in getattr(run.settings, "learners", ()):
+    for learner in run.settings.learner_names:
         from butfor.learning.registry import check_fittable  # with Optuna
 
         check_fittable(learner)

@@ -71,7 +71,7 @@ class PythonRun(InMemory):
             for name, file in code_files(run.settings.own_code, run.root).items():
                 if name.endswith(".py"):
                     write_whole(root / name, file.read_bytes())
-            linked = [e for name in kind.links for e in self._lineage.linked(name).values()]
+            linked = self._lineage.linked_runs().values()
             for file in (f for each in linked for stored in each.chain() for f in files_of(stored)):
                 write_whole(root / file.relative_to(run.root), file.read_bytes())
             lineage, ledger = Lineage(replace(run, root=root), kind, given), Ledger(root)

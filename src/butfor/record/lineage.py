@@ -167,7 +167,9 @@ class Lineage:
             return flatten({"inputs": self.inputs_of(name)}) | digests
         if not (node := self.kind.producers.get(name)):
             return {}
-        keys = [key for key in settings_read(node) if key != getattr(store, "count", None)]
+        keys = [
+            k for k in settings_read(node) if not (isinstance(store, Parts) and k == store.count)
+        ]
         found = flatten({"versions": self.software}) | self._settings(keys)
         for each in filter(self.stores.__contains__, node.inputs):
             if isinstance(self.stores[each], Stored) and not deep:
@@ -187,6 +189,10 @@ class Lineage:
         """The hash of each of the user's modules."""
         keys = self.run.settings.import_paths()
         return {written: digest for key in keys for written, digest in self._code_of(key).items()}
+
+    def linked_runs(self) -> dict[str, Any]:
+        """By name, the `StoredRun` of each study whose answers this one takes up."""
+        return {study: run for name in self.kind.links for study, run in self.linked(name).items()}
 
     def input_files(self, name: str) -> dict[str, Path]:
         source = self.kind.sources[name]

@@ -52,17 +52,15 @@ class StoredRun:
     def entry(self) -> Entry | None:
         return next((each for each in self.ledger.entries() if each.run == self.making.run), None)
 
-    def linked(self, dataset: str) -> dict[str, "StoredRun"]:
+    def linked(self) -> dict[str, "StoredRun"]:
         """They share this one's ledger, which may be an extract."""
-        runs: dict[str, StoredRun] = self.lineage.linked(dataset)
-        for each in runs.values():
+        for each in (runs := self.lineage.linked_runs()).values():
             each.ledger = self.ledger
         return runs
 
     def chain(self) -> list["StoredRun"]:
         """This run, and then all whose answers it rests on."""
-        linked = [each for name in self.lineage.kind.links for each in self.linked(name).values()]
-        return [self, *(run for each in linked for run in each.chain())]
+        return [self, *(run for each in self.linked().values() for run in each.chain())]
 
     def allow_code(self, *, trusted: bool) -> None:
         paths = [path for each in self.chain() for path in each.lineage.run.settings.own_code]
@@ -159,12 +157,15 @@ def finished_runs(root: Path, study: str, only: str | None, **of: Any) -> list[S
 
     A report goes by its folder, since another release may have had the study under another kind.
     """
-    run, kinds = load_study(root, study, {}), dict[str, Kind]()
-    for kind in [kind_named(only)] if only else [run.kind, *every_kind()]:
-        if only or _making(run, kind, kind.named("report")):
-            own = run.kind if kind.report.folder == run.kind.report.folder else kind
-            kinds[kind.report.folder] = own
-    chosen = kinds.values() or [run.kind]
+    run = load_study(root, study, {})
+    own, folders = run.kind, {path.parent.name for path in run.folder.glob("*/results.json")}
+    if only:
+        kinds = [kind_named(only)]
+    else:  # other kinds are slow to load
+        possible = [own] if folders <= {own.report.folder} else every_kind(own)
+        kinds = [kind for kind in possible if _making(run, kind, kind.named("report"))] or [own]
+    by_folder = {kind.report.folder: kind for kind in kinds}
+    chosen = [own if folder == own.report.folder else kind for folder, kind in by_folder.items()]
     return [StoredRun(root, study, kind, kind.named("report"), **of) for kind in chosen]
 
 

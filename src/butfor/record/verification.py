@@ -31,10 +31,13 @@ class OtherAnswersError(ButforError):
 
 def verify(stored: StoredRun, copy: Path) -> Generator[str, None, Answers]:
     """What a reader should know, line by line. It raises an error unless the answers agree."""
-    taken: dict[str, dict[str, Answers]] = {name: {} for name in stored.lineage.kind.links}
-    for name, answers in taken.items():  # worked out again, and never taken as stored
-        for study, source in stored.linked(name).items():
-            answers[study] = supported((yield from verify(source, copy / "linked" / study)), study)
+    theirs = {}
+    for study, source in stored.linked().items():  # worked out again, and never taken as stored
+        theirs[study] = supported((yield from verify(source, copy / "linked" / study)), study)
+    lineage = stored.lineage
+    taken = {
+        name: {each: theirs[each] for each in lineage.linked(name)} for name in lineage.kind.links
+    }
     other = _other_software(stored)
     yield from _remarks(stored, other)
     _fail(stored, _faults(stored))
@@ -43,7 +46,7 @@ def verify(stored: StoredRun, copy: Path) -> Generator[str, None, Answers]:
         found, findings = _run_again(stored, taken, copy)
     except ButforError as error:
         raise error if is_ours else _other_answers(stored, [str(error)]) from None
-    answer = summary(stored.lineage.kind.report.opening(findings), findings.settings.study.title)
+    answer = summary(lineage.kind.report.opening(findings), findings.settings.study.title)
     yield f"\n{answer}\n\nbutfor's own copy of the report: {copy / 'report.html'}"
     given = {name: path.read_bytes() for name, path in stored.report_files().items()}
     excused = {"picture": bool(other), "wording": "source" in other, "answer": False}

@@ -54,6 +54,8 @@ class History:
     """Each sign that the ledger is incomplete or was altered."""
     other_runs: int = 0
     """Those in the workspace on any other table."""
+    linked: dict[str, "History"] = field(default_factory=dict)
+    """By name, the same for each study whose answer this one takes up."""
 
     @property
     def is_intact(self) -> bool:

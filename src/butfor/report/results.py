@@ -27,6 +27,10 @@ def enveloped(kind: str, own: Mapping[str, Any], provenance: Provenance) -> dict
             "other_runs": history.other_runs,
             "worlds": {each.world: vars(each) for each in reversed(history.ranges)},
             "questions": list(map(vars, history.ranges)),
+            "linked": {
+                name: {"variants": each.variants, "questions": list(map(vars, each.ranges))}
+                for name, each in history.linked.items()
+            },
         },
     }
     return dict(strict(results))

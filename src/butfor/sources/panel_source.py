@@ -1,7 +1,5 @@
 """The `panel` section of a heat-wave study: where its daily values come from."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from typing import Annotated, Literal, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Tests on one column, which define the event and filter rows."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 import operator
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The study's `derived` section: predictors computed from other columns, in every world."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 import re
 from collections.abc import Callable
 from pkgutil import resolve_name

@@ -1,7 +1,5 @@
 """A world's `emitter`: a total of carbon dioxide, or a table of it by emitter and year."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator

@@ -1,7 +1,5 @@
 """The `study` section of a study file."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Any, Self

@@ -1,7 +1,5 @@
 """The `forecast` section of a study file."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path

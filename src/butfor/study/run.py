@@ -72,8 +72,12 @@ class RunSettings(Schema):
 
     def import_paths(self) -> dict[str, list[str]]:
         """The user's own code, by the setting that names it."""
-        learners = getattr(self, "learners", ())
-        return {"learners": [name for name in learners if not name.isidentifier()]}
+        return {"learners": [name for name in self.learner_names if not name.isidentifier()]}
+
+    @property
+    def learner_names(self) -> tuple[str, ...]:
+        """None, in a kind that has no `learners`."""
+        return tuple(dict(self).get("learners", ()))
 
     @property
     def own_code(self) -> list[str]:

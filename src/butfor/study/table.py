@@ -1,7 +1,5 @@
 """The keys that say how to read a study's table, whatever is then asked of it."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 

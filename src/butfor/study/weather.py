@@ -1,7 +1,5 @@
 """The study's `weather` section: which columns follow a warming, and in what units."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator

@@ -1,7 +1,5 @@
 """The study's `worlds` section: the built-in warming, one's own, or one's own rows."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 

@@ -1,7 +1,5 @@
 """A column of measurements: its unit, and the values that are possible in it."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass

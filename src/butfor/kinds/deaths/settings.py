@@ -1,7 +1,5 @@
 """A study of deaths: the keys of a study of impacts, and a few of its own."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from datetime import date
 from typing import Any, Literal, Self
 

@@ -1,7 +1,5 @@
 """The keys of a study of extremes on its files, its area and its index."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 import re
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The keys of a study of extremes on the event, the fit and the worlds."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 import datetime
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self

@@ -1,7 +1,5 @@
 """The dates of a crossover design (Berk and Braverman 2024, section 4), and the hot season."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import combinations

@@ -1,7 +1,5 @@
 """A study file for a daily panel of places."""
 
-# ruff: noqa: RUF012  (pydantic copies mutable defaults)
-
 from datetime import date
 from itertools import pairwise
 from pathlib import Path

@@ -1,3 +1,0 @@
-# Changes nothing.
-version: 1
-incremental: true
