@@ -17,7 +17,7 @@ import pandas as pd
 from scipy import signal, stats
 
 from butfor.climate.builtin import human_warming
-from butfor.kinds.extremes.answers import Change, summarised
+from butfor.kinds.extremes.answers import Change, quantities, summarised
 from butfor.kinds.extremes.checks import CHECKS
 from butfor.kinds.extremes.diagnostics import residual_tests
 from butfor.kinds.extremes.fitted import Fitted
@@ -94,7 +94,7 @@ SCENARIOS = {
 
 
 def outcomes(truth, past, series, record, prior, rng):
-    found = in_force(record, [past], prior, rng)
+    found = quantities(record, []) | in_force(record, [past], prior, rng)
     intervals = {name: summarised(found[name, world], 0.95) for name, world in QUANTITIES.items()}
     row = {name: not intervals[name].excludes(true) for name, true in truth.truths().items()}
     own, change = (

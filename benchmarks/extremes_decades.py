@@ -61,7 +61,7 @@ def foretold(rows, index, cut, rng):
     fitted = Fitted.of(study.fitting, early, ["warming"], study.tail, return_period=2)
     record = next(fitted.each(DRAWS, rng))
     prior = built_in(study, regions_of(study, *rows[["lat", "lon"]].iloc[0]), np.nan)
-    both, noise = weighed(record, prior, rng).response, (earlier + later) / gap**2
+    both, noise = weighed([record], prior, rng)[0].response, (earlier + later) / gap**2
     estimates = {
         "plain": plain,
         "record": record.response[0],

@@ -65,23 +65,31 @@ def test_emissions_after_the_event_are_refused():
 
 
 @pytest.mark.parametrize("method", ["bayesian", "wwa"])
-def test_the_draws_of_the_local_warming_are_in_kelvin_and_hold_the_doubt_about_co2(method):
+def test_the_response_is_in_kelvin_and_an_emitters_draws_hold_the_doubt_about_co2(method):
     table = yearly_heat().assign(tx=lambda t: 1.8 * t["tx"] + 32)
-    worlds, variable = (
-        {"pi": {}, "firm": {"emitter": {"gt_co2": 30}}},
-        {"column": "tx", "units": "degF"},
-    )
+    worlds = {"pi": {}, "firm": {"emitter": {"gt_co2": 30}}}
+    variable = {"column": "tx", "units": "degF"}
     found = effects(table, worlds, variable=variable, method=method).answers
-    for world, lead in found.headlines.items():
-        limits = Interval.of_draws(0, found.get("local_warming", world).draws, 0.95)[1:]
-        assert lead.units == "°F"
-        assert 1.8 * np.array(limits) == pytest.approx(lead.interval[1:], rel=0.01)
-    whole, firm = (found.get("local_warming", world).draws for world in worlds)
+    (whole, firm), response = found.headlines.values(), found.get("response", "pi", "heat")
+    limits = Interval.of_draws(response.interval.estimate, response.draws, 0.95)
+    assert whole.units == "°F"
+    assert 1.8 * 1.36 * np.array(limits) == pytest.approx(whole.interval, rel=0.01)
     multiples = np.random.default_rng(0).normal(1, 0.18 / 0.954 / 0.45, 400_000)
-    expected = np.resize(whole, 400_000)[multiples > 0] * multiples[multiples > 0] * 30 / ALL
-    assert np.quantile(firm, [0.5, 0.9]) == pytest.approx(
+    expected = (np.resize(whole.draws, 400_000) * multiples)[multiples > 0] * 30 / ALL
+    assert np.quantile(firm.draws, [0.5, 0.9]) == pytest.approx(
         np.quantile(expected, [0.5, 0.9]), rel=0.15
     )
+
+
+def test_a_heat_index_gives_no_response_for_other_studies_to_warm_the_air_by():
+    table = daily_heat(first=1990).assign(rh=60)
+    weather = {
+        "temperature": {"column": "tx", "units": "degC"},
+        "relative_humidity": {"column": "rh", "units": "percent"},
+    }
+    found = concluded(table, time="date", variable="wet_bulb", weather=weather).answers
+    assert found.headlines["preindustrial"].interval.is_bounded
+    assert not found.get("response", "preindustrial", "heat")
 
 
 def test_a_tiny_emitter_is_readable_tracked_and_verified(workspace):

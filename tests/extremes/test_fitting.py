@@ -7,15 +7,14 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from butfor.kinds.extremes.answers import Change, answers, quantities
+from butfor.kinds.extremes.answers import Change, answers
 from butfor.kinds.extremes.diagnostics import goodness_of_fit, residual_tests
 from butfor.kinds.extremes.fitted import Fitted, Method
 from butfor.kinds.extremes.model import Model
 from butfor.kinds.extremes.observed import parameters, points, usable
 from butfor.kinds.extremes.records import Records
-from butfor.kinds.extremes.sampling import bootstrap, posterior, step_biases
-from butfor.kinds.extremes.simulation import drawn
-from butfor.kinds.extremes.validity import coverage
+from butfor.kinds.extremes.sampling import bootstrap, drawn, posterior, step_biases
+from butfor.kinds.extremes.simulation import coverage
 from weather_records import TODAY, analysed, answer, daily_heat, prepared, settings_of, yearly_heat
 
 PAST = Change("preindustrial", -1.3)
@@ -36,7 +35,7 @@ def fit(rows, event, model=None, tail="upper", sampler=posterior):
 
 def found(fitted, change=PAST, count=2000):
     draws = next(fitted.each(count, np.random.default_rng(0)))
-    return answers(quantities(draws, [change]), 0.95)
+    return answers(draws, [change], 0.95)
 
 
 def scipys_loss(rows, location, scale, shape, trend, widening, link="shift"):

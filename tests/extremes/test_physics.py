@@ -8,9 +8,17 @@ from scipy import stats
 from butfor.answers.interval import Interval
 from butfor.errors import ButforError
 from butfor.kinds.extremes.compound import joint_chance
-from butfor.kinds.extremes.physics import Prior, built_in, regions_of
+from butfor.kinds.extremes.physics import Prior, regions_of, usual_prior
 from butfor.kinds.extremes.places import fit_places
-from weather_records import TODAY, concluded, model_runs, settings_of, yearly_heat
+from weather_records import (
+    TODAY,
+    concluded,
+    daily_heat,
+    model_runs,
+    prepared,
+    settings_of,
+    yearly_heat,
+)
 
 RAIN = {"hazard": "precipitation", "variable": {"column": "tx", "units": "mm"}}
 LIMITS = np.array([0.5, 0.025, 0.975])
@@ -19,6 +27,10 @@ MODELS = {"table": "models.csv"}
 
 def record(estimate, error):
     return Interval(estimate, estimate - 1.96 * error, estimate + 1.96 * error)
+
+
+def series_at(latitude, longitude):
+    return pd.DataFrame({"latitude": [latitude], "longitude": longitude, "date": pd.NaT})
 
 
 def test_the_posterior_is_that_of_rejection_sampling():
@@ -50,6 +62,7 @@ def test_a_weak_record_leaves_the_prior_and_a_contradicting_one_widens_the_inter
         ({}, (np.nan, np.nan), 1.31, "the hottest day over all land"),
         ({"hazard": "cold"}, (40.6, -110), 2.07, "the coldest night"),
         ({"hazard": "cold", "index": {"months": 4}}, (40.6, -110), 1.1, "mean temperature"),
+        ({"hazard": "cold", "index": {"days": 60}}, (40.6, -110), 1.25, "mean temperature"),
         ({"index": {"months": [12, 1, 2]}}, (-40, 174), 0.92, "the hottest day in New Zealand"),
         (RAIN, (40.6, -110), 0.0415, "the wettest day"),
         (RAIN | {"index": {"days": 5}}, (40.6, -110), 0.033, "the wettest five days"),
@@ -58,7 +71,7 @@ def test_a_weak_record_leaves_the_prior_and_a_contradicting_one_widens_the_inter
 )
 def test_the_built_in_models_follow_the_index_and_the_place(keys, place, mean, source):
     study = settings_of(**keys).study
-    prior = built_in(study, regions_of(study, *place), 100)
+    prior = usual_prior(series_at(*place), 100, study)
     assert prior.mean == pytest.approx(mean, rel=0.1)
     assert source in prior.source
 
@@ -68,7 +81,7 @@ def test_the_built_in_models_follow_the_index_and_the_place(keys, place, mean, s
     [RAIN | {"index": {"days": 30}}, RAIN | {"index": {"take": "sum"}}, {"method": "wwa"}],
 )
 def test_other_indices_and_wwas_method_have_none(keys):
-    assert built_in(settings_of(**keys).study, (), 100) is None
+    assert usual_prior(series_at(np.nan, np.nan), 100, settings_of(**keys).study) is None
 
 
 @pytest.mark.parametrize(
@@ -83,6 +96,13 @@ def test_other_indices_and_wwas_method_have_none(keys):
 )
 def test_a_place_lies_in_the_region_whose_outline_holds_it(place, regions):
     assert regions_of(settings_of().study, *place) == regions
+
+
+@pytest.mark.parametrize(("at_most", "source"), [(0, "mean temperature"), (-2, "coldest night")])
+def test_common_days_follow_their_season_and_not_its_coldest_night(at_most, source):
+    table = daily_heat(first=1990).assign(tx=lambda t: t["tx"] - (5 if at_most == 0 else 2))
+    run = prepared(table, hazard="cold", time="date", event={"at_most": at_most})
+    assert source in usual_prior(run.series, at_most, run.settings.study).source
 
 
 def test_a_region_far_from_the_record_is_refused():

@@ -4,7 +4,10 @@ import pandas as pd
 import pytest
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.wwa_files import models_table, read_models
+from butfor.kinds.extremes.settings import ExtremesSettings
+from butfor.kinds.extremes.wwa_files import models_table, read_models, read_observed
+from butfor.schema import parse
+from weather_records import HEAT
 
 CHANGES = {"neutral": 0, "past": -1.3, "future": 1.3}
 
@@ -40,3 +43,19 @@ def test_columns_name_their_world_and_the_future_is_a_share_of_itself():
 def test_a_file_that_yields_nothing_is_an_error(stems, message):
     with pytest.raises(ButforError, match=f"res.csv: It has {message}"):
         read_models(results(**stems), CHANGES, "scale")
+
+
+def test_rows_go_by_their_names_wherever_those_stand():
+    table = pd.concat([results(**{"attr_dI.rel": each})["res.csv"] for each in (10, 20)])
+    table = table.drop(columns="").reset_index(drop=True)
+    found = read_models({"res.csv": table.assign(model=["A", "B"])}, CHANGES, "scale").answers
+    assert found.set_index("model")["estimate"].to_dict() == {"A": 10, "B": 20}
+    with pytest.raises(ButforError, match="Its rows need names"):
+        read_models({"res.csv": table}, CHANGES, "scale")
+    with pytest.raises(ButforError, match="'A' appears twice"):
+        read_observed(table.rename(columns=lambda c: c[5:]).assign(name="A"), CHANGES, "scale")
+
+
+def test_published_limits_are_not_passed_off_as_those_of_another_level():
+    with pytest.raises(ButforError, match="`confidence` must be"):
+        parse(ExtremesSettings, {"study": HEAT | {"results": "res.csv"}, "confidence": 0.99})

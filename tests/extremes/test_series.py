@@ -10,8 +10,16 @@ import xarray
 from butfor.errors import ButforError
 from butfor.kinds.extremes.files import read_observations
 from butfor.kinds.extremes.index import Index, yearly
-from butfor.kinds.extremes.places import discoveries, fit_places
-from weather_records import analysed, answer, daily_heat, prepared, settings_of, yearly_heat
+from butfor.kinds.extremes.places import fit_places
+from weather_records import (
+    analysed,
+    answer,
+    concluded,
+    daily_heat,
+    prepared,
+    settings_of,
+    yearly_heat,
+)
 
 
 def flat(values, first="2000-01-01", last="2003-12-31"):
@@ -144,20 +152,28 @@ def test_a_year_that_ends_before_its_stated_event_is_not_fitted():
 
 def test_each_place_gets_the_fit_that_it_would_get_alone():
     table = stations(trend=3).query("station != 's2' or year > 2014")
-    run = analysed(table, **NETWORK)
-    places = fit_places(run.places, run.climate, run.observed, run.settings)
-    alone = analysed(table.query("station == 's1'")).observed.answers
-    assert answer(places, "intensity_change", place="s1") == pytest.approx(
-        answer(alone, "intensity_change"), abs=1e-3
-    )
+    run = concluded(table, method="wwa", **NETWORK)
+    places = fit_places(run.places, run.climate, run.observed, run.priors, run.settings)
+    alone = analysed(table.query("station == 's1'"), method="wwa").observed.answers
+    ours, own = answer(places, "intensity_change", place="s1"), answer(alone, "intensity_change")
+    assert ours.estimate == pytest.approx(own.estimate, abs=1e-3)
+    assert np.ptp(ours) == pytest.approx(np.ptp(own), rel=0.25)
     each = places.drop_duplicates("place")
     assert each["is_discovery"].tolist() == [True, True, False]
     assert "10 complete years" in each["problem"].iloc[2]
 
 
-def test_discoveries_by_hand():
-    p_values = pd.Series([0.01, 0.024, 0.04, 0.9, np.nan])  # against 0.0125, 0.025, 0.0375, 0.05
-    assert discoveries(p_values, 0.05).tolist() == [True, True, False, False, False]
+@pytest.mark.parametrize(("take", "share"), [("sum", 89 / 92), ("mean", 1)])
+def test_a_gap_in_a_drought_brings_no_rain(take, share):
+    """Every summer day has 5 mm, but in 2024 only 0.1."""
+    table = daily_heat().assign(tx=lambda t: np.where(t["date"].dt.year == 2024, 0.1, 5.0))
+    table = table.query("not ('2024-07-01' <= date <= '2024-07-03')")
+    table = table.query("not ('2020-07-01' <= date <= '2020-07-08')")
+    keys = {"hazard": "drought", "time": "date", "variable": {"column": "tx", "units": "mm"}}
+    years = prepared(table, index={"take": take, "months": [6, 7, 8]}, **keys).series
+    years = years.set_index("year")
+    assert years["value"][2024] == pytest.approx(share * years["value"][2023] / 50, rel=1e-3)
+    assert years.index[~years["complete"]].tolist() == [2020]
 
 
 @pytest.fixture
@@ -226,7 +242,7 @@ def with_gap(year):
         (yearly_heat(), {"event": {"year": 2030}}, "no value for the event's year, 2030"),
         (yearly_heat(), {"distribution": "gpd"}, "needs daily readings"),
         (yearly_heat(), {"event": {"at_least": 30}}, "Counting days needs daily readings"),
-        (yearly_heat().assign(tx=lambda t: t["tx"].clip(upper=29)), {}, "the fit failed"),
+        (yearly_heat().assign(tx=lambda t: t["tx"].clip(upper=29)), {}, "The fit failed"),
         (stations(), {}, "Row 76 has the time of an earlier row"),
         (
             yearly_heat().assign(tx=lambda t: t["tx"].mask(t["year"] == 1960, -9999)),

@@ -13,13 +13,14 @@ from public import public_file
 from report_cases import section, text_of
 from weather_records import HEAT, daily_heat, yearly_heat
 
+QUICK = {"effort": "quick", "replicates": 50}
 WORLDS = {"preindustrial": {}, "future": {"global_change": 1, "title": "<b>Later</b>"}}
 
 
 def run(table, models=None, **study):
     sources = {} if models is None else {"extremes_model_table": models}
     study |= {} if models is None else {"models": {"table": "models.csv"}}
-    return api.run("extremes", table, HEAT | study, sources=sources, effort="quick", replicates=50)
+    return api.run("extremes", table, HEAT | study, sources=sources, **QUICK)
 
 
 def ensemble(trend=1.5, **odd):
@@ -126,6 +127,28 @@ def test_a_long_record_that_contradicts_the_built_in_models_is_heard():
 def test_a_hazard_without_models_is_at_best_a_caution():
     result = run(yearly_heat(), hazard="fire_weather", variable="tx")
     assert failed(result) == {"models": "caution"}
+
+
+def test_a_record_that_ends_long_before_the_event_cannot_speak_for_it_alone():
+    table = yearly_heat(first=1880, last=1940)
+    result = run(table, hazard="fire_weather", variable="tx", event={"year": 2024, "value": 32})
+    assert failed(result)["reach"] == "unsupported"
+
+
+def test_a_bad_model_that_the_study_includes_is_a_caution():
+    models = {"table": "models.csv", "include": ["m0", "m1", "m2", "wild"]}
+    sources = {"extremes_model_table": ensemble(wild=yearly_heat(20, scale=4))}
+    result = api.run("extremes", yearly_heat(), HEAT | {"models": models}, sources=sources, **QUICK)
+    assert failed(result) == {"models": "caution"}
+
+
+def test_a_second_index_is_held_to_the_same_length_and_needs_models_too():
+    rain = 200 * np.random.default_rng(0).lognormal(0, 0.3, 75)
+    table = yearly_heat().assign(rain=lambda t: np.where(t["year"] < 2000, np.nan, rain))
+    result = run(
+        table, together={"hazard": "drought", "variable": {"column": "rain", "units": "mm"}}
+    )
+    assert failed(result).items() >= {("length", "unsupported"), ("together", "caution")}
 
 
 def test_renos_nights_are_the_citys_growth_and_are_withheld():

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 import shapely
 from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 
 from butfor.arrays import Flags, Floats, Integers
 from butfor.errors import ButforError
@@ -155,14 +155,14 @@ def _weights(north: Floats, east: Floats, *, is_regular: bool) -> Floats:
 
 def nearest_places(positions: ArrayLike, among: ArrayLike) -> tuple[Integers, Flags]:
     """For rows of latitude and longitude: the nearest, and whether it is within a coarse cell."""
-
-    def on_the_globe(rows: ArrayLike) -> Floats:
-        north, east = np.radians(np.asarray(rows, dtype=float)).T
-        across = np.cos(north)
-        return np.column_stack([across * np.cos(east), across * np.sin(east), np.sin(north)])
-
-    chords, found = KDTree(on_the_globe(among)).query(on_the_globe(positions))
+    chords, found = scipy.spatial.KDTree(on_the_globe(among)).query(on_the_globe(positions))
     return found, chords <= np.radians(_NEAR)
+
+
+def on_the_globe(positions: ArrayLike) -> Floats:
+    north, east = np.radians(np.asarray(positions, dtype=float)).T
+    across = np.cos(north)
+    return np.column_stack([across * np.cos(east), across * np.sin(east), np.sin(north)])
 
 
 def mean_of(parts: Sequence[Any]) -> pd.Series:

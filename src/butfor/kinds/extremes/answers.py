@@ -3,7 +3,7 @@
 In every array of draws the first is the estimate.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Protocol, Self
@@ -92,12 +92,20 @@ def summarised(draws: Floats, confidence: float) -> Interval:
     return Interval.of_draws(draws[0], draws[1:][~np.isnan(draws[1:])], confidence)
 
 
-def answers(found: Quantities, confidence: float) -> pd.DataFrame:
+def answers(draws: Draws, changes: Iterable[Change], confidence: float) -> pd.DataFrame:
     rows = [
-        [*key, *summarised(draws, confidence), np.isnan(draws[1:]).mean()]
-        for key, draws in found.items()
+        [*key, *summarised(values, confidence), np.isnan(values[1:]).mean()]
+        for key, values in quantities(draws, changes).items()
     ]
     return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL, "failed"])
+
+
+@np.errstate(all="ignore")
+def pooled(sets: Sequence[Floats], *, is_ratio: bool = False) -> Floats:
+    """Data sets share their weather, so their draws are simply put together after their mean."""
+    estimates = np.array([each[0] for each in sets])
+    mean = np.exp(np.log(estimates).mean()) if is_ratio and len(sets) > 1 else estimates.mean()
+    return np.concatenate([[mean], *(each[1:] for each in sets)])
 
 
 def matching(own: Floats, wanted: Floats, rng: np.random.Generator) -> Integers:

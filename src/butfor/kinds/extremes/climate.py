@@ -42,7 +42,7 @@ class Climate:
 
     @property
     def names(self) -> list[str]:
-        return list(self.covariates.columns.drop("year"))
+        return [name for name in self.covariates if name != "year"]
 
     @property
     def changes(self) -> dict[str, float]:
@@ -63,6 +63,8 @@ class Climate:
 
     def names_in(self, rows: pd.DataFrame) -> list[str]:
         """Without the moves that these rows do not span."""
+        if not any(name.startswith(MOVE) for name in self.names):
+            return self.names
         moves = rows.drop_duplicates("year").filter(like=MOVE)
         moves = moves.loc[:, (moves.nunique() > 1) & ~moves.T.duplicated()]
         if moves.size and (years := (moves == 0).all(axis=1).sum()) < SHORTEST_PART:
@@ -151,7 +153,7 @@ def _first_year_after(move: int | datetime.date, study: ExtremesStudy) -> int:
 def _event_day(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.Timestamp:
     """The first day of the event where the record dates it, and otherwise of its season."""
     ends = series.loc[(series["year"] == year) & (series["rank"] == 0), "date"].dropna()
-    if study.event.year and study.event.value is None and not study.counts_days and len(ends):
+    if study.event.is_its_years and len(ends):
         return ends.iloc[0] - pd.Timedelta(days=study.index.days - 1)
     return pd.Timestamp(study.index.bounds(year)[0][()])
 
@@ -212,6 +214,4 @@ def _change(name: str, world: World, year: int, emitters: pd.DataFrame) -> float
 
 
 def _called(name: str) -> str:
-    return (
-        "The covariate" if name == WARMING else f"The covariate {shown(name.removeprefix(FURTHER))}"
-    )
+    return "The covariate" + ("" if name == WARMING else f" {shown(name.removeprefix(FURTHER))}")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, Change, answers, pick, quantities
+from butfor.kinds.extremes.answers import INTERVAL, Change, answers, pick
 from butfor.kinds.extremes.climate import WARMING, Climate, centred
 from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.observed import Observed, points, usable
@@ -50,24 +50,18 @@ def fit_models(
     years = series.loc[is_main & series["complete"], "year"]
     names = _model_names(model_series["model"].unique())
     rows = model_series.reindex(columns=model_series.columns.union(["run", "problem", *PATTERNS]))
-    rows = rows.assign(
-        run=rows["model"] + rows["run"].astype("str").fillna(""), model=rows["model"].map(names)
-    )
-    shared = (
-        (years.min(), years.max()),
-        observed.fits.iloc[0].get("shared_period"),
-        climate,
-        settings,
-    )
-    fits = [_fit_model(own, *shared) for _, own in rows.groupby("model", sort=False)]
-    listing = pd.concat(
-        [pd.DataFrame([about for about, _ in fits]), published.models], ignore_index=True
-    )
+    rows["run"] = rows["model"] + rows["run"].astype("str").fillna("")
+    rows["model"] = rows["model"].map(names)
+    span, period = (years.min(), years.max()), observed.fits.iloc[0].get("shared_period")
+    listed, found = [], [published.answers]
+    for _, runs in rows.groupby("model", sort=False):
+        about, own = _fit_model(runs, span, period, climate, settings)
+        listed.append(about)
+        found += own
+    listing = pd.concat([pd.DataFrame(listed), published.models], ignore_index=True)
     for name in listing.loc[listing["model"].duplicated(), "model"]:
         raise ButforError(f"The model {shown(name)} appears twice, and would count double.")
-    table = pd.concat(
-        [published.answers, *(each for _, own in fits for each in own)], ignore_index=True
-    )
+    table = pd.concat(found, ignore_index=True)
     judged = _judged(listing, table, observed.answers, names, settings.study)
     return Ensemble(judged, table[ANSWER_COLUMNS])
 
@@ -100,11 +94,10 @@ def _fit_model(
     about |= {"years": length, "covariate": "own" if has_own else "study's"}
     until = (study.models and study.models.until) or np.inf
     worlds = [each for each in climate.compared(with_doubt=False) if not each.others]
+    if length < FEWEST_YEARS:
+        reason = f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}."
+        return about | {"reason": reason}, []
     try:
-        if length < FEWEST_YEARS:
-            raise ButforError(
-                f"It has {length} years up to {climate.year}, and needs {FEWEST_YEARS}."
-            )
         runs = _runs(rows, climate, has_own)
         # A run must get at least halfway to a warmer world.
         warmings = pd.concat(each.covariates for each, _ in runs)
@@ -129,23 +122,15 @@ def _runs(
 ) -> list[tuple[Climate, pd.DataFrame]]:
     """Each follows its own covariates, from one origin. Further ones are a model's own or none."""
     if not has_own:
-        rows = rows.assign(
-            **{WARMING: rows["year"].map(climate.covariates.set_index("year")[WARMING])}
-        )
-        rows = rows.dropna(subset=WARMING)
+        studys = climate.covariates.set_index("year")[WARMING]
+        rows = rows.assign(**{WARMING: rows["year"].map(studys)}).dropna(subset=WARMING)
     names = [name for name in climate.names if name in rows and rows[name].notna().any()]
     means = rows.groupby("year")[names].mean()
     origin = (means - centred(means, climate.year).set_index("year")).loc[climate.year]
-    return [
-        (
-            replace(
-                climate, covariates=(run.groupby("year")[names].first() - origin).reset_index()
-            ),
-            run[run["complete"]],
-        )
-        for _, run in rows.groupby("run")
-        if run[WARMING].notna().any()
-    ]
+    runs = [run for _, run in rows.groupby("run") if run[WARMING].notna().any()]
+    tables = [(run.groupby("year")[names].first() - origin).reset_index() for run in runs]
+    climates = [replace(climate, covariates=table) for table in tables]
+    return [(own, run[run["complete"]]) for own, run in zip(climates, runs, strict=True)]
 
 
 def _fit(
@@ -167,12 +152,10 @@ def _fit(
     if study.method != "wwa" or pooled["year"].nunique() > LONG:
         method = replace(method, sampler=normal)
     rng = rng_for(settings.seed, "model", pooled["model"].iloc[0], *years)
-    draws = next(
-        Fitted.of(method, pooled, names, study.tail, np.nan, period).each(settings.draws(), rng)
-    )
-    if not draws:
+    fitted = Fitted.of(method, pooled, names, study.tail, np.nan, period)
+    if not (draws := next(fitted.each(settings.draws(), rng))):
         raise ButforError("Its fit failed.")
-    return answers(quantities(draws, changes), settings.confidence)
+    return answers(draws, changes, settings.confidence)
 
 
 def grade(model: pd.Series, observed: pd.DataFrame) -> str:
@@ -205,9 +188,7 @@ def _judged(
             for _, row in own.iterrows()
             if row["quantity"] in observed["quantity"].to_numpy()
         }
-        grades |= {
-            name.replace("_", " "): model[name] for name in PATTERNS if model.get(name) in GRADES
-        }
+        grades |= {n.replace("_", " "): model[n] for n in PATTERNS if model.get(n) in GRADES}
         worst = max(grades.values(), key=GRADES.index, default=None)
         if pd.notna(model["reason"]):
             reason = model["reason"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri
 
 from butfor.errors import ButforError
 from butfor.kinds.extremes.answers import interval_of, pick
@@ -19,10 +19,7 @@ from butfor.messages import about, listed
 
 
 def scales(study: ExtremesStudy) -> dict[str, Scale]:
-    return {
-        "intensity_change": "percent" if study.is_relative else "absolute",
-        "risk_ratio": "ratio",
-    }
+    return {"intensity_change": study.change_scale, "risk_ratio": "ratio"}
 
 
 def published_models(
@@ -42,11 +39,9 @@ def combine(
     """WWA's synthesis by `world` and `quantity`. Models alone speak for the future."""
     study, sets = settings.study, observed.answers
     if study.results:
+        table, changes = tables[study.results], climate.published_changes
         with about(study.results):
-            sets = _with_published(
-                sets,
-                read_observed(tables[study.results], climate.published_changes, study.plain_link),
-            )
+            sets = _with_published(sets, read_observed(table, changes, study.plain_link))
     included = ensemble.models.loc[ensemble.models["included"], "model"]
     models = ensemble.answers[ensemble.answers["model"].isin(included)]
     parts = []
@@ -70,12 +65,12 @@ def choose_priors(
     """By `world`, what the models expect, if anything. The study's own replace those built in."""
     study, event = settings.study, observed.fits["event"].iloc[0]
     usual = None if study.is_synthesised else usual_prior(series, event, study)
-    own, scale = {}, scales(study)["intensity_change"]
+    own = {}
     groups = synthesis.query("group == 'models' and quantity == 'intensity_change'")
     for world, rows in groups.groupby("world", sort=False):
         if change := abs(climate.changes[world]):
-            response = to_additive(np.array(interval_of(rows)), scale) / change
-            spread = np.ptp(response) / 2 / stats.norm.ppf((1 + settings.confidence) / 2)
+            response = to_additive(np.array(interval_of(rows)), study.change_scale) / change
+            spread = np.ptp(response) / 2 / ndtri((1 + settings.confidence) / 2)
             own[world] = Prior(response[0], spread, stray_of(study, event), OWN)
     rows = [
         (change.world, *prior)
@@ -83,9 +78,8 @@ def choose_priors(
         if change.warming and not change.is_local
         if (prior := own.get(change.world) or next(iter(own.values()), usual))
     ]
-    return pd.DataFrame(rows, columns=["world", *Prior._fields]).assign(
-        is_applied=not study.is_synthesised
-    )
+    table = pd.DataFrame(rows, columns=["world", *Prior._fields])
+    return table.assign(is_applied=not study.is_synthesised)
 
 
 def _with_published(own: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:

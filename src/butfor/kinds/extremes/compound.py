@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import softmax, stdtr, stdtrit
+import scipy
+from scipy.special import ndtr, softmax, stdtr, stdtrit
 
 from butfor.answers.interval import DRAWS
 from butfor.arrays import Floats
@@ -51,12 +51,11 @@ class Pair:
             event = event_of(second, study)
             if np.isnan([event, event_of(first, settings.study)]).any():
                 raise ButforError(f"Both indices need a value for {climate.year}.")
-            draws = with_draws(
-                fit_series(second, climate, study, event, np.nan), settings, "together"
-            )
+            fitted = fit_series(second, climate, study, event, np.nan)
+        draws = with_draws(fitted, settings, "together")
         both = [_scores(first, climate, settings.study), _scores(second, climate, study)]
         if prior := usual_prior(second, event, study):
-            draws = weighed(draws, prior, rng)
+            (draws,) = weighed([draws], prior, rng)
         return cls(draws, copulas(pd.concat(both, axis=1).dropna(), rng), settings.seed)
 
     @np.errstate(all="ignore")
@@ -64,7 +63,7 @@ class Pair:
         """The two fits share their years, so their draws are tied as closely as those are."""
         rng, correlation = rng_for(self.seed, "pairs"), self.copulas[0, 0]
         ties = [[1, correlation], [correlation, 1]]
-        ranks = stats.norm.cdf(rng.multivariate_normal([0, 0], ties, DRAWS)).T
+        ranks = ndtr(rng.multivariate_normal([0, 0], ties, DRAWS)).T
         chances = []
         for fitted, own in zip((first, self.second), ranks, strict=True):
             logs = fitted.model.log_chance(fitted.theta, fitted.scores_in(change))
@@ -90,8 +89,8 @@ def copulas(scores: pd.DataFrame, rng: np.random.Generator) -> Floats:
     for freedom in _FREEDOMS:
         x, y = stdtrit(freedom, uniform).T
         centre, spread = _conditional(x, rho, freedom)
-        ratios = stats.t.logpdf(y, freedom + 1, centre, spread) - stats.t.logpdf(y, freedom)
-        logs.append(ratios.sum(axis=1))
+        given = scipy.stats.t.logpdf(y, freedom + 1, centre, spread)
+        logs.append((given - scipy.stats.t.logpdf(y, freedom)).sum(axis=1))
     grid = np.dstack(np.meshgrid(_CORRELATIONS, _FREEDOMS)).reshape(-1, 2)
     drawn = rng.choice(grid, DRAWS, p=softmax(np.ravel(logs)))
     return np.vstack([np.median(drawn, axis=0), drawn])

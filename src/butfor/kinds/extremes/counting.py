@@ -10,13 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri, stdtrit
 
 from butfor.answers.interval import bootstrap_counts
 from butfor.arrays import Floats
 from butfor.climate.rounding import unround
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import Change, answers, matching, quantities
+from butfor.kinds.extremes.answers import Change, answers, matching
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fire import Recount, scenarios
 from butfor.kinds.extremes.index import in_season, step_of, yearly
@@ -100,6 +100,8 @@ class Counter:
         # A reading of 110 was anything from 109.5 up. Matching the count finds that edge, even
         # where the precision changes within the record.
         threshold = heights.nlargest(reached + 1).iloc[-2:].mean()
+        scenes = {w: ["value", *scenarios(w)] for w in study.worlds if scenarios(w)[0] in readings}
+        readings = readings.loc[days.index]
         return cls(
             Model(link=study.plain_link),
             study.sign,
@@ -109,25 +111,17 @@ class Counter:
             additive(rows["value"], study),
             rows[climate.names_in(rows)].to_numpy(),
             np.zeros(len(rows)),
-            {
-                world: Recount.of(
-                    readings.loc[days.index, ["value", *scenarios(world)]], days["year"], study
-                )
-                for world in study.worlds
-                if scenarios(world)[0] in readings
-            },
+            {w: Recount.of(readings[own], days["year"], study) for w, own in scenes.items()},
             not climate.worlds["is_local"].all(),
         )
 
     def resampled(self, samples: int, rng: np.random.Generator) -> Self:
         """Resampling all years gives too narrow a spread, so fewer are drawn (Hesterberg 2015)."""
         years = len(self.levels)
-        drawn = round((years - 2) * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, years - 2)) ** 2)
+        drawn = round((years - 2) * (ndtri(0.975) / stdtrit(years - 2, 0.975)) ** 2)
         weights = np.vstack([np.ones(years), bootstrap_counts(years, samples, rng, drawn)])
-        design, levels = (
-            np.column_stack([np.ones(years), self.covariates]),
-            self.levels + self.offsets,
-        )
+        design = np.column_stack([np.ones(years), self.covariates])
+        levels = self.levels + self.offsets
         weighted = design.T * weights[:, None]
         trends = (np.linalg.pinv(weighted @ design) @ weighted @ levels)[:, 1:]
         if self.has_trend:
@@ -251,16 +245,13 @@ def counter_of(
 def count_observed(
     readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
 ) -> Observed:
-    fits, found, curves, changes = [], [], [], climate.compared(with_doubt=False)
+    study, changes = settings.study, climate.compared(with_doubt=False)
+    fits, found, curves = [], [], []
     for name in series["dataset"].unique():
         counter = counter_of(name, readings, series, climate, settings)
-        found.append(
-            answers(quantities(counter, changes), settings.confidence).assign(dataset=name)
-        )
-        fits.append(
-            {"dataset": name, "years": len(counter.levels), "event": settings.study.threshold}
-        )
-        rows = usable(series[series["dataset"] == name].query("complete"), climate, settings.study)
+        found.append(answers(counter, changes, settings.confidence).assign(dataset=name))
+        fits.append({"dataset": name, "years": len(counter.levels), "event": study.threshold})
+        rows = usable(series[series["dataset"] == name].query("complete"), climate, study)
         curves.append(rows[["year"]].assign(level=_expected_days(counter)))
     return Observed(pd.DataFrame(fits), pd.concat(found, ignore_index=True), curves[0])
 

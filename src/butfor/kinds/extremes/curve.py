@@ -9,7 +9,7 @@ import pandas as pd
 
 from butfor.answers.table import Answers
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import ANSWERS, INTERVAL, Draws, Quantities, answers
+from butfor.kinds.extremes.answers import ANSWERS, INTERVAL, Draws, quantities, summarised
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.counting import counter_of
 from butfor.kinds.extremes.estimates import OBSERVATIONS, in_standard_units
@@ -37,7 +37,8 @@ def specification_curve(
     study, main, known = settings.study, observed.fits.iloc[0], by_world(priors)
     series = series[series["dataset"] == main["dataset"]]
     values = readings[readings["dataset"] == main["dataset"]].set_index("date")["value"]
-    choices, found = [], [_of_the_study(estimates, study).assign(specification=0)]
+    choices, found = [], _of_the_study(estimates, study)
+    changes, rng = climate.compared(), rng_for(settings.seed, "curve")
 
     def draws_of(variant: ExtremesStudy, rows: pd.DataFrame) -> Draws | None:
         if study.counts_days:
@@ -46,34 +47,32 @@ def specification_curve(
         is_known = variant.index == study.index or study.event.value is None
         event = event_of(rows, variant) if is_known else np.nan
         fitted = fit_series(rows, climate, variant, event, main["shared_period"])
-        return next(fitted.each(settings.draws(repeated=True), rng_for(settings.seed, "curve")))
+        return next(fitted.each(settings.draws(repeated=True), rng))
 
     for number, (variant, rows, choice) in enumerate(_variants(values, series, climate, study)):
         choices.append(choice)
         try:
             if number and (draws := draws_of(variant, rows)):
-                own: Quantities = {}
-                for change in climate.compared():
-                    own |= in_force(
-                        draws, [change], known.get(change.world), rng_for(settings.seed)
-                    )
-                found.append(answers(own, settings.confidence).assign(specification=number))
+                own = quantities(draws, [])
+                for change in changes:
+                    own |= in_force(draws, [change], known.get(change.world), rng)
+                told = [key for key in own if key[0] in ANSWERS]
+                found += [(number, *k, *summarised(own[k], settings.confidence)) for k in told]
         except ButforError as error:
             choice["problem"] = str(error)
     table = pd.DataFrame(choices, columns=[*CHOICES, "problem"]).astype({"problem": "str"})
-    told = pd.concat(each[each["quantity"].isin(ANSWERS)] for each in found)
-    return table.rename_axis("specification").reset_index().merge(told, how="left")
+    answers = pd.DataFrame(found, columns=["specification", "quantity", "world", *INTERVAL])
+    return table.rename_axis("specification").reset_index().merge(answers, how="left")
 
 
-def _of_the_study(estimates: Answers, study: ExtremesStudy) -> pd.DataFrame:
+def _of_the_study(estimates: Answers, study: ExtremesStudy) -> list[tuple[Any, ...]]:
     """The reported answers themselves. WWA's synthesis is not varied, so there, the record's."""
     basis = OBSERVATIONS if study.is_synthesised else None
-    rows = [
-        [each.quantity, each.world, *in_standard_units(each, study)]
+    return [
+        (0, each.quantity, each.world, *in_standard_units(each, study))
         for each in estimates
-        if each is estimates.get(each.quantity, each.world, "", basis)
+        if each.quantity in ANSWERS and each is estimates.get(each.quantity, each.world, "", basis)
     ]
-    return pd.DataFrame(rows, columns=["quantity", "world", *INTERVAL])
 
 
 def _variants(

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import expit
+import scipy
+from scipy.special import expit, gammainc, ndtri
 
 from butfor.arrays import Floats
 from butfor.climate.humidity import relative_humidity, saturation_pressure
@@ -93,9 +93,7 @@ def _evaporation(frames: Frames, weather: Readings) -> pd.DataFrame:
         rate = evaporation(**given, method=method)
     daily = 86400 * rate.transpose("time", "place").to_pandas().reindex(days, method="ffill")
     totals = daily.resample("MS").sum(min_count=28) if step == "month" else daily
-    return (
-        totals.reindex(like.index.normalize()).set_axis(like.index).set_axis(like.columns, axis=1)
-    )
+    return pd.DataFrame(totals.reindex(like.index.normalize()).to_numpy(), like.index, like.columns)
 
 
 def standardised_totals(totals: Floats, years: Floats, study: Inputs) -> Floats:
@@ -110,19 +108,19 @@ def standardised_totals(totals: Floats, years: Floats, study: Inputs) -> Floats:
         raise ButforError(
             f"`{study.variable.column}` needs {_FEWEST_YEARS} complete years in its baseline."
         )
-    return np.asarray(stats.norm.ppf(found.clip(_RAREST, 1 - _RAREST)))
+    return np.asarray(ndtri(found.clip(_RAREST, 1 - _RAREST)))
 
 
 def _gamma(totals: Floats, usual: Floats) -> Floats:
     """McKee et al. (1993). Totals of nothing share the middle of their probability."""
-    dry, (shape, _, scale) = np.mean(usual <= 0), stats.gamma.fit(usual[usual > 0], floc=0)
-    wet = dry + (1 - dry) * stats.gamma.cdf(totals, shape, 0, scale)
+    dry, (shape, _, scale) = np.mean(usual <= 0), scipy.stats.gamma.fit(usual[usual > 0], floc=0)
+    wet = dry + (1 - dry) * gammainc(shape, totals / scale)
     return np.asarray(np.where(totals <= 0, dry / 2, wet))
 
 
 def _logistic(totals: Floats, usual: Floats) -> Floats:
     """The log-logistic by L-moments, of either skew (Begueria et al. 2014, after Hosking)."""
-    mean, spread, skew = stats.lmoment(usual, [1, 2, 3])
+    mean, spread, skew = scipy.stats.lmoment(usual, [1, 2, 3])
     k = -skew or 1e-9
     scale = spread * np.sinc(k)
     location = mean - scale * (1 - 1 / np.sinc(k)) / k

@@ -1,6 +1,6 @@
 """The table of answers: in each world, by each sort of evidence, and for each emitter.
 
-Every row comes from draws. Data sets share their weather, so their draws are simply put together.
+Every row comes from draws.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ from butfor.kinds.extremes.answers import (
     even_chances,
     interval_of,
     pick,
+    pooled,
     summarised,
 )
 from butfor.kinds.extremes.climate import Climate
@@ -30,7 +31,7 @@ from butfor.kinds.extremes.compound import Pair
 from butfor.kinds.extremes.counting import counter_of
 from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.observed import fit_datasets, with_draws
-from butfor.kinds.extremes.physics import OWN, Prior, by_world
+from butfor.kinds.extremes.physics import OWN, Prior, by_world, weighed
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import Scale, from_additive, to_additive
 from butfor.learning.seeds import rng_for
@@ -48,13 +49,13 @@ Evidence = dict[str, Sequence[Draws]]
 
 def records_of(
     readings: pd.DataFrame, series: pd.DataFrame, climate: Climate, settings: ExtremesSettings
-) -> list[Draws]:
+) -> Iterator[Draws]:
     """What each data set alone leaves possible."""
     if settings.study.counts_days:
         names = series["dataset"].unique()
-        return [counter_of(name, readings, series, climate, settings) for name in names]
+        return (counter_of(name, readings, series, climate, settings) for name in names)
     fits = fit_datasets(series, climate, settings.study)
-    return [with_draws(fitted, settings, name) for name, fitted in fits.items()]
+    return (with_draws(fitted, settings, name) for name, fitted in fits.items())
 
 
 def gather_estimates(
@@ -66,8 +67,8 @@ def gather_estimates(
     priors: pd.DataFrame,
     settings: ExtremesSettings,
 ) -> Answers:
-    records, study = records_of(readings, series, climate, settings), settings.study
-    rows = _Rows(settings, pooled([each.today() for each in records]), TODAY, OBSERVATIONS)
+    records, study = list(records_of(readings, series, climate, settings)), settings.study
+    rows = _Rows(settings, _pooled([each.today() for each in records]), TODAY, OBSERVATIONS)
     table = [rows.answer(quantity) for quantity in rows.draws if quantity not in PARAMETERS]
     pair = Pair.of(series, second, climate, settings) if study.together else None
     for change in climate.compared():
@@ -87,30 +88,14 @@ def gather_estimates(
     return Answers(table)
 
 
-@np.errstate(all="ignore")
-def pooled(sets: Sequence[dict[str, Floats]]) -> dict[str, Floats]:
-    """The estimate is the data sets' mean, which for ratios and periods is geometric."""
-    found = {}
-    for name in sets[0]:
-        estimates = np.array([each[name][0] for each in sets])
-        is_ratio = name.endswith(("ratio", "period")) and len(sets) > 1
-        mean = np.exp(np.log(estimates).mean()) if is_ratio else estimates.mean()
-        found[name] = np.concatenate([[mean], *(each[name][1:] for each in sets)])
-    return found
-
-
 def _weighed(records: list[Draws], prior: Prior | None, settings: ExtremesSettings) -> Evidence:
     if not prior:
         return {OBSERVATIONS: records}
     rng = rng_for(settings.seed, "weighed")
-    own, chances = pooled([{"": each.response} for each in records])[""], even_chances(rng)
-    responses = {
-        WEIGHTED: prior.updated(summarised(own, 0.95), chances),
-        MODELS: prior.of_models(chances),
-    }
-    found = {basis: [each.given(r, rng) for each in records] for basis, r in responses.items()}
-    evenly = {UNWEIGHTED: [*records, *found[MODELS]]} if prior.source == OWN else {}
-    return {**found, OBSERVATIONS: records, **evenly}
+    both, expected = weighed(records, prior, rng), prior.of_models(even_chances(rng))
+    models = [each.given(expected, rng) for each in records]
+    evenly = {UNWEIGHTED: [*records, *models]} if prior.source == OWN else {}
+    return {WEIGHTED: both, MODELS: models, OBSERVATIONS: records, **evenly}
 
 
 def _synthesised(
@@ -124,7 +109,7 @@ def _synthesised(
         if basis == OBSERVATIONS or (len(own) and not change.warming):
             evidence[basis] = records
         elif len(own):
-            draws = _draws(interval_of(own), scales(settings.study)["intensity_change"], settings)
+            draws = _draws(interval_of(own), settings.study.change_scale, settings)
             evidence[basis] = [each.given(draws / abs(change.warming), rng) for each in records]
     return evidence
 
@@ -144,7 +129,7 @@ def _of_world(
     """
     study = settings.study
     for basis, sets in evidence.items():
-        rows = _Rows(settings, pooled([each.against(change) for each in sets]), change.world, basis)
+        rows = _Rows(settings, _against(sets, change), change.world, basis)
         given = groups[(groups["group"] == basis) & ~groups["stand_in"]]
         if basis == OBSERVATIONS:
             given = given[given["quantity"] == "intensity_change"]
@@ -155,11 +140,27 @@ def _of_world(
         is_in_force = basis == next(iter(evidence))
         yield replace(rows.answer(study.headline), is_headline=is_in_force)
         yield from (rows.answer(name) for name in rows.draws if name != study.headline)
-        is_shift = isinstance(study.reading, Temperature) and not study.is_relative
-        if is_in_force and is_shift and change.warming < 0 and not change.is_local:
-            response = pooled([{RESPONSE: each.response} for each in sets])
+        if is_in_force and _is_the_airs(study) and change.warming < 0 and not change.is_local:
+            response = {RESPONSE: pooled([each.response for each in sets])}
             per_degree = _Rows(settings, response, change.world, basis, study.hazard)
             yield per_degree.answer(RESPONSE, "K per K")
+
+
+def _is_the_airs(study: ExtremesStudy) -> bool:
+    """Whether other studies may warm their hot or cold days by its response."""
+    is_measured = isinstance(study.reading, Temperature) and not study.weather
+    return is_measured and (study.sign > 0) == (study.hazard == "heat")
+
+
+def _against(sets: Sequence[Draws], change: Change) -> dict[str, Floats]:
+    return _pooled([each.against(change) for each in sets])
+
+
+def _pooled(sets: Sequence[dict[str, Floats]]) -> dict[str, Floats]:
+    return {
+        name: pooled([each[name] for each in sets], is_ratio=name.endswith(("ratio", "period")))
+        for name in sets[0]
+    }
 
 
 def _of_emitters(
@@ -169,20 +170,16 @@ def _of_emitters(
     study, (basis, sets) = settings.study, next(iter(evidence.items()))
 
     def rows(sets: Sequence[Draws], change: Change, basis: str = basis, part: str = "") -> _Rows:
-        return _Rows(
-            settings, pooled([each.against(change) for each in sets]), change.world, basis, part
-        )
+        return _Rows(settings, _against(sets, change), change.world, basis, part)
 
     known = rows(evidence[OBSERVATIONS], replace(change, is_doubtful=False), OBSERVATIONS, SAMPLING)
     yield from map(known.answer, (study.headline, "risk_ratio"))
     before = [each.seen_from(-float(human_warming(climate.year))) for each in sets]
-    scale = scales(study).get(study.headline, "absolute")
+    scale = "absolute" if study.counts_days else study.change_scale
     whole = to_additive(rows(sets, change).draws[study.headline], scale)
     own = climate.emitters[climate.emitters["world"] == change.world]
-    for part, warming in [
-        ("", -change.warming),
-        *zip(EMITTER + own["emitter"], own["warming"], strict=True),
-    ]:
+    parts = dict(zip(EMITTER + own["emitter"], own["warming"], strict=True))
+    for part, warming in ({"": -change.warming} | parts).items():
         added = rows(before, Change(change.world, warming, is_doubtful=True), part=part)
         yield replace(added.answer("risk_ratio"), quantity=ADDED)
         if part:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from butfor.kinds.extremes.index import step_of
-from butfor.kinds.extremes.inputs import Rain
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.sources.areas import nearest_places
 
@@ -29,7 +28,7 @@ class Climatology:
     @classmethod
     def of(cls, readings: pd.Series, places: pd.DataFrame, study: ExtremesStudy) -> "Climatology":
         dates, months, cells = readings.index, pd.DataFrame(), pd.DataFrame()
-        if step_of(dates) == "month" and _is_rain(study) and not study.is_rate:
+        if step_of(dates) == "month" and study.is_of_rain and not study.is_rate:
             readings = readings / dates.days_in_month
         if step_of(dates) != "year":
             months = readings.groupby([dates.year, dates.month.rename("month")]).mean().unstack()
@@ -37,10 +36,6 @@ class Climatology:
             used = places[places["complete"] & (places["rank"] == 0)]
             cells = used.pivot_table("value", "year", ["latitude", "longitude"])
         return cls(months, cells)
-
-
-def _is_rain(study: ExtremesStudy) -> bool:
-    return any(isinstance(each, Rain) for each in study.measured)
 
 
 def evaluated(model: Climatology, observed: Climatology, study: ExtremesStudy) -> pd.DataFrame:
@@ -51,16 +46,14 @@ def evaluated(model: Climatology, observed: Climatology, study: ExtremesStudy) -
         nearest = nearest_places(observed.cells.columns.to_frame(), cells.to_frame())[0]
         coarse = observed.cells.T.groupby(nearest).mean().T
         pairs["spatial_pattern"] = coarse.set_axis(cells[coarse.columns], axis=1), model.cells
-    scales = _is_rain(study) or study.link == "scale"
+    scales = study.is_of_rain or study.is_relative
     parts = [_compared(*pair, scales=scales).assign(aspect=name) for name, pair in pairs.items()]
     return pd.concat([blank(), *parts])
 
 
 def blank() -> pd.DataFrame:
-    numbers = "month latitude longitude observed modelled skill"
-    kinds = dict.fromkeys(["model", "aspect", "grade"], "str") | dict.fromkeys(
-        numbers.split(), "f8"
-    )
+    numbers = ["month", "latitude", "longitude", "observed", "modelled", "skill"]
+    kinds = dict.fromkeys(["model", "aspect", "grade"], "str") | dict.fromkeys(numbers, "f8")
     return pd.DataFrame(columns=list(kinds)).astype(kinds)
 
 

@@ -12,8 +12,7 @@ from butfor.arrays import Flags, Floats
 from butfor.kinds.extremes.answers import Change, matching
 from butfor.kinds.extremes.model import LOCATION, LOG_SCALE, SHAPE, TREND, Model
 from butfor.kinds.extremes.records import Records, Tail
-from butfor.kinds.extremes.sampling import step_biases
-from butfor.kinds.extremes.simulation import drawn
+from butfor.kinds.extremes.sampling import drawn, step_biases
 
 LARGEST = 1e9  # a ratio or a return period beyond this is called unbounded
 
@@ -97,6 +96,8 @@ class Fitted:
     def simplified(self) -> Self:
         """With no widening: everything moves as an event of this rarity does."""
         model = replace(self.model, link="scale" if self.method.is_relative else "shift")
+        if model == self.model and self.theta.shape[1] == TREND + self.now.size:
+            return self
         lower = self.model.values(self.theta, self.scores, -np.eye(self.now.size)[None])
         trends = model.effect(lower, self.events[:, None])
         return replace(self, model=model, theta=np.hstack([self.theta[:, :TREND], trends]))
@@ -127,8 +128,7 @@ class Fitted:
 
     def _guarded(self, pulls: Floats, rng: np.random.Generator) -> Self:
         simple, (levels, covariates) = self.simplified(), self.records.yearly(0)
-        if simple.model.scales:  # a dry year counts as nearly dry
-            levels = np.log(np.maximum(np.abs(levels), np.abs(levels.mean()) / 20))
+        levels = logarithms(np.abs(levels)) if simple.model.scales else levels
         biases = step_biases(levels, covariates, len(self.theta), rng)
         further = simple.theta[:, TREND + 1 :] - biases[:, 1:]
         trends = np.hstack([self._trends() - pulls - biases[:, :1], further])
@@ -216,3 +216,8 @@ class Fitted:
 
 def _unbounded(logs: Floats) -> Floats:
     return np.asarray(np.exp(np.where(np.abs(logs) > np.log(LARGEST), logs * np.inf, logs)))
+
+
+def logarithms(amounts: Floats) -> Floats:
+    """A dry year counts as nearly dry."""
+    return np.asarray(np.log(np.maximum(amounts, amounts.mean() / 20)))

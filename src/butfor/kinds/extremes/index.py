@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
-from scipy.signal import find_peaks
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
@@ -79,10 +78,8 @@ class Index(Schema):
     @field_validator("months")
     @classmethod
     def _in_order(cls, months: tuple[int, ...]) -> tuple[int, ...]:
-        first = next(
-            (m for m in months if (m - 2) % 12 + 1 not in months), months[0] if months else 1
-        )
-        ordered = season(first, len(months))
+        firsts = [month for month in months if (month - 2) % 12 + 1 not in months]
+        ordered = season([*firsts, *months, 1][0], len(months))
         if not months or sorted(ordered) != sorted(months):
             raise ValueError("must be months from 1 to 12 that follow each other, like [12, 1, 2].")
         return ordered
@@ -109,9 +106,8 @@ class Index(Schema):
     def ends(self) -> tuple[int | None, int | None]:
         """The days of its first and last month on which it starts and ends, if not their own."""
         (opens, first), (closes, last) = map(_month_and_day, (self.first, self.last))
-        return (
-            (first, last) if (opens, closes) == (self.months[0], self.months[-1]) else (None, None)
-        )
+        is_own = (opens, closes) == (self.months[0], self.months[-1])
+        return (first, last) if is_own else (None, None)
 
     def bounds(self, years: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Each year's first day, and the day after its last."""
@@ -191,8 +187,9 @@ def yearly(readings: pd.Series, index: Index, *, accumulates: bool, peaks: bool)
         return table
     if (step := step_of(readings.index)) != "day":
         raise ButforError(f"`distribution: gpd` needs daily readings, not one a {step}.")
-    lesser = pd.DataFrame(_lesser_peaks(readings, index, accumulates), columns=_PEAK)
-    lesser = lesser.merge(table[["year", "missed", "complete"]])
+    lesser = _lesser_peaks(readings, index, accumulates).merge(
+        table[["year", "missed", "complete"]]
+    )
     return pd.concat([table, lesser]).sort_values(["year", "rank"], ignore_index=True)
 
 
@@ -225,12 +222,9 @@ def _runs(days: Floats, length: int, accumulates: bool) -> Floats:
         return so_far[length:] - so_far[:-length]
 
     gaps = np.isnan(days)
-    sums, known = (
-        (totals(np.where(gaps, 0, days)), totals(~gaps)) if gaps.any() else (totals(days), length)
-    )
-    runs = np.where(
-        known >= (1 - MOST_MISSING) * length, sums if accumulates else sums / known, np.nan
-    )
+    sums, known = totals(np.where(gaps, 0, days)), totals(~gaps) if gaps.any() else length
+    is_known = known >= (1 - MOST_MISSING) * length
+    runs = np.where(is_known, sums if accumulates else sums / known, np.nan)
     return runs.round(9)  # the last digits depend on what came before, which would break ties
 
 
@@ -268,7 +262,8 @@ def _whole_seasons(
 ) -> dict[str, Any]:
     """A gap takes its month's usual value, since a missing July would cool a year's mean.
 
-    A total that `accumulates` is never more than was measured, so its gaps must be fewer.
+    That would invent rain in a drought. So what `accumulates` may have fewer gaps: its total is
+    what was measured, and its mean is the same share of the usual as the measured part is.
     """
     used, gaps, months = np.r_[tuple(seasons)], np.isnan(values), dates.month.to_numpy()
     usual = pd.DataFrame(values[used]).groupby(months[used]).mean().reindex(range(13)).to_numpy()
@@ -280,30 +275,28 @@ def _whole_seasons(
     missed, measured = by_season(gaps) / lengths, by_season(np.where(gaps, 0, values))
     unmeasured = by_season(np.where(gaps, usual[months], 0))
     complete = (missed <= MOST_MISSING) & ~np.isnan(unmeasured)
-    if accumulates and index.take == "sum":
-        complete &= unmeasured <= MOST_UNMEASURED * by_season(usual[months])
-        unmeasured[:] = 0
+    if accumulates and not (values < 0).any():  # a balance of water is no rain
+        expected = by_season(np.where(gaps, 0, usual[months]))
+        complete &= unmeasured <= MOST_UNMEASURED * (expected + unmeasured)
+        unmeasured *= np.nan_to_num(measured / expected) if index.take == "mean" else 0
     value = (measured + unmeasured) / (lengths if index.take == "mean" else 1)
-    return {
-        "value": np.where(complete, value.round(9), np.nan),
-        "missed": missed,
-        "complete": complete,
-    }
+    value = np.where(complete, value.round(9), np.nan)
+    return {"value": value, "missed": missed, "complete": complete}
 
 
-_PEAK = ["year", "value", "date", "rank"]
-
-
-def _lesser_peaks(
-    readings: pd.Series, index: Index, accumulates: bool
-) -> Iterator[tuple[Any, ...]]:
+def _lesser_peaks(readings: pd.Series, index: Index, accumulates: bool) -> pd.DataFrame:
     """Runs that no larger one overlaps or closely follows, so that one spell counts once."""
     readings, seasons = _seasons(readings, index)
     values, dates = readings.to_numpy(dtype=float)[:, None], readings.index.to_numpy()
+    found, apart = [], index.days + _SHORTEST_LULL
     for year, rows in seasons.items():
         runs = _runs(values[rows], index.days, accumulates)[:, 0]
-        heights = np.r_[-np.inf, np.where(np.isnan(runs), -np.inf, index.sign * runs), -np.inf]
-        found = find_peaks(heights, distance=index.days + _SHORTEST_LULL)[0]
-        ranked = found[np.argsort(-heights[found], kind="stable")] - 1
-        for rank, at in enumerate(ranked[1:PEAKS_KEPT], start=1):
-            yield year, runs[at], dates[rows.start + index.days - 1 + at], rank
+        heights = np.where(np.isnan(runs), -np.inf, index.sign * runs)
+        rises = np.diff(np.nan_to_num(heights, neginf=-1e30), prepend=-np.inf, append=-np.inf)
+        heights[(rises[:-1] <= 0) | (rises[1:] > 0)] = -np.inf
+        for rank in range(PEAKS_KEPT if len(runs) else 0):
+            if heights[at := heights.argmax()] == -np.inf:
+                break
+            found.append((year, runs[at], dates[rows.start + index.days - 1 + at], rank))
+            heights[max(at - apart + 1, 0) : at + apart] = -np.inf
+    return pd.DataFrame(found, columns=["year", "value", "date", "rank"]).query("rank > 0")

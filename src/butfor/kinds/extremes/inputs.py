@@ -181,9 +181,8 @@ class Inputs(TableStudy):
     @model_validator(mode="before")
     @classmethod
     def _axes_of_a_grid(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping) or not any(
-            map(is_netcdf, np.array(given.get("table"), object).ravel())
-        ):
+        tables = np.array(given.get("table"), object).ravel() if isinstance(given, Mapping) else []
+        if not any(map(is_netcdf, tables)):
             return given
         if isinstance(fire := given.get("fire_weather"), Mapping):
             given = {**given, "fire_weather": {"latitude": "latitude", **fire}}
@@ -242,6 +241,15 @@ class Inputs(TableStudy):
         return [*self.weather.readings, *filter(None, fire)]
 
     @property
+    def is_of_rain(self) -> bool:
+        return any(isinstance(each, Rain) for each in self.measured)
+
+    @property
+    def accumulates(self) -> bool:
+        """Whether the index adds up rain. A drought's run of days is their mean."""
+        return self.hazard == "precipitation" or (self.is_of_rain and not self.index.is_extreme)
+
+    @property
     def value_columns(self) -> list[str]:
         further = self.fire_weather.columns if self.fire_weather else []
         return [*(each.column for each in self.measured), *further]
@@ -255,9 +263,8 @@ class Inputs(TableStudy):
             return None
         kind = Rain if self.hazard == "precipitation" else Temperature
         if not variable.units and not self.weather and variable is not self._observed:
-            raise ValueError(
-                f"`variable` needs its `units`, such as {next(iter(kind.known_units))}."
-            )
+            usual = next(iter(kind.known_units))
+            raise ValueError(f"`variable` needs its `units`, such as {usual}.")
         return kind.model_validate(keys | {"units": variable.units or "degC"})
 
     @property
@@ -305,13 +312,12 @@ class Inputs(TableStudy):
         models = self.models
         assert models
         given = models.variable or self.variable
+        units = given.units or self.variable.units
         stamped = models.variable.stamped if models.variable else None
         own: dict[str, Any] = {
             "table": models.table,
             "by": models.by,
-            "variable": given.model_copy(
-                update={"units": given.units or self.variable.units, "stamped": stamped}
-            ),
+            "variable": given.model_copy(update={"units": units, "stamped": stamped}),
             # A variable of their own is a recorded index.
             "weather": models.weather or (None if models.variable else self.weather),
             "fire_weather": models.fire_weather or (None if models.variable else self.fire_weather),

@@ -37,17 +37,17 @@ def minimise(
     inverse, lengths = metric.copy(), np.ones(len(points))
 
     def left_to_gain(rows: Integers) -> Floats:
-        return _dot(gradients[rows], _times(metric[rows], gradients[rows]))
+        return np.asarray(np.einsum("bi,bij,bj->b", gradients[rows], metric[rows], gradients[rows]))
 
     rows = feasible = np.flatnonzero(np.isfinite(losses))
     for _ in range(MOST_STEPS):
         rows = rows[(left_to_gain(rows) > tolerance) & (lengths[rows] > SHORTEST_STEP)]
         if not len(rows):
             break
-        steps = -_times(inverse[rows], gradients[rows])
+        steps = -np.vecdot(inverse[rows], gradients[rows, None])
         steps *= (lengths[rows] / np.maximum(1, np.abs(steps).max(axis=1)))[:, None]
         new_losses, new_gradients = objective(points[rows] + steps, rows)
-        gains = new_losses < losses[rows] + 1e-4 * _dot(steps, gradients[rows])
+        gains = new_losses < losses[rows] + 1e-4 * np.vecdot(steps, gradients[rows])
         lengths[rows] = np.where(gains, np.minimum(1, 4 * lengths[rows]), lengths[rows] / 4)
         moved, steps, new_gradients = rows[gains], steps[gains], new_gradients[gains]
         inverse[moved] = _updated(inverse[moved], steps, new_gradients - gradients[moved])
@@ -60,18 +60,8 @@ def minimise(
 
 def _updated(inverse: Floats, steps: Floats, changes: Floats) -> Floats:
     """The BFGS update, which is skipped where the loss curves the wrong way."""
-    bend = _dot(steps, changes)
+    bend = np.vecdot(steps, changes)
     weight = 1 / np.where(bend > 1e-30, bend, np.inf)[:, None, None]
     away = np.eye(steps.shape[1]) - weight * steps[:, :, None] * changes[:, None, :]
     updated: Floats = away @ inverse @ away.mT + weight * steps[:, :, None] * steps[:, None, :]
     return updated
-
-
-def _dot(left: Floats, right: Floats) -> Floats:
-    products: Floats = np.einsum("bi,bi->b", left, right)
-    return products
-
-
-def _times(matrices: Floats, vectors: Floats) -> Floats:
-    products: Floats = np.einsum("bij,bj->bi", matrices, vectors)
-    return products

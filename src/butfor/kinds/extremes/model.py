@@ -122,23 +122,24 @@ class Model:
         effect, log_scale = _terms(theta, records.covariates)
         seen, shape, scale = records.seen, _shape(theta), np.exp(log_scale)
         z = (self.moved(records.values, -effect) - theta[:, [LOCATION]]) / scale
-        z *= seen + records.ceiling > 0
-        jacobian = log_scale + effect if self.scales else log_scale
+        if not (is_used := seen + records.ceiling > 0).all():
+            z *= is_used
+        loss = (seen * log_scale).sum(axis=1) + (np.vecdot(seen, effect) if self.scales else 0)
         if self.has_shape:
             reduced = np.log1p(shape * z) / shape
-            losses = seen * (jacobian + (1 + shape) * reduced) + records.ceiling * np.exp(-reduced)
+            loss += (1 + shape[:, 0]) * np.vecdot(seen, reduced)
+            loss += np.vecdot(records.ceiling, np.exp(-reduced))
         else:
-            reduced, losses = z, seen * (jacobian + (z**2 + np.log(2 * np.pi)) / 2)
-        loss = losses.sum(axis=1)
+            reduced = z
+            loss += np.vecdot(seen, z**2 + np.log(2 * np.pi)) / 2
         # Below -1 the likelihood has no maximum: it grows as the bound nears a value.
         return np.where(np.isfinite(loss) & (theta[:, SHAPE] > -1), loss, np.inf), z, reduced, scale
 
     def _precisions(self, theta: Floats) -> Floats:
         precisions = np.zeros(theta.shape[1])
         precisions[SHAPE] = SHAPE_SPREAD**-2 if self.penalised else 0
-        precisions[-1] = (
-            WIDENING_SPREAD**-2 if self.guarded and self.link != "shift_and_scale" else 0
-        )
+        if self.guarded and self.link != "shift_and_scale":
+            precisions[-1] = WIDENING_SPREAD**-2
         return precisions
 
     def fit(self, records: Records, starts: Floats | None = None) -> Minima:
@@ -176,8 +177,8 @@ class Model:
 
 def _terms(theta: Floats, covariates: Floats) -> tuple[Floats, Floats]:
     """b.c and the logarithm of the scale, for each point."""
-    trends, widenings = np.split(theta[:, TREND:], [covariates.shape[-1]], axis=1)
-    log_scale = theta[:, [LOG_SCALE]]
+    ends = TREND + covariates.shape[-1]
+    trends, widenings, log_scale = theta[:, TREND:ends], theta[:, ends:], theta[:, [LOG_SCALE]]
     if widenings.size:
         log_scale = log_scale + _products(widenings, covariates[..., : widenings.shape[1]])
     return _products(trends, covariates), log_scale

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from butfor.answers.interval import limits_of
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import TODAY, answers, quantities
+from butfor.kinds.extremes.answers import TODAY, answers
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.fitted import Fitted
+from butfor.kinds.extremes.fitted import Fitted, logarithms
 from butfor.kinds.extremes.model import LOG_SCALE, SHAPE, TREND, Model
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.learning.seeds import rng_for
@@ -31,12 +32,12 @@ class Observed:
 
 
 def fitted_rows(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.DataFrame:
-    is_event = series["year"] == year
-    # A study is often made before its year has ended, and that year's extreme is then known.
-    is_its_extreme = bool(study.event.year) and study.event.value is None
-    is_kept = series["complete"] | (is_event & series["value"].notna() & is_its_extreme)
-    is_kept &= ~is_event | study.event.in_fit
-    return series.assign(is_event=is_event & bool(study.event.year))[is_kept]
+    is_event, is_kept = series["year"].to_numpy() == year, series["complete"].to_numpy(bool)
+    if not study.event.in_fit:
+        is_kept = is_kept & ~is_event
+    elif study.event.is_its_years:  # which may not have ended, though its extreme is known
+        is_kept = is_kept | (is_event & series["value"].notna().to_numpy())
+    return series[is_kept].assign(is_event=is_event[is_kept] & bool(study.event.year))
 
 
 def problem_of(values: Floats, study: ExtremesStudy) -> str:
@@ -68,7 +69,7 @@ def problem_of(values: Floats, study: ExtremesStudy) -> str:
 def usable(series: pd.DataFrame, climate: Climate, study: ExtremesStudy) -> pd.DataFrame:
     """The rows of one series that are fitted, with their covariates."""
     rows = fitted_rows(series, climate.year, study)
-    values = rows.loc[rows["rank"] == 0, "value"].to_numpy()
+    values = rows["value"].to_numpy()[rows["rank"].to_numpy() == 0]
     if not (problem := problem_of(values, study)):
         return climate.joined(rows)
     incomplete = (~series.loc[series["rank"] == 0, "complete"]).sum()
@@ -89,18 +90,17 @@ def points(rows: pd.DataFrame, names: list[str], study: ExtremesStudy) -> pd.Dat
     if study.distribution != "gpd":
         return tops
     slopes = least_squares(additive(tops["value"], study), tops[names].to_numpy())
-    trend, model, sign = rows[names] @ slopes, Model(link=study.plain_link), study.sign
-    heights = pd.Series(sign * model.moved(rows["value"], -trend))
-    threshold = heights.nlargest(PEAKS_A_YEAR * len(tops) + 1).iloc[-2:].mean()
-    thresholds = tops.assign(value=model.moved(sign * threshold, trend[tops.index]), is_peak=0)
-    return pd.concat([thresholds, rows[heights > threshold].assign(is_peak=1)])
+    trend, model, sign = rows[names].to_numpy() @ slopes, Model(link=study.plain_link), study.sign
+    heights = sign * model.moved(rows["value"].to_numpy(), -trend)
+    threshold = np.sort(heights)[-PEAKS_A_YEAR * len(tops) - 1 :][:2].mean()
+    thresholds = model.moved(sign * threshold, trend[rows["rank"] == 0])
+    peaks = rows[heights > threshold].assign(is_peak=1)
+    return pd.concat([tops.assign(value=thresholds, is_peak=0), peaks])
 
 
-def additive(values: pd.Series, study: ExtremesStudy) -> Floats:
-    """On the scale on which the warming adds to them. A dry year counts as nearly dry."""
-    return np.asarray(
-        np.log(values.clip(lower=values.mean() / 20)) if study.is_relative else values
-    )
+def additive(values: ArrayLike, study: ExtremesStudy) -> Floats:
+    """On the scale on which the warming adds to them."""
+    return logarithms(np.asarray(values)) if study.is_relative else np.asarray(values)
 
 
 def least_squares(values: Floats, covariates: Floats) -> Floats:
@@ -174,10 +174,8 @@ def fit_observed(series: pd.DataFrame, climate: Climate, settings: ExtremesSetti
         names = climate.names_in(usable(own, climate, study))
         has_event = not np.isnan(event_of(own, study))
         fits.append({"dataset": name, **parameters(fitted, names), "has_event": has_event})
-        found.append(answers(quantities(draws, changes), settings.confidence).assign(dataset=name))
-        curves = curves or _curves(
-            fitted, draws, climate.covariates[["year", *names]], climate, settings
-        )
+        found.append(answers(draws, changes, settings.confidence).assign(dataset=name))
+        curves = curves or _curves(fitted, draws, names, climate, settings)
     table = pd.DataFrame(fits).assign(shared_period=shared_period(sets, study))
     return Observed(table, *(pd.concat(each, ignore_index=True) for each in (found, curves)))
 
@@ -208,9 +206,9 @@ def parameters(fitted: Fitted, covariates: list[str]) -> dict[str, float]:
 
 
 def _curves(
-    fitted: Fitted, draws: Fitted, years: pd.DataFrame, climate: Climate, settings: ExtremesSettings
+    fitted: Fitted, draws: Fitted, names: list[str], climate: Climate, settings: ExtremesSettings
 ) -> list[pd.DataFrame]:
-    model, parts = fitted.model, []
+    model, years, parts = fitted.model, climate.covariates[["year", *names]], []
     for period in (2, 20):
         level = model.level(fitted.theta, np.array([[1 / period]]), years.to_numpy()[None, :, 1:])
         parts.append(years[["year"]].assign(return_period=period, level=fitted.natural(level)[0]))

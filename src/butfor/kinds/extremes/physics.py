@@ -12,11 +12,9 @@ import numpy as np
 import pandas as pd
 import shapely
 from numpy.typing import ArrayLike
-from scipy import stats
-from scipy.integrate import cumulative_trapezoid
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
-from butfor.answers.interval import Interval
+from butfor.answers.interval import DRAWS, Interval
 from butfor.arrays import Floats
 from butfor.climate.builtin import (
     MARGIN,
@@ -32,7 +30,7 @@ from butfor.kinds.extremes.answers import (
     Draws,
     Quantities,
     even_chances,
-    quantities,
+    pooled,
     summarised,
 )
 from butfor.kinds.extremes.settings import ExtremesStudy
@@ -45,11 +43,11 @@ FAULT_CHANCE = 0.05  # that a record's trend is not the warming's at all, as in 
 FAULT_SPREAD = 5  # of such a trend, in scales of the prior
 OWN = ""  # the `source` of the study's own models
 SEASONAL = "the season's mean temperature"
-LONGEST_DOWNPOUR = 10  # days
+BRIEF = 10  # days: an index of more than these is of the season, and not of its extreme
 
 _SCORES = np.linspace(-6, 6, 241)
 _T_SCORES = np.sinh(np.linspace(-6, 6, 401))
-_Z = stats.norm.ppf(0.975)
+_Z = ndtri(0.975)
 
 D = TypeVar("D", bound=Draws)
 
@@ -68,11 +66,11 @@ class Prior(NamedTuple):
 
     def of_models(self, chances: Floats) -> Floats:
         """Quantiles of the models' own response."""
-        return np.asarray(stats.norm.ppf(chances, self.mean, self.spread))
+        return np.asarray(self.mean + self.spread * ndtri(chances))
 
     def of_places(self, chances: Floats) -> Floats:
         """Quantiles of a real place's."""
-        return np.asarray(stats.t.ppf(chances, FREEDOM, self.mean, self.scale))
+        return np.asarray(self.mean + self.scale * stdtrit(FREEDOM, chances))
 
     def disagreement(self, record: Interval, confidence: float) -> float:
         """The standard errors between a record's response and the models' own."""
@@ -94,23 +92,24 @@ class Prior(NamedTuple):
         faulty = 1 / np.hypot(FAULT_SPREAD * self.scale, (below + above) / 2)
         prior = (1 + ((grid - self.mean) / self.scale) ** 2 / FREEDOM) ** (-(FREEDOM + 1) / 2)
         density = prior * ((1 - FAULT_CHANCE) * sound + FAULT_CHANCE * faulty)
-        mass = cumulative_trapezoid(density, grid, initial=0)
+        mass = np.append(0, np.cumsum((density[1:] + density[:-1]) * np.diff(grid)))
         return np.asarray(np.interp(chances, mass / mass[-1], grid))
 
 
 def in_force(
     record: Draws, changes: Sequence[Change], prior: Prior | None, rng: np.random.Generator
 ) -> Quantities:
-    """One record's answers as they would be reported. Those of today are its own."""
-    if not prior:
-        return quantities(record, changes)
-    return quantities(weighed(record, prior, rng), changes) | quantities(record, [])
+    """One record's answers in other worlds, as they would be reported."""
+    draws = weighed([record], prior, rng, len(record.response) - 1)[0] if prior else record
+    return {(name, c.world): each for c in changes for name, each in draws.against(c).items()}
 
 
-def weighed(record: D, prior: Prior, rng: np.random.Generator) -> D:
-    response = record.response
-    chances = even_chances(rng, len(response) - 1)
-    return record.given(prior.updated(summarised(response, 0.95), chances), rng)
+def weighed(
+    records: Sequence[D], prior: Prior, rng: np.random.Generator, draws: int = DRAWS
+) -> list[D]:
+    own = summarised(pooled([each.response for each in records]), 0.95)
+    response = prior.updated(own, even_chances(rng, draws))
+    return [each.given(response, rng) for each in records]
 
 
 def by_world(priors: pd.DataFrame) -> dict[str, Prior]:
@@ -121,20 +120,22 @@ def by_world(priors: pd.DataFrame) -> dict[str, Prior]:
 def usual_prior(series: pd.DataFrame, event: float, study: ExtremesStudy) -> Prior | None:
     """The built-in one, for the place where the series lies."""
     where = regions_of(study, *series.reindex(columns=["latitude", "longitude"]).iloc[0])
-    return built_in(study, where, event, is_monthly=is_monthly(series))
+    return built_in(study, where, event, is_brief=is_brief(series, study))
 
 
-def is_monthly(series: pd.DataFrame) -> bool:
-    days = series["date"].dropna().dt.day
-    return not days.empty and days.nunique() == 1
+def is_brief(series: pd.DataFrame, study: ExtremesStudy) -> bool:
+    """Whether the index is of the year's few most extreme days, like the built-in models' own."""
+    is_monthly = series["date"].dt.day.nunique() == 1
+    days = series.loc[series["complete"], "days"].mean() if study.counts_days else study.index.days
+    return study.index.is_extreme and not is_monthly and days <= BRIEF
 
 
 def stray_of(study: ExtremesStudy, event: float) -> float:
     """Nobody has measured it for drought or fire weather."""
-    return STRAY.get(study.hazard, 0) * _per_fraction(study, event)
+    return STRAY.get(study.hazard, 0) * per_fraction(study, event)
 
 
-def _per_fraction(study: ExtremesStudy, event: float) -> float:
+def per_fraction(study: ExtremesStudy, event: float) -> float:
     """Rain's response is known as a fraction, which a shift needs as an amount."""
     return abs(event) if study.hazard == "precipitation" and not study.is_relative else 1
 
@@ -159,19 +160,18 @@ def regions_at(latitudes: ArrayLike, longitudes: ArrayLike) -> list[tuple[str, .
 
 
 def built_in(
-    study: ExtremesStudy, where: tuple[str, ...], event: float, *, is_monthly: bool = False
+    study: ExtremesStudy, where: tuple[str, ...], event: float, *, is_brief: bool = True
 ) -> Prior | None:
     """CMIP6's response in these regions. None where butfor has none for such an index."""
-    is_run = study.index.is_extreme and not is_monthly
     if study.hazard not in STRAY or study.weather or study.method == "wwa":
         return None
     if study.hazard != "precipitation":
-        about, found = _of_temperature(study, where, is_run=is_run)
-    elif is_run and study.sign > 0 and study.index.days <= LONGEST_DOWNPOUR:
+        about, found = _of_temperature(study, where, is_brief=is_brief)
+    elif is_brief and study.sign > 0:
         is_long = study.index.days > 2
         about = "the wettest five days" if is_long else "the wettest day"
         found = extreme_scaling("Rx5day" if is_long else "Rx1day", where) / 100
-        found *= _per_fraction(study, event)
+        found *= per_fraction(study, event)
     else:
         return None
     spread = np.sqrt((found["sd"] ** 2).mean() + found["mean"].var(ddof=0))
@@ -180,7 +180,7 @@ def built_in(
 
 
 def _of_temperature(
-    study: ExtremesStudy, where: tuple[str, ...], *, is_run: bool
+    study: ExtremesStudy, where: tuple[str, ...], *, is_brief: bool
 ) -> tuple[str, pd.DataFrame]:
     """A season without the year's extreme, or a mean, follows its months' mean temperature."""
     months, is_high = list(study.index.months), study.sign > 0
@@ -188,7 +188,7 @@ def _of_temperature(
     _, south, _, north = shapely.total_bounds(region_outlines().filter(where or regions()))
     hemispheres = {1: north > 0, -1: south < 0}
     peaks = {7 if side == study.sign else 1 for side, is_met in hemispheres.items() if is_met}
-    if is_run and is_high == (study.hazard == "heat") and peaks & set(months):
+    if is_brief and is_high == (study.hazard == "heat") and peaks & set(months):
         about = "the hottest day" if is_high else "the coldest night"
         return about, extreme_scaling("TXx" if is_high else "TNn", where)
     patterns = [regional_pattern(each) for each in where or regions()]

@@ -8,13 +8,14 @@ from butfor.kinds.extremes.climate_models import fit_models
 from butfor.kinds.extremes.combining import choose_priors, combine, published_models
 from butfor.kinds.extremes.counting import count_observed
 from butfor.kinds.extremes.curve import specification_curve
+from butfor.kinds.extremes.diagnostics import diagnose
 from butfor.kinds.extremes.estimates import gather_estimates, give_verdicts
 from butfor.kinds.extremes.model_runs import read_models
 from butfor.kinds.extremes.observed import Observed, fit_observed
 from butfor.kinds.extremes.places import fit_places
 from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.kinds.extremes.settings import ExtremesSettings
-from butfor.kinds.extremes.validity import diagnose, simulate
+from butfor.kinds.extremes.simulation import simulate
 from butfor.kinds.extremes.verdict import judge
 from butfor.messages import about
 from butfor.sources.shapes import Shape
@@ -41,9 +42,8 @@ def read_second(
     if not settings.study.together:
         return pd.DataFrame(columns=["dataset", "year", "value"])
     with about("together"):
-        return read_series(
-            table, shape, settings.model_copy(update={"study": settings.study.second()})
-        )[1]
+        second = settings.model_copy(update={"study": settings.study.second()})
+        return read_series(table, shape, second)[1]
 
 
 STAGES = {
@@ -84,8 +84,8 @@ STAGES = {
     "extremes_report": [
         step(
             judge,
-            "series climate observed tests simulation curve ensemble synthesis priors places "
-            "estimates",
+            "series second climate observed tests simulation curve ensemble synthesis priors "
+            "places estimates",
             "checks",
             "confidence",
         ),

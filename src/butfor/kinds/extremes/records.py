@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from butfor.answers.interval import bootstrap_counts
 from butfor.arrays import Flags, Floats, Integers
@@ -36,25 +35,24 @@ class Records:
     @classmethod
     def of(cls, points: pd.DataFrame, covariates: Sequence[str], tail: Tail) -> Self:
         """From rows of `year`, `value` and covariates; maybe `record`, `is_event` and `is_peak`."""
-        record = (
-            pd.factorize(points["record"])[0] if "record" in points else np.zeros(len(points), int)
-        )
-        each = points.groupby(record)
-        at = record, each.cumcount().to_numpy()
-        unit = each["value"].std().to_numpy() * (1 if tail == "upper" else -1)
+        record = pd.factorize(np.broadcast_to(points.get("record", 0), len(points)))[0]
+        order, sizes = np.argsort(record, kind="stable"), np.bincount(record)
+        is_point = np.arange(sizes.max()) < sizes[:, None]
 
-        def padded(values: ArrayLike, kind: type = float) -> Any:
-            array = np.zeros((len(unit), at[1].max() + 1, *np.shape(values)[1:]), kind)
-            array[at] = values
+        def padded(values: Any, blank: float) -> Any:
+            array = np.full((*is_point.shape, *np.shape(values)[1:]), blank)
+            array[is_point] = np.asarray(values)[order] if np.ndim(values) else values
             return array
 
+        values, years = padded(points["value"], np.nan), padded(points["year"], np.inf)
+        unit = np.nanstd(values, axis=1, ddof=1) * (1 if tail == "upper" else -1)
         return cls(
-            values=padded(points["value"] / unit[record]),
-            covariates=padded(points[list(covariates)]),
-            seen=padded(points.get("is_peak", 1)),
-            ceiling=padded(1 - points.get("is_peak", 0)),
-            years=padded(each["year"].rank("dense") - 1, int),
-            is_event=padded(points.get("is_event", False), bool),
+            values=np.nan_to_num(values / unit[:, None]),
+            covariates=padded(np.transpose([points[name] for name in covariates]), 0.0),
+            seen=padded(points.get("is_peak", 1), 0.0),
+            ceiling=is_point - padded(points.get("is_peak", 0), 0.0),
+            years=is_point * [np.unique(each, return_inverse=True)[1] for each in years],
+            is_event=padded(points.get("is_event", False), False),
             unit=unit,
         )
 
@@ -67,8 +65,7 @@ class Records:
     @property
     def lengths(self) -> Floats:
         """In years."""
-        lengths: Floats = self.ceiling.sum(axis=1)
-        return lengths
+        return np.asarray(self.ceiling.sum(axis=1))
 
     def yearly(self, row: int) -> tuple[Floats, Floats]:
         """One record's highest point in each year, and that year's covariates."""

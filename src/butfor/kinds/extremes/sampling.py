@@ -1,7 +1,9 @@
-"""Draws of one record's parameters, and of what a step in the record does to its trends."""
+"""Draws of a record's parameters, of what a step does to its trends, and of records like it."""
+
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from butfor.arrays import Floats
 from butfor.kinds.extremes.model import SHAPE, Model
@@ -52,9 +54,8 @@ def posterior(
         if (effective := 1 / (weights**2).sum()) > count:
             break
         trust = effective / (effective + 10 * len(root))
-        moments = trust * np.cov(scores.T, aweights=weights, ddof=0) + (1 - trust) * np.eye(
-            len(root)
-        )
+        seen = np.cov(scores.T, aweights=weights, ddof=0)
+        moments = trust * seen + (1 - trust) * np.eye(len(root))
         centre, root = weights @ proposals, np.linalg.cholesky(moments).T @ root
     chances = (rng.permutation(count) + 0.5) / count
     return np.asarray(proposals[np.cumsum(weights).searchsorted(chances)])
@@ -84,8 +85,36 @@ def step_biases(levels: Floats, covariates: Floats, count: int, rng: np.random.G
     sizes = residuals @ unexplained / precisions
     left = squares - sizes**2 * precisions
     log_odds = -freedom / 2 * np.log(left / squares) - np.log(precisions * STEP_SPREAD**2) / 2
-    log_odds += np.log(STEP_CHANCE / (1 - STEP_CHANCE) / len(sizes))
+    log_odds += logit(STEP_CHANCE) - np.log(len(sizes))
     drawn = rng.choice(len(sizes) + 1, count, p=softmax(np.append(log_odds, 0)))
     errors = np.sqrt(left / freedom / precisions)
     found = rng.normal(np.append(sizes, 0)[drawn], np.append(errors, 0)[drawn])
     return np.asarray(found[:, None] * (solver @ steps).T[drawn % len(sizes), 1:])
+
+
+def drawn(model: Model, theta: Floats, like: Records, rng: np.random.Generator) -> Records:
+    """A record for each row of `theta`. `like` holds one."""
+    if model.distribution == "gpd":
+        return _drawn_peaks(model, theta, like, rng)
+    copies = like[[0] * len(theta)]
+    chances = rng.uniform(size=copies.values.shape)
+    return replace(copies, values=model.level(theta, chances, like.covariates))
+
+
+def _drawn_peaks(model: Model, theta: Floats, like: Records, rng: np.random.Generator) -> Records:
+    """Each year's threshold is passed by a Poisson number of peaks, as many as in the record."""
+    yearly, count = np.flatnonzero(like.ceiling[0]), len(theta)
+    totals = rng.poisson(like.seen.sum(), (count, 1))
+    below = rng.choice(yearly, (count, totals.max()))
+    points = np.hstack([np.tile(yearly, (count, 1)), below])
+    place = np.arange(points.shape[1]) - len(yearly)
+    rates = like.seen.sum() / len(yearly) * np.where(place < 0, 1, rng.uniform(size=points.shape))
+    return Records(
+        values=model.level(theta, -np.expm1(-rates), like.covariates[0, points]),
+        covariates=like.covariates[0, points],
+        seen=1.0 * ((place >= 0) & (place < totals)),
+        ceiling=like.ceiling[0, points] * (place < 0),
+        years=like.years[0, points],
+        is_event=like.is_event[0, points],
+        unit=np.repeat(like.unit, count),
+    )

@@ -34,7 +34,7 @@ def series_of(readings: pd.Series, study: ExtremesStudy, *, peaks: bool = False)
     if study.counts_days:
         return counted_years(readings, study)
     peaks |= study.distribution == "gpd"
-    rows = yearly(readings, study.index, accumulates=study.hazard == "precipitation", peaks=peaks)
+    rows = yearly(readings, study.index, accumulates=study.accumulates, peaks=peaks)
     if study.is_standardised:
         rows["value"] = standardised_totals(rows[["value"]].to_numpy(), rows["year"], study)[:, 0]
     return rows
@@ -60,7 +60,7 @@ class Reduced:
 
 def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool = True) -> Reduced:
     """From an area's field, which may come in several blocks of places."""
-    means, places, mapped, scales = [], [], [], study.link == "scale"
+    means, places, mapped, scales = [], [], [], study.is_relative
     for field in fields:
         places.append(field.columns.to_frame(index=False))
         means.append(area_mean(field, places[-1]["weight"].to_numpy(), scales=scales))
@@ -128,7 +128,7 @@ def _of_grids(grids: Grids, study: ExtremesStudy) -> Reduced:
 
 def _refuse_unfinished(dates: pd.DatetimeIndex, study: ExtremesStudy) -> None:
     event, index = study.event, study.index
-    if not event.year or event.value is not None or event.return_period or study.counts_days:
+    if not event.year or not event.is_its_years or event.return_period:
         return
     start, stop = map(pd.Timestamp, (each[()] for each in index.bounds(event.year)))
     after = dates.max() + (
@@ -149,7 +149,7 @@ def _place_series(field: pd.DataFrame, study: ExtremesStudy) -> pd.DataFrame:
             _series_or_blank(values, study).assign(place=key[0]) for key, values in field.items()
         )
         return places.merge(pd.concat(parts))
-    columns = yearly_by_place(field, study.index, accumulates=study.hazard == "precipitation")
+    columns = yearly_by_place(field, study.index, accumulates=study.accumulates)
     if study.is_standardised:
         columns["value"] = standardised_totals(columns["value"], columns["year"][:, 0], study)
         columns["complete"] = ~np.isnan(columns["value"])

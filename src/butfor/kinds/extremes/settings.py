@@ -12,6 +12,7 @@ from butfor.kinds.extremes.inputs import Hazard, Inputs, Variable, by_column
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
 from butfor.kinds.extremes.sampling import bootstrap, posterior
+from butfor.kinds.extremes.synthesis import Scale
 from butfor.schema import Name, Number, Schema, Text, as_list
 from butfor.study.emitters import Emitter
 from butfor.study.run import RunSettings, Sizes
@@ -68,6 +69,11 @@ class Event(Schema):
     @property
     def threshold(self) -> float | None:
         return self.at_most if self.at_least is None else self.at_least
+
+    @property
+    def is_its_years(self) -> bool:
+        """Whether the event is the index of its year."""
+        return bool(self.year) and self.value is None and self.threshold is None
 
 
 class World(BaseWorld):
@@ -190,10 +196,7 @@ class ExtremesStudy(Inputs):
             ),
             "`together` needs an `event.year` alone, and neither `gpd` nor counted days.": (
                 self.together
-                and (
-                    self.event != Event(year=self.event.year or 1, in_fit=self.event.in_fit)
-                    or is_gpd
-                )
+                and (is_gpd or self.event.return_period or not self.event.is_its_years)
             ),
             "counted days take no `distribution: lognormal`.": self.counts_days
             and self.distribution == "lognormal",
@@ -201,8 +204,7 @@ class ExtremesStudy(Inputs):
             "weather. Give `global_change`, in K of global warming.": is_local
             and not (self.counts_days and can_warm),
             "WWA's `results` are not an emitter's. Add the world that they were made for.": (
-                (self.results or (self.models and self.models.results))
-                and len(self.emitters) == len(self.worlds)
+                self.has_results and len(self.emitters) == len(self.worlds)
             ),
             "two worlds' names differ only in letter case.": len(self.worlds)
             > len({name.casefold() for name in self.worlds}),
@@ -262,6 +264,10 @@ class ExtremesStudy(Inputs):
         return link == "scale" or self.distribution == "lognormal"
 
     @property
+    def change_scale(self) -> Scale:
+        return "percent" if self.is_relative else "absolute"
+
+    @property
     def change_units(self) -> str:
         """Of a change of intensity, in results.json and the tables."""
         return "percent" if self.is_relative else self.units
@@ -279,9 +285,13 @@ class ExtremesStudy(Inputs):
         return Method(model, posterior if is_own else bootstrap, self.is_relative, overlap)
 
     @property
+    def has_results(self) -> bool:
+        return bool(self.results or (self.models and self.models.results))
+
+    @property
     def is_synthesised(self) -> bool:
         """Whether models join the record by WWA's synthesis, as its own results must."""
-        return bool(self.method == "wwa" or self.results or (self.models and self.models.results))
+        return self.method == "wwa" or self.has_results
 
     @property
     def shown(self) -> tuple[str, Unit]:
@@ -310,6 +320,12 @@ class ExtremesSettings(RunSettings):
     specification curve take at most 200."""
     replicates: int = Field(default=300, ge=50, le=20_000)
     """The number of records that are simulated to test the interval."""
+
+    @model_validator(mode="after")
+    def _level_of_published_limits(self) -> Self:
+        if self.study.has_results and self.confidence != 0.95:
+            raise ValueError("WWA's `results` hold 95% limits, so `confidence` must be 0.95.")
+        return self
 
     def draws(self, *, repeated: bool = False) -> int:
         """Fewer for what is `repeated` on hundreds of records."""

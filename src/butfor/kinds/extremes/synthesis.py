@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.optimize import brentq
+import scipy
+from scipy.special import ndtri
 
 from butfor.arrays import Floats
 from butfor.kinds.extremes.answers import INTERVAL
@@ -30,7 +30,7 @@ def synthesise(
     marks a row whose infinities were replaced, and each that follows from one. A row with no
     finite limit is left out.
     """
-    k = round(stats.norm.ppf((1 + confidence) / 2), 2)
+    k = round(ndtri((1 + confidence) / 2), 2)
     groups = {"observations": observed, "models": models}
     given = {
         g: to_additive(each[INTERVAL].to_numpy(dtype=float), scale) for g, each in groups.items()
@@ -81,7 +81,7 @@ def _pool_models(estimates: Floats, halves: Floats, k: float) -> tuple[float, Fl
         return float(np.sum(gaps**2 / ((facing / k) ** 2 + spread**2)) - (len(estimates) - 1))
 
     is_spread = len(estimates) > 1 and excess(0) > 0
-    spread = brentq(excess, 0, 2 * np.ptp(estimates)) if is_spread else 0.0
+    spread = scipy.optimize.brentq(excess, 0, 2 * np.ptp(estimates)) if is_spread else 0.0
     variances = np.average(halves**2 + (k * spread) ** 2, weights=weights(spread), axis=0)
     return float(np.average(estimates, weights=weights(spread))), np.sqrt(variances), spread
 

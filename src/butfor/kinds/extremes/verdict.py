@@ -14,10 +14,9 @@ from butfor.kinds.extremes.answers import TODAY, Change, interval_of, pick
 from butfor.kinds.extremes.checks import AGREEMENT_WITH_REGION, CHECKS
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.combining import scales
 from butfor.kinds.extremes.estimates import OBSERVATIONS, in_standard_units
 from butfor.kinds.extremes.observed import Observed
-from butfor.kinds.extremes.physics import OWN, Prior
+from butfor.kinds.extremes.physics import OWN, Prior, usual_prior
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import synthesise, to_additive
 from butfor.study.checks import Measure, Ruling, assess
@@ -28,6 +27,7 @@ MODELS_REACH = 2  # K above the event's year, as far as the models' response is 
 
 def judge(
     series: pd.DataFrame,
+    second: pd.DataFrame,
     climate: Climate,
     observed: Observed,
     tests: pd.DataFrame,
@@ -50,18 +50,17 @@ def judge(
         assert answer
         members = pick(synthesis, "intensity_change", change.world).query("group == 'model'")
         source = max(priors.loc[priors["world"] == change.world, "source"], default="")
-        yield rulings.of_the_models(answer.basis, members["name"], len(ensemble.models), source)
+        yield rulings.of_the_models(answer.basis, members["name"], ensemble.models, source)
         if study.hazard in rulings.PLAUSIBLE:
-            found = _additive(in_standard_units(answer, study), study) / abs(
-                change.warming or np.nan
-            )
-            yield rulings.of_the_trend(
-                trend, trend if change.others else Interval(*found), event, study
-            )
-        if study.covariate:
-            yield rulings.of_the_covariate(climate, series["year"])
+            found = _additive(in_standard_units(answer, study), study)
+            claimed = trend if change.others else Interval(*found / abs(change.warming))
+            yield rulings.of_the_trend(trend, claimed, event, study)
         if change.is_doubtful:
             yield rulings.of_the_emitter(change.warming, climate.year)
+        if study.together:
+            yield rulings.of_the_second(has_models=bool(usual_prior(second, 1, study.second())))
+        if study.covariate:
+            yield rulings.of_the_covariate(climate, series["year"])
         if places["latitude"].count() and not study.is_grid and study.method != "wwa":
             yield rulings.of_the_neighbours(places.drop_duplicates("place"), trend)
 
@@ -69,16 +68,18 @@ def judge(
         world, has_models = change.world, estimates.headlines[change.world].basis != OBSERVATIONS
         own = observed.answers[observed.answers["world"].isin([world, TODAY])]
         covered = simulation.loc[simulation["world"].isin([world, TODAY]), "coverage"].min()
-        measures = _of_the_record(series, observed, tests, study, is_local=change.is_local)
+        measures = _of_the_record(series, tests, study, is_local=change.is_local)
         measures["coverage"] = np.maximum(settings.confidence - covered, 0)
         measures["failures"] = own["failed"].max()
-        ruled = [*rulings.of_the_event(series, climate.year, own, tests, study)]
+        ruled = _of_the_event(series, pick(own, "return_period")["estimate"], tests, study)
         if not change.is_local:  # whose answer is about the record's own years
             measures["choices"] = _excluding_share(pick(curve, study.headline, world))
             measures["reach"] = _reach(change.warming, tests, has_models=has_models)
             ruled += of_the_warming(change)
-        if world in priors["world"].array:
-            measures["agreement"] = _disagreement(trend, priors, change, climate, settings)
+        if (is_own := priors["world"] == world).any():
+            # Models that missed the past are doubted for the future too.
+            is_tested = is_own | (priors["world"].map(climate.changes) < 0)
+            measures["agreement"] = _disagreement(trend, priors[is_tested], settings.confidence)
         is_built_in = (priors["source"] != OWN).any()
         checks = CHECKS | {"agreement": AGREEMENT_WITH_REGION} if is_built_in else CHECKS
         found = [*assess(measures, checks), *map(asdict, ruled)]
@@ -87,27 +88,29 @@ def judge(
 
 
 def _additive(interval: Interval, study: ExtremesStudy) -> Floats:
-    return to_additive(np.array(interval), scales(study)["intensity_change"])
+    return to_additive(np.array(interval), study.change_scale)
 
 
 def _trend(observed: Observed, settings: ExtremesSettings) -> Interval:
     """The response of ordinary years, by the observations alone."""
     rows = pick(observed.answers, "trend").rename(columns={"dataset": "name"})
-    scale = scales(settings.study)["intensity_change"]
-    pooled = synthesise(rows, rows[:0], scale, settings.confidence).query("group == 'observations'")
-    return Interval(*_additive(interval_of(pooled), settings.study))
+    pooled = synthesise(rows, rows[:0], settings.study.change_scale, settings.confidence)
+    return Interval(*_additive(interval_of(pooled[-1:]), settings.study))
+
+
+def _of_the_event(
+    series: pd.DataFrame, periods: pd.Series, tests: pd.DataFrame, study: ExtremesStudy
+) -> list[Ruling]:
+    if study.counts_days:
+        return [rulings.of_the_threshold(series, study)]
+    return [rulings.of_the_bound(periods, tests), rulings.of_the_event(series, periods, study)]
 
 
 def _of_the_record(
-    series: pd.DataFrame,
-    observed: Observed,
-    tests: pd.DataFrame,
-    study: ExtremesStudy,
-    *,
-    is_local: bool,
+    series: pd.DataFrame, tests: pd.DataFrame, study: ExtremesStudy, *, is_local: bool
 ) -> dict[str, Measure]:
     """Of the worst data set. A given local warming needs no trend."""
-    measures: dict[str, Measure] = {} if is_local else {"length": observed.fits["years"].min()}
+    measures: dict[str, Measure] = {} if is_local else {"length": tests["years"].min()}
     if study.counts_days:
         reached = series["complete"] & (series["days"] > 0)
         measures["crossings"] = reached.groupby(series["dataset"]).sum().min()
@@ -136,20 +139,13 @@ def _excluding_share(curve: pd.DataFrame) -> Measure:
 
 
 def _reach(change: float, tests: pd.DataFrame, *, has_models: bool) -> float:
+    """Of that world or of the event's year, which may come long after the record's last."""
     warmest = tests["warmest"] + (MODELS_REACH if has_models else 0)
-    beyond = np.maximum(tests["coolest"] - change, change - warmest).clip(lower=0)
+    beyond = np.maximum(tests["coolest"] - min(change, 0), max(change, 0) - warmest).clip(lower=0)
     return float((beyond / (warmest - tests["coolest"])).max())
 
 
-def _disagreement(
-    trend: Interval,
-    priors: pd.DataFrame,
-    change: Change,
-    climate: Climate,
-    settings: ExtremesSettings,
-) -> float:
-    """In standard errors. Models that missed the past are doubted for the future too."""
-    worlds = priors["world"]
-    own = priors[(worlds == change.world) | (worlds.map(climate.changes) < 0)]
-    rows = own[list(Prior._fields)].to_numpy()
-    return max(Prior(*row).disagreement(trend, settings.confidence) for row in rows)
+def _disagreement(trend: Interval, priors: pd.DataFrame, confidence: float) -> float:
+    """The largest, in standard errors."""
+    rows = priors[list(Prior._fields)].to_numpy()
+    return max(Prior(*row).disagreement(trend, confidence) for row in rows)

@@ -28,6 +28,7 @@ GROUPS = {
     "models": "model_synth",
     "weighted": "synth",
 }
+_NAMES = ("model", "dataset", "name")
 _GRADES = {"seasonal": "seasonal_cycle", "spatial": "spatial_pattern"}
 Stems = dict[str, tuple[str, str]]
 """From the start of a column's name to its quantity and world."""
@@ -79,7 +80,7 @@ def _stems_in(
 def read_models(
     tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float], link: Link
 ) -> Ensemble:
-    """From tables with a row for each model, whose first column names it."""
+    """From tables with a row for each model."""
     models = [pd.DataFrame(columns=["model", "covariate", "included", "reason"])]
     found = [pd.DataFrame(columns=ANSWER_COLUMNS).astype(dict.fromkeys(ANSWER_COLUMNS[3:], float))]
     for name, table in tables.items():
@@ -89,7 +90,7 @@ def read_models(
             has_choice = has_column(table, "include")
             chosen = truths(column(table, "include")).fillna(0) if has_choice else np.nan
         found.append(own.rename(columns={"name": "model"}))
-        listing = pd.DataFrame({"model": texts(table.iloc[:, 0]), "covariate": "published"})
+        listing = pd.DataFrame({"model": _names(table), "covariate": "published"})
         has_results = listing["model"].isin(own.loc[own["world"] != TODAY, "name"])
         reason = pd.Series("Its published results are blank.", listing.index).mask(has_results)
         grades = {
@@ -101,9 +102,8 @@ def read_models(
 
 def read_observed(table: pd.DataFrame, changes: Mapping[str, float], link: Link) -> pd.DataFrame:
     """From a table with a row for each data set."""
-    return _long(table, _stems_in(table, changes, link, {"": -1})).rename(
-        columns={"name": "dataset"}
-    )
+    stems = _stems_in(table, changes, link, {"": -1})
+    return _long(table, stems).rename(columns={"name": "dataset"})
 
 
 def read_synthesis(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -113,12 +113,11 @@ def read_synthesis(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _long(table: pd.DataFrame, stems: Stems) -> pd.DataFrame:
-    columns = {_plain(name): name for name in table}
-    parts = []
+    columns, names, parts = {_plain(name): name for name in table}, _names(table), []
     for stem, (quantity, world) in stems.items():
         if all(_plain(f"{stem}_{end}") in columns for end in ENDS):
             values = [_numbers(table[columns[_plain(f"{stem}_{end}")]]) for end in ENDS]
-            part = pd.concat([texts(table.iloc[:, 0]), *values], axis=1, keys=["name", *INTERVAL])
+            part = pd.concat([names, *values], axis=1, keys=["name", *INTERVAL])
             refuse_cells(values[1], part["lower"] > part["upper"], "is above its upper limit.")
             if _is_of_the_future(stem):
                 part[INTERVAL] = part[INTERVAL] / (1 - part[INTERVAL] / 100).clip(lower=0)
@@ -127,6 +126,16 @@ def _long(table: pd.DataFrame, stems: Stems) -> pd.DataFrame:
         raise ButforError("It has no change in intensity for any of the study's worlds.")
     found = pd.concat(parts, ignore_index=True)
     return found.drop_duplicates(["name", "quantity", "world"], keep="last")
+
+
+def _names(table: pd.DataFrame) -> pd.Series:
+    """R writes them first, under no header; unless it is told not to, or numbers the rows."""
+    header = next((name for name in table if _plain(name) in _NAMES), table.columns[0])
+    names = texts(table[header])
+    if re.search(r"_(est|lower|upper)$|^include$", _plain(header)) or names.isna().any():
+        raise ButforError("Its rows need names, in its first column or in one called `model`.")
+    refuse_cells(names, names.duplicated(), "appears twice, and would count double.")
+    return names
 
 
 def _is_of_the_future(stem: str) -> bool:
@@ -164,9 +173,7 @@ def observed_table(observed: Observed, changes: Mapping[str, float], link: Link)
     names |= {"event": "event-magnitude", "aic": "aic", "years": "n"}
     estimates = fits[list(names)].rename(columns=names).add_suffix("_est")
     wide = _wide(observed.answers, "dataset", stems)
-    return estimates.join(
-        wide[wide.columns.difference(estimates.columns, sort=False)]
-    ).reset_index()
+    return estimates.join(wide.drop(columns=estimates.columns, errors="ignore")).reset_index()
 
 
 def synthesis_table(rows: pd.DataFrame) -> pd.DataFrame:

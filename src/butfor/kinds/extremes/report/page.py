@@ -25,7 +25,7 @@ PLAIN_REASONS = {
     "failures": "Many of the trials behind the interval gave no answer.",
     "coverage": "In tests on records like this one, the interval proved too narrow.",
     "choices": "The answer depends on how the event was defined or fitted.",
-    "reach": "That world lies far outside the range of warming that the evidence covers.",
+    "reach": "A climate that is compared lies far outside the range that the evidence covers.",
     "agreement": "The record and the climate models disagree.",
     "neighbours": "Stations that are out of step with their neighbours move the answer.",
 }
