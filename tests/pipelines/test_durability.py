@@ -9,6 +9,7 @@ import pytest
 from click import ClickException
 
 from butfor.record.ledger import Ledger
+from butfor.record.manifest import Manifest
 from servers import wait_until
 
 TRUTHS = 9
@@ -47,7 +48,14 @@ def test_after_ctrl_c_and_kill_9_the_numbers_are_those_of_an_unbroken_run(copied
     assert len(workers) >= 2
     wait_until(lambda: not any(w.is_running() and w.status() != "zombie" for w in workers))
 
-    kept = replicate_files(copied)
+    # The kill may fall between a file and its entry in the manifest, and then it is made again.
+    written = replicate_files(copied)
+    kept = {
+        path: time
+        for path, time in written.items()
+        if path.name in Manifest.read(path.parent).datasets["replicates"].files
+    }
+    assert len(written) - len(kept) <= 1
     wanted = max(int(path.stem.rpartition("-")[2]) for path in kept) + 2
     copied.run("simulate", replicates=wanted)
     assert kept.items() < replicate_files(copied).items()

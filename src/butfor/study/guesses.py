@@ -179,7 +179,10 @@ def _time_forms(table: pd.DataFrame) -> Iterator[str | DateParts]:
     for name in names:
         values = table[name].dropna()
         # Elevations can look like years, and codes like anything, but not like yyyymmdd throughout.
-        is_evident = not is_numeric_dtype(values) or values.between(1e7, 3e7).all()
+        if is_numeric_dtype(values):
+            is_evident = values.between(1e7, 3e7).all()
+        else:
+            is_evident = values.head(100).astype("str").str.contains(r"\d\d").any()
         if is_evident or re.search(_TIME, header_words(name)) or (is_unnamed and name == names[0]):
             yield name
     parts = {part: _matching(names, pattern) for part, pattern in _PARTS.items()}
