@@ -124,8 +124,8 @@ def drafts(root: Path, columns: int) -> Timings:
 
 
 CASES = {
-    events: (4000, "fires"),
-    amounts: (4000, "fires"),
+    events: (10_000, "fires"),
+    amounts: (10_000, "fires"),
     counts: (2, "cities"),
     stations: (40, "stations"),
     predictions: (50_000, "rows"),

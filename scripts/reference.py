@@ -131,9 +131,9 @@ def _commands() -> Iterator[str]:
     )
     for name, command in commands.commands.items():
         context = click.Context(command, info_name=f"butfor {name}", terminal_width=80)
-        yield f"## butfor {name}"
-        text = re.sub(r"\n  --help .*", "", command.get_help(context))
-        yield "```text\n{}\n```".format(re.sub(r"(--env TEXT) .*", r"\1", text))
+        text = re.sub(r"\n  --help .*|\nOptions:|^Usage: ", "", command.get_help(context))
+        yield f"## {name}"
+        yield "```text\n{}\n```".format(re.sub(r"-e, (--env) .*", r"\1", text))
 
 
 def _regions() -> Iterator[str]:

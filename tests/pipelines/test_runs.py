@@ -1,7 +1,7 @@
 """Pipelines alone and together, and the rule that old and new never mix."""
 
 import json
-import re
+import sys
 
 import pandas as pd
 import pytest
@@ -123,14 +123,18 @@ def test_new_features_never_meet_old_predictions_or_replicates(workspace, danger
     workspace.add_fires(study=study, learners=["logistic"], replicates=1)
 
     def run(pipelines):
-        process = workspace.start("kedro", "run", "--env", "fires", "--pipelines", pipelines)
-        return process.communicate()[0]
+        try:
+            workspace.run(*pipelines.split(","))
+        finally:  # each `kedro run` imports them afresh
+            for module in ("indices", "helpers"):
+                sys.modules.pop(module, None)
 
-    assert "Results:" in run("ingest,features,train,simulate")
+    run("ingest,features,train,simulate")
     before = workspace.load("simulation").records
     (workspace.root / edited).write_text(files[edited].replace(old, new))
-    assert re.search("were made from .*\nRun: .*train", run("ingest,features,attribute"))
-    assert "Results:" in run("ingest,features,train,simulate")
+    with pytest.raises(ClickException, match=r"were made from .*\nRun: .*train"):
+        run("ingest,features,attribute")
+    run("ingest,features,train,simulate")
     assert len(list(workspace.root.glob("data/fires/simulate/replicates/*"))) == 2
     assert not workspace.load("simulation").records["auc"].equals(before["auc"])
 

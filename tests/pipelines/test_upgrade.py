@@ -37,7 +37,7 @@ def old(tmp_path_factory):
     root = tmp_path_factory.mktemp("old")
     release.run(root, "butfor new .")
     Workspace(root).add_fires(
-        learners=LEARNERS, effort="standard", candidates=1, forecast={"cutoff": 2017}
+        learners=LEARNERS, effort="standard", candidates=1, replicates=1, forecast={"cutoff": 2017}
     )
     heat = root / "conf/synthetic/parameters.yml"
     sizes = yaml.safe_dump(panels.SMALL | panels.ONE_EVENT | {"candidates": 3})

@@ -55,9 +55,9 @@ def test_kedro_viz_shows_the_chosen_studys_rows_and_status_and_each_nodes_source
         details = page.locator(".pipeline-metadata")
         page.locator(".pipeline-node--data", has_text="study_table").dispatch_event("click")
         expect(details).to_contain_text("1,500")
-        page.locator(".pipeline-node--task", has_text="count_by_year").dispatch_event("click")
-        expect(details).to_contain_text("impacts/ingest.py")
-        expect(page.locator(".pipeline-metadata-code")).to_contain_text("def count_by_year")
+        page.locator(".pipeline-node--task", has_text="count_left_out").dispatch_event("click")
+        expect(details).to_contain_text("impacts/left_out.py")
+        expect(page.locator(".pipeline-metadata-code")).to_contain_text("def count_left_out")
         status = page.request.get(f"http://127.0.0.1:{port}/api/run-status").json()
         assert status["pipeline"]["status"] == "success"
         assert len(status["nodes"]) == 2
