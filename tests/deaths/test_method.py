@@ -110,8 +110,10 @@ def test_winters_alone_give_the_cold_deaths_that_warming_prevented():
 
 def test_a_place_with_too_few_deaths_borrows_and_is_named():
     village = city(3, lambda table: harm.expected_deaths(table) / 3000).assign(city="village")
-    table = pd.concat([CITY.assign(city="a"), city(1).assign(city="b"), village])
-    fits, accounts = made(table, study(daily={"by": "city"}), "fits", "accounts")
+    table = pd.concat([CITY.assign(city="A"), city(1).assign(city="b"), village])
+    asked = "fits", "accounts", "observations"
+    fits, accounts, found = made(table, study(daily={"by": "city"}), *asked)
+    assert found.cases["place"].unique().tolist() == ["A", "b", "village"]
     assert set(fits.loc[fits["lacks"] != "", "place"]) == {"village"}
     rates = accounts.places["heat_total"] / accounts.places["deaths"]
     assert rates[2] == pytest.approx(rates[0], rel=0.4)

@@ -62,7 +62,7 @@ class Link:
 
     def ruling(self) -> Ruling:
         """No answer is better than the study that its warming comes from."""
-        said = f"The warming here comes from the study {shown(self.study)}"
+        said = f"The warming here comes from the study “{self.study}”"
         verdict = self.response.verdict
         about = "linked", "The study of the weather", verdict, "that study's own verdict"
         if verdict == "supported":

@@ -32,7 +32,7 @@ def levels_of(table: pd.DataFrame, times: pd.DataFrame, study: Study) -> dict[st
         if name in implied and not has_column(table, name):
             levels = implied[name].astype("str")
         else:
-            levels = _as_written(declared(table, name, study), study)[times.index]
+            levels = as_written(declared(table, name, study), study)[times.index]
         if not 2 <= (count := levels.nunique()) <= MOST_LEVELS:
             raise ButforError(
                 f"`by` names {shown(name)}, which takes {count:,} different values in the rows "
@@ -42,7 +42,7 @@ def levels_of(table: pd.DataFrame, times: pd.DataFrame, study: Study) -> dict[st
     return found
 
 
-def _as_written(values: pd.Series, study: Study) -> pd.Series:
+def as_written(values: pd.Series, study: Study) -> pd.Series:
     """Levels that differ only in case are one, which keeps one of its own spellings."""
     merged = pd.Series([*study.merge.get(values.name, {}).values()], dtype="str")
     written = pd.concat([texts(values), merged], ignore_index=True).drop_duplicates()

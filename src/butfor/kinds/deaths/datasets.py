@@ -22,7 +22,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "deaths_observations": Tables(
             "ingest",
             Observations,
-            cases="id year month date event exposure",
+            cases="id year month date event exposure place",
             columns="row",
             left_out="reason rows events",
             gaps="column",

@@ -1,7 +1,7 @@
 """From a study's rows to a regular series of days or weeks for each place and group."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +16,9 @@ from butfor.study.columns import clean_columns, clean_times, declared
 from butfor.study.counts import read_counts
 from butfor.study.duplicates import refuse_copies
 from butfor.study.events import DAILY
-from butfor.study.groups import level_column
+from butfor.study.groups import as_written, level_column
 from butfor.study.observations import Observations, observe
+from butfor.tables.values import labels
 
 WHOLE = ""  # the group of everyone
 HELD = "held "  # begins the columns that are held fixed
@@ -89,7 +90,15 @@ def observe_deaths(table: pd.DataFrame, study: DeathsStudy) -> Observations:
     found = observe(table, study, needs, must_vary=not study.curves)
     refuse_copies(table, found.cases, study)
     refuse_other_region(found.columns, study)
-    return found
+    spelled = found.columns[[]].assign(
+        **{name: found.columns[name].map(_spellings(table, name, study)) for name in study.places}
+    )
+    return replace(found, cases=found.cases.assign(place=places_of(spelled, study)))
+
+
+def _spellings(table: pd.DataFrame, name: str, study: DeathsStudy) -> dict[str, str]:
+    written = as_written(declared(table, name, study).drop_duplicates().dropna(), study)
+    return dict(zip(labels(written), written, strict=True))
 
 
 def places_of(columns: pd.DataFrame, study: DeathsStudy) -> pd.Series:

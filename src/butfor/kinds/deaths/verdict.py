@@ -46,7 +46,7 @@ CHECKS = {
     ),
     "unexplained": Check(
         "The episode's own deaths", 0.5, np.inf, ".0%",
-        "Beyond chance, they are further from the model's than {} of the effect that it finds.",
+        "Beyond chance, they depart from the model's by {} of the effect that it finds.",
         "The episode was unlike the rest of the record, and the estimate may be far off.",
     ),
     "lags": Check(

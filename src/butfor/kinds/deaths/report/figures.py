@@ -27,9 +27,10 @@ def curve(findings: DeathsFindings) -> Figure:
     minimum = (own["relative_risk"] - 1).abs().idxmin()
     _band(axes, own.loc[:minimum], "temperature", "cold")
     _band(axes, own.loc[minimum:], "temperature", "heat")
+    name = findings.place_names[largest]
     top = min(own["upper"].max(), 2 * own["relative_risk"].max())
     axes.set(xlabel=f"Temperature ({units})", ylabel="Risk, times the least")
-    axes.set(ylim=(max(0.5, 0.95 * own["lower"].min()), 1.05 * top), title=wrapped(largest, 40))
+    axes.set(ylim=(max(0.5, 0.95 * own["lower"].min()), 1.05 * top), title=wrapped(name, 40))
     return figure
 
 

@@ -115,7 +115,10 @@ def _doubts(findings: DeathsFindings) -> pd.DataFrame:
 def _places(findings: DeathsFindings) -> pd.DataFrame:
     study = findings.settings.study
     table = findings.accounts.places.sort_values("deaths", ascending=False, kind="stable")
-    shown = {"Place": table["place"], f"All {study.noun}": table["deaths"].map(count)}
+    shown = {
+        "Place": table["place"].map(findings.place_names),
+        f"All {study.noun}": table["deaths"].map(count),
+    }
     why = cause(findings, next(iter(study.worlds)))
     titles = {f"{study.side}_total": f"From {study.side}", "attributable": f"Due to {why}"}
     for name, title in titles.items():
@@ -135,6 +138,7 @@ def _of_the_fit(findings: DeathsFindings) -> dict[str, object]:
     lags = found.lags.query("side == 'heat'").set_index("lag").drop(columns="side")
     soon = lags.loc[:3, "relative_risk"].idxmax()
     return {
+        "borrowers": found.borrowers.replace({"place": findings.place_names}),
         "missed": missed.reset_index(names="Suspect"),
         "tested": tested.rename(index=TRUTHS, columns=_FIGURES).reset_index(names="Truth"),
         "harvesting": [(lag, *map(ratio, lags.loc[lag])) for lag in (soon, lags.index[-1])],
