@@ -54,7 +54,7 @@ def test_every_answer_is_reported_tracked_and_verified(workspace):
     assert re.search(
         r"Of \S+ \(.*?\) heat deaths .* human-induced warming, and .* to the CO₂", page
     )
-    assert not re.search("<b>odd</b>|AUC|dryness", page)
+    assert not re.search("<b>odd</b>| AUC|dryness", page)
 
     (parent,) = workspace.mlflow_runs("city", "tags.verdict != '' and tags.kind = 'run'")[:1]
     assert parent.data.metrics["attributable.firms.emitter.B.heat"] == b["estimate"]

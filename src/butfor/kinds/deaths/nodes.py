@@ -95,7 +95,7 @@ def try_known_truths(
     days: pd.DataFrame, fits: pd.DataFrame, settings: DeathsSettings
 ) -> pd.DataFrame:
     study, seed = settings.study, settings.seed
-    if study.curves:
+    if study.curves or not settings.replicates:
         return pd.DataFrame(columns=self_test.COLUMNS)
     response = pool_curves(days[days["group"] == WHOLE], fits, study, seed)[WHOLE]
     log_risk = np.mean([each.log_risk(np.array([each.hot])) for each in response.own])

@@ -65,6 +65,10 @@ CHECKS = {
         "The curve may not hold for years that it was not learnt from.",
     ),
 }  # fmt: skip
+_UNTESTED = Ruling(
+    "tested", "Trials of the self-test", "", f"caution below {FEWEST_REPLICATES}", "caution",
+    "The run did not test its method enough on cases whose answer is known.",
+)  # fmt: skip
 _OTHER_SIDE = Ruling(
     "other_side", "The other end of the year", "", "", "unsupported",
     "Hot and cold days warm by different amounts, and the study of the weather is of one alone.",
@@ -94,6 +98,7 @@ def checks_of(
     """By `world`, `episode` and `side`. The observed world is the one with no name."""
     study, rows = asked.study, []
     common = _of_the_model(response, diagnostics, is_published=bool(study.curves))
+    is_tested = study.curves or (replicates["figure"] == "total").sum() >= FEWEST_REPLICATES
     for episode in ["", *study.episodes]:
         of_episode = _of_an_episode(response, asked, episode, diagnostics.adaptation)
         for world in ["", *study.worlds]:
@@ -106,11 +111,12 @@ def checks_of(
                     measures["cold_lags"] = measures.pop("lags")
                 where = {"world": world, "episode": episode, "side": side}
                 rows += [where | row for row in assess(measures, CHECKS)]
+                rulings = [] if is_tested else [_UNTESTED]
                 if link := links.get(world):
-                    rulings = [link.ruling()]
+                    rulings.append(link.ruling())
                     if side != study.side and _has_days(response, asked, episode, side, shift):
                         rulings.append(_OTHER_SIDE)
-                    rows += [where | vars(each) for each in rulings]
+                rows += [where | vars(each) for each in rulings]
     return pd.DataFrame(rows)
 
 
