@@ -182,7 +182,7 @@ def test_the_self_test_holds_its_truths():
 def test_a_world_far_beyond_the_record_is_withheld():
     worlds = {"past": {"warming": -1}, "far": {"warming": 25}}
     result = api.attribute(
-        CITY, study(worlds=worlds), effort="quick", learners=["lightgbm"], workers=1
+        CITY, study(worlds=worlds), effort="quick", learners=["lightgbm"], replicates=4, workers=1
     )
     verdicts = {name: world["verdict"] for name, world in result.results["worlds"].items()}
     assert verdicts == {"past": "supported", "far": "unsupported"}
