@@ -108,7 +108,7 @@ def test_rain_is_not_credited_to_warming(rainy):
     assert check(wet)["status"] == "supported"
     assert "rain (next 3 days)" in wet.held_fixed("past")
     assert {"fwi (next 3 days)", "kbdi (same day)"} < set(wet.worlds.twins.changed)
-    assert "to wind, fuel, rain and" in opening_of(wet).limits[1]
+    assert "holds wind, fuel, rain and" in opening_of(wet).limits[1]
 
 
 def test_rain_that_misses_the_surrounding_days_is_refused(rainy):

@@ -125,7 +125,7 @@ def test_ruling_out_leaves_predicts_what_lightgbm_does(name, leaves):
     model = learner.fit(learner.prepare(x), Y, shape, seed=1)
     assert_allclose(learner.predict(model, new), model.predict(new).clip(1e-6, 1 - 1e-6), 1e-12)
     rates = Rates(rng.poisson(3 * RISK) / 0.6, np.full(len(x), 0.6))
-    model = learner.fit_rate(learner.prepare(x), rates, shape, seed=1)
+    model = learner.fit(learner.prepare(x), rates, shape, seed=1)
     assert_allclose(learner.predict_rate(model, new), model.predict(new).clip(1e-4, 1e4), 1e-12)
 
 
@@ -142,6 +142,6 @@ def test_boosting_reaches_a_large_rate_ratio(name):
     learner, flag = learner_named(name), X[:, 3:]
     rates = 1 + 8 * flag[:, 0]
     y = Rates(rates / rates.mean(), np.ones(len(X)))
-    model = learner.fit_rate(learner.prepare(flag), y, learner.default(100), seed=1)
+    model = learner.fit(learner.prepare(flag), y, learner.default(100), seed=1)
     low, high = learner.predict_rate(model, np.array([[0.0], [1.0]]))
     assert high / low == pytest.approx(9, rel=0.02)

@@ -4,7 +4,7 @@ from math import inf, nan
 
 import pytest
 
-from butfor.kinds.impacts.report.exhibits import estimates
+from butfor.kinds.impacts.report.exhibits import evidence
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.kinds.impacts.report.page import render_page
 from butfor.kinds.impacts.verdict import measure_simulation
@@ -47,7 +47,7 @@ def test_the_first_page_is_in_the_studys_words():
         "Large fires among every",
         "10 with no heat of the day",
         "It takes each fire's start as given",
-        "what warming does to wind speed, fuel and",
+        "It holds wind speed, fuel and",
         "gives no source for this warming",
         "one of 4 analyses",
     ]:
@@ -167,7 +167,7 @@ def test_the_words_follow_the_interval(ratio, answer, interval, against_1, again
     lead = opening_of(findings).findings[0]
     assert answer in lead.answer
     assert interval in lead.interval
-    past, furnace = estimates.thresholds(findings).filter(like="Against").to_numpy()
+    past, furnace = evidence.thresholds(findings).filter(like="Against").to_numpy()
     assert [cell.splitlines()[0] for cell in past] == [against_1, against_2]
     assert list(furnace) == ["not compared"] * 2
 

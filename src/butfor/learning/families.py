@@ -118,7 +118,7 @@ class QuasiPoisson(Family):
         self, learner: str, prepared: Any, y: Outcomes, shape: Hyperparameters, *, seed: int
     ) -> Any:
         rates = Rates(y / self.baseline, self.baseline / self.unit)
-        return rate_learner(learner).fit_rate(prepared, rates, shape, seed=seed)
+        return rate_learner(learner).fit(prepared, rates, shape, seed=seed)
 
     def predict(self, learner: str, model: Any, twins: Floats) -> Floats:
         rates = rate_learner(learner).predict_rate(model, twins)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from butfor.arrays import Flags, Floats, Outcomes
+from butfor.arrays import Floats, Outcomes
 from butfor.errors import ButforError
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ class Learner(ABC):
         return x
 
     @abstractmethod
-    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
-        """Fit on one thread: parallel work is across fits."""
+    def fit(self, prepared: Any, y: Any, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        """To flags, or for a `RateLearner` also to `Rates`. On one thread, as fits run at once."""
 
     @abstractmethod
     def _predict(self, model: Any, x: Floats) -> Floats: ...
@@ -67,11 +67,6 @@ class RateLearner(Learner):
     @abstractmethod
     def prepare(self, x: Floats, weights: Floats | None = None) -> Any:
         """In a fit to events, each row then counts by its weight."""
-
-    @abstractmethod
-    def fit_rate(
-        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
-    ) -> Any: ...
 
     def predict_rate(self, model: Any, x: Floats) -> Floats:
         return self._predict(model, x).astype(float).clip(1 / FARTHEST_RATE, FARTHEST_RATE)

@@ -11,7 +11,7 @@ from scipy.special import expit
 from tabmat import DenseMatrix, SparseMatrix, SplitMatrix
 from threadpoolctl import ThreadpoolController
 
-from butfor.arrays import Flags, Floats, Outcomes
+from butfor.arrays import Floats
 from butfor.learning.learner import Hyperparameters, RateLearner, Rates, listed, unlisted
 
 if TYPE_CHECKING:
@@ -24,24 +24,26 @@ _OPENMP = ThreadpoolController().select(user_api="openmp")
 
 
 class _Regression(RateLearner):
-    def prepare(
-        self, x: Floats, weights: Floats | None = None
-    ) -> tuple[SplitMatrix, Floats | None]:
+    def prepare(self, x: Floats, weights: Floats | None = None) -> tuple[SplitMatrix, Floats]:
         """One-hot columns are kept sparse, which nearly halves the time of a fit."""
         is_sparse = np.count_nonzero(x, axis=0) < len(x) / 2
         parts = [DenseMatrix(x[:, ~is_sparse]), SparseMatrix(csc_matrix(x[:, is_sparse]))]
-        return SplitMatrix(parts, [np.flatnonzero(~is_sparse), np.flatnonzero(is_sparse)]), weights
+        matrix = SplitMatrix(parts, [np.flatnonzero(~is_sparse), np.flatnonzero(is_sparse)])
+        return matrix, np.ones(len(x)) if weights is None else weights
 
-    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
-        x, weights = prepared
-        return _fit(
-            "binomial", x, y, np.ones(len(y)) if weights is None else weights, hyperparameters
+    def fit(self, prepared: Any, y: Any, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        """`penalty` weighs against the summed log loss, so it is scikit-learn's 1 / C."""
+        x, thinning = prepared
+        values, weights = y if isinstance(y, Rates) else (y, thinning)
+        model = GeneralizedLinearRegressor(
+            family="poisson" if isinstance(y, Rates) else "binomial",
+            # Single precision is too coarse for the default solver to factorise collinear columns.
+            solver="irls-cd" if x.dtype == np.float32 else "auto",
+            alpha=hyperparameters["penalty"] / float(weights.sum()),
+            l1_ratio=hyperparameters.get("l1_ratio", 0),
         )
-
-    def fit_rate(
-        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
-    ) -> Any:
-        return _fit("poisson", prepared[0], y.values, y.weights, hyperparameters)
+        with _OPENMP.limit(limits=1):
+            return model.fit(x, values.astype(x.dtype), weights.astype(x.dtype))
 
     def _predict(self, model: Any, x: Floats) -> Floats:
         """glum's own `predict` spends most of its time on checking x."""
@@ -60,19 +62,6 @@ class _Regression(RateLearner):
         model.coef_ = unlisted(terms["coefficients"])
         model.n_features_in_ = len(model.coef_)
         return model
-
-
-def _fit(family: str, x: SplitMatrix, y: Outcomes, weights: Floats, shape: Hyperparameters) -> Any:
-    """`penalty` weighs against the summed log loss, so it is scikit-learn's 1 / C."""
-    model = GeneralizedLinearRegressor(
-        family=family,
-        # Single precision is too coarse for the default solver to factorise collinear columns.
-        solver="irls-cd" if x.dtype == np.float32 else "auto",
-        alpha=shape["penalty"] / float(weights.sum()),
-        l1_ratio=shape.get("l1_ratio", 0),
-    )
-    with _OPENMP.limit(limits=1):
-        return model.fit(x, y.astype(x.dtype), weights.astype(x.dtype))
 
 
 class Logistic(_Regression):

@@ -9,7 +9,7 @@ import numpy as np
 import xgboost
 from scipy.sparse import csr_array
 
-from butfor.arrays import Flags, Floats, Integers, Outcomes
+from butfor.arrays import Floats, Integers, Outcomes
 from butfor.learning.learner import Hyperparameters, RateLearner, Rates
 from butfor.learning.leaves import Leaves, leaves_of
 
@@ -30,8 +30,6 @@ LIGHTGBM_FIXED = {
     "data_random_seed": 0,
     "feature_pre_filter": False,
 }
-# LightGBM would halve each step of a Poisson loss, where the ridge on leaves is guard enough.
-_FULL_STEPS = {"poisson_max_delta_step": 0.01}
 # A model is read once, however often it is asked.
 _LEAVES = WeakKeyDictionary[lightgbm.Booster, Leaves | None]()
 
@@ -91,14 +89,13 @@ class LightGBM(_LightGBMKernel):
             "reg_lambda": trial.suggest_float("reg_lambda", 1, 50, log=True),
         }
 
-    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
-        return self._grow(prepared, y, hyperparameters | {"objective": "binary", "seed": seed})
-
-    def fit_rate(
-        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
-    ) -> Any:
-        settings = hyperparameters | {"objective": "poisson", "seed": seed} | _FULL_STEPS
-        return self._grow(prepared.set_weight(y.weights), y.values, settings)
+    def fit(self, prepared: Any, y: Any, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        loss: dict[str, Any] = {"objective": "binary"}
+        if isinstance(y, Rates):
+            prepared.set_weight(y.weights)
+            # LightGBM would halve each step, where the ridge on leaves is guard enough.
+            y, loss = y.values, {"objective": "poisson", "poisson_max_delta_step": 0.01}
+        return self._grow(prepared, y, hyperparameters | loss | {"seed": seed})
 
 
 class RandomForest(_LightGBMKernel):
@@ -120,16 +117,11 @@ class RandomForest(_LightGBMKernel):
             "colsample_bynode": trial.suggest_float("colsample_bynode", 0.2, 0.6),
         }
 
-    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
-        return self._forest(prepared, y, hyperparameters | {"seed": seed})
-
-    def fit_rate(
-        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
-    ) -> Any:
-        prepared.set_weight(y.weights / y.weights.mean())
-        return self._forest(prepared, y.values, hyperparameters | {"seed": seed})
-
-    def _forest(self, prepared: Any, y: Outcomes, settings: dict[str, Any]) -> Any:
+    def fit(self, prepared: Any, y: Any, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        if isinstance(y, Rates):
+            prepared.set_weight(y.weights / y.weights.mean())
+            y = y.values
+        settings = hyperparameters | {"seed": seed}
         forest = {"objective": "l2", "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.632}
         forest["colsample_bynode"] = max(settings["colsample_bynode"], _least_share(prepared))
         model = self._grow(prepared, y, settings | forest)
@@ -191,21 +183,14 @@ class XGBoost(RateLearner):
         # Most entries are the zeros of one-hot columns, and XGBoost skips what it takes as missing.
         return xgboost.QuantileDMatrix(csr_array(x), weight=weights, ref=edges, **options)
 
-    def fit(self, prepared: Any, y: Flags, hyperparameters: Hyperparameters, *, seed: int) -> Any:
-        loss = {"objective": "binary:logistic", "seed": seed}
-        return self._grow(prepared, y, hyperparameters | loss)
-
-    def fit_rate(
-        self, prepared: Any, y: Rates, hyperparameters: Hyperparameters, *, seed: int
-    ) -> Any:
-        prepared.set_weight(y.weights)
-        # By default it too would halve each step.
-        loss = {"objective": "count:poisson", "max_delta_step": 0, "seed": seed}
-        return self._grow(prepared, y.values, hyperparameters | loss)
-
-    def _grow(self, prepared: Any, y: Outcomes, settings: dict[str, Any]) -> Any:
+    def fit(self, prepared: Any, y: Any, hyperparameters: Hyperparameters, *, seed: int) -> Any:
+        loss: dict[str, Any] = {"objective": "binary:logistic"}
+        if isinstance(y, Rates):
+            prepared.set_weight(y.weights)
+            # By default it too would halve each step.
+            y, loss = y.values, {"objective": "count:poisson", "max_delta_step": 0}
         prepared.set_label(y)
-        settings |= {"max_bin": BINS, "nthread": 1}
+        settings = hyperparameters | loss | {"seed": seed, "max_bin": BINS, "nthread": 1}
         rounds = settings.pop("n_estimators")
         return xgboost.train(settings, prepared, rounds)
 

@@ -19,7 +19,7 @@ def ends(quantity: str) -> list[str]:
     return [quantity + end for end in ENDS]
 
 
-RATIO = ends("risk_ratio")
+RATIO, SAMPLING = ends("risk_ratio"), ends("sampling_risk_ratio")
 
 
 def warmer_and_cooler(

@@ -1,12 +1,15 @@
 """Everything that one attribution found."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.answers.table import Answers
 from butfor.climate.linked import Links
+from butfor.climate.twins import OBSERVED
 from butfor.climate.warming import warming_source
 from butfor.climate.worlds import Worlds
 from butfor.kinds.impacts.answers import OF_WORLD
@@ -16,7 +19,7 @@ from butfor.kinds.impacts.audit.overlap import Overlap
 from butfor.kinds.impacts.audit.selection import Selection
 from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
-from butfor.kinds.impacts.estimate import ends
+from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO, TARGETED, ends
 from butfor.kinds.impacts.simulation_summary import Simulation
 from butfor.kinds.impacts.specifications import Totals
 from butfor.kinds.impacts.subsets import Subsets
@@ -24,8 +27,17 @@ from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.blocks import Folds
+from butfor.report.words import Words
+from butfor.study.events import Study
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
+
+
+def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
+    """The rows that have these values."""
+    for column, value in values.items():
+        table = table[table[column] == value]
+    return table
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,34 @@ class Findings:
     emitters: pd.DataFrame
     cells: pd.DataFrame
 
+    @property
+    def study(self) -> Study:
+        return self.settings.study
+
+    @property
+    def words(self) -> Words:
+        return Words(self.study)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """By world, `observed` first. A title that two worlds share gets the name as well."""
+        given = {n: " ".join((world.title or n).split()) for n, world in self.study.worlds.items()}
+        titles = {OBSERVED: OBSERVED} | given
+        uses = Counter(titles.values())
+        return {n: t if uses[t] == 1 or t == n else f"{t} [{n}]" for n, t in titles.items()}
+
+    def sides(self, *, flagged: bool = True) -> dict[str, str]:
+        """By world, both sides of its ratio, the warmer first.
+
+        The flag keeps a panel or table that is shown on its own from passing for a finding.
+        """
+        sides = {}
+        for world, lead in self.answers.headlines.items():
+            title, is_warmer = self.titles[world], self.worlds.scenarios.loc[world, "is_warmer"]
+            pair = f"{title} vs observed" if is_warmer else f"Observed vs {title}"
+            sides[world] = f"{pair} (unsupported)" if flagged and lead.withheld else pair
+        return sides
+
     @cached_property
     def headline(self) -> pd.DataFrame:
         """The answers with a row per world, beside the two worlds compared and their risks."""
@@ -75,8 +115,45 @@ class Findings:
     def shift(self) -> pd.DataFrame:
         return self.diagnostics.shift.merge(self.overlap.lightgbm_shift)
 
+    @property
+    def rows(self) -> dict[str, float]:
+        """With an `outcome`, `events` is its total."""
+        cases, lost = self.observations.cases, int(self.observations.left_out["rows"].sum())
+        events = float(total) if (total := cases["event"].sum()) % 1 else int(total)
+        return {"read": len(cases) + lost, "used": len(cases), "events": events}
+
+    @property
+    def scenarios(self) -> pd.DataFrame:
+        """The headline under each physical assumption, beside that assumption."""
+        assumptions = self.worlds.scenarios[["world", "humidity", "warming", "mean_warming"]]
+        return assumptions.reset_index().merge(self.attribution.headline, on="scenario")
+
+    def estimates(self, *, outside: bool = False) -> pd.DataFrame:
+        """In each world's main scenario: by our learners, or from outside predictions."""
+        estimates = where(self.attribution.estimates, outside=outside).drop(columns="outside")
+        is_main = estimates["scenario"].isin(self.study.worlds)
+        return estimates[is_main].rename(columns={"scenario": "world"})
+
+    @property
+    def with_no_learner(self) -> pd.DataFrame:
+        """Our learners' estimates, and then the response model's own ratio."""
+        own = where(self.answers.frame(), basis=NO_LEARNER)
+        own = own.rename(columns=dict(zip(Interval._fields, RATIO, strict=True)))
+        return pd.concat([self.estimates(), own.assign(learner=NO_LEARNER, estimator=TARGETED)])
+
+    @cached_property
+    def event_ranges(self) -> pd.DataFrame:
+        """By world and event, the smallest and largest of the learners' RR, FAR and ATE."""
+        limits = {
+            f"{measure}_{end}": (measure, how)
+            for measure in ("risk_ratio", "far", "ate")
+            for end, how in [("smallest", "min"), ("largest", "max")]
+        }
+        by_event = self.attribution.event_effects.groupby(["world", "id"], sort=False)
+        return by_event.agg(**limits).reset_index()
+
     def source_of(self, world: str) -> str | None:
-        return warming_source(self.settings.study, world, self.world_tables)
+        return warming_source(self.study, world, self.world_tables)
 
     def held_fixed(self, world: str) -> list[str]:
         """The predictors that the world leaves as they were observed."""

@@ -46,6 +46,12 @@ class Simulation:
     def is_conclusive(self) -> bool:
         return self.replicates >= ENOUGH_REPLICATES
 
+    @property
+    def pooled(self) -> pd.DataFrame:
+        """The errors of the headline, and of each estimator over all learners, as `method`."""
+        own = self.errors[self.errors["learner"].isin([HEADLINE, ALL])]
+        return own.assign(method=own["estimator"].mask(own["learner"] == HEADLINE, HEADLINE))
+
     def as_checked(self, world: str) -> pd.DataFrame:
         """The headline's median `log_error` and `coverage`, over all truths and under the hardest.
 

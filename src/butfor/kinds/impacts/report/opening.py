@@ -6,15 +6,13 @@ from functools import partial
 from butfor.answers.interval import Interval
 from butfor.climate.linked import Link
 from butfor.kinds.impacts.answers import WITHOUT
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.labels import world_titles
-from butfor.kinds.impacts.report.selections import where
+from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.surroundings import CALENDAR, is_spanned
 from butfor.report.chain import LINKED, chain_of, chained_world
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import count, level, ratio, readable, readable_percent, span, times
 from butfor.report.opening import FIRE_CITATION, Finding, Opening, Step
-from butfor.report.words import Words, capital, joined
+from butfor.report.words import capital, joined
 
 PLAIN_REASONS = {
     "events": "There are few separate events to learn from.",
@@ -47,8 +45,8 @@ METHODS = [
 
 
 def opening_of(findings: Findings) -> Opening:
-    study, found = findings.settings.study, findings.observations
-    words, titles, lead = Words(study), world_titles(findings), next(iter(study.worlds))
+    study, found = findings.study, findings.observations
+    words, titles, lead = findings.words, findings.titles, next(iter(study.worlds))
     warming = [
         f"{capital(titles[name])}: {source.rstrip('.')}."
         for name in study.worlds
@@ -71,7 +69,7 @@ def opening_of(findings: Findings) -> Opening:
 
 
 def _chain(findings: Findings) -> list[Step]:
-    study, cases = findings.settings.study, findings.observations.cases
+    study, cases = findings.study, findings.observations.cases
     world = chained_world(study)
     link = Link.of(world, study, findings.linked, findings.settings.seed)
     if not link or findings.answers.headlines[world].withheld:
@@ -86,17 +84,23 @@ def _chain(findings: Findings) -> list[Step]:
 
 
 def _largest_left_out(findings: Findings) -> str:
-    study = findings.settings.study
+    study = findings.study
     units = (study.outcome or study.event or study.condition).model_dump().get("units") or ""
     named = [
-        f"{each.id} ({f'{count(each.size)} {units}'.strip()}, number {count(each.rank)} by size)"
+        f"{each.id} ({f'{count(each.size)} {units}'.strip()}, the {_ordinal(each.rank)}largest)"
         for each in findings.largest_left_out.itertuples()
     ]
     return f"The largest left out: {joined(named)}." if named else ""
 
 
+def _ordinal(rank: float) -> str:
+    """Nothing for the first; then `2nd `, `3rd `, `112th `."""
+    endings = {} if rank % 100 // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{count(rank)}{endings.get(int(rank % 10), 'th')} " if rank > 1 else ""
+
+
 def _finding(findings: Findings, world: str) -> Finding:
-    words, lead = Words(findings.settings.study), findings.answers.headlines[world]
+    words, lead = findings.words, findings.answers.headlines[world]
     found, is_warmer = lead.interval, findings.worlds.scenarios.loc[world, "is_warmer"]
     warmer, cooler = (_described(findings, world), "the observed world")[:: 1 if is_warmer else -1]
     size, than, limits = _size(found, is_amount=bool(words.study.outcome))
@@ -113,7 +117,7 @@ def _finding(findings: Findings, world: str) -> Finding:
     cause = "these emissions" if words.study.worlds[world].emitter else "warming"
     subject = words.event if words.study.outcome else f"the chance of {words.defined}"
     return Finding(
-        subject=f"{capital(world_titles(findings)[world])}, {_change(findings, world)}",
+        subject=f"{capital(findings.titles[world])}, {_change(findings, world)}",
         question=f"How much {'would more' if is_warmer else 'did'} {cause} change {subject}?",
         verdict=lead.verdict,
         checks=findings.verdicts.checks_of(world),
@@ -149,13 +153,14 @@ def _interval(findings: Findings, world: str, limits: str) -> str:
         return f"{said}, which includes no change."
     physical = where(findings.claims.physical_range, world=world).iloc[0]
     if physical["lower"] <= 1 <= physical["upper"]:
-        return f"{said}. Under some physical assumptions, not even the direction is established."
+        doubt = "With the least favourable warming and humidity, not even the direction is sure."
+        return f"{said}. {doubt}"
     return f"{said}, so all of it is {'an increase' if lower > 1 else 'a decrease'}."
 
 
 def _rain(findings: Findings, world: str) -> str:
     """What the surrounding days leave open, and what would settle it."""
-    study, row = findings.settings.study, Words(findings.settings.study).row
+    study, row = findings.study, findings.words.row
     if not is_spanned(findings.surrounding_days):
         said = f"The days around each {row} do not count, so the effect is likely understated"
         return f"{said}; daily weather would let them." if study.surrounding_days else f"{said}."
@@ -175,7 +180,7 @@ def _change(findings: Findings, world: str) -> str:
 
 def _described(findings: Findings, world: str) -> str:
     """Such as: a world without human-induced warming (1.5 °C cooler)."""
-    given, title = findings.settings.study.worlds[world], world_titles(findings)[world]
+    given, title = findings.study.worlds[world], findings.titles[world]
     if title != given.usual_title:
         name = f"the world “{title}”"
     elif given.emitter:
@@ -191,7 +196,7 @@ def _described(findings: Findings, world: str) -> str:
 
 def _picture(findings: Findings, world: str, found: Interval) -> Picture | None:
     """The other world's amount follows from the observed one and the ratio, so the three agree."""
-    words, headline = Words(findings.settings.study), findings.headline.loc[world]
+    words, headline = findings.words, findings.headline.loc[world]
     counts_of = partial(Frequencies.by_ratio, ratio=found, is_warmer=headline["warmer"] == world)
     if not words.study.outcome:
         counts = counts_of(headline["observed_risk"], is_share=True)
@@ -210,7 +215,7 @@ def _picture(findings: Findings, world: str, found: Interval) -> Picture | None:
 
 
 def _limits(findings: Findings, world: str) -> list[str]:
-    words, around = Words(findings.settings.study), findings.surrounding_days
+    words, around = findings.words, findings.surrounding_days
     study, given = words.study, f"It takes the {words.rows} as given"
     if study.hazard == "wildfire" and (words.are_fires or not study.row):
         given = "It takes each fire's start as given"
@@ -222,14 +227,14 @@ def _limits(findings: Findings, world: str) -> list[str]:
     return [
         f"It is about all these {words.rows} together, and is not the chance that warming caused "
         f"any one event. {given}, and does not show whether warming changes how many there are.",
-        " ".join([f"It does not count what warming does to {fixed}.", *rain]),
+        " ".join([f"It holds {fixed} as they were, whatever warming does to them.", *rain]),
         " ".join([ASSUMED, *notes(findings, world)]),
     ]
 
 
 def notes(findings: Findings, name: str) -> list[str]:
     """What the study leaves unsaid or settles by decree, and the interval therefore lacks."""
-    world, scenarios = findings.settings.study.worlds[name], findings.worlds.scenarios
+    world, scenarios = findings.study.worlds[name], findings.worlds.scenarios
     if world.is_supplied:
         return ["The interval takes the supplied rows as certain."]
     applies = {
@@ -239,7 +244,7 @@ def notes(findings: Findings, name: str) -> list[str]:
             where(scenarios, world=name)["warming"].nunique() == 1
         ),
         "The study switches off the weather of the surrounding days.": (
-            not findings.settings.study.surrounding_days
+            not findings.study.surrounding_days
         ),
         "The study pins the humidity assumption, so the interval takes it as certain.": (
             scenarios.loc[name, "humidity"] not in ("central", "none")

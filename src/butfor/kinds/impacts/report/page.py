@@ -2,16 +2,17 @@
 
 from butfor.kinds.impacts.audit.claims import ABOUT_AS_GOOD, CURVE_ESTIMATORS
 from butfor.kinds.impacts.audit.estimators import ESTIMATORS
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.exhibits import data, doubts, estimates, parts, trust
-from butfor.kinds.impacts.report.labels import comparisons
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.exhibits import annex, data, evidence
+from butfor.kinds.impacts.report.labels import (
+    REPLICATES_DRAWN,
+)
 from butfor.kinds.impacts.report.opening import opening_of
-from butfor.kinds.impacts.report.selections import REPLICATES_DRAWN, where
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES
 from butfor.kinds.impacts.surroundings import is_spanned
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
-from butfor.report.words import Words, joined
+from butfor.report.words import joined
 
 
 def render_page(findings: Findings, provenance: Provenance, **figures: bytes) -> Pages:
@@ -22,13 +23,10 @@ def render_page(findings: Findings, provenance: Provenance, **figures: bytes) ->
         findings,
         provenance,
         figures,
-        words=Words(findings.settings.study),
-        comparisons=comparisons,
+        words=findings.words,
         data=data,
-        doubts=doubts,
-        estimates=estimates,
-        trust=trust,
-        parts=parts,
+        evidence_tables=evidence,
+        annex_tables=annex,
         humidities=set(findings.worlds.scenarios["humidity"]),
         outside=list(where(findings.skill, outside=True)["learner"]),
         is_spanned=is_spanned(findings.surrounding_days),

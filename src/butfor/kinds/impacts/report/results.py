@@ -7,16 +7,9 @@ import pandas as pd
 
 from butfor.answers.interval import Interval
 from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER, RATIO, ends
-from butfor.kinds.impacts.findings import Findings
+from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.headline import SOURCES
 from butfor.kinds.impacts.report.opening import notes
-from butfor.kinds.impacts.report.selections import (
-    main_estimates,
-    pooled_errors,
-    row_counts,
-    scenario_headlines,
-    where,
-)
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.kinds.impacts.surroundings import Surroundings
 from butfor.study.checks import reasons
@@ -26,13 +19,13 @@ Record = dict[str, Any]
 
 
 def results_of(findings: Findings) -> Record:
-    study, simulation = findings.settings.study, findings.simulation
+    study, simulation = findings.study, findings.simulation
     return {
         "hazard": study.hazard,
         "event": study.event and str(study.event),
         "outcome": study.outcome and study.outcome.model_dump() | {"noun": study.outcome.noun},
         "settings": findings.settings.model_dump(exclude={"study", "forecast", *MACHINE}),
-        "rows": row_counts(findings),
+        "rows": findings.rows,
         "left_out": findings.observations.left_out.to_dict("records"),
         "gaps": findings.observations.gaps.to_dict("records"),
         "surrounding_days": _surrounding_days(findings.surrounding_days),
@@ -58,7 +51,7 @@ def _world(findings: Findings, world: str) -> Record:
 
     shift = only(findings.shift)
     return {
-        "title": findings.settings.study.worlds[world].title,
+        "title": findings.study.worlds[world].title,
         **headline[["warmer", "cooler", "verdict"]],
         "reasons": reasons(findings.verdicts.checks_of(world)),
         **_effects(headline),
@@ -91,19 +84,17 @@ def _world(findings: Findings, world: str) -> Record:
         "checks": _checks(findings, world, HEADLINE),
         "scenarios": [
             {key: row[key] for key in ("humidity", "warming", "mean_warming")} | _effects(row)
-            for row in of_world(scenario_headlines(findings)).to_dict("records")
+            for row in of_world(findings.scenarios).to_dict("records")
         ],
         "physical_range": only(claims.physical_range),
-        "learners": _estimates(of_world(main_estimates(findings, outside=False))),
+        "learners": _estimates(of_world(findings.estimates())),
         "outside": {
             name: {
                 "verdict": findings.verdicts.of(world, name),
                 "checks": _checks(findings, world, name),
                 "estimators": estimates,
             }
-            for name, estimates in _estimates(
-                of_world(main_estimates(findings, outside=True))
-            ).items()
+            for name, estimates in _estimates(of_world(findings.estimates(outside=True))).items()
         },
         "claims": only(claims.claims),
         "spread": dict(of_world(claims.spread)[["source", "log_deviation"]].to_numpy()),
@@ -112,7 +103,7 @@ def _world(findings: Findings, world: str) -> Record:
             "single_rows": _by(of_world(findings.attribution.disagreement), "among"),
             "aggregate": _by(of_world(findings.attribution.aggregate_range), "estimator"),
         },
-        "simulation": _simulated(of_world(pooled_errors(findings))),
+        "simulation": _simulated(of_world(findings.simulation.pooled)),
     }
 
 

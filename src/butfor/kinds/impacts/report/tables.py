@@ -3,13 +3,7 @@
 import pandas as pd
 
 from butfor.kinds.impacts.estimate import HEADLINE
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.selections import (
-    event_ranges,
-    main_estimates,
-    scenario_headlines,
-    where,
-)
+from butfor.kinds.impacts.findings import Findings, where
 from butfor.report.spreadsheets import csv_text
 
 
@@ -31,7 +25,7 @@ def _results(findings: Findings) -> dict[str, pd.DataFrame]:
         "surrounding_days": findings.answer.both_ways,
         "confounding": findings.confounding.bounds,
         "predictor_strengths": findings.confounding.strengths,
-        "scenarios": scenario_headlines(findings),
+        "scenarios": findings.scenarios,
         "physical_range": claims.physical_range,
         "estimates": where(estimates, outside=False).drop(columns="outside"),
         "learner_range": attribution.aggregate_range,
@@ -47,7 +41,7 @@ def _results(findings: Findings) -> dict[str, pd.DataFrame]:
 
 def _single_events(findings: Findings) -> dict[str, pd.DataFrame]:
     """A range over one model would be a single number for a single event, so it gets no rows."""
-    ranges, claims = event_ranges(findings), where(findings.claims.row_claims, event=True)
+    ranges, claims = findings.event_ranges, where(findings.claims.row_claims, event=True)
     return {
         "disagreement": findings.attribution.disagreement,
         "event_ranges": ranges if len(findings.settings.learners) > 1 else ranges[:0],
@@ -86,7 +80,7 @@ def _outside(findings: Findings, sides: pd.DataFrame) -> dict[str, pd.DataFrame]
     """Other people's predictions carry their own verdicts, not the headline's."""
     verdicts, checks = findings.verdicts.verdicts, findings.verdicts.checks
     tables = {
-        "outside_estimates": main_estimates(findings, outside=True).rename(
+        "outside_estimates": findings.estimates(outside=True).rename(
             columns={"learner": "subject"}
         ),
         "outside_checks": checks[checks["subject"] != HEADLINE],

@@ -1,21 +1,23 @@
 """Tables that account for the data and the worlds."""
 
+from functools import partial
+
 import pandas as pd
 
 from butfor.climate.builtin import regional_pattern
 from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.exhibits.cells import stacked
-from butfor.kinds.impacts.report.labels import noun, world_titles
+from butfor.kinds.impacts.report.exhibits.cells import (
+    stacked,
+)
 from butfor.kinds.impacts.report.opening import notes
-from butfor.kinds.impacts.report.selections import row_counts
 from butfor.report.numbers import count, number, percent, readable, share, span
-from butfor.report.words import Words, capital, joined
+from butfor.report.words import capital, joined
 from butfor.study.worlds import AtlasWarming, StudyWarming, WarmingTable, World
 
 
 def rows(findings: Findings) -> pd.DataFrame:
-    left_out, totals = findings.observations.left_out, row_counts(findings)
-    words = Words(findings.settings.study)
+    left_out, totals = findings.observations.left_out, findings.rows
+    words = findings.words
     account = [
         ("Read", totals["read"], totals["events"] + left_out["events"].sum()),
         *(
@@ -28,7 +30,7 @@ def rows(findings: Findings) -> pd.DataFrame:
         {
             "Part": name,
             "Rows": count(size),
-            f"{capital(noun(findings))} among them": count(events),
+            f"{capital(findings.words.events)} among them": count(events),
         }
         for name, size, events in account
     )
@@ -42,7 +44,7 @@ def gaps(findings: Findings) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            "Predictor": Words(findings.settings.study).name(row.column),
+            "Predictor": findings.words.name(row.column),
             "Missing among events": among(row.events_missing, is_event.sum()),
             "Among non-events": among(row.non_events_missing, (~is_event).sum()),
         }
@@ -51,16 +53,15 @@ def gaps(findings: Findings) -> pd.DataFrame:
 
 
 def blocks(findings: Findings) -> pd.DataFrame:
+    mean, said = (
+        ("Mean", partial(readable, decimals=1)) if findings.study.outcome else ("Event rate", share)
+    )
     return pd.DataFrame(
         {
             "Block": row.block,
             "Rows": count(row.rows),
-            capital(noun(findings)): count(row.events),
-            **(
-                {"Mean": readable(row.events / row.rows, 1)}
-                if findings.settings.study.outcome
-                else {"Event rate": share(row.events / row.rows)}
-            ),
+            capital(findings.words.events): count(row.events),
+            mean: said(row.events / row.rows),
         }
         for row in findings.folds.blocks.itertuples()
     )
@@ -69,7 +70,7 @@ def blocks(findings: Findings) -> pd.DataFrame:
 def concentrated_levels(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Predictor": Words(findings.settings.study).name(row.column),
+            "Predictor": findings.words.name(row.column),
             "Level": row.level,
             "Block": row.block,
             "Rows": count(row.rows),
@@ -80,18 +81,18 @@ def concentrated_levels(findings: Findings) -> pd.DataFrame:
 
 
 def worlds(findings: Findings) -> pd.DataFrame:
-    titles = world_titles(findings)
+    titles = findings.titles
     return pd.DataFrame(
         {
             "World": stacked(titles[name], "" if titles[name] == name else name),
             "Definition": _definition(findings, name),
         }
-        for name, world in findings.settings.study.worlds.items()
+        for name in findings.study.worlds
     )
 
 
 def _definition(findings: Findings, name: str) -> str:
-    study = findings.settings.study
+    study = findings.study
     world = study.worlds[name]
     parts = [_built_in(world, study.region or "") if world.is_built_in else _given(world)]
     if world.range:
@@ -99,7 +100,7 @@ def _definition(findings: Findings, name: str) -> str:
         parts.append(f"Low and high: {low} and {high} times that.")
     if world.humidity is not None:
         parts.append(f"The humidity share is pinned at {world.humidity:g}.")
-    fixed = joined(map(Words(study).name, findings.held_fixed(name)), most=40) or "no predictor"
+    fixed = joined(map(findings.words.name, findings.held_fixed(name)), most=40) or "no predictor"
     return stacked(" ".join([*parts, *notes(findings, name)]), f"Held as observed: {fixed}.")
 
 

@@ -6,11 +6,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.figures.axes import few_ticks, label_worlds
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.figures import marks
 from butfor.kinds.impacts.report.figures.shift import COUNTERFACTUAL
-from butfor.kinds.impacts.report.labels import per_row, world_titles
-from butfor.kinds.impacts.report.selections import where
+from butfor.kinds.impacts.report.labels import (
+    per_row,
+)
 from butfor.report.drawing import key, learner_keys, legend, new_figure, notice
 from butfor.report.names import GREY, INK, PALE, colour_of
 from butfor.report.numbers import number
@@ -72,14 +73,14 @@ def _against_rate(axes: Axes, table: pd.DataFrame, findings: Findings) -> None:
         axes.plot(places + shift, predicted, "o", color=colour_of(learner), markersize=4)
     axes.set_ylabel(f"Risk ({unit})")
     axes.grid(axis="y")
-    few_ticks(axes.yaxis, 5)
+    marks.few_ticks(axes.yaxis, 5)
 
 
 def temperatures(findings: Findings) -> Figure:
     """A histogram per world, each under the outline of the observed one."""
     if findings.diagnostics.temperature_calibration.empty:
         return notice(NO_TEMPERATURE)
-    table, titles = findings.worlds.temperature, world_titles(findings)
+    table, titles = findings.worlds.temperature, findings.titles
     low, high = table.quantile(0.005).min(), table.quantile(0.998).max()
     # Whole multiples of a degree, so that rounded readings fall evenly into the bins.
     step = max(1, round((high - low) / 24))
@@ -96,11 +97,11 @@ def temperatures(findings: Findings) -> Figure:
         axes.stairs(tops, edges, baseline=floor, fill=True, color=COUNTERFACTUAL, alpha=0.35)
         axes.stairs(floor - scale * shares[OBSERVED], edges, baseline=floor, color=INK, lw=0.8)
         axes.axhline(floor, color=GREY, linewidth=0.5)
-    label_worlds(axes, [titles[world] for world in worlds])
+    marks.label_rows(axes, [titles[world] for world in worlds])
     axes.set_xlabel("Temperature (°C)")
     keys = {
         "Share of the world's rows": key(COUNTERFACTUAL, marker="s", markersize=8, alpha=0.35),
-        "Share of the observed rows": key(INK, marker="", linestyle="-", linewidth=0.8),
+        "Share of the observed rows": marks.line(INK, 0.8),
     }
     legend(figure, keys)
     return figure

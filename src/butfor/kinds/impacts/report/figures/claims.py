@@ -11,19 +11,13 @@ from matplotlib.patches import Patch
 
 from butfor.kinds.impacts.audit.claims import CURVE_ESTIMATORS
 from butfor.kinds.impacts.estimate import RATIO
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.figures.axes import (
-    BAND,
-    ROW,
-    few_ticks,
-    label_rows,
-    largest_shown,
-    ratio_axis,
-    two_lines,
-    world_panels,
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.figures import marks
+from butfor.kinds.impacts.report.labels import (
+    HUMIDITY,
+    SOURCES,
+    WARMING,
 )
-from butfor.kinds.impacts.report.labels import HUMIDITY, SOURCES, WARMING, comparisons
-from butfor.kinds.impacts.report.selections import where
 from butfor.report.drawing import learner_keys, legend, new_figure, title_panel
 from butfor.report.names import GREY, INK, colour_of, label_of
 from butfor.report.numbers import number
@@ -32,7 +26,7 @@ Choice = tuple[str, str]  # a column of the specifications, and one of its value
 
 
 def specification_curve(findings: Findings) -> Figure:
-    specifications, titles = findings.claims.specifications, comparisons(findings)
+    specifications, titles = findings.claims.specifications, findings.sides()
     choices = _choices(specifications)
     rows = math.ceil(len(titles) / 3)
     columns = math.ceil(len(titles) / rows)
@@ -41,14 +35,14 @@ def specification_curve(findings: Findings) -> Figure:
     grid = figure.add_gridspec(2 * rows, columns, height_ratios=heights * rows)
     for place, (world, title) in enumerate(titles.items()):
         row, column = divmod(place, columns)
-        curve, marks = (figure.add_subplot(grid[2 * row + part, column]) for part in (0, 1))
+        curve, below = (figure.add_subplot(grid[2 * row + part, column]) for part in (0, 1))
         ranked = where(specifications, world=world).sort_values("risk_ratio", kind="stable")
-        title_panel(curve, two_lines(title), columns=columns)
+        title_panel(curve, marks.two_lines(title), columns=columns)
         curve.set_ylabel("" if column else "Risk ratio (log scale)")
         _curve(curve, ranked, findings.headline.loc[world, RATIO].to_numpy(float))
-        _marks(marks, ranked, choices)
+        _marks(below, ranked, choices)
     learners = specifications["learner"].unique()
-    legend(figure, learner_keys(learners) | {"Headline interval": Patch(color=BAND)})
+    legend(figure, learner_keys(learners) | {"Headline interval": Patch(color=marks.BAND)})
     figure.supxlabel("Analyses, in order of their risk ratio")
     return figure
 
@@ -69,9 +63,9 @@ def _choices(specifications: pd.DataFrame) -> dict[Choice, str]:
 
 
 def _curve(axes: Axes, ranked: pd.DataFrame, headline: np.ndarray) -> None:
-    ratio_axis(axes, ranked["risk_ratio"], along="y")
+    marks.ratio_axis(axes, ranked["risk_ratio"], along="y")
     frame = axes.get_ylim()
-    axes.axhspan(*headline[1:].clip(*frame), color=BAND, zorder=0)
+    axes.axhspan(*headline[1:].clip(*frame), color=marks.BAND, zorder=0)
     learners, names = pd.factorize(ranked["learner"])
     colours = to_rgba_array(list(map(colour_of, names)))[learners]
     size = np.clip(600 / len(ranked), 7, 25)
@@ -89,7 +83,7 @@ def _marks(axes: Axes, ranked: pd.DataFrame, choices: dict[Choice, str]) -> None
     sources = [column for column, _ in choices]
     for last in np.flatnonzero(np.array(sources[1:]) != sources[:-1]):
         axes.axhline(last + 0.5, color=GREY, linewidth=0.4)
-    label_rows(axes, list(choices.values()))
+    marks.label_rows(axes, list(choices.values()))
     axes.set(xticks=[], xlim=_across(ranked))
 
 
@@ -105,11 +99,11 @@ def _not_varied(specifications: pd.DataFrame) -> set[str]:
 
 
 def spread(findings: Findings) -> Figure:
-    figure, grid = world_panels(findings, height=0.7 + ROW * len(SOURCES))
+    figure, grid = marks.world_panels(findings, height=0.7 + marks.ROW * len(SOURCES))
     for world, axes in grid.items():
         by_source = where(findings.claims.spread, world=world).set_index("source")
         deviations = by_source["log_deviation"].reindex(list(SOURCES))
-        top = largest_shown(deviations)
+        top = marks.largest_shown(deviations)
         colours = [INK if source == "sampling" else "#a3acb6" for source in SOURCES]
         bars = axes.barh(range(len(SOURCES)), deviations.fillna(0).clip(0, top), 0.7, color=colours)
         fixed = _not_varied(where(findings.claims.specifications, world=world))
@@ -118,7 +112,7 @@ def spread(findings: Findings) -> Figure:
         ]
         axes.bar_label(bars, said, padding=2, fontsize=7.5)
         axes.set_xlim(0, 1.3 * top)
-        few_ticks(axes.xaxis, 3)
-        label_rows(axes, list(SOURCES.values()), headings=[SOURCES["sampling"]])
+        marks.few_ticks(axes.xaxis, 3)
+        marks.label_rows(axes, list(SOURCES.values()), headings=[SOURCES["sampling"]])
     figure.supxlabel("Standard deviation of log RR (0.01 is about 1% of the ratio)")
     return figure

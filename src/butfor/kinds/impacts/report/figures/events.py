@@ -7,20 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from butfor.arrays import Floats
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.figures.axes import (
-    RATIO_LABEL,
-    dots,
-    few_ticks,
-    label_worlds,
-    largest_shown,
-    ranges,
-    ratio_axis,
-    world_panels,
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.figures import marks
+from butfor.kinds.impacts.report.labels import (
+    per_row,
 )
-from butfor.kinds.impacts.report.labels import comparisons, per_row
-from butfor.kinds.impacts.report.selections import event_ranges, where
-from butfor.report.drawing import key, learner_keys, legend, new_figure, notice, wrapped
+from butfor.report.drawing import learner_keys, legend, new_figure, notice, wrapped
 from butfor.report.names import GREY, INK, PALE, colour_of
 
 AGREE = "#b9c1ca"
@@ -41,19 +33,20 @@ def event_differences(findings: Findings) -> Figure:
 def _every_event(findings: Findings, measure: str, label: str, factor: float = 100) -> Figure:
     if len(findings.settings.learners) < 2:
         return notice(ONE_LEARNER)
-    figure, grid = world_panels(findings, height=2.9)
-    table = event_ranges(findings)
+    figure, grid = marks.world_panels(findings, height=2.9)
+    table = findings.event_ranges
     for world, axes in grid.items():
         ends = factor * where(table, world=world)[[f"{measure}_smallest", f"{measure}_largest"]]
         ends = ends.to_numpy(float)
-        reach = 100 if measure == "far" else largest_shown(abs(ends), 0.98)
+        reach = 100 if measure == "far" else marks.largest_shown(abs(ends), 0.98)
         axes.set_xlim(-reach, reach)
         order = np.argsort(ends.clip(-reach, reach).sum(axis=1), kind="stable")
         step = math.ceil(len(order) / MOST_EVENTS)
         _stacked_ranges(axes, ends[order[::step]])
-    line = {"marker": "", "linestyle": "-", "linewidth": 2}
-    keys = {"Learners disagree in sign": key(INK, **line), "They agree": key(AGREE, **line)}
-    legend(figure, keys)
+    legend(
+        figure,
+        {"Learners disagree in sign": marks.line(INK, 2), "They agree": marks.line(AGREE, 2)},
+    )
     figure.supxlabel(label)
     figure.supylabel(
         f"Events, in order (one in {step} is drawn)" if step > 1 else "Events, in order"
@@ -68,18 +61,20 @@ def _stacked_ranges(axes: Axes, ends: Floats) -> None:
     ends = ends + 0.002 * np.array(axes.get_xlim())
     width = float(np.clip(190 / len(ends), 0.3, 2))
     for chosen, colour in [(~conflict, AGREE), (conflict, INK)]:
-        ranges(axes, rows[chosen], ends[chosen, 0], ends[chosen, 1], colour=colour, width=width)
+        marks.ranges(
+            axes, rows[chosen], ends[chosen, 0], ends[chosen, 1], colour=colour, width=width
+        )
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(yticks=[], ylim=(-1, len(ends)))
     axes.spines["left"].set_visible(False)
-    few_ticks(axes.xaxis)
+    marks.few_ticks(axes.xaxis)
 
 
 def one_event(findings: Findings) -> Figure:
     """The event of median disagreement in the first world, so that nobody picked it."""
     if len(findings.settings.learners) < 2:
         return notice(ONE_LEARNER)
-    titles, table = comparisons(findings), event_ranges(findings)
+    titles, table = findings.sides(), findings.event_ranges
     first = where(table, world=next(iter(titles)))
     factors = (first["risk_ratio_largest"] / first["risk_ratio_smallest"]).to_numpy()
     event = first["id"].iloc[np.argsort(factors, kind="stable")[len(first) // 2]]
@@ -88,13 +83,15 @@ def one_event(findings: Findings) -> Figure:
 
     figure = new_figure(1.15 + 0.42 * len(titles))
     axes = figure.subplots()
-    ratio_axis(axes, effects["risk_ratio"], most=10)
-    label_worlds(axes, list(titles.values()))
+    marks.ratio_axis(axes, effects["risk_ratio"], most=10)
+    marks.label_rows(axes, list(map(marks.two_lines, titles.values())))
     limits = ends["risk_ratio_smallest"], ends["risk_ratio_largest"]
-    ranges(axes, range(len(titles)), *limits, colour=PALE, width=11)
+    marks.ranges(axes, range(len(titles)), *limits, colour=PALE, width=11)
     for learner, rows in effects.groupby("learner", sort=False):
         y = rows["world"].map(list(titles).index)
-        dots(axes, y, rows["risk_ratio"], colour=colour_of(learner), markersize=6, mec="white")
-    axes.set(title=wrapped(f"Event {event}", 60), xlabel=RATIO_LABEL)
+        marks.dots(
+            axes, y, rows["risk_ratio"], colour=colour_of(learner), markersize=6, mec="white"
+        )
+    axes.set(title=wrapped(f"Event {event}", 60), xlabel=marks.RATIO_LABEL)
     legend(figure, learner_keys(findings.settings.learners))
     return figure

@@ -6,16 +6,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.figures.axes import few_ticks, largest_shown, two_lines
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.figures import marks
 from butfor.kinds.impacts.report.figures.simulation import drawn_fits, foot, if_simulated
-from butfor.kinds.impacts.report.labels import FAMILIES, METRICS, comparisons
-from butfor.kinds.impacts.report.selections import where
+from butfor.kinds.impacts.report.labels import (
+    FAMILIES,
+    METRICS,
+    PAPER_METRICS,
+)
 from butfor.report.drawing import key, learner_keys, legend, new_figure, wrapped
 from butfor.report.names import GREY, colour_of
 from butfor.report.numbers import number, with_error
 
-PAPER_METRICS = ["auc", "brier_skill", "calibration_error", "true_calibration_error"]
 INDEPENDENT: dict[str, Any] = {"marker": "+", "markersize": 3.5, "mew": 0.5}
 PAPER_ERROR = "The paper's error of log RR"
 
@@ -39,31 +41,30 @@ def metrics_and_ate_error(findings: Findings) -> Figure:
 
 def _against_error(findings: Findings, metrics: list[str], error: str, label: str) -> Figure:
     """A row of panels per world and a column per metric, for the paper's estimator."""
-    titles, fits = comparisons(findings), drawn_fits(findings, "paper")
+    titles, fits = findings.sides(), drawn_fits(findings, "paper")
     correlations = where(findings.selection.correlations, estimator="paper")
     figure = new_figure(1.1 + 1.65 * len(titles))
     grid = figure.subplots(len(titles), len(metrics), squeeze=False)
     for row, (world, title) in zip(grid, titles.items(), strict=True):
         of_world = where(fits, world=world)
-        top = largest_shown(of_world[error], 0.995)
+        top = marks.largest_shown(of_world[error], 0.995)
         for axes, metric in zip(row, metrics, strict=True):
             _points(axes, of_world, metric, of_world[error].clip(upper=top))
             said = _correlations(where(correlations, world=world, metric=metric), error)
             axes.set_title(said, fontsize=7, fontweight="normal")
             axes.set_ylim(-0.03 * top, top)
-            few_ticks(axes.xaxis, 3)
-            few_ticks(axes.yaxis, 3)
+            marks.few_ticks(axes.xaxis, 3)
+            marks.few_ticks(axes.yaxis, 3)
         for axes in row[1:]:
             axes.set_yticks([])
-        row[0].set_ylabel(wrapped(two_lines(title), 27), fontsize=7, fontweight="bold")
+        row[0].set_ylabel(wrapped(marks.two_lines(title), 27), fontsize=7, fontweight="bold")
     for axes, metric in zip(grid[-1], metrics, strict=True):
         axes.set_xlabel(wrapped(METRICS[metric], 28))
     independent = {FAMILIES["independent"]: key(GREY, **INDEPENDENT)}
     legend(figure, learner_keys(findings.settings.learners) | independent)
     figure.align_ylabels()
     figure.supylabel(label)
-    foot(figure, findings, "")
-    return figure
+    return foot(figure, findings, "")
 
 
 def _points(axes: Axes, fits: pd.DataFrame, metric: str, errors: pd.Series) -> None:
@@ -76,10 +77,6 @@ def _points(axes: Axes, fits: pd.DataFrame, metric: str, errors: pd.Series) -> N
 
 
 def _correlations(correlations: pd.DataFrame, error: str) -> str:
-    by_family = correlations.set_index("family").reindex(list(FAMILIES))
-    return "\n".join(
-        f"{name}: r = {with_error(number(r, '.2f'), number(se, '.2f'))}"
-        for name, r, se in zip(
-            ["Learners'", "Independent"], by_family[error], by_family[f"{error}_se"], strict=True
-        )
-    )
+    found = correlations.set_index("family").reindex(list(FAMILIES))[[error, f"{error}_se"]]
+    own, others = (with_error(*(number(v, ".2f") for v in pair)) for pair in found.to_numpy())
+    return f"Learners': r = {own}\nIndependent: r = {others}"

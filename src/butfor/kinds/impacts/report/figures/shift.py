@@ -10,14 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from butfor.kinds.impacts.audit.overlap import COMPONENTS
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.figures.axes import few_ticks, label_rows, world_panels
-from butfor.kinds.impacts.report.labels import world_titles
-from butfor.kinds.impacts.report.selections import where
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.figures import marks
 from butfor.report.drawing import key, legend, new_figure, notice
 from butfor.report.names import GREY, INK
 from butfor.report.numbers import percent
-from butfor.report.words import Words
 
 # Not a learner's colour.
 COUNTERFACTUAL = "#5b3a9b"
@@ -30,7 +27,7 @@ MOST_LOADINGS = 12
 
 
 def propensity(findings: Findings) -> Figure:
-    figure, grid = world_panels(findings, height=2.1)
+    figure, grid = marks.world_panels(findings, height=2.1)
     histograms = findings.overlap.score_histograms
     for world, axes in grid.items():
         for model, bins in where(histograms, world=world).groupby("model", sort=False):
@@ -38,9 +35,9 @@ def propensity(findings: Findings) -> Figure:
             for side, colour in SIDES.items():
                 axes.stairs(100 * bins[side], edges, color=colour, **MODEL_STYLES[model])
         axes.set(xlim=(0, 1), xticks=[0, 0.5, 1])
-        few_ticks(axes.yaxis)
+        marks.few_ticks(axes.yaxis)
     keys = {f"{side.capitalize()} rows": Patch(color=SIDES[side], alpha=0.35) for side in SIDES}
-    outline = {"The same by LightGBM": key(GREY, marker="", linestyle="-", linewidth=0.9)}
+    outline = {"The same by LightGBM": marks.line(GREY, 0.9)}
     legend(figure, keys | (outline if (histograms["model"] == "lightgbm").any() else {}))
     figure.supxlabel("Propensity score: the probability that a row is of the observed world")
     figure.supylabel("Rows (%)")
@@ -48,11 +45,11 @@ def propensity(findings: Findings) -> Figure:
 
 
 def components(findings: Findings) -> Figure:
-    arrows, titles = findings.overlap.component_arrows, world_titles(findings)
+    arrows, titles = findings.overlap.component_arrows, findings.titles
     if arrows.empty:
         return notice("Principal components need two numeric predictors, and this study has fewer.")
     shifts = where(arrows, kind="world")
-    figure = new_figure(3.3 + 0.06 * len(shifts))
+    figure = new_figure(max(3.3, 0.7 + 0.3 * min(len(arrows), MOST_LOADINGS)) + 0.06 * len(shifts))
     plane, loadings = figure.subplots(1, 2, width_ratios=[5, 3])
     _cloud(plane, findings.overlap.component_scores)
     keys = {}
@@ -67,7 +64,7 @@ def components(findings: Findings) -> Figure:
         xlabel=f"First component ({percent(first, 0)} of variance)",
         ylabel=f"Second component ({percent(second, 0)})",
     )
-    named = arrows["name"].map(Words(findings.settings.study).name)
+    named = arrows["name"].map(findings.words.name)
     _loadings(loadings, where(arrows.assign(name=named), kind="predictor"))
     legend(figure, {"observed": key(INK, marker="+", markersize=9)} | keys)
     return figure
@@ -90,6 +87,6 @@ def _loadings(axes: Axes, loadings: pd.DataFrame) -> None:
     for component, shift, colour in [("first", -0.19, INK), ("second", 0.19, "#a9b2bc")]:
         axes.barh(rows + shift, largest[component], 0.36, color=colour)
     axes.axvline(0, color=GREY, linewidth=0.8)
-    label_rows(axes, list(largest["name"]), always=True)
+    marks.label_rows(axes, list(largest["name"]), always=True)
     axes.set(title="Loadings", xlabel="First (dark) and second (pale)", xlim=(-1, 1))
-    few_ticks(axes.xaxis, 2)
+    marks.few_ticks(axes.xaxis, 2)

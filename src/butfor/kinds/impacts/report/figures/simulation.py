@@ -4,24 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from butfor.kinds.impacts.audit.estimators import ESTIMATORS
 from butfor.kinds.impacts.estimate import HEADLINE
-from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.figures.axes import (
-    HOLLOW,
-    ROW,
-    dots,
-    few_ticks,
-    label_rows,
-    largest_shown,
-    ranges,
-    world_panels,
+from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.report.figures import marks
+from butfor.kinds.impacts.report.labels import (
+    FAMILIES,
+    REPLICATES_DRAWN,
+    model_label,
 )
-from butfor.kinds.impacts.report.labels import FAMILIES, model_label, world_titles
-from butfor.kinds.impacts.report.selections import REPLICATES_DRAWN, pooled_errors, where
 from butfor.kinds.impacts.simulation_summary import ALL, ENOUGH_REPLICATES
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 from butfor.report.drawing import key, learner_keys, legend, notice, panels
@@ -46,12 +41,15 @@ def drawn_fits(findings: Findings, estimator: str) -> pd.DataFrame:
     return records[records["replicate"] < REPLICATES_DRAWN]
 
 
-def foot(figure: Figure, findings: Findings, label: str) -> None:
+def foot(figure: Figure, findings: Findings, label: str) -> Figure:
     """The label under all panels. A figure's file may travel without the page's warning."""
     if (count := findings.simulation.full_replicates) < ENOUGH_REPLICATES:
-        warning = f"Only {counted(count, 'replicate')} per truth: too few to compare learners"
+        warning = (
+            f"Every learner had only {counted(count, 'replicate')} per truth: too few to compare"
+        )
         label = f"{label}\n{warning}".strip()
     figure.supxlabel(label, linespacing=1.6)
+    return figure
 
 
 @if_simulated
@@ -73,39 +71,31 @@ def _errors_by_learner(
     rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, names))
     fits = drawn_fits(findings, estimator)
     medians = where(findings.simulation.errors, estimator=estimator, truth=ALL)
-    figure, grid = world_panels(findings, height=0.9 + ROW * len(labels))
+    figure, grid = marks.world_panels(findings, height=0.9 + marks.ROW * len(labels))
     for world, axes in grid.items():
         of_world = where(fits, world=world)
-        _error_axis(axes, largest_shown(of_world[error], 0.995), labels)
+        placed = _placed(where(medians, world=world), rows, "learner")
+        _medians(axes, placed, error, marks.largest_shown(of_world[error], 0.995), labels)
         for (family, name), row in rows.items():
             colour = GREY if name == HEADLINE else colour_of(name)
             _strip(axes, row, where(of_world, family=family, learner=name)[error], colour)
-        _with_monte_carlo_error(axes, _placed(where(medians, world=world), rows, "learner"), error)
-    median = key(INK, marker="|", markersize=9, linestyle="-")
-    legend(figure, {"One fit": key(GREY, markersize=3), "Median ± 2 Monte Carlo errors": median})
-    foot(figure, findings, label)
-    return figure
+    legend(figure, {"One fit": key(GREY, markersize=3)} | _median_key())
+    return foot(figure, findings, label)
 
 
 @if_simulated
 def estimator_errors(findings: Findings) -> Figure:
-    table = where(pooled_errors(findings), truth=ALL)
+    table = where(findings.simulation.pooled, truth=ALL)
     methods = [HEADLINE, *(name for name in ESTIMATORS if name in set(table["method"]))]
     rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, methods))
-    figure, grid = world_panels(findings, height=0.9 + ROW * len(labels))
+    figure, grid = marks.world_panels(findings, height=0.9 + marks.ROW * len(labels))
     for world, axes in grid.items():
         placed = _placed(where(table, world=world), rows, "method")
         tails = placed["log_error_q05"], placed["log_error_q95"]
-        _error_axis(axes, largest_shown(tails), labels)
-        ranges(axes, placed["row"], *tails, colour=PALE, width=7)
-        _with_monte_carlo_error(axes, placed, "log_error")
-    keys = {
-        "5th to 95th percentile": key(PALE, marker="s", markersize=8),
-        "Median ± 2 Monte Carlo errors": key(INK, marker="|", markersize=9, linestyle="-"),
-    }
-    legend(figure, keys)
-    foot(figure, findings, "Absolute error of log RR, over all learners")
-    return figure
+        _medians(axes, placed, "log_error", marks.largest_shown(tails), labels)
+        marks.ranges(axes, placed["row"], *tails, colour=PALE, width=7)
+    legend(figure, {"5th to 95th percentile": key(PALE, marker="s", markersize=8)} | _median_key())
+    return foot(figure, findings, "Absolute error of log RR, over all learners")
 
 
 def coverage(findings: Findings) -> Figure:
@@ -115,54 +105,55 @@ def coverage(findings: Findings) -> Figure:
     independent = [truth for truth in INDEPENDENT_TRUTHS if truth in tried]
     truths = {"learners": findings.settings.learners, "independent": independent}
     rows, labels = _rows_by_family(truths)
-    table, confidence = pooled_errors(findings), findings.settings.confidence
-    figure, grid = world_panels(findings, height=0.9 + 1.2 * ROW * len(labels))
+    table, confidence = findings.simulation.pooled, findings.settings.confidence
+    figure, grid = marks.world_panels(findings, height=0.9 + 1.2 * marks.ROW * len(labels))
     for world, axes in grid.items():
         axes.set(xlim=(-3, 103), xticks=[0, 25, 50, 75, 100])
         axes.grid(axis="x")
         axes.axvline(100 * confidence, color=GREY, linewidth=0.8, linestyle="--")
-        label_rows(axes, labels, headings=HEADINGS.values())
+        marks.label_rows(axes, labels, headings=HEADINGS.values())
         for method, shift, colour, style in [
             (HEADLINE, -0.15, INK, {}),
-            ("paper", 0.15, GREY, HOLLOW),
+            ("paper", 0.15, GREY, marks.HOLLOW),
         ]:
             placed = _placed(where(table, world=world, method=method), rows, "truth")
-            y, share, margin = placed["row"] + shift, placed["coverage"], 2 * placed["coverage_se"]
-            ends = (100 * (share + sign * margin).clip(0, 1) for sign in (-1, 1))
-            ranges(axes, y, *ends, colour=colour, width=1)
-            dots(axes, y, 100 * share, colour=colour, markersize=4, **style)
+            shares = placed[["coverage"]].to_numpy() + np.outer(placed["coverage_se"], [0, -2, 2])
+            marks.intervals(
+                axes, placed["row"] + shift, 100 * shares.clip(0, 1), colour, 1, ms=4, **style
+            )
     keys = {
         "The headline's sampling interval": key(INK),
-        "The paper's interval": key(GREY, **HOLLOW),
-        f"Nominal {level(confidence)}": key(GREY, marker="", linestyle="--", linewidth=0.8),
+        "The paper's interval": key(GREY, **marks.HOLLOW),
+        f"Nominal {level(confidence)}": marks.line(GREY, 0.8, linestyle="--"),
     }
     legend(figure, keys)
-    foot(figure, findings, "Intervals that held the true ratio (%), ± 2 Monte Carlo errors")
+    figure.supxlabel("Intervals that held the true ratio (%), ± 2 Monte Carlo errors")
     return figure
 
 
 @if_simulated
 def out_of_sample(findings: Findings) -> Figure:
-    titles, fits = world_titles(findings), drawn_fits(findings, "paper")
-    worlds, learners = list(findings.settings.study.worlds), findings.settings.learners
+    titles, fits = findings.titles, drawn_fits(findings, "paper")
+    worlds, learners = list(findings.study.worlds), findings.settings.learners
     rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, worlds), titles)
     metrics = {
         "world_brier_skill": "Brier skill",
         "world_calibration_error": "Mean calibration error (probability)",
     }
-    figure, grid = panels(metrics.values(), height=0.8 + 1.5 * ROW * len(labels))
+    figure, grid = panels(metrics.values(), height=0.8 + 1.5 * marks.ROW * len(labels))
     fits = _placed(fits, rows, "world")
     shifts = dict(zip(learners, np.linspace(-0.4, 0.4, len(learners) + 2)[1:-1], strict=True))
     for metric, axes in zip(metrics, grid, strict=True):
         for learner, own in fits.groupby("learner", sort=False):
             y = own["row"] + shifts[learner]
-            dots(axes, y, own[metric], colour=colour_of(learner), markersize=2.6, mew=0, alpha=0.7)
-        label_rows(axes, labels, headings=HEADINGS.values())
-        few_ticks(axes.xaxis, 5)
+            marks.dots(
+                axes, y, own[metric], colour=colour_of(learner), markersize=2.6, mew=0, alpha=0.7
+            )
+        marks.label_rows(axes, labels, headings=HEADINGS.values())
+        marks.few_ticks(axes.xaxis, 5)
         axes.grid(axis="x")
     legend(figure, learner_keys(learners))
-    foot(figure, findings, "Against outcomes drawn in the counterfactual world")
-    return figure
+    return foot(figure, findings, "Against outcomes drawn in the counterfactual world")
 
 
 def _rows_by_family(
@@ -184,21 +175,22 @@ def _placed(table: pd.DataFrame, rows: dict[tuple[str, str], int], member: str) 
     return table.merge(places)
 
 
-def _error_axis(axes: Axes, top: float, labels: list[str]) -> None:
+def _medians(axes: Axes, placed: pd.DataFrame, column: str, top: float, labels: list[str]) -> None:
     axes.set_xlim(-0.02 * top, top)
     axes.grid(axis="x")
-    few_ticks(axes.xaxis)
-    label_rows(axes, labels, headings=HEADINGS.values())
+    marks.few_ticks(axes.xaxis)
+    marks.label_rows(axes, labels, headings=HEADINGS.values())
+    median, margin = placed[column], 2 * placed[f"{column}_se"]
+    ends = np.c_[median, (median - margin).clip(0), median + margin]
+    marks.intervals(axes, placed["row"], ends, marker="|", markersize=9, mew=1.4, zorder=3)
+
+
+def _median_key() -> dict[str, Artist]:
+    return {"Median ± 2 Monte Carlo errors": marks.line(INK, 1.4, marker="|", markersize=9)}
 
 
 def _strip(axes: Axes, row: int, values: pd.Series, colour: str) -> None:
     """Points spread evenly over the row's height. One beyond the frame sits on its edge."""
     spread = (np.arange(len(values)) * 0.618 + 0.5) % 1 - 0.5
     inside = values.clip(upper=axes.get_xlim()[1])
-    dots(axes, row + 0.6 * spread, inside, colour=colour, markersize=2.8, mew=0, alpha=0.7)
-
-
-def _with_monte_carlo_error(axes: Axes, placed: pd.DataFrame, column: str) -> None:
-    median, margin = placed[column], 2 * placed[f"{column}_se"]
-    ranges(axes, placed["row"], (median - margin).clip(0), median + margin, colour=INK, width=1.2)
-    dots(axes, placed["row"], median, colour=INK, marker="|", markersize=9, mew=1.4)
+    marks.dots(axes, row + 0.6 * spread, inside, colour=colour, markersize=2.8, mew=0, alpha=0.7)

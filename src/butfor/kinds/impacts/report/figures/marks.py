@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.labels import comparisons
-from butfor.report.drawing import panels, wrapped
-from butfor.report.names import GREY
+from butfor.report.drawing import key, panels, wrapped
+from butfor.report.names import GREY, INK
 
 RATIO_LABEL = "Risk ratio, warmer world over cooler (log scale)"
 LARGEST_RATIO = 1000  # what lies beyond gets an arrow
@@ -23,7 +23,7 @@ HOLLOW: dict[str, Any] = {"markerfacecolor": "white"}
 
 
 def world_panels(findings: Findings, **sizes: Any) -> tuple[Figure, dict[str, Axes]]:
-    titles = comparisons(findings)
+    titles = findings.sides()
     figure, grid = panels(map(two_lines, titles.values()), **sizes)
     return figure, dict(zip(titles, grid, strict=True))
 
@@ -48,20 +48,10 @@ def label_rows(
     if place and not (always or place.is_first_col()):
         axes.set_yticks([])
         return
-    axes.set_yticks(range(len(labels)), [_shortened(label) for label in labels])
+    axes.set_yticks(range(len(labels)), [wrapped(label, 30) for label in labels], linespacing=1)
     for label, text in zip(labels, axes.get_yticklabels(), strict=True):
         if label in headings:
             text.set_fontweight("bold")
-
-
-def _shortened(label: str) -> str:
-    """Either end may be what tells it from the next."""
-    return label if len(label) <= 28 else f"{label[:12]}\N{HORIZONTAL ELLIPSIS}{label[-15:]}"
-
-
-def label_worlds(axes: Axes, titles: Sequence[str]) -> None:
-    label_rows(axes, titles)
-    axes.set_yticks(range(len(titles)), [wrapped(two_lines(title), 26) for title in titles])
 
 
 def ratio_axis(axes: Axes, values: ArrayLike, *, along: str = "x", most: int = 5) -> None:
@@ -105,7 +95,7 @@ def ranges(
     ends = lower.clip(left, right), upper.clip(left, right)
     # One line with gaps is far quicker to make than many.
     x, y = np.column_stack([*ends, np.full(len(rows), np.nan)]).ravel(), rows.repeat(3)
-    axes.plot(x, y, color=colour, linewidth=width, solid_capstyle="butt", zorder=1.9)
+    axes.plot(x, y, color=colour, linewidth=width, solid_capstyle="butt", zorder=2 - width / 100)
     for edge, beyond, arrow in [(left, lower < left, "<"), (right, upper > right, ">")]:
         if beyond.any():
             x = np.full(beyond.sum(), edge)
@@ -118,19 +108,35 @@ def dots(axes: Axes, rows: ArrayLike, values: ArrayLike, *, colour: str, **style
     axes.plot(values, rows, **{"marker": "o", "linestyle": "", "color": colour, **style})
 
 
+def intervals(
+    axes: Axes,
+    rows: ArrayLike,
+    ratios: ArrayLike,
+    colour: str = INK,
+    width: float = 1.2,
+    **dot: Any,
+) -> None:
+    """`ratios` has an estimate and its two limits for each row."""
+    estimates, lower, upper = np.asarray(ratios, float).T
+    ranges(axes, rows, lower, upper, colour=colour, width=width)
+    dots(axes, rows, estimates, colour=colour, **dot)
+
+
+def band(axes: Axes, ratio: ArrayLike) -> None:
+    """An estimate's interval, behind all rows."""
+    axes.axvspan(*np.asarray(ratio, float)[1:].clip(*axes.get_xlim()), color=BAND, zorder=0)
+
+
+def line(colour: str, width: float, **style: Any) -> Line2D:
+    """A legend's symbol."""
+    return key(colour, **{"marker": "", "linestyle": "-", "linewidth": width, **style})
+
+
 def remark(axes: Axes, row: float, text: str) -> None:
     """Words in place of a row's marks."""
-    across = axes.get_yaxis_transform()
+    style: dict[str, Any] = {"color": GREY, "style": "italic", "bbox": {"color": "white", "pad": 1}}
     axes.text(
-        0.5,
-        row,
-        text,
-        transform=across,
-        ha="center",
-        va="center",
-        color=GREY,
-        style="italic",
-        bbox={"color": "white", "pad": 1},
+        0.5, row, text, transform=axes.get_yaxis_transform(), ha="center", va="center", **style
     )
 
 
