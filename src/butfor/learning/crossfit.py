@@ -129,10 +129,12 @@ def _of_block(
 
 
 def _joined(sample: Sample, choices: Choices, blocks: dict[str, Floats]) -> dict[str, pd.DataFrame]:
-    scores = np.empty((len(choices), len(sample.predictors), len(sample.events)), np.float32)
+    shape = len(sample.predictors), len(sample.events)
+    scores = {learner: np.empty(shape, np.float32) for learner in choices}
     for block in list(blocks):
-        scores[..., sample.blocks == block] = blocks.pop(block).swapaxes(1, 2)
-    return {name: as_table(own.T, sample) for name, own in zip(choices, scores, strict=True)}
+        for own, of_block in zip(scores.values(), blocks.pop(block), strict=True):
+            own[:, sample.blocks == block] = of_block.T
+    return {learner: as_table(own.T, sample) for learner, own in scores.items()}
 
 
 def as_table(scores: Floats, sample: Sample) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """One encoded copy of the predictors, for every fold, scenario, learner and set of outcomes."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 
 import numpy as np
 
@@ -19,6 +20,12 @@ class Design:
         self.moving = np.flatnonzero([name in changed for name in sources(self.encoder, gaps="")])
         """The columns of the predictors that any scenario changes. No gap opens or closes."""
         self._tables = {s: {n: t[n].to_numpy() for n in changed} for s, t in predictors.items()}
+
+    def in_scenarios(self, scenarios: Iterable[str]) -> "Design":
+        """It shares x, and lets the other scenarios go."""
+        fewer = copy(self)
+        fewer._tables = {name: self._tables[name] for name in [OBSERVED, *scenarios]}
+        return fewer
 
     def changes(self, scenarios: Iterable[str], rows: Integers) -> Iterator[Floats]:
         """What each scenario adds to those columns. To keep these would double a run's memory."""

@@ -45,7 +45,8 @@ class Design:
 
     def information(self, weights: Floats, family: Family) -> Floats:
         """H, for these W."""
-        return self.x.information(weights) + np.diag(family.unit * self.ridges)
+        hessian: Floats = self.x.information(weights) + np.diag(family.unit * self.ridges)
+        return hessian
 
     def plus(self, **terms: Term) -> "Design":
         """With further terms. The first ones are shared, not copied."""
@@ -79,7 +80,7 @@ class Fit:
     def dispersion(self) -> float:
         return self.family.dispersion(self.kept * self.outcome, self.kept * self.fitted)
 
-    @cached_property
+    @property
     def variances(self) -> Floats:
         """Of each row's outcome, as the model expects it."""
         return self.kept * self.dispersion * self.family.slope(self.fitted)
@@ -158,7 +159,8 @@ def _newton(
     def objective(b: Floats, linear: Floats) -> float:
         return float((weights * (family.cumulant(linear) - y * linear)).sum() + ridges @ b**2 / 2)
 
-    current, hessian, gain = objective(b, linear), np.eye(x.width), 0.0
+    hessian: Floats = np.eye(x.width)
+    current, gain = objective(b, linear), 0.0
     for _ in range(200):
         mu = family.mean(linear)
         score = x.sums(weights * (y - mu)) - ridges * b
@@ -168,7 +170,7 @@ def _newton(
         if not least < score @ step < gain / _SHRINKING:
             hessian = design.information(weights * family.slope(mu), family)
             step = np.linalg.solve(hessian, score)
-        change, gain = x.times(step), score @ step
+        change, gain = x.times(step), float(score @ step)
         if gain <= least:
             return b + step, hessian, linear + change
         while (reached := objective(b + step, linear + change)) > current:

@@ -52,6 +52,10 @@ class Changes:
     def with_levels(self, members: Flags, columns: slice) -> "Changes":
         return replace(self, levels=(members, columns))
 
+    def in_scenarios(self, scenarios: list[str]) -> "Changes":
+        kept = {name: self.kept[name] for name in scenarios if name in self.kept}
+        return replace(self, design=self.design.in_scenarios(scenarios), kept=kept)
+
     def within(self, members: Flags, values: Floats) -> Floats:
         """For each level, a copy of the predictors that warm, which is zero outside it."""
         straight = values[:, : len(self.design.moving)]

@@ -82,12 +82,15 @@ class Comparison:
         fractions: Floats | float = 1.0,
     ) -> pd.DataFrame:
         """A row per scenario, learner and `part`, which numbers the contrasts."""
-        return pd.DataFrame(
-            {"learner": learner, "part": part} | self.estimate(contrast, change.scenario)
-            for change in map(self.model.changes.__getitem__, scenarios)
-            for learner, fitted in fits.items()
-            for part, contrast in enumerate(fitted.contrasts(change, members, fractions))
-        )
+        rows = []
+        for scenario in scenarios if fits else []:
+            change = next(iter(fits.values())).changes[scenario]
+            rows += [
+                {"learner": learner, "part": part} | self.estimate(contrast, scenario)
+                for learner, fitted in fits.items()
+                for part, contrast in enumerate(fitted.contrasts(change, members, fractions))
+            ]
+        return pd.DataFrame(rows)
 
     def targeted(
         self, predictions: pd.DataFrame | None, outcome: Outcomes | None = None
@@ -112,13 +115,3 @@ class Comparison:
 
     def without(self, predictors: list[str]) -> "Comparison":
         return replace(self, sample=self.sample.without(predictors))
-
-
-@dataclass(frozen=True)
-class Specification:
-    """One set of predictors, with the surrounding days or without, and what the learners said."""
-
-    comparison: Comparison
-    predictions: dict[str, pd.DataFrame]
-    fits: dict[str, Recalibration]
-    """Of each learner's predictions."""

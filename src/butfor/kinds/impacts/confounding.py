@@ -60,7 +60,7 @@ def bound_omitted_causes(
     held fixed because it is known to be far the strongest.
     """
     comparison, whole = (
-        specifications.main.comparison.in_main_scenarios(),
+        specifications.comparison,
         specifications.no_learner,
     )
     scales = scales_of(whole, whole, list(comparison.worlds))

@@ -100,6 +100,7 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
             aggregate_range="world estimator smallest largest range_factor signs_conflict",
         ),
         "predictions_without_windows": Table("attribute/without_windows.parquet", "learner row"),
+        "estimates_without_windows": Memory(),
         "specifications": Memory(),
         "outside": Memory(),
         "unchecked_answers": Memory(),

@@ -4,7 +4,7 @@ In each row an emitter has a fraction of that world's warming, and so gets that 
 row's change in log odds. No learner is asked again, and small effects add up.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,18 +14,25 @@ from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import emissions_of, emitted_warming
 from butfor.climate.warming import unmasked
-from butfor.kinds.impacts.comparison import Specification
 from butfor.kinds.impacts.estimate import RATIO, with_excess
 from butfor.kinds.impacts.headline import headline
 from butfor.kinds.impacts.specifications import Specifications, Totals
+from butfor.study.events import Study
 from butfor.study.settings import Settings
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def emitter_fractions(
+    cases: pd.DataFrame, tables: Tables, study: Study
+) -> Iterator[tuple[str, Floats]]:
+    """By world, each emitter's part of each row's warming."""
+    for world, _, warmings in _warmings(cases, tables, study):
+        yield world, _over(warmings, warmings.sum(axis=0))
 
 
 def attribute_to_emitters(
-    specifications: Specifications,
-    tables: Mapping[str, pd.DataFrame],
-    found: Totals,
-    settings: Settings,
+    found: Specifications, tables: Tables, answer: Totals, settings: Settings
 ) -> pd.DataFrame:
     """By world and emitter, the headline of the world without that emitter alone.
 
@@ -33,40 +40,40 @@ def attribute_to_emitters(
     that may be zero.
     `added_risk_ratio` is the other counterfactual: the pre-industrial world with it over without.
     """
-    study, cases = settings.study, specifications.cases
-    emitters = {name: world.emitter for name, world in study.worlds.items() if world.emitter}
-    if not emitters:
+    study, cases, rows = settings.study, found.cases, []
+    for world, names, warmings in _warmings(cases, tables, study):
+        scenarios = found.scenarios[found.scenarios["world"] == world]
+        so_far = unmasked(study) * human_warming(cases["year"])
+        added = _added(found, study.preindustrial, _over(warmings, so_far))
+        for n, name in enumerate(names):
+            own = [each.emitters[world].query(f"part == {n}") for each in found.spanned]
+            total = headline(own, scenarios, settings.confidence)[["world", *RATIO]]
+            said = {"emitter": name, "warming": warmings[n].mean(), "added_risk_ratio": added[n]}
+            rows.append(total.assign(**said))
+    if not rows:
         return pd.DataFrame(columns=["world", "emitter"])
-    so_far, rows = unmasked(study) * human_warming(cases["year"]), []
-    for world, emitter in emitters.items():
-        emissions = emissions_of(emitter, tables.get(world))
-        each = (
-            replace(emissions, cumulative=own.to_frame()) for _, own in emissions.cumulative.items()
-        )
-        warmings = np.array([emitted_warming(own, cases) for own in each])
-        scenarios = specifications.scenarios[specifications.scenarios["world"] == world]
-        fractions = _over(warmings, warmings.sum(axis=0))
-        estimates = [
-            own.comparison.estimates(own.fits, scenarios.index, fractions=fractions)
-            for own in specifications.spanned
-        ]
-        added = _added(specifications.main, study.preindustrial, _over(warmings, so_far))
-        for n, name in enumerate(emissions.cumulative):
-            own = [table[table["part"] == n] for table in estimates]
-            rows.append(
-                headline(own, scenarios, settings.confidence)[["world", *RATIO]].assign(
-                    emitter=name,
-                    warming=warmings[n].mean(),
-                    added_risk_ratio=added[n],
-                )
-            )
     table = pd.concat(rows, ignore_index=True)
     table = with_excess(table, "attributable", cases["event"].sum(), is_warmer=False)
-    of_all = found.totals.set_index("world").loc[study.preindustrial]
+    of_all = answer.totals.set_index("world").loc[study.preindustrial]
     may_be_zero = of_all["risk_ratio_lower"] <= 1 <= of_all["risk_ratio_upper"]
     return table.assign(
         share_of_total=np.nan if may_be_zero else table["attributable"] / of_all["attributable"]
     )
+
+
+def _warmings(
+    cases: pd.DataFrame, tables: Tables, study: Study
+) -> Iterator[tuple[str, pd.Index, Floats]]:
+    """By world, its emitters and the global warming that each had caused by each row's time."""
+    for name, world in study.worlds.items():
+        if world.emitter:
+            whole = emissions_of(world.emitter, tables.get(name))
+            each = (replace(whole, cumulative=whole.cumulative[[n]]) for n in whole.cumulative)
+            yield (
+                name,
+                whole.cumulative.columns,
+                np.array([emitted_warming(e, cases) for e in each]),
+            )
 
 
 def _over(parts: Floats, whole: Floats) -> Floats:
@@ -74,12 +81,12 @@ def _over(parts: Floats, whole: Floats) -> Floats:
     return fractions
 
 
-def _added(main: Specification, whole: str, fractions: Floats) -> Floats:
+def _added(found: Specifications, whole: str, fractions: Floats) -> Floats:
     """From the pre-industrial world, so far back towards the observed one."""
-    change, logs = main.comparison.model.changes[whole], []
-    for fitted in main.fits.values():
+    change, logs = found.changes[whole], []
+    for fitted in found.fits.values():
         weights = fitted.population.weights
-        with_it = [fitted.risks(change, 1 - own) @ weights for own in fractions]
+        with_it = fitted.risks(change, 1 - fractions) @ weights
         logs.append(np.log(with_it / (fitted.risks(change) @ weights)))
     ratios: Floats = np.exp(np.mean(logs, axis=0))
     return ratios

@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.partitions import as_severe_as
-from butfor.kinds.impacts.specifications import gather_specifications
 from butfor.kinds.impacts.subset_verdicts import judge_levels
-from butfor.kinds.impacts.subsets import answer_subsets
+from butfor.kinds.impacts.subsets import answer_subsets, targeted_levels
+from butfor.kinds.impacts.surroundings import is_spanned
+from butfor.kinds.impacts.training import by_learner
 from butfor.study.settings import Settings
 
 _PREDICTED = ["worlds", "folds", "training", "surrounding_days", "predictions_without_windows"]
@@ -26,8 +28,12 @@ def class_of(identifier: str, settings: Settings, run: Mapping[str, Any]) -> pd.
     stored = levels[(levels["question"] == "focus") & (levels["name"] == partition.name)]
     if not stored.empty:
         return stored
-    arguments: list[Any] = [*(run[name] for name in _PREDICTED), settings]
-    found = answer_subsets(gather_specifications(*arguments), [partition]).levels
+    around, comparison = run["surrounding_days"], Comparison.of(worlds, run["folds"], settings)
+    spanned = [(comparison, run["training"].predictions)]
+    if is_spanned(around):
+        spanned.append((comparison.without(around["windows"]), run["predictions_without_windows"]))
+    each = [[targeted_levels(own, partition, by_learner(p).values())] for own, p in spanned]
+    found = answer_subsets(comparison, worlds.scenarios, [partition], each).levels
     judged = judge_levels(found, run["verdicts"].of, settings.confidence)
     judged.loc[judged["verdict"] == "supported", ["verdict", "reasons"]] = ["caution", _UNTESTED]
     return judged

@@ -43,11 +43,10 @@ def tune_and_cross_fit(
     return train(comparison, paper.ratios, settings)
 
 
-def estimate_subsets(specifications: Specifications, settings: Settings) -> Subsets:
-    twins = specifications.main.comparison.sample.predictors
-    return answer_subsets(
-        specifications, partitions_of(specifications.cases, twins, settings.study)
-    )
+def estimate_subsets(found: Specifications, settings: Settings) -> Subsets:
+    partitions = partitions_of(found.cases, found.comparison.sample.predictors, settings.study)
+    levels = [own.levels for own in found.spanned]
+    return answer_subsets(found.comparison, found.scenarios, partitions, levels)
 
 
 def prepare_experiment(

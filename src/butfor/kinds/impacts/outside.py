@@ -30,8 +30,8 @@ def score_predictions(
     specifications: Specifications, outside: Mapping[str, pd.DataFrame]
 ) -> pd.DataFrame:
     """The held-out metrics of our learners, and of those `outside`."""
-    main = specifications.main
-    skill = metrics_by_learner(main.comparison.sample, {**main.predictions, **outside})
+    ours = {learner: fitted.predictions for learner, fitted in specifications.fits.items()}
+    skill = metrics_by_learner(specifications.comparison.sample, {**ours, **outside})
     return skill.assign(outside=skill["learner"].isin(outside))
 
 

@@ -1,7 +1,7 @@
 """The seven pipelines. A step names its function, inputs, outputs and settings."""
 
 from butfor.graph.steps import Steps
-from butfor.kinds.impacts import answers, nodes, outside, specifications
+from butfor.kinds.impacts import answers, estimation, nodes, outside
 from butfor.kinds.impacts.audit import attribution, claims, overlap, selection
 from butfor.kinds.impacts.confounding import bound_omitted_causes
 from butfor.kinds.impacts.diagnostics import diagnose_shift
@@ -12,6 +12,7 @@ from butfor.kinds.impacts.propensity import score_propensity
 from butfor.kinds.impacts.scope import validate_table
 from butfor.kinds.impacts.sensitivity import leave_parts_out
 from butfor.kinds.impacts.simulation import run_replicates
+from butfor.kinds.impacts.specifications import join_uncertainties
 from butfor.kinds.impacts.surroundings import build_predictors
 from butfor.kinds.impacts.training import fit_final_models
 from butfor.kinds.impacts.verdict import judge_worlds
@@ -53,17 +54,20 @@ STAGES = {
         ),
     ],
     "attribute": [
+        step(estimation.predict_without_windows, TRAINED, "predictions_without_windows", "seed"),
         step(
-            specifications.predict_without_windows, TRAINED, "predictions_without_windows", "seed"
-        ),
-        step(
-            specifications.gather_specifications,
-            f"{TRAINED} predictions_without_windows",
-            "specifications",
+            estimation.estimate_without_windows,
+            "worlds folds predictions_without_windows surrounding_days world_tables",
+            "estimates_without_windows",
             "study confidence seed",
         ),
-        step(specifications.estimate_ratios, "specifications", "targeted", "learners"),
-        step(specifications.join_uncertainties, "specifications targeted", "answer"),
+        step(
+            estimation.estimate_ratios,
+            f"{TRAINED} world_tables estimates_without_windows",
+            "specifications targeted",
+            "study confidence seed",
+        ),
+        step(join_uncertainties, "specifications", "answer"),
         # So that the ledger has the answer of a run that is stopped before its checks.
         step(answers.state_unchecked, "answer", "unchecked_answers", "study"),
         step(nodes.estimate_subsets, "specifications", "subsets", "study"),
@@ -88,12 +92,12 @@ STAGES = {
         step(outside.score_predictions, "specifications outside", "skill"),
         step(
             attribution.compare_estimators,
-            "specifications targeted propensity full_fit_predictions outside",
+            "specifications training propensity full_fit_predictions outside",
             "attribution",
         ),
         step(
             claims.find_possible_claims,
-            "specifications targeted candidates attribution",
+            "specifications candidates attribution",
             "claims",
         ),
     ],

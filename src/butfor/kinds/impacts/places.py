@@ -23,7 +23,7 @@ def map_effect(
 
     The ratio is made as the headline's estimate is.
     """
-    comparison = specifications.main.comparison
+    comparison = specifications.comparison
     position = found.columns[settings.study.position_columns]
     if position.empty or len(position.dropna().drop_duplicates()) < 2:
         return pd.DataFrame(columns=["world", "latitude", "longitude", "risk_ratio"])
@@ -33,14 +33,14 @@ def map_effect(
     cell = [np.floor((position[name] / size).round(6)) * size for name in position]
     cells = pd.Series(comparison.sample.events * 1.0, position.index).groupby(cell)
     counts, codes = cells.agg(rows="size", events="sum"), cells.ngroup().fillna(-1).astype(int) + 1
-    fits, tables = specifications.main.fits.values(), []
+    fits, tables = specifications.fits.values(), []
 
     def mean_log(change: Change | None) -> Floats:
         sums = [np.bincount(codes, each.population.weights * each.risks(change)) for each in fits]
         return np.asarray(np.log(np.array(sums)[:, 1:]).mean(axis=0))
 
     for world, is_warmer in comparison.worlds.items():
-        logs = mean_log(None), mean_log(comparison.model.changes[world])
+        logs = mean_log(None), mean_log(specifications.changes[world])
         warmer, cooler = warmer_and_cooler(*logs, is_warmer=is_warmer)
         ratio = np.where(counts["rows"] >= FEWEST_ROWS, np.exp(warmer - cooler), np.nan)
         tables.append(counts.assign(world=world, size=size, risk_ratio=ratio).reset_index())

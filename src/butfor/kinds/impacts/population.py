@@ -33,7 +33,7 @@ class Population:
     def of(cls, events: Flags | Floats, rate: float | None) -> "Population":
         """`events` may be probabilities. Without a rate, the table is the population."""
         if rate is None:
-            return cls(np.ones(len(events)), 0.0)
+            return cls(np.broadcast_to(1.0, len(events)), 0.0)
         weights = population_weights(events, population_rate=rate)
         return cls(weights, float(logit(rate) - logit(events.mean())))
 

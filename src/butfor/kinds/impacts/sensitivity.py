@@ -5,7 +5,6 @@ from dataclasses import replace
 import pandas as pd
 
 from butfor.arrays import Flags
-from butfor.kinds.impacts.comparison import Specification
 from butfor.kinds.impacts.estimate import RATIO
 from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.specifications import Specifications
@@ -20,18 +19,18 @@ def leave_parts_out(specifications: Specifications, settings: Settings) -> pd.Da
 
     The ratio is NaN where the remaining rows cannot be fitted.
     """
-    sample, cases = specifications.main.comparison.sample, specifications.cases
+    sample, cases = specifications.comparison.sample, specifications.cases
     parts = {("block", block): sample.blocks == block for block in sample.block_names}
     if settings.study.cluster:
         busiest = cases["cluster"] == cases.groupby("cluster")["event"].sum().idxmax()
         parts["cluster", cases.loc[busiest, "cluster_label"].iloc[0]] = busiest.to_numpy()
-    shared = specifications.main, parts
+    shared = specifications, parts
     found = Compute.here(settings).map(_without, shared, list(parts), label="Leaving parts out")
     columns = ["world", "kind", "left_out", "rows", "events", *RATIO]
     return pd.concat(found.values(), ignore_index=True).reindex(columns=columns)
 
 
-def _without(shared: tuple[Specification, dict[Part, Flags]], part: Part) -> pd.DataFrame:
+def _without(shared: tuple[Specifications, dict[Part, Flags]], part: Part) -> pd.DataFrame:
     main, rows = shared[0], shared[1][part]
     comparison, events = main.comparison, main.comparison.sample.events
     table = pd.DataFrame({"world": list(comparison.worlds)})

@@ -4,8 +4,7 @@ from butfor import memory
 from butfor.errors import ButforError
 from butfor.study.events import Study
 
-# The largest that `benchmarks/scale.py` has run.
-MAX_ROWS = 2_355_100
+MAX_ROWS = 5_000_000
 MAX_PREDICTORS = 100
 
 _SCENARIOS = 9  # of a world: three humidities, by three sizes of warming
@@ -39,5 +38,5 @@ def check_length(study: Study, rows: int, *, learners: int = 1, candidates: int 
 def bytes_needed(study: Study, rows: int, learners: int, candidates: int) -> float:
     """With one worker. The constants are set by the peaks that `benchmarks/scale.py` measures."""
     scenarios = sum(1 if world.is_supplied else _SCENARIOS for world in study.worlds.values())
-    of_row = 1000 + 80 * len(study.predictors) + scenarios * (70 + 12 * learners)
-    return 0.7e9 + rows * (of_row + 8 * learners * candidates * (1 + len(study.worlds)))
+    of_row = 700 + 70 * len(study.predictors) + scenarios * (25 + 6 * learners)
+    return 0.7e9 + rows * (of_row + 16 * learners * candidates * (1 + len(study.worlds)))

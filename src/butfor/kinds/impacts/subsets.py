@@ -18,7 +18,6 @@ from butfor.kinds.impacts.estimate import RATIO, with_excess
 from butfor.kinds.impacts.estimator import Contrast, robust_errors
 from butfor.kinds.impacts.headline import headline
 from butfor.kinds.impacts.partitions import Partition
-from butfor.kinds.impacts.specifications import Specifications
 
 KEYS = ["question", "name", "world"]
 
@@ -31,21 +30,21 @@ class Subsets:
     """By `by` column and world, the `p_value` of all levels having one ratio."""
 
 
-def answer_subsets(specifications: Specifications, partitions: Sequence[Partition]) -> Subsets:
-    comparison, levels, differences = specifications.main.comparison, [], []
-    for partition in partitions:
+def answer_subsets(
+    comparison: Comparison,
+    scenarios: pd.DataFrame,
+    partitions: Sequence[Partition],
+    spanned: Sequence[Sequence[pd.DataFrame]],
+) -> Subsets:
+    """`spanned` has, for each specification, each partition's `targeted_levels`."""
+    levels, differences = [], []
+    for partition, *estimates in zip(partitions, *spanned, strict=True):
         named = {"question": partition.question, "name": partition.name}
         table = pd.DataFrame({"world": list(comparison.worlds)}).merge(
             partition.levels, how="cross"
         )
         if partition.answered:
-            estimates = [
-                targeted_levels(each.comparison, partition, each.predictions.values())
-                for each in specifications.spanned
-            ]
-            table = table.merge(
-                _totals(comparison, partition, estimates, specifications.scenarios), how="left"
-            )
+            table = table.merge(_totals(comparison, partition, estimates, scenarios), how="left")
             if partition.question == "by" and len(partition.answered) > 1:
                 # The learners share their data, so a difference counts only if all of them see it.
                 largest = pd.concat(estimates).groupby("scenario")["p_value"].max()
@@ -69,6 +68,8 @@ def targeted_levels(
     outcome: Outcomes | None = None,
 ) -> pd.DataFrame:
     """Estimates by scenario, learner and level, with sampling limits that hold jointly."""
+    if not partition.answered:
+        return pd.DataFrame()
     model, rows = comparison.model, []
     if partition.question == "by":
         model = model.with_levels(partition.members)

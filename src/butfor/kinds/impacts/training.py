@@ -80,7 +80,8 @@ def train(
     every, rows, claimed = _Stack(sample, keys, [OBSERVED, *comparison.worlds]), {}, []
     for n, tables in cross_fit_each(sample, rounds, seed=seed, compute=compute, label="Fitting"):
         claimed.append(ratios(tables).assign(candidate=n))
-        for learner, table in tables.items():
+        for learner in rounds[n]:
+            table = tables.pop(learner)
             metrics = held_out_metrics(sample, table[OBSERVED].to_numpy())
             rows[learner, n] = {"hyperparameters": json.dumps(listed[learner][n])} | metrics
             every.fill((learner, n), table)
@@ -129,8 +130,8 @@ def held_out_by_each(sample: Sample, choices: Choices, settings: Settings) -> pd
     stack = _Stack(sample, [(name,) for name in choices], list(sample.predictors))
     seed, compute = settings.seed, Compute.here(settings)
     for _, tables in cross_fit_each(sample, [choices], seed=seed, compute=compute, label="Refits"):
-        for learner, table in tables.items():
-            stack.fill((learner,), table)
+        for learner in choices:
+            stack.fill((learner,), tables.pop(learner))
     return stack.table()
 
 

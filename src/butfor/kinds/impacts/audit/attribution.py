@@ -9,8 +9,8 @@ from butfor.climate.twins import OBSERVED
 from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.audit.multiplicity import disagreement, ratio_range, row_effects
 from butfor.kinds.impacts.headline import over_learners
-from butfor.kinds.impacts.specifications import Specifications, by_specification
-from butfor.kinds.impacts.training import by_learner
+from butfor.kinds.impacts.specifications import Specifications
+from butfor.kinds.impacts.training import Training, by_learner
 
 
 @dataclass(frozen=True)
@@ -29,24 +29,26 @@ class Attribution:
 
 def compare_estimators(
     specifications: Specifications,
-    targeted: pd.DataFrame,
+    training: Training,
     propensity: pd.DataFrame,
     full_fit: pd.DataFrame,
     outside: Mapping[str, pd.DataFrame],
 ) -> Attribution:
     """`full_fit` has the predictions of models that saw every row."""
-    main, recalibrated = specifications.main, by_specification(targeted)[0]
-    comparison, paper = main.comparison, PaperEstimators.of(main.comparison, propensity)
+    comparison, recalibrated = specifications.comparison, specifications.every[0].whole
+    paper = PaperEstimators.of(comparison, propensity)
     seen = paper.estimates(by_learner(full_fit)).query("estimator == 'paper'")
-    others = paper.estimates(main.predictions), seen.assign(estimator="paper_full_fit")
+    others = (
+        paper.estimates(by_learner(training.predictions)),
+        seen.assign(estimator="paper_full_fit"),
+    )
     ours, theirs = pd.concat([recalibrated, *others]).assign(outside=False), []
     for name, own in outside.items():
-        both = comparison.in_main_scenarios().targeted(own), paper.estimates({name: own})
+        both = comparison.targeted(own), paper.estimates({name: own})
         theirs.append(pd.concat(both).assign(learner=name, outside=True))
 
     worlds, is_event = comparison.worlds, comparison.sample.events > 0
-    in_worlds = {name: own[[OBSERVED, *worlds]] for name, own in main.predictions.items()}
-    risks = comparison.population().risks(pd.concat(in_worlds, names=["learner"]))
+    risks = comparison.population().risks(training.predictions[[OBSERVED, *worlds]])
     effects = row_effects(risks[is_event[risks.index.get_level_values("row")]], worlds)
     of_events = effects.reset_index().join(specifications.cases[["id"]], on="row")
     of_worlds = ours[ours["scenario"].isin(worlds)].rename(columns={"scenario": "world"})

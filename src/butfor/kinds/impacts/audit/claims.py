@@ -8,7 +8,7 @@ import pandas as pd
 from butfor.kinds.impacts.audit.attribution import Attribution
 from butfor.kinds.impacts.audit.multiplicity import row_ranges
 from butfor.kinds.impacts.headline import over_learners
-from butfor.kinds.impacts.specifications import Specifications, by_specification
+from butfor.kinds.impacts.specifications import Specifications
 from butfor.kinds.impacts.training import Candidates
 
 # A candidate predicts about as well as the best if its held-out log loss is within this factor.
@@ -35,15 +35,14 @@ class Claims:
 
 def find_possible_claims(
     specifications: Specifications,
-    targeted: pd.DataFrame,
     tried: Candidates,
     attribution: Attribution,
 ) -> Claims:
-    comparison, good = specifications.main.comparison, good_candidates(tried.candidates)
+    comparison, good = specifications.comparison, good_candidates(tried.candidates)
     assumptions = specifications.scenarios[["world", "humidity", "warming"]]
     ratios = tried.candidate_ratios.merge(good).join(assumptions, on="scenario")
     curve = ratios[ratios["estimator"].isin(CURVE_ESTIMATORS)].reset_index(drop=True)
-    each = by_specification(targeted)
+    each = [own.whole for own in specifications.every]
     without = [own.assign(estimator="targeted, without the surrounding days") for own in each[1:]]
     on_offer = pd.concat([ratios, attribution.estimates.query("not outside"), *without])
     on_offer = on_offer[on_offer["scenario"].isin(comparison.worlds)].reset_index(drop=True)

@@ -10,6 +10,7 @@ from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.exhibits.cells import (
+    Row,
     by_world,
     ratio_span,
     simulated,
@@ -123,7 +124,7 @@ def disagreement(findings: Findings) -> pd.DataFrame:
 
 
 def shift(findings: Findings) -> pd.DataFrame:
-    def by_both(row: dict[str, float], measure: str) -> str:
+    def by_both(row: Row, measure: str) -> str:
         ours, paper = row[measure], row[f"lightgbm_{measure}"]
         below = "" if math.isnan(paper) else f"LightGBM {number(paper, '.2f')}"
         return stacked(number(ours, ".2f"), below)

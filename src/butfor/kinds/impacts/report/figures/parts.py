@@ -78,7 +78,8 @@ def _colour_bar(axes: Axes, filled: PolyCollection, label: str, ticks: dict[floa
     bar = axes.figure.colorbar(
         filled, ax=axes, shrink=0.8, location="bottom", pad=0.02, label=label
     )
-    within = sorted(tick for tick in ticks if bar.vmin <= tick <= bar.vmax)
+    low, high = filled.get_clim()
+    within = sorted(tick for tick in ticks if low <= tick <= high)
     shown = within[:: 1 + len(within) // 4]
     bar.set_ticks(shown, labels=[ticks[tick] for tick in shown])
     bar.minorticks_off()
