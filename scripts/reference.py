@@ -79,7 +79,7 @@ def _study(kinds: str, *sections: str) -> Iterator[str]:
     yield f"# Keys of {kinds}"
     yield _prose(
         "Each heading is a place in the [study file](study-file.md), where `NAME` stands for a "
-        "name of your choice. A key with a blank default may be left out."
+        "name of your choice. Only **required** keys must be given."
     )
     yield from sections
 

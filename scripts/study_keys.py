@@ -26,7 +26,7 @@ SHARED = {Condition: "A condition", Reading: "A reading"}
 BY_HAZARD = {(Index, "take")} | set(
     product((ExtremesStudy, Together), ("index", "distribution", "link", "tail"))
 )
-_WORDS = {"string": "text", "integer": "whole number", "boolean": "`true` or `false`"}
+_WORDS = {"string": "text", "integer": "integer", "boolean": "boolean"}
 # pydantic leaves a bound under its own name where a validator stands before it.
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _BOUNDS |= {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
@@ -111,14 +111,15 @@ def _mention(model: Model, title: str) -> str:
 
 
 def _section(title: str, model: Model, names: dict[str, str], only: Container[str] = ()) -> str:
-    lines = [f"## {title}", "", "| Key | Meaning | Value | Default |", "|---|---|---|---|"]
+    lines = [f"## {title}", "", "| Key | Meaning | Value (default) |", "|---|---|---|"]
     schemas = model.model_json_schema()["properties"]
     for name, field in sorted(model.model_fields.items(), key=lambda f: not f[1].is_required()):
         if only and name not in only:
             continue
         key = field.alias or name
-        cells = [f"`{key}`", description(model, name), _value(schemas[key], names)]
-        lines.append(f"| {' | '.join([*cells, _default(model, name, schemas[key])])} |")
+        value, default = _value(schemas[key], names), _default(model, name, schemas[key])
+        said = f"{value} ({default})" if default else value
+        lines.append(f"| `{key}` | {description(model, name)} | {said} |")
     return "\n".join(lines) + "\n"
 
 
@@ -132,20 +133,22 @@ def _value(schema: dict[str, Any], names: dict[str, str]) -> str:
     if "prefixItems" in schema:
         return f"[{', '.join(_value(each, names) for each in schema['prefixItems'])}]"
     if "items" in schema:
-        return f"list, each {_value(schema['items'], names)}"
+        return f"[{_value(schema['items'], names)}, ...]"
     if schema["type"] == "object":
         return f"{{name: {_value(schema['additionalProperties'], names)}}}"
     bounds = [f"{sign} {schema[key]:.10g}" for key, sign in _BOUNDS.items() if key in schema]
     word = schema.get("format") or _WORDS.get(schema["type"], schema["type"])
+    if {"minimum", "maximum"} <= set(schema):
+        return f"{word}, {schema['minimum']:.10g} to {schema['maximum']:.10g}"
     return f"{word} {' and '.join(bounds)}".strip()
 
 
 def _default(model: Model, name: str, schema: dict[str, Any]) -> str:
     field = model.model_fields[name]
     if (model, name) in BY_HAZARD:
-        return "[By hazard](#defaults-by-hazard)"
+        return "[by hazard](#defaults-by-hazard)"
     if field.is_required():
-        return "**Required**"
+        return "**required**"
     if isinstance(field.default, BaseModel) or schema.get("default") in (None, "", [], {}):
         return ""
     by_effort = [

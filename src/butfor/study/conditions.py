@@ -29,20 +29,20 @@ def _as_text(value: object) -> object:
 
 class _Test(Schema, Generic[Bound]):
     column: Text
-    """The column to test. With no other key, it must hold yes/no, true/false or 1/0."""
+    """The column to test. Alone, it must hold yes/no, true/false or 1/0."""
     above: Bound | None = None
-    """The value must be greater than this."""
+    """Greater than this."""
     at_least: Bound | None = None
-    """The value must be this or greater."""
+    """This or greater."""
     below: Bound | None = None
-    """The value must be less than this."""
+    """Less than this."""
     at_most: Bound | None = None
-    """The value must be this or less."""
+    """This or less."""
     equals: Annotated[
         list[Annotated[bool | int | float | str, BeforeValidator(_as_text)]],
         BeforeValidator(as_list),
     ] = []
-    """The value must be one of these. It cannot go with a bound."""
+    """One of these, in place of a bound."""
 
     @model_validator(mode="after")
     def _one_test(self) -> Self:

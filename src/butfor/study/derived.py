@@ -18,11 +18,11 @@ class Derived(Schema):
     formula: Text | None = None
     """Arithmetic on columns, such as `vpd * wind / 3.6`. It cannot run code."""
     function: Text | None = None
-    """The import path of a Python function, such as `indices.fire_danger`."""
+    """An import path, such as `indices.fire_danger`."""
     columns: Texts = []
-    """The columns that `function` gets, each as a pandas Series."""
+    """What `function` gets, as pandas Series."""
     compass: Text | None = None
-    """A column of bearings in degrees, to become north, east, south or west. -1 is a gap."""
+    """Bearings in degrees, to become north, east, south or west. -1 is a gap."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -14,24 +14,22 @@ _OF_A_TABLE = ("by", "year", "emissions", "only", "add_over")
 
 class Emitter(Schema):
     gt_co2: Annotated[Number, Field(gt=0, le=CarbonDioxide.bounds[1])] | None = None
-    """A total, in Gt of CO₂. Give either this or a `table`."""
+    """A total, in place of a `table`."""
     until: int | None = Field(default=None, ge=1900, le=2034)
-    """The year in which `gt_co2` was reached, if not 2024."""
+    """When that was reached, if not 2024."""
 
     table: Text | None = None
-    """The path of a table with a row for each emitter and year. It holds that year's amount, not a
-    running total."""
+    """A row for each emitter and year, with that year's amount alone."""
     by: Text | None = None
-    """The column of names, if not `emitter`. One emitter's table needs none."""
+    """The column of names, if not `emitter`."""
     year: Text | None = None
     """The column of years, if not `year`."""
     emissions: CarbonDioxide | None = None
-    """The column of amounts and its units, if it is neither `gt_co2` nor `mt_co2`. The columns
-    of a list are added. CO₂ equivalents are refused."""
+    """If not `gt_co2` or `mt_co2`. Listed columns are added; CO₂ equivalents are refused."""
     only: Texts = []
-    """The emitters to take from the table, if not all."""
+    """The emitters to take, if not all."""
     add_over: Texts = []
-    """Columns, such as the fuel, that part one emitter's year into several rows."""
+    """Columns, such as the fuel, that part an emitter's year."""
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

@@ -35,72 +35,67 @@ class Daily(Schema):
     """Weather for every day, in the study's columns and units; for each value of `by`, if given."""
 
     table: Text | None = None
-    """The path of the daily table. Without one, the study's own table holds the days."""
+    """Its path, unless the study's own table holds the days."""
     by: Texts = []
-    """The columns that tell one place's days from another's. The study's table needs them too."""
+    """The columns that tell places apart, in both tables."""
 
 
 class Study(TableStudy):
     """What happened, what may have caused it, and the worlds to compare it with."""
 
     hazard: Annotated[str, AfterValidator(lambda hazard: hazard.strip().casefold())] = ""
-    """What the event is. `wildfire`, `heat` and `cold` are known to be driven by temperature; any
-    other needs `temperature_drives`. An attribution requires it."""
+    """`wildfire`, `heat`, `cold`, or another with `temperature_drives`. An attribution requires
+    it."""
     temperature_drives: bool = False
-    """Your statement that temperature drives the event, for any other hazard."""
+    """Your statement that temperature drives the event."""
     region: Text | None = None
-    """The acronym or name of the IPCC reference region, for the built-in warming."""
+    """The IPCC reference region, for the built-in warming."""
     population_rate: Annotated[Number, Field(gt=0, lt=1)] | None = None
-    """The real share of events, for a table that kept all events and a sample of the rest."""
+    """The real share of events, where the other rows were sampled."""
     complete: bool = False
-    """Your statement that rows were not chosen by their outcome, for a table of many events."""
+    """Your statement that many events were not chosen by their outcome."""
     cluster: Text | None = None
-    """A column whose equal values mark rows that are not independent, such as the days of one fire.
-    A timestamp clusters by its day."""
+    """A column that dependent rows share, such as one fire's days. A timestamp clusters by day."""
     block_years: int = Field(default=3, ge=1)
-    """The number of years in each block of the cross-validation."""
+    """Years in each block of the cross-validation."""
     event: Event | None = None
-    """The condition that makes a row an event, or the name of a yes-or-no column. A study has
-    either this or an `outcome`."""
+    """What makes a row an event, or a yes-or-no column. Give this or an `outcome`."""
     outcome: Outcome | None = None
-    """A count or an amount to attribute, in place of an `event`."""
+    """A count or an amount to attribute."""
     weather: Weather | None = None
-    """The columns that a warming changes, with their units."""
+    """The columns that a warming changes."""
     derived: dict[Text, Derived] = {}
-    """Predictors of your own, by name. They are computed again in every world."""
+    """Your own predictors, computed again in every world."""
     predictors: Annotated[Texts, Field(min_length=1)]
-    """What the learners may know: columns, `derived` names and `month`, and with any humidity also
-    `vpd` (in kPa) and `relative_humidity`. Use only what was known before the outcome."""
+    """Columns, `derived` names and `month`; with a humidity, also `vpd` (kPa) and
+    `relative_humidity`. Use only what was known before the outcome."""
     categorical: Texts = []
-    """The predictors that are categories, not numbers."""
+    """The predictors that are categories."""
     merge: dict[Text, dict[Level, Level | None]] = {}
-    """For each categorical predictor, the levels to rename. `"*"` stands for every other level, and
-    `null` makes a gap."""
+    """By predictor, levels to rename. `"*"` is every other level; `null` makes a gap."""
     held_fixed: Texts = []
-    """Columns that track the weather, but that you hold would not change with warming."""
+    """Columns that track the weather, but that warming would not change."""
     surrounding_days: bool = True
-    """Whether the weather of the days around each row counts. Without it, a study of wildfires is
-    at best `caution`."""
+    """Whether the days around each row count. Without them, wildfires are at best `caution`."""
     daily: Daily | None = None
-    """A table of weather for every day, for the surrounding days, lags and fire weather."""
+    """Every day's weather, for the surrounding days, lags and fire weather."""
     lags: Annotated[int, Field(ge=0, le=MOST_LAGS, strict=True)] | None = None
-    """How many earlier days of temperature count. By default none do, but in a study of deaths."""
+    """Earlier days of temperature that count: by default none, except for deaths."""
     fire_weather: FireWeather | None = None
-    """The daily rain, which is then held fixed around each row, and what else the fire-weather
-    indices need. With it, their names can be predictors."""
+    """The daily rain, to hold fixed, and what else makes the fire-weather indices available as
+    predictors."""
     by: Texts = []
-    """Columns of 2 to 30 levels, each level of which gets its own answer. `season`, `month` and
-    `year` need no column."""
+    """Columns of 2 to 30 levels, each answered apart; also `season`, `month` or `year`."""
     focus: Level | None = None
-    """The id of one row. The report then answers for all rows with weather at least as severe."""
+    """One row's id, to answer for all rows in weather at least as severe."""
     worlds: dict[Name, World] = {}
-    """The climates to compare with the observed one, by name. An attribution needs at least one."""
+    """The climates to compare with the observed one. An attribution needs one."""
     predictions: dict[Name, Text] = {}
-    """The paths of tables of predictions that were made elsewhere, by name."""
+    """Paths of predictions that were made elsewhere."""
     row: Text | None = None
-    """The report's word for one row of the table, such as `fire` or `day`."""
+    """The report's word for a row, such as `fire`."""
     labels: dict[Text, Text] = {}
-    """The report's words for columns and predictors, such as `{vpd: dryness of the air}`."""
+    """Its words for columns, such as `{vpd: dryness of the air}`."""
 
     @field_validator("event", mode="before")
     @classmethod

@@ -43,15 +43,13 @@ class FireWeather(Schema):
     wind: WindSpeed | None = None
     """The wind speed at 10 m."""
     latitude: Annotated[Number, Field(ge=-90, le=90)] | Text | None = None
-    """A number or a column. It sets the length of the day."""
+    """A number or a column, for the day's length."""
     annual_rain: Annotated[Number, Field(gt=0, le=15_000)] | Text | None = None
-    """A year's mean rain in mm, as a number or a column. By default it is each station's own, which
-    needs weather in all twelve months."""
+    """In mm, as a number or a column. The default, each station's own, needs all twelve months."""
     drought_factor: Text | None = None
-    """A column with a recorded drought factor. `ffdi` then needs no rain and no history, but its
-    drought cannot respond to warming."""
+    """A recorded one. `ffdi` then needs no history, but its drought ignores warming."""
     spring_start: bool = False
-    """Whether each season's record begins on wet ground, as after snowmelt."""
+    """Whether each season begins on wet ground, as after snowmelt."""
 
     def needs(self, indices: Collection[str]) -> set[str]:
         """The keys of this section that the indices read, and `humidity` if they read that."""

@@ -9,19 +9,18 @@ MOST_LAGS = 60
 
 class Outcome(Schema):
     column: Text
-    """The column that says how much happened in each row. It cannot be negative."""
+    """How much happened in each row; never negative."""
     kind: Literal["count", "amount"]
-    """`count` for whole numbers such as deaths, or `amount` for others such as hectares."""
+    """Whole numbers such as deaths, or others such as hectares."""
     exposure: Text | None = None
-    """A column that the outcome is proportional to, such as a population. A row where it is blank
-    or zero is left out."""
+    """A column that it is proportional to, such as a population. Blanks and zeros are left out."""
     units: Text | None = None
-    """What the outcome is counted in, such as `deaths` or `hectares`, if not the column's name."""
+    """Such as `hectares`, if not the column's name."""
     label: Text | None = None
-    """What its total is called, such as `the area burned`."""
+    """Its total's name, such as `the area burned`."""
     heat_above: Number | None = None
-    """In a study of deaths, the temperature of minimum mortality, in the table's units. By default
-    it is found from the curve."""
+    """For deaths, the temperature of minimum mortality, in the table's units; by default the
+    curve's."""
 
     @property
     def noun(self) -> str:

@@ -38,10 +38,9 @@ class Cited(Schema):
     title: Text = "Untitled study"
     """The report's title."""
     source: Text | None = None
-    """Who made the data, and where to get them. The report cites it, and a missing file's message
-    shows it."""
+    """Who made the data, and where to get them."""
     licence: Text | None = None
-    """The terms on which the data may be used. The report cites them."""
+    """The data's terms of use."""
 
 
 class RunSettings(Schema):
@@ -52,16 +51,15 @@ class RunSettings(Schema):
     study: Any
     """The question and its data. Each kind has its own keys here."""
     effort: Effort = "standard"
-    """How hard to work. It only fills in the sizes that you do not give."""
+    """How hard to work. It fills in the sizes not given."""
     confidence: float = Field(default=0.95, ge=0.5, lt=1)
     """The level of every interval."""
     seed: int = Field(default=0, ge=0)
     """The seed of every random draw."""
     workers: int | None = Field(default=None, ge=1)
-    """How many fits to run at once: by default one for each core, as far as memory allows. It
-    changes no number."""
+    """How many fits run at once: by default one a core, as memory allows. It changes no number."""
     scheduler: str | None = None
-    """The address of a Dask scheduler to run on. It changes no number."""
+    """A Dask scheduler's address. It changes no number."""
 
     def parameters(self) -> dict[str, Any]:
         """What nodes can name. Only the report gets the study's words, so they cost no refit."""

@@ -20,18 +20,18 @@ class Settings(RunSettings):
     forecast: Forecast = Forecast()
     """How the `forecast` pipeline trains, tests and raises alarms."""
     learners: Learners = DEFAULT_LEARNERS
-    """The learners to fit. `neural_network` is also built in, and an import path names a
-    scikit-learn classifier. In `--params`, join the names with `+`."""
+    """Also `neural_network`, or a scikit-learn classifier's import path. In `--params`, join them
+    with `+`."""
     trees: int = Field(default=100, ge=2)
-    """The number of trees in a learner's default candidate. The others' scale with it."""
+    """Trees in a learner's default candidate. The others' scale with it."""
     candidates: int = Field(default=8, ge=1)
-    """How many settings of each learner to try. With 1, nothing is tuned."""
+    """Settings to try for each learner. With 1, nothing is tuned."""
     replicates: int = Field(default=10, ge=0)
-    """How many tables an attribution draws from each known truth, to test itself."""
+    """Tables that an attribution draws from each known truth, to test itself."""
     full_replicates: int | None = Field(default=1, ge=1)
-    """How many of a truth's replicates refit every learner. With `null`, all do."""
+    """Those that refit every learner; with `null`, all."""
     retune: bool = False
-    """Whether the simulation tunes the learners again in each replicate."""
+    """Whether each replicate tunes the learners again."""
 
     def unworded_study(self) -> Study:
         """Nor its outside predictions, which arrive as a dataset of their own."""

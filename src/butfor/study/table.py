@@ -33,29 +33,27 @@ class Coordinates(Schema):
 
 class TableStudy(Cited):
     table: Texts = []
-    """The table's path, a list of paths, or a glob. Leave it out when Python passes the rows."""
+    """A path, several, or a glob; none when Python passes the rows."""
     read: ReadOptions = ReadOptions()
-    """The sheet, encoding and decimal mark, for a file that cannot tell them itself."""
+    """What a file cannot tell itself."""
     dates: DateOrder | None = None
-    """How to read a date such as 03/04/2020. `excel` is for a spreadsheet's day numbers."""
+    """How to read 03/04/2020. `excel` is for a spreadsheet's day numbers."""
     missing: Annotated[dict[Text, Codes], BeforeValidator(_by_column)] = {}
-    """The codes that stand for a gap: a list for all columns, or a list for each column, with `"*"`
-    for every column."""
+    """Codes for a gap: one list, or one for each column, where `"*"` is any."""
     where: Annotated[list[Filter], BeforeValidator(as_list)] = []
-    """Conditions that a row must all meet to be used."""
+    """What a row must meet to be used."""
     id: Texts = []
-    """The columns that identify a row, or in a study of extremes a station. With them, the order of
-    the rows has no effect."""
+    """The columns that identify a row (for extremes, a station). Row order then has no effect."""
     time: Time
     """The column of dates, years, months or seasons, or the columns of a date in parts."""
     time_zone: TimeZone | None = None
-    """The zone that times in UTC are moved to, such as `America/Edmonton`."""
+    """The zone to move UTC times to, such as `America/Edmonton`."""
     year: Text | None = None
     """A column that overrides the year of `time`."""
     month: Text | None = None
     """A column that overrides the month of `time`."""
     coordinates: Coordinates | None = None
-    """The columns that place each row, in decimal degrees or as `8°30'15"W`."""
+    """Each row's place, in decimal degrees or as `8°30'15"W`."""
 
     @field_validator("cluster", mode="before", check_fields=False)
     @classmethod

@@ -25,21 +25,21 @@ class Weather(Schema):
     temperature: Temperature
     """The air temperature. Humidity and fuel moisture follow its warming."""
     other_temperatures: Annotated[list[Temperature], BeforeValidator(as_list)] = []
-    """Further temperatures, such as the night's minimum, which are warmed alike."""
+    """Warmed alike, such as the night's minimum."""
     relative_humidity: RelativeHumidity | None = None
     """The relative humidity."""
     dew_point: Temperature | None = None
     """The dew point."""
     mixing_ratio: VapourRatio | None = None
-    """The mixing ratio of water vapour. It needs `pressure`."""
+    """Of water vapour. It needs `pressure`."""
     specific_humidity: VapourRatio | None = None
     """The specific humidity. It needs `pressure`."""
     vpd: Deficit | None = None
-    """The vapour pressure deficit, where the table records it."""
+    """A recorded vapour pressure deficit."""
     pressure: Pressure | None = None
-    """The air pressure at the station. No world changes it."""
+    """At the station. No world changes it."""
     fuel_moisture: Annotated[list[FuelMoisture], BeforeValidator(as_list)] = []
-    """The moisture of dead fuel, in one column or several. It needs a humidity."""
+    """Of dead fuel. It needs a humidity."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -35,11 +35,11 @@ class WarmingTable(Schema):
     """A table with a `warming` for each value of the `by` columns, and optionally each `model`."""
 
     table: Text
-    """The path of a table with a column `warming`, and optionally a column `model`."""
+    """With a column `warming`, and optionally `model`."""
     by: Texts = ["month"]
-    """What the warming depends on: `month`, `year`, or columns that the study's table has too."""
+    """`month`, `year`, or columns of both tables."""
     units: Literal["K", "degC", "degF"] = "K"
-    """The units of `warming`, which is a difference of temperature."""
+    """Of `warming`, a difference."""
 
 
 class AtlasWarming(Schema):
@@ -50,13 +50,13 @@ class AtlasWarming(Schema):
     region: Text
     """The region's acronym, such as `WNA`."""
     baseline: Years
-    """The first and last year of the observed climate. Give those of your table."""
+    """Your table's first and last year."""
     period: Years
-    """The first and last year of the world's climate."""
+    """The world's first and last year."""
     scenario: Text | None = None
-    """The scenario of the period's years after 2014, such as `ssp585`."""
+    """For the period after 2014, such as `ssp585`."""
     baseline_scenario: Text = "ssp245"
-    """The scenario of the baseline's years after 2014."""
+    """For the baseline after 2014."""
 
     @model_validator(mode="after")
     def _future_has_scenario(self) -> Self:
@@ -122,21 +122,20 @@ class World(BaseWorld):
     """Your own change of temperature where the rows are, in K: one number, twelve from January to
     December, a table, the IPCC Atlas or another study. It is negative for a cooler world."""
     global_warming: Annotated[Number, Field(ge=0, le=6)] | None = None
-    """The world's global warming in K above 1850-1900, by the built-in warming. With no key at all,
-    a world is the pre-industrial one."""
+    """In K above 1850-1900. A world with no key is pre-industrial."""
     humidity: Humidity | None = None
-    """How far water vapour follows the warming: `vapour` (it stays fixed), `relative` (relative
-    humidity does), or a share from 0 to 1. By default the interval covers them all."""
+    """`vapour` or `relative` for what stays fixed, or a share between. By default the interval
+    covers all."""
     source: Text | None = None
-    """Where your own warming comes from. The report prints it."""
+    """Where your own warming comes from."""
     range: tuple[Number, Number] | None = None
-    """The warming's 5th and 95th percentile as multiples of it, such as `[0.6, 1.5]`."""
+    """Its 5th and 95th percentile as multiples, such as `[0.6, 1.5]`."""
     table: Text | None = None
-    """The path of the world's own rows, such as a physical model's, in place of a warming."""
+    """The world's own rows, such as a physical model's, in place of a warming."""
     direction: Literal["warmer", "cooler"] | None = Field(default=None, alias="is")
-    """Whether a world of supplied rows is the warmer or the cooler one."""
+    """Which side those rows are on."""
     same_units: Texts = []
-    """Columns of a supplied world whose large change is real, and no mistake of units."""
+    """Their columns whose large change is no mistake of units."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -31,11 +31,11 @@ class ReadOptions(Schema):
     """What a file cannot always tell about itself."""
 
     decimal: Literal[".", ","] | None = None
-    """The decimal mark, where nothing in the file settles it."""
+    """The decimal mark."""
     encoding: Text = "utf-8-sig"
-    """The encoding of a text file, such as `cp1252`."""
+    """Of a text file, such as `cp1252`."""
     sheet: Text | None = None
-    """The sheet of a workbook that has several."""
+    """Of a workbook that has several."""
 
 
 def read_table(

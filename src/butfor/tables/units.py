@@ -26,9 +26,9 @@ class Unit:
 
 class Measurement(Schema):
     column: Text
-    """The column. Given a list, each row takes the first that is filled; emissions are added."""
+    """Of a list, each row takes the first that is filled; emissions are added."""
     otherwise: Texts = []
-    """The rest of `column: [first, ...]`. Each fills the gaps of those before it."""
+    """The rest of such a list."""
 
     @model_validator(mode="before")
     @classmethod
@@ -52,7 +52,7 @@ class Reading(Measurement):
     bounds: ClassVar[tuple[float, float]]
 
     units: Text
-    """The column's units. A factor may stand before them, as in `0.1 degC`."""
+    """A factor may stand first, as in `0.1 degC`."""
 
     @field_validator("units")
     @classmethod
