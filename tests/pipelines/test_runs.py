@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import chdir
 
 import pandas as pd
 import pytest
@@ -49,7 +50,7 @@ def test_missing_inputs_name_the_command_to_run(workspace):
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"seed": 1}, "`train` were made from seed=0, not 1"),
+        ({"seed": 1}, "`features` were made from seed=0, not 1"),
         ({"replicates": 3}, "replicates=2, not 3.\nRun: kedro run --env fires --pipeline simulate"),
         ({"study": {"block_years": 2}}, "`ingest` were made from another version of the study"),
     ],
@@ -124,7 +125,8 @@ def test_new_features_never_meet_old_predictions_or_replicates(workspace, danger
 
     def run(pipelines):
         try:
-            workspace.run(*pipelines.split(","))
+            with chdir(workspace.root):
+                workspace.run(*pipelines.split(","))
         finally:  # each `kedro run` imports them afresh
             for module in ("indices", "helpers"):
                 sys.modules.pop(module, None)
