@@ -9,7 +9,7 @@ study:
   licence: NOAA's records are in the public domain.
   table: data/raw/chicago_summers.csv.gz
   time: date
-  variable: {column: tmean, units: degF, label: mean temperature}
+  variable: {column: tmean, units: degF}
   index: {days: 3, months: [5, 6, 7, 8, 9]}
   moves: [1926-01-01, 1942-07-01, 1980-01-17]   # to the university, to Midway, to O'Hare
   event: {year: 1995}

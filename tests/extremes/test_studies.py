@@ -167,6 +167,12 @@ def test_los_angeles_driest_year_has_an_answer_by_default():
     assert "3.60\N{NO-BREAK SPACE}inches" in result.results["worlds"]["preindustrial"]["question"]
 
 
+def test_the_curve_tries_no_season_that_the_table_lacks():
+    summers = daily_heat(first=1985).query("6 <= date.dt.month <= 8")
+    result = run(summers, time="date", index={"months": [6, 7, 8]})
+    assert result.results["specifications"] == {"count": 18, "failed": 0}
+
+
 def test_counted_days_have_a_report(tmp_path):
     result = run(
         daily_heat(),

@@ -114,10 +114,8 @@ def _with_dates(grid: Any, *, dated: bool) -> Any:
     if not dated:
         return grid
     # Some models stamp a day's mean at its end, which is the next day's midnight.
-    has_bounds = time.attrs.get("bounds") in grid.variables
-    steps = (
-        grid[time.attrs["bounds"]].transpose("date", ...).to_numpy().mean(1) if has_bounds else time
-    )
+    has_bounds = (bounds := time.attrs.get("bounds")) in grid.variables
+    steps = grid[bounds].transpose("date", ...).to_numpy().mean(1) if has_bounds else time
     dates = dates_of(steps, units, calendar_of(time))
     if dates.has_duplicates:
         raise ButforError("It has several times a day. Reduce it to daily values first.")
@@ -181,24 +179,17 @@ def values_of(field: Any) -> Floats:
     values = values if values.dtype.kind == "f" else values.astype(float)
     if _VERSIONS in order:
         values = np.fmax.reduce(values)
-    return (
-        _without_codes(values, field)
-        if any(k.startswith("valid_") for k in field.attrs)
-        else values
-    )
+    keys = [key for key in ("valid_range", "valid_min", "valid_max") if key in field.attrs]
+    return _without_codes(values, field, keys[0]) if keys else values
 
 
-def _without_codes(values: Floats, field: Any) -> Floats:
+def _without_codes(values: Floats, field: Any, key: str) -> Floats:
     """A variable's valid range marks codes, but real extremes outgrow it and are kept."""
-    stated = field.attrs
-    limits = np.array(
-        stated.get("valid_range", [stated.get(end, np.nan) for end in ("valid_min", "valid_max")])
-    )
-    keys = [key for key in ("valid_range", "valid_min", "valid_max") if key in stated]
-    if keys and np.asarray(stated[keys[0]]).dtype.kind in "iu":  # limits on the packed numbers
-        limits = limits * field.encoding.get("scale_factor", 1) + field.encoding.get(
-            "add_offset", 0
-        )
+    stated, packing = field.attrs, field.encoding
+    ends = [stated.get(end, np.nan) for end in ("valid_min", "valid_max")]
+    limits = np.array(stated.get("valid_range", ends))
+    if np.asarray(stated[key]).dtype.kind in "iu":  # limits on the packed numbers
+        limits = limits * packing.get("scale_factor", 1) + packing.get("add_offset", 0)
     low, high = limits[::-1] if limits[0] > limits[1] else limits
     width = np.ptp(np.nan_to_num(limits))
     is_whole = np.abs(values - values.round()) < 1e-4

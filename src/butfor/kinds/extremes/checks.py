@@ -56,7 +56,7 @@ CHECKS = {
     ),
     "reach": Check(
         "Reach beyond the record", 0.6, 3, ".2f",
-        "The two climates reach outside the evidence's range of warming by {} times that range.",
+        "The two climates lie outside the evidence's range of warming by {} times that range.",
         "The trend is carried far past what was observed or modelled.",
     ),
     "agreement": Check(

@@ -78,8 +78,9 @@ def _of_the_study(estimates: Answers, study: ExtremesStudy) -> list[tuple[Any, .
 def _variants(
     values: pd.Series, series: pd.DataFrame, climate: Climate, study: ExtremesStudy
 ) -> Iterator[tuple[ExtremesStudy, pd.DataFrame, dict[str, Any]]]:
+    starts = _starts(series)
     if study.counts_days:  # the threshold fixes all but the record's length
-        for since in _starts(series):
+        for since in starts:
             choice = [1, study.index.season_name, "counted", since, "in"]
             yield study, series[series["year"] >= since], dict(zip(CHOICES, choice, strict=True))
         return
@@ -89,9 +90,9 @@ def _variants(
     in_fit = [study.event.in_fit, not study.event.in_fit][: 1 + has_event_year]
     for index in _indices(values, series, climate.year, study.index):
         rows = series_of(values, study.model_copy(update={"index": index}), peaks=has_peaks)
-        for distribution, since, is_in in product(
-            dict.fromkeys(distributions), _starts(series), in_fit
-        ):
+        if index.months != study.index.months and not rows["complete"].any():
+            continue  # the table holds only the study's season
+        for distribution, since, is_in in product(dict.fromkeys(distributions), starts, in_fit):
             event = study.event.model_copy(update={"in_fit": is_in})
             changed = {"index": index, "distribution": distribution, "event": event}
             choice = [index.days, index.season_name, distribution, since, "in" if is_in else "out"]
@@ -105,7 +106,7 @@ def _indices(values: pd.Series, series: pd.DataFrame, year: int, index: Index) -
     if step == "year":
         return [index]
     durations = [days, *([3, 5] if days == 1 else [(days + 1) // 2, 2 * days])]
-    seasons = [months]
+    durations, seasons = durations if step == "day" and index.is_extreme else [1], [months]
     if len(months) <= 10:
         # A season is named for the year in which it ends, so it may not grow past December.
         seasons.append(season(months[0] - 1, len(months) + 1 + (months[-1] < 12)))
@@ -116,9 +117,7 @@ def _indices(values: pd.Series, series: pd.DataFrame, year: int, index: Index) -
         seasons += [around] if around[-1] <= months[-1] else []
     return [
         index.model_copy(update={"days": length, "months": part})
-        for length, part in product(
-            durations if step == "day" and index.is_extreme else [1], seasons
-        )
+        for length, part in product(durations, seasons)
         if length == days or length <= 28 * len(part)
     ]
 

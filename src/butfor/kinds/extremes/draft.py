@@ -42,12 +42,10 @@ _DATA_SETS = r"(?i)data_?set|source|product"
 _POSITIONS = {"latitude": r"(?i)lat(itude)?", "longitude": r"(?i)lon(g|gitude)?"}
 
 
-def draft_file(path: Path, path_as_written: str, options: ReadOptions) -> str:
+def draft_file(path: Path, written: str, options: ReadOptions) -> str:
     """The text of `conf/<study>/parameters.yml`. `parse` refuses it until it is filled in."""
     is_grid = is_netcdf(path)
-    lines, found = (
-        _of_grid(path, path_as_written) if is_grid else _of_table(path, path_as_written, options)
-    )
+    lines, found = _of_grid(path, written) if is_grid else _of_table(path, written, options)
     hazard = f"{FILL_IN}  # heat, cold, precipitation, drought or fire_weather"
     choices = [f"  # For {name}: {keys}" for name, keys in found.items()]
     variable = "\n".join([f"{{column: {FILL_IN}, units: {FILL_IN}}}", *choices])
@@ -112,13 +110,7 @@ def _series_lines(table: pd.DataFrame, time: guesses.TimeGuess) -> list[str]:
     if re.search(_DATA_SETS, apart[0]):
         return [f"  by: {scalar(apart[0])}  # data sets, side by side"]
     lines = [f"  id: {scalar(apart[0])}  # stations, which are averaged and mapped"]
-    axes = {
-        axis: name
-        for axis, pattern in _POSITIONS.items()
-        for name in table
-        if re.fullmatch(pattern, name)
-    }
-    return lines + [
-        f"  coordinates: {{latitude: {axes['latitude']}, longitude: {axes['longitude']}}}"
-        for _ in list(axes)[1:]
-    ]
+    axes = {k: name for k, like in _POSITIONS.items() for name in table if re.fullmatch(like, name)}
+    if len(axes) == 2:
+        lines.append(f"  coordinates: {{{', '.join(map(': '.join, axes.items()))}}}")
+    return lines

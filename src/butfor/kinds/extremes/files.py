@@ -61,9 +61,8 @@ def read_covariates(study: ExtremesStudy, root: Path) -> dict[str, pd.DataFrame]
 
 def _read_covariate(covariate: Covariate, path: Path, study: ExtremesStudy) -> pd.DataFrame:
     if not is_netcdf(path):
-        return read_table(
-            path, options=study.other_files, expect=[covariate.column, covariate.year]
-        )
+        expect = [covariate.column, covariate.year]
+        return read_table(path, options=study.other_files, expect=expect)
     with opened([path]) as fields:
         values = mean_of(fields_named(covariate.column, fields))
     return pd.DataFrame({covariate.year: values.index.year, covariate.column: values.array})

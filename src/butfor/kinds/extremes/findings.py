@@ -9,9 +9,10 @@ import pandas as pd
 from butfor.answers.table import Answers
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import KELVIN_PER_GT
+from butfor.kinds.extremes.answers import pick
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.estimates import ADDED, EMITTER
+from butfor.kinds.extremes.estimates import ADDED, EMITTER, units_of
 from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 
@@ -46,10 +47,22 @@ class ExtremesFindings:
         """A row for each data set and year."""
         return self.series[self.series["rank"] == 0].drop(columns="rank")
 
+    def years_of(self, dataset: str) -> pd.DataFrame:
+        return self.years[self.years["dataset"] == dataset]
+
+    def gaps_of(self, dataset: str) -> pd.Series:
+        """Its incomplete years."""
+        return self.years_of(dataset).query("not complete")["year"]
+
     @property
     def source(self) -> str:
         """What the built-in models are for, if they are used."""
         return str(max(self.priors["source"], default=""))
+
+    def shown(self, table: pd.DataFrame, quantity: str, world: str) -> pd.DataFrame:
+        """Its rows of one quantity, in the report's units."""
+        rows, size = pick(table, quantity, world), units_of(quantity, self.study)[1]
+        return rows.assign(**rows.filter(regex="estimate|lower|upper") / size)
 
     def basis(self, world: str) -> str:
         return self.answers.headlines[world].basis

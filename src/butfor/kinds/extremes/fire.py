@@ -53,32 +53,23 @@ def fire_field(frames: Mapping[str, pd.DataFrame], study: Inputs) -> pd.DataFram
     like = next(iter(frames.values()))
     like = like[like.index == like.index.normalize()]  # the codes step by real days
     count, north = like.shape[1], like.columns.get_level_values("latitude")
-    table = pd.DataFrame(
-        {name: each.loc[like.index].to_numpy().ravel() for name, each in frames.items()}
-    )
-    table = table.assign(
-        date=like.index.repeat(count),
-        place=np.tile(np.arange(count), len(like)),
-        latitude=np.tile(north, len(like)),
-    )
+    table = pd.DataFrame({k: each.loc[like.index].to_numpy().ravel() for k, each in frames.items()})
+    table["date"], table["latitude"] = like.index.repeat(count), np.tile(north, len(like))
+    table["place"] = np.tile(np.arange(count), len(like))
     values = np.full(len(table), np.nan)
     if table[list(frames)].notna().all(axis=1).any():  # some blocks are all sea
         weather, fire = _in_standard_units(study.weather), _in_standard_units(study.fire_weather)
         index = study.variable.column
         history = read_history(table, TableStudy(time="date"), weather, fire, [index], by=["place"])
-        values = (
-            fire_indices(history, {"": history.columns})[""][index].reindex(table.index).to_numpy()
-        )
+        found = fire_indices(history, {"": history.columns})[""]
+        values = found[index].reindex(table.index).to_numpy()
     return pd.DataFrame(values.reshape(like.shape), like.index, like.columns)
 
 
 def _in_standard_units(section: Model) -> Model:
-    readings = {key: each for key, each in section if isinstance(each, Reading)}
-    standard = {
-        key: type(r)(column=r.column, units=next(iter(r.known_units)))
-        for key, r in readings.items()
-    }
-    return section.model_copy(update=standard)
+    kinds = {key: (type(each), each.column) for key, each in section if isinstance(each, Reading)}
+    own = {k: kind(column=c, units=next(iter(kind.known_units))) for k, (kind, c) in kinds.items()}
+    return section.model_copy(update=own)
 
 
 @dataclass(frozen=True)

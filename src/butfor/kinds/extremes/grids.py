@@ -54,9 +54,8 @@ def parts_of(fields: Fields, study: Inputs) -> dict[str, list[Any]]:
     for each in study.measured:
         name, *others = [name for name in each.columns if name in dict(fields)] or [each.column]
         if others:
-            raise ButforError(
-                f"The files have both {shown(name)} and {shown(others[0])}. Name one."
-            )
+            both = f"{shown(name)} and {shown(others[0])}"
+            raise ButforError(f"The files have both {both}. Name one.")
         found[each.column] = fields_named(name, fields)
     return found
 
@@ -73,17 +72,14 @@ def grid_fields(
         _blocks(each, parts[each.column], area, size, study, trusts_files)
         for each in study.measured
     ]
-    when = study.model_copy(
-        update={"where": [f for f in study.where if f.column in _TIMES], "time": "time"}
-    )
+    of_times = [each for each in study.where if each.column in _TIMES]
+    when = study.model_copy(update={"where": of_times, "time": "time"})
     for blocks in zip(*readers, strict=False):
         if not all(block.columns.equals(blocks[0].columns) for block in blocks):
             raise ButforError("The variables lie on different grids. Regrid them to one.")
         field = blocks[0]
         if study.weather:
-            frames = {
-                name: block.reindex(field.index) for name, block in zip(parts, blocks, strict=True)
-            }
+            frames = {k: each.reindex(field.index) for k, each in zip(parts, blocks, strict=True)}
             field = (fire_field if study.fire_weather else derived)(frames, study)
         if when.where:
             field = field.iloc[selected(pd.DataFrame({"time": field.index}), when).index]

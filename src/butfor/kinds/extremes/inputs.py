@@ -181,8 +181,8 @@ class Inputs(TableStudy):
     @model_validator(mode="before")
     @classmethod
     def _axes_of_a_grid(cls, given: Any) -> Any:
-        tables = np.array(given.get("table"), object).ravel() if isinstance(given, Mapping) else []
-        if not any(map(is_netcdf, tables)):
+        tables = given.get("table") if isinstance(given, Mapping) else None
+        if not any(map(is_netcdf, np.array(tables, object).ravel())):
             return given
         if isinstance(fire := given.get("fire_weather"), Mapping):
             given = {**given, "fire_weather": {"latitude": "latitude", **fire}}

@@ -31,6 +31,7 @@ LOCATION, LOG_SCALE, SHAPE, TREND = range(4)
 # The standard deviations of the normal penalties. The widening's is for each K.
 SHAPE_SPREAD, WIDENING_SPREAD = 0.2, 0.3
 _NEAR_ZERO = 1e-7
+_CACHED = 15_000  # values: arrays of so many stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,11 @@ class Model:
         return self.values(theta, scores, covariates)
 
     @np.errstate(all="ignore")
-    def loss(self, theta: Floats, records: Records) -> Floats:
-        """Minus the log likelihood. One record may stand for all rows."""
-        return self._evaluated(theta, records)[0]
+    def loss(self, theta: Floats, record: Records) -> Floats:
+        """Minus the log likelihood of one record."""
+        rows = _CACHED // record.values.shape[1] + 1
+        blocks = np.split(theta, range(rows, len(theta), rows))
+        return np.concatenate([self._evaluated(each, record)[0] for each in blocks])
 
     def penalty(self, theta: Floats) -> Floats:
         return np.asarray(theta**2 @ self._precisions(theta) / 2)

@@ -35,6 +35,7 @@ SMOOTHING = 4  # years, as World Weather Attribution smooths
 _ROUGH = 0.065  # K from one year to the next, in any 50 years
 _LEAST_COVERED = 0.8
 _WIDEST_CUT = 10  # degrees: a larger grid was hardly cut to the area beforehand
+_ADD = "Add a scenario's files."
 _DAYS = {"day": 1, "month": 365.25 / 12}
 
 Globals = Mapping[str, list[Member] | dict[str, pd.Series]]
@@ -78,9 +79,8 @@ def read_models(
     years = main.loc[main["complete"] | ~main["complete"].any(), "year"]
     baseline = study.index.baseline or (int(years.min()), int(years.max()))
     index = study.index.model_copy(update={"baseline": baseline})
-    positions = (
-        (places if len(places) else main)[["latitude", "longitude"]].dropna().drop_duplicates()
-    )
+    located = places if len(places) else main
+    positions = located[["latitude", "longitude"]].dropna().drop_duplicates()
     area = Area(study.box, shape) if study.box or shape else _around(positions)
     study = study.of_models().model_copy(update={"index": index})
     observed = Climatology.of(own, places, study)
@@ -90,9 +90,8 @@ def read_models(
         task = Task(models, _globals(gmst, study), area, positions, observed, step, year, study)
         compute = Compute.of(settings) if isinstance(table, Grids) else Compute()
         found = compute.map(_read_model, task, list(models), label="Reading models")
-        rows, compared = (
-            pd.concat(each, ignore_index=True) for each in zip(*found.values(), strict=True)
-        )
+        rows = pd.concat([own for own, _ in found.values()], ignore_index=True)
+        compared = pd.concat([own for _, own in found.values()], ignore_index=True)
         if "value" not in rows:
             raise ButforError(f"None can be read. {rows['model'][0]}: {rows['problem'][0]}")
     return rows, compared
@@ -155,7 +154,7 @@ def _read_scenario(
     if source:
         parts = _with_warming(parts, pd.DataFrame(source), task.year)
     elif isinstance(files, list) and max(rows["year"].max() for rows in parts) < task.year:
-        raise ButforError(f"It ends before {task.year}{_in(files[::-1])}. Add a scenario's files.")
+        raise ButforError(f"It ends before {task.year}{_in(files[::-1])}. {_ADD}")
     first = next(iter(runs.values()))[0]
     own = Climatology.of(first.readings, first.places, study)
     compared = evaluated(own, task.observed, study).assign(model=model)
@@ -180,9 +179,7 @@ def _refuse_other_area(cells: pd.DataFrame, task: Task) -> None:
         if (share := nearest_places(task.positions, cells)[1].mean()) < _LEAST_COVERED:
             raise ButforError(f"It covers only {share:.0%} of the observed places.")
     elif len(cells) and task.area == Area() and np.ptp(cells["latitude"]) > _WIDEST_CUT:
-        raise ButforError(
-            "The observations have no position, so give the area as `box` or `shape`."
-        )
+        raise ButforError("The observations have no position. Give the area as `box` or `shape`.")
 
 
 def _from_table(table: pd.DataFrame, task: Task) -> tuple[Reduced, pd.DataFrame]:
@@ -190,14 +187,10 @@ def _from_table(table: pd.DataFrame, task: Task) -> tuple[Reduced, pd.DataFrame]
     study = task.study.model_copy(update={"by": None})
     field = fields_of(table, None, study, fire_values(table, study).get("value"))
     found, years = reduced(field.values(), study, maps=False), dates_of(table, study).dt.year
-    wanted = {WARMING: _warming_column(study)} | {
-        FURTHER + c.column: c.column for c in study.covariates
-    }
-    rows = _series(found, task)
-    for key, own in wanted.items():
-        if has_column(table, own) or (
-            study.models and own == study.models.covariate and not task.globals
-        ):
+    further = {FURTHER + each.column: each.column for each in study.covariates}
+    rows, named = _series(found, task), study.models and not task.globals and study.models.covariate
+    for key, own in ({WARMING: _warming_column(study)} | further).items():
+        if has_column(table, own) or own == named:
             rows[key] = rows["year"].map(by_year(table, own, years, study))
     return found, rows
 
@@ -223,6 +216,7 @@ def _series(found: Reduced, task: Task) -> pd.DataFrame:
 
 def _globals(files: Mapping[Path, pd.DataFrame | None], study: ExtremesStudy) -> Globals:
     found: dict[str, dict[str, pd.Series]] = {}
+    name = _warming_column(study)
     for path, table in files.items():
         if table is None:
             continue
@@ -230,9 +224,7 @@ def _globals(files: Mapping[Path, pd.DataFrame | None], study: ExtremesStudy) ->
             for model, rows in _split(table, study).items():
                 for run, own in _runs_of(rows, study).items():
                     years = read_times(column(own, "year"))["year"]
-                    found.setdefault(model, {})[run] = by_year(
-                        own, _warming_column(study), years, study
-                    )
+                    found.setdefault(model, {})[run] = by_year(own, name, years, study)
     return {**found, **by_model(path for path, table in files.items() if table is None)}
 
 
@@ -265,9 +257,7 @@ def _with_warming(runs: list[pd.DataFrame], own: pd.DataFrame, year: int) -> lis
     smooth.loc[:, is_rough] = _running_mean(smooth.loc[:, is_rough]).shift(-1).fillna(smooth)
     smooth = smooth.loc[:, smooth.reindex([year]).notna().iloc[0]]
     if smooth.empty:
-        raise ButforError(
-            f"Its global temperature has no value for {year}. Add a scenario's files."
-        )
+        raise ButforError(f"Its global temperature has no value for {year}. {_ADD}")
     smooth -= smooth.loc[year]
     usual = smooth.mean(axis=1)
     warmed = (
@@ -277,5 +267,5 @@ def _with_warming(runs: list[pd.DataFrame], own: pd.DataFrame, year: int) -> lis
     whole = [rows.dropna(subset=WARMING) for rows in warmed]
     # One that stops before the event cannot be placed against it.
     if not (reaching := [rows for rows in whole if (rows["year"] == year).any()]):
-        raise ButforError(f"No run reaches {year}. Add a scenario's files.")
+        raise ButforError(f"No run reaches {year}. {_ADD}")
     return reaching

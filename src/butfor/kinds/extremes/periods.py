@@ -62,9 +62,8 @@ def with_stated_period(rain: Rain, parts: list[Any], study: Inputs) -> Rain:
     if str(stated.get("GRIB_stepType")).startswith("avg"):  # ERA5's means of daily totals
         month = dates[0].month
         if step == "year" and (study.index.take, study.index.months) != ("sum", (month,)):
-            raise ButforError(
-                f"It holds one month a year. Set `index: {{take: sum, months: {month}}}`."
-            )
+            keys = f"`index: {{take: sum, months: {month}}}`"
+            raise ButforError(f"It holds one month a year. Set {keys}.")
         return rain.model_copy(update={"units": f"{rain.units}/day"})
     is_mean = re.search(r"time: mean\W*$", str(stated.get("cell_methods")))
     if is_mean and step == "month" and _is_rain(rain, study):
@@ -77,15 +76,10 @@ def is_stamped_at_end(part: Any, stamped: str | None) -> bool:
     time, dates = part["date"].attrs, part.indexes["date"]
     if stamped:
         return stamped == "end"
-    is_reduced = {"bounds", "time_shift"} & set(time) or "time:" in part.attrs.get(
-        "cell_methods", ""
-    )
-    if (
-        part.attrs.get("GRIB_stepType") != "accum"
-        or is_reduced
-        or not time["at_midnight"]
-        or step_of(dates) != "day"
-    ):
+    methods = part.attrs.get("cell_methods", "")
+    is_total = part.attrs.get("GRIB_stepType") == "accum"
+    is_reduced = {"bounds", "time_shift"} & set(time) or "time:" in methods
+    if is_reduced or not (is_total and time["at_midnight"] and step_of(dates) == "day"):
         return False
     if time["units"].startswith("seconds since 1970") or dates[0].day == 2 or dates[-1].day == 1:
         return True
@@ -108,14 +102,10 @@ def spread_totals(rain: pd.Series, table: pd.DataFrame, order: pd.DataFrame) -> 
         days = table.loc[dates.index, name]
         days = days if is_numeric_dtype(days) else pd.to_numeric(labels(days), errors="coerce")
         is_long = days.between(2, 99) & values.notna()
-        if (
-            0 < is_long.sum() < (days.fillna(1) == 1).sum()
-            and (days == since)[is_long].mean() > 0.5
-        ):
-            shares, numbers = (
-                values.to_numpy(copy=True),
-                dates.to_numpy("datetime64[D]").astype(int),
-            )
+        is_rare = 0 < is_long.sum() < (days.fillna(1) == 1).sum()
+        if is_rare and (days == since)[is_long].mean() > 0.5:
+            shares = values.to_numpy(copy=True)
+            numbers = dates.to_numpy("datetime64[D]").astype(int)
             for end, count in zip(np.flatnonzero(is_long), days[is_long].astype(int), strict=True):
                 rows = np.arange(max(end - count + 1, 0), end + 1)
                 rows = rows[np.isin(numbers[end] - numbers[rows], range(count))]

@@ -22,7 +22,7 @@ from butfor.sources.shapes import Shape
 
 PREFIX = "extremes_"
 INTERVALS = "confidence samples seed"
-
+REPLICATES = f"{INTERVALS} replicates"
 
 step = Steps(ExtremesSettings, PREFIX, always="study")
 
@@ -78,7 +78,7 @@ STAGES = {
             "curve",
             INTERVALS,
         ),
-        step(simulate, "readings series climate priors", "simulation", f"{INTERVALS} replicates"),
+        step(simulate, "readings series climate priors curve", "simulation", REPLICATES),
         step(diagnose, "series second climate", "tests", "seed"),
     ],
     "extremes_report": [

@@ -52,10 +52,7 @@ class Reduced:
     @property
     def centre(self) -> dict[str, float]:
         east = together(self.positions["longitude"]).mean()
-        return {
-            "latitude": self.positions["latitude"].mean(),
-            "longitude": (east + 180) % 360 - 180,
-        }
+        return dict(self.positions.mean()) | {"longitude": (east + 180) % 360 - 180}
 
 
 def reduced(fields: Iterable[pd.DataFrame], study: ExtremesStudy, *, maps: bool = True) -> Reduced:
@@ -102,20 +99,12 @@ def read_series(
         warmed = fields_of(table, shape, study, values)
         every[scenario] = pd.concat({name: field.iloc[:, 0] for name, field in warmed.items()})
     # The first is varied and simulated, so it should hold the event.
-    lacks_event = {
-        name: study.event.year not in rows.dropna(subset="value")["year"].array
-        for name, rows in series.items()
-    }
-    order = sorted(series, key=lacks_event.__getitem__)
-    if lacks_event[order[0]]:
+    known = {name: set(rows.dropna(subset="value")["year"]) for name, rows in series.items()}
+    order = sorted(series, key=lambda name: study.event.year not in known[name])
+    if study.event.year not in known[order[0]]:
         _refuse_unfinished(every.index.get_level_values("date").unique(), study)
-    return (
-        every.reset_index(),
-        pd.concat({name: series[name] for name in order}, names=["dataset"])
-        .reset_index(0)
-        .reset_index(drop=True),
-        found[order[0]].places,
-    )
+    rows = pd.concat({name: series[name] for name in order}, names=["dataset"]).reset_index(0)
+    return every.reset_index(), rows.reset_index(drop=True), found[order[0]].places
 
 
 def _of_grids(grids: Grids, study: ExtremesStudy) -> Reduced:
@@ -131,9 +120,7 @@ def _refuse_unfinished(dates: pd.DatetimeIndex, study: ExtremesStudy) -> None:
     if not event.year or not event.is_its_years or event.return_period:
         return
     start, stop = map(pd.Timestamp, (each[()] for each in index.bounds(event.year)))
-    after = dates.max() + (
-        pd.offsets.MonthBegin() if step_of(dates) == "month" else pd.Timedelta(days=1)
-    )
+    after = dates.max() + pd.DateOffset(**{"months" if step_of(dates) == "month" else "days": 1})
     if start < after < stop and step_of(dates) != "year":
         raise ButforError(
             f"The season of {event.year}, {index.season_name}, has not ended: the record stops on "
@@ -145,9 +132,7 @@ def _refuse_unfinished(dates: pd.DatetimeIndex, study: ExtremesStudy) -> None:
 def _place_series(field: pd.DataFrame, study: ExtremesStudy) -> pd.DataFrame:
     places = field.columns.to_frame(index=False).drop(columns="weight")
     if study.distribution == "gpd":
-        parts = (
-            _series_or_blank(values, study).assign(place=key[0]) for key, values in field.items()
-        )
+        parts = (_series_or_blank(own, study).assign(place=key[0]) for key, own in field.items())
         return places.merge(pd.concat(parts))
     columns = yearly_by_place(field, study.index, accumulates=study.accumulates)
     if study.is_standardised:
@@ -175,22 +160,18 @@ def read_climate(
     """The event's year may lie outside `where`, so covariates come from the whole table."""
     study, given = settings.study, {}
     for covariate in study.all_covariates:
+        name = covariate.column
         if covariate.table:
-            own = tables[covariate.column]
             with about(covariate.table):
-                years = read_times(column(own, covariate.year))["year"]
-                given[covariate.column] = by_year(own, covariate.column, years, study)
+                years = read_times(column(tables[name], covariate.year))["year"]
+                given[name] = by_year(tables[name], name, years, study)
         elif isinstance(table, Grids):
-            raise ButforError(
-                f"The covariate {shown(covariate.column)} needs a `table` of its own."
-            )
+            raise ButforError(f"The covariate {shown(name)} needs a `table` of its own.")
         else:
             whole, kept = numbered(table), selected(table, study)
             years = dates_of(whole, study).dt.year
-            others = by_year(whole, covariate.column, years, study, strict=False)
-            given[covariate.column] = by_year(kept, covariate.column, years, study).combine_first(
-                others
-            )
+            others = by_year(whole, name, years, study, strict=False)
+            given[name] = by_year(kept, name, years, study).combine_first(others)
     return climate_of(series, given, emissions, study)
 
 

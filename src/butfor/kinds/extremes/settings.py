@@ -31,7 +31,7 @@ DEFAULTS: dict[str, tuple[str, Tail, Link]] = {
     "drought": ("mean", "lower", "shift"),
     "fire_weather": ("max", "upper", "scale"),
 }
-MOST_REPEATED_SAMPLES, REPEATED_DRAWS, POSTERIOR_DRAWS = 200, 400, 10_000
+REPEATED_DRAWS, POSTERIOR_DRAWS = 200, 10_000
 # K. A count moves in steps, so a smaller change takes its part of the effect of this one.
 LEAST_COUNTED_CHANGE = 0.1
 _TIE = 1e-6  # a reading that equals the threshold reaches it, whatever units it went through
@@ -329,9 +329,9 @@ class ExtremesSettings(RunSettings):
 
     def draws(self, *, repeated: bool = False) -> int:
         """Fewer for what is `repeated` on hundreds of records."""
-        if self.study.method == "wwa" or self.study.counts_days:
-            return min(self.samples, MOST_REPEATED_SAMPLES) if repeated else self.samples
-        return REPEATED_DRAWS if repeated else POSTERIOR_DRAWS
+        is_resampled = self.study.method == "wwa" or self.study.counts_days
+        count = self.samples if is_resampled else POSTERIOR_DRAWS
+        return min(count, REPEATED_DRAWS) if repeated else count
 
     def unworded_study(self) -> ExtremesStudy:
         study: ExtremesStudy = super().unworded_study()

@@ -18,9 +18,10 @@ def simulate(
     series: pd.DataFrame,
     climate: Climate,
     priors: pd.DataFrame,
+    _curve: pd.DataFrame,
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
-    """The coverage of the reported intervals, in records like the first data set's."""
+    """Of the first data set. It waits for the curve, which MLflow then logs meanwhile."""
     record, known = next(records_of(readings, series, climate, settings)), by_world(priors)
     parts = []
     for is_weighed in (True, False):

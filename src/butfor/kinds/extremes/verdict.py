@@ -123,10 +123,10 @@ def _explained(row: dict[str, Measure], tests: pd.DataFrame) -> dict[str, Measur
     if (check := row["check"]) not in TESTS or row["status"] == "supported":
         return row
     worst = tests.loc[tests[check].idxmin()]
-    where = [f"in {worst['dataset']}"] if len(tests) > 1 else []
+    said = [row["reason"], *([f"That is in {worst['dataset']}."] if len(tests) > 1 else [])]
     if check == "break":
-        where.append(f"at the start of {worst['break_year']:.0f}")
-    return row | {"reason": f"{row['reason']} It is {', '.join(where)}."} if where else row
+        said.append(f"The likeliest step is at the start of {worst['break_year']:.0f}.")
+    return row | {"reason": " ".join(map(str, said))}
 
 
 def _excluding_share(curve: pd.DataFrame) -> Measure:

@@ -1,10 +1,10 @@
 """The figures of each climate model's seasonal cycle and spatial pattern."""
 
 import calendar
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
@@ -12,6 +12,7 @@ from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.report.drawing import key, legend, notice, panels
 from butfor.report.maps import aspect_of
 from butfor.report.names import GREY, INK, VERMILION
+from butfor.report.words import degrees
 from butfor.tables.coordinates import together
 
 MOST_PANELS = 40
@@ -28,7 +29,7 @@ def seasonal_cycles(findings: ExtremesFindings) -> Figure:
     line = {"marker": "", "linestyle": "-"}
     legend(figure, {"Observed": key(INK, **line), "Model": key(VERMILION, **line)})
     units = "mm" if findings.study.is_standardised else findings.study.units
-    units = units.replace("deg", "°").replace("mm", "mm a day")
+    units = degrees(units).replace("mm", "mm a day")
     figure.supylabel(f"Monthly mean, {units}".strip(", "), fontsize=9)
     return figure
 
@@ -42,36 +43,21 @@ def spatial_patterns(findings: ExtremesFindings) -> Figure:
     figure, grid = panels(maps, height=1.8, columns=4, sharex=True, sharey=True)
     departures = [rows["modelled"] - rows["modelled"].mean() for rows in maps.values()]
     largest = pd.concat(departures).abs().quantile(0.98)
-    shades: dict[str, Any] = {
-        "cmap": "RdBu_r",
-        "norm": Normalize(-largest, largest),
-        "edgecolors": GREY,
-    }
+    shades = ScalarMappable(Normalize(-largest, largest), "RdBu_r")
     for axes, rows, values in zip(grid, maps.values(), departures, strict=True):
-        size = np.clip(5500 / len(rows), 1, 400)
-        dots = axes.scatter(
-            together(rows["longitude"]),
-            rows["latitude"],
-            size,
-            values,
-            marker="s",
-            linewidths=size / 1000,
-            **shades,
-        )
+        size, colours = np.clip(5500 / len(rows), 1, 400), shades.to_rgba(values.to_numpy())
+        spots = together(rows["longitude"]), rows["latitude"]
+        axes.scatter(*spots, size, colours, marker="s", edgecolors=GREY, linewidths=size / 1000)
         axes.set_aspect(aspect_of((finest["latitude"].min(), finest["latitude"].max())))
         axes.margins(0.6 / np.sqrt(len(rows)))
         axes.grid(False)
-    label = f"Departure from the area's mean, {findings.study.units.replace('deg', '°')}"
-    figure.colorbar(
-        dots, ax=grid, label=label.strip(", "), location="bottom", shrink=0.5, aspect=30
-    )
+    label = f"Departure from the area's mean, {degrees(findings.study.units)}".strip(", ")
+    figure.colorbar(shades, ax=grid, label=label, location="bottom", shrink=0.5, aspect=30)
     return figure
 
 
 def _by_model(findings: ExtremesFindings, aspect: str) -> dict[str, pd.DataFrame]:
     """By each panel's title. If there are too many, the least skilful are shown."""
-    rows = findings.evaluation[findings.evaluation["aspect"] == aspect].sort_values(
-        "skill", kind="stable"
-    )
+    rows = findings.evaluation.query("aspect == @aspect").sort_values("skill", kind="stable")
     groups = list(rows.groupby(["model", "grade"], sort=False))[:MOST_PANELS]
     return {f"{model}: {grade}": own for (model, grade), own in reversed(groups)}

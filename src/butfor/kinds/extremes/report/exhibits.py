@@ -2,12 +2,11 @@
 
 from itertools import product
 
-import numpy as np
 import pandas as pd
 
 from butfor.answers.interval import Interval
 from butfor.kinds.extremes.answers import interval_of, pick
-from butfor.kinds.extremes.estimates import ADDED, units_of
+from butfor.kinds.extremes.estimates import ADDED
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words, rarity, with_limits
 from butfor.messages import listed
@@ -36,18 +35,15 @@ def _split(text: str) -> str:
 def records(findings: ExtremesFindings) -> pd.DataFrame:
     rows = []
     for fit in findings.observed.fits.to_dict("records"):
-        years = findings.years[findings.years["dataset"] == fit["dataset"]]
-        gaps = years.loc[~years["complete"], "year"]
+        years, gaps = findings.years_of(fit["dataset"])["year"], findings.gaps_of(fit["dataset"])
         row = {
             "Data set": fit["dataset"],
-            "Period": f"{years['year'].min()} to {years['year'].max()}",
+            "Period": f"{years.min()} to {years.max()}",
             "Years used": fit["years"],
             "Incomplete years": f"{len(gaps)}\n{listed(gaps, most=8)}",
         }
         if not findings.study.counts_days:
-            row |= {
-                key.capitalize(): readable(fit[key], 2) for key in ("location", "scale", "trend")
-            }
+            row |= {k.capitalize(): readable(fit[k], 2) for k in ("location", "scale", "trend")}
             row |= {"Shape": number(fit["shape"], ".2f")} if pd.notna(fit["shape"]) else {}
         rows.append(row)
     return pd.DataFrame(rows)
@@ -62,40 +58,29 @@ def datasets(findings: ExtremesFindings) -> pd.DataFrame:
             borrowed = "" if fit["has_event"] else "\nfrom its return period"
             period = _split(rarity(interval_of(pick(own, "return_period"))))
             row |= {"Event": words.amount(fit["event"]) + borrowed, NAMES["return_period"]: period}
-        change = (
-            np.array(interval_of(pick(own, study.headline, world)))
-            / units_of(study.headline, study)[1]
-        )
-        rows.append(
-            row | _changes(words, Interval(*change), interval_of(pick(own, "risk_ratio", world)))
-        )
+        change = interval_of(findings.shown(own, study.headline, world))
+        rows.append(row | _changes(words, change, interval_of(pick(own, "risk_ratio", world))))
     return pd.DataFrame(rows)
 
 
 def _heading(findings: ExtremesFindings, world: str) -> str:
-    title = Words(findings).title(world)
-    return (
-        f"{title} (unsupported: do not quote)"
-        if findings.verdict(world) == "unsupported"
-        else title
-    )
+    warning = " (unsupported: do not quote)" if findings.verdict(world) == "unsupported" else ""
+    return Words(findings).title(world) + warning
 
 
 def _changes(words: Words, change: Interval, ratio: Interval) -> dict[str, str]:
-    title = words.label("Change", words.findings.study.headline)
+    title = words.label("Change", words.study.headline)
     return {title: with_limits(change), NAMES["risk_ratio"]: _split(times(ratio))}
 
 
 def answers(findings: ExtremesFindings) -> pd.DataFrame:
     """Every world by each sort of evidence."""
-    table, headline = findings.answers, findings.study.headline
+    table, headline, words = findings.answers, findings.study.headline, Words(findings)
     return pd.DataFrame(
         {
             "World": _heading(findings, world),
             "Evidence": f"{name}\nthe answer" if found.is_headline else name,
-            **_changes(
-                Words(findings), found.interval, table.interval("risk_ratio", world, "", basis)
-            ),
+            **_changes(words, found.interval, table.interval("risk_ratio", world, "", basis)),
         }
         for world in findings.study.worlds
         for basis, name in EVIDENCE.items()
@@ -117,9 +102,10 @@ def together(findings: ExtremesFindings) -> pd.DataFrame:
 
 def emitters(findings: ExtremesFindings) -> pd.DataFrame:
     effect = Words(findings).label("Effect", findings.study.headline)
+    headings = {world: _heading(findings, world) for world in findings.study.emitters}
     return pd.DataFrame(
         {
-            "World": _heading(findings, each["world"]),
+            "World": headings[each["world"]],
             "Emitter": each["emitter"],
             "Gt of CO₂": roughly(each["gt_co2"]),
             "Global warming, °C": readable(each["warming"]),

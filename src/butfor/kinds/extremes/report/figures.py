@@ -1,5 +1,7 @@
 """The figures of the record, the synthesis and the specification curve."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +10,6 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
 from butfor.kinds.extremes.curve import CHOICES
-from butfor.kinds.extremes.estimates import units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.exhibits import EVIDENCE
 from butfor.kinds.extremes.report.wording import Words
@@ -25,7 +26,9 @@ GROUP_COLOURS = {
     "weighted": INK,
     "unweighted": GREY,
 }
-CHOICE_LABELS = ["{} days", "{}", "{}", "since {}", "event's year {}"]
+WORLDS = {-1: ("A cooler world", BLUE), 0: ("The other world", BLUE), 1: ("A warmer world", PINK)}
+CHOICE_LABELS = ["{}-day runs", "{}", "{}", "since {}", "event's year {}"]
+DISTRIBUTIONS = {"gev": "GEV", "gpd": "Peaks", "gaussian": "Gaussian", "lognormal": "Log-normal"}
 PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
@@ -37,11 +40,9 @@ def series(findings: ExtremesFindings) -> Figure:
         colour = OTHER_SETS[(number - 1) % len(OTHER_SETS)] if number else GREY
         values = shown(rows[column].where(rows["complete"]))
         axes.plot(rows["year"], values, color=colour, marker="o", markersize=2.5, linewidth=0.6)
-        keys[name] = key(colour)
-    years = findings.years.loc[findings.years["dataset"] == findings.main["dataset"], "year"]
-    curves = findings.observed.curves[
-        findings.observed.curves["year"].between(years.min(), years.max())
-    ]
+        keys[capital(name)] = key(colour)
+    main, curves = findings.main, findings.observed.curves
+    curves = curves[curves["year"].isin(findings.years_of(main["dataset"])["year"])]
     if study.counts_days:
         lines = {"Expected from the warming": (curves, "-")}
     else:
@@ -49,9 +50,7 @@ def series(findings: ExtremesFindings) -> Figure:
             f"Fitted 1-in-{period}-year level": (curves[curves["return_period"] == period], style)
             for period, style in ((2, "-"), (20, "--"))
         }
-        axes.plot(
-            findings.climate.year, shown(findings.main["event"]), "*", color=INK, markersize=11
-        )
+        axes.plot(findings.climate.year, shown(main["event"]), "*", color=INK, markersize=11)
         keys["The event"] = key(INK, marker="*", markersize=9)
     for label, (line, style) in lines.items():
         axes.plot(line["year"], shown(line["level"]), style, color=VERMILION)
@@ -73,25 +72,19 @@ def return_levels(findings: ExtremesFindings) -> Figure:
     curves, event = findings.observed.curves.copy(), words.shown(findings.main["event"])
     values = ["level", "lower", "upper", "moved"]
     curves[values] = words.shown(curves[values])
-    figure, grid = panels(
-        map(words.title, study.worlds), height=2.5, columns=1, width=NARROW, sharey=True
-    )
+    changes = dict(islice(findings.climate.changes.items(), 3))  # more would outgrow a page
+    titles = map(words.title, changes)
+    figure, grid = panels(titles, height=2.5, columns=1, width=NARROW, sharey=True)
     period = pick(findings.observed.answers, "return_period")["estimate"].iloc[0]
     longest = np.clip(10 * period, 1000, 100_000)
     keys = {f"The climate of {findings.climate.year}": key(VERMILION, linestyle="-")}
-    for axes, (world, change) in zip(grid, findings.climate.changes.items(), strict=True):
-        label, other = (
-            ("A warmer world", PINK)
-            if change > 0
-            else ("A cooler world" if change else "The other world", BLUE)
-        )
+    for axes, (world, change) in zip(grid, changes.items(), strict=True):
+        label, other = WORLDS[int(np.sign(change))]
         keys[label] = key(other, linestyle="-")
         for name, colour in ((TODAY, VERMILION), (world, other)):
             own = curves[(curves["world"] == name) & (curves["return_period"] <= 2 * longest)]
             periods = own["return_period"]
-            axes.fill_between(
-                periods, own["lower"], own["upper"], color=colour, alpha=0.2, linewidth=0
-            )
+            axes.fill_between(periods, own["lower"], own["upper"], color=colour, alpha=0.2, lw=0)
             axes.plot(periods, own["level"], color=colour)
             axes.plot(periods, own["moved"], "o", color=colour, markersize=2.2)
         axes.axhline(event, color=INK, linewidth=0.8, linestyle="--")
@@ -99,9 +92,8 @@ def return_levels(findings: ExtremesFindings) -> Figure:
         axes.xaxis.set(major_formatter=PLAIN, minor_formatter=NullFormatter())
     shown = curves.loc[curves["world"].notna() & (curves["return_period"] <= longest), "level"]
     low, high = min(shown.min(), event), max(shown.max(), event)
-    grid[0].set(
-        ylim=(low - 0.08 * (high - low), high + 0.08 * (high - low)), ylabel=_value_label(words)
-    )
+    margin = 0.08 * (high - low)
+    grid[0].set(ylim=(low - margin, high + margin), ylabel=_value_label(words))
     legend(figure, keys | {"The event": key(INK, marker="", linestyle="--", linewidth=0.8)})
     return figure
 
@@ -109,12 +101,10 @@ def return_levels(findings: ExtremesFindings) -> Figure:
 def synthesis(findings: ExtremesFindings) -> Figure:
     words = Words(findings)
     worlds = [world for world in findings.study.worlds if findings.basis(world) != "observations"]
-    if not worlds:
-        return notice("No climate model is combined with the observations.")
+    if not (worlds and findings.study.models):
+        return notice("The study has no climate models of its own to combine.")
     headline = findings.study.headline
-    tables = [
-        [_evidence(findings, name, world) for name in (headline, "risk_ratio")] for world in worlds
-    ]
+    tables = [[_evidence(findings, q, world) for q in (headline, "risk_ratio")] for world in worlds]
     heights = [0.135 * len(table) + 0.9 for table, _ in tables]
     figure = new_figure(sum(heights))
     grid = figure.subplots(len(worlds), 2, sharey="row", height_ratios=heights, squeeze=False)
@@ -140,8 +130,8 @@ def synthesis(findings: ExtremesFindings) -> Figure:
 
 def _evidence(findings: ExtremesFindings, quantity: str, world: str) -> pd.DataFrame:
     """Each data set and model, and then the table's answers."""
-    members = pick(findings.synthesis, quantity, world).query("group in ('dataset', 'model')")
-    members[INTERVAL] /= units_of(quantity, findings.study)[1]
+    members = findings.shown(findings.synthesis, quantity, world)
+    members = members[members["group"].isin(["dataset", "model"])]
     groups = pd.DataFrame(
         {"group": basis, "name": name, **found.interval._asdict()}
         for basis, name in EVIDENCE.items()
@@ -155,22 +145,16 @@ def _bars(axes: Axes, rows: pd.DataFrame, *, neutral: float) -> None:
     colours = rows["group"].map(GROUP_COLOURS).tolist()
     axes.axvline(neutral, color=GREY, linewidth=0.8)
     axes.hlines(rows["place"], rows["lower"], rows["upper"], colors=colours, linewidth=5)
-    axes.scatter(
-        rows["estimate"], rows["place"], 12, "white", edgecolors=INK, linewidths=0.6, zorder=3
-    )
+    axes.scatter(rows["estimate"], rows["place"], 12, "white", edgecolors=INK, lw=0.6, zorder=3)
     axes.tick_params(axis="y", length=0)
 
 
 def specifications(findings: ExtremesFindings) -> Figure:
     world, words = next(iter(findings.study.worlds)), Words(findings)
-    rows = pick(findings.curve, findings.study.headline, world).dropna(subset=INTERVAL)
+    rows = findings.shown(findings.curve, findings.study.headline, world).dropna(subset=INTERVAL)
     rows = rows.sort_values("estimate", kind="stable", ignore_index=True)
-    rows[INTERVAL] /= units_of(findings.study.headline, findings.study)[1]
     marks = {
-        label.format(value).replace("1 days", "1 day") if value == 1 else label.format(value): rows[
-            choice
-        ]
-        == value
+        capital(label.format(DISTRIBUTIONS.get(value, value))): rows[choice] == value
         for choice, label in zip(CHOICES, CHOICE_LABELS, strict=True)
         if rows[choice].nunique() > 1
         for value in sorted(rows[choice].unique())
@@ -181,22 +165,15 @@ def specifications(findings: ExtremesFindings) -> Figure:
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[1.7, 0.14 * len(marks)])
     colours = np.where(rows["specification"] == 0, VERMILION, BLUE)
     top.axhline(0, color=GREY, linewidth=0.8)
-    top.vlines(
-        rows.index, rows["lower"], rows["upper"], colors=list(colours), alpha=0.45, linewidth=1
-    )
+    top.vlines(rows.index, rows["lower"], rows["upper"], colors=list(colours), alpha=0.45, lw=1)
     top.scatter(rows.index, rows["estimate"], c=colours, s=6, zorder=3)
     top.set_ylabel(words.label("Change", findings.study.headline))
     for place, is_chosen in enumerate(marks.values()):
         bottom.axhline(place, color=PALE, linewidth=0.6, zorder=0)
-        bottom.scatter(
-            rows.index[is_chosen], [place] * is_chosen.sum(), c=colours[is_chosen], s=4, marker="s"
-        )
+        chosen = rows.index[is_chosen]
+        bottom.scatter(chosen, [place] * len(chosen), c=colours[chosen], s=4, marker="s")
     bottom.set_yticks(range(len(marks)), list(marks))
-    bottom.set(
-        ylim=(len(marks) - 0.4, -0.6),
-        xticks=[],
-        xlim=(-1, len(rows)),
-        xlabel="Specifications, in order of their answer",
-    )
+    bottom.set(ylim=(len(marks) - 0.4, -0.6), xticks=[], xlim=(-1, len(rows)))
+    bottom.set_xlabel("Specifications, in order of their answer")
     legend(figure, {"This study": key(VERMILION), "Another reasonable choice": key(BLUE)})
     return figure

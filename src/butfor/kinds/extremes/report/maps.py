@@ -7,8 +7,6 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from butfor.kinds.extremes.answers import pick
-from butfor.kinds.extremes.estimates import units_of
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice
@@ -23,13 +21,10 @@ SMALLEST_MARGIN = 2  # degrees
 def place_map(findings: ExtremesFindings) -> Figure:
     """The change of intensity in the study's first world: by each record, and as answered."""
     study, places = findings.study, findings.places.dropna(subset=["latitude", "longitude"])
-    changes = pick(places, "intensity_change", next(iter(study.worlds))).set_index("place")
-    titles = {
-        "record_estimate": "Each record alone",
-        "estimate": "With its neighbours and any models",
-    }
+    changes = findings.shown(places, "intensity_change", next(iter(study.worlds)))
+    titles = {"record_estimate": "Each record alone", "estimate": "With neighbours and any models"}
     places = places.drop_duplicates("place").set_index("place")
-    places[list(titles)] = changes[list(titles)] / units_of("intensity_change", study)[1]
+    places[list(titles)] = changes.set_index("place")[list(titles)]
     if places["estimate"].isna().all():
         return notice("A map needs a grid, or stations with coordinates.")
     if study.method == "wwa":
@@ -47,9 +42,8 @@ def place_map(findings: ExtremesFindings) -> Figure:
         own = places.dropna(subset=column)
         colours, spots = shades.to_rgba(own[column].to_numpy()), (own["longitude"], own["latitude"])
         if study.is_grid and all(each.duplicated().any() for each in spots):
-            axes.add_collection(
-                PolyCollection(_cells(*spots), facecolors=colours, edgecolors="face")
-            )
+            cells = PolyCollection(_cells(*spots), facecolors=colours, edgecolors="face")
+            axes.add_collection(cells)
         else:
             axes.scatter(*spots, size, colours, edgecolors=GREY, linewidths=0.4, zorder=3)
         axes.set_title(title)
@@ -63,15 +57,8 @@ def place_map(findings: ExtremesFindings) -> Figure:
     keys = {}
     for name, (is_marked, colour, marker, area) in marks.items():
         if len(own := places[is_marked]):
-            grid[0].scatter(
-                own["longitude"],
-                own["latitude"],
-                area,
-                colour,
-                marker=marker,
-                linewidths=0.7,
-                zorder=4,
-            )
+            spots = own["longitude"], own["latitude"]
+            grid[0].scatter(*spots, area, colour, marker=marker, linewidths=0.7, zorder=4)
             keys[name] = key(colour, marker=marker)
     label = Words(findings).label("Change of intensity", "intensity_change")
     figure.colorbar(shades, ax=grid, label=label, extend="both", shrink=0.8, location="bottom")
@@ -86,8 +73,6 @@ def _extent(degrees: pd.Series) -> tuple[float, float]:
 
 
 def _cells(east: pd.Series, north: pd.Series) -> list[np.ndarray]:
-    steps = [
-        np.median(np.diff(np.unique(axis))) if axis.nunique() > 1 else 1 for axis in (east, north)
-    ]
+    steps = [np.median(np.diff(np.unique(x))) if x.nunique() > 1 else 1 for x in (east, north)]
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * np.array(steps) / 2
     return list(np.column_stack([east, north])[:, None] + corners)

@@ -1,5 +1,7 @@
 """report.html: one file, with its figures inside."""
 
+from collections.abc import Iterator
+
 from butfor.answers.interval import Interval
 from butfor.climate.builtin import HUMAN_CITATION, PATTERN_CITATION, SCALING_CITATION
 from butfor.climate.emissions import RESPONSE_CITATION
@@ -36,15 +38,8 @@ PROTOCOL = (
 
 
 def render_page(findings: ExtremesFindings, provenance: Provenance, **figures: bytes) -> Pages:
-    return render(
-        __package__,
-        opening_of(findings),
-        findings,
-        provenance,
-        figures,
-        words=Words(findings),
-        exhibits=exhibits,
-    )
+    context = {"words": Words(findings), "exhibits": exhibits}
+    return render(__package__, opening_of(findings), findings, provenance, figures, **context)
 
 
 def opening_of(findings: ExtremesFindings) -> Opening:
@@ -62,7 +57,7 @@ def opening_of(findings: ExtremesFindings) -> Opening:
     return Opening(
         kind="Attribution of extreme weather",
         findings=[_finding(findings, world) for world in study.worlds],
-        data=_data(findings),
+        data=" ".join(_data(findings)),
         limits=[
             "It is about weather of this kind and rarity. It shows neither that this very event "
             "needed warming, nor what harm it did.",
@@ -79,6 +74,7 @@ def opening_of(findings: ExtremesFindings) -> Opening:
 def _finding(findings: ExtremesFindings, world: str) -> Finding:
     words = Words(findings)
     answer, interval = words.sentences(world)
+    is_shown = findings.answers.headlines[world].interval.excludes(0)
     return Finding(
         subject=words.title(world),
         question=words.question(world),
@@ -88,9 +84,7 @@ def _finding(findings: ExtremesFindings, world: str) -> Finding:
         answer=answer,
         interval=interval,
         brief=words.brief(world),
-        claim="The answer"
-        if findings.answers.headlines[world].interval.excludes(0)
-        else "The interval, which allows for no change,",
+        claim="The answer" if is_shown else "The interval, not any change, is supported. It",
         picture=(_days if findings.study.counts_days else _years)(findings, world),
     )
 
@@ -98,66 +92,46 @@ def _finding(findings: ExtremesFindings, world: str) -> Finding:
 def _years(findings: ExtremesFindings, world: str) -> Picture | None:
     """The other world's count follows from the event's rarity and the ratio, so the three agree."""
     words, ratio = Words(findings), findings.answers.interval("risk_ratio", world)
-    chance, is_warmer = (
-        1 / findings.answers.interval("return_period").estimate,
-        findings.climate.changes[world] > 0,
-    )
+    chance = 1 / findings.answers.interval("return_period").estimate
+    is_warmer = findings.climate.changes[world] > 0
     if not (counts := Frequencies.by_ratio(chance, ratio, is_warmer=is_warmer, is_share=True)):
         return None
     title = f"Years at least as extreme, among every {counts.per:,}"
-    said = f"The warmer world makes it {likelier(ratio)}. "
-    note = said if counts.differ else ""
-    return Picture(
-        counts,
-        title,
-        words.here(world),
-        f"in {words.world(world)}",
-        f"{note}Chances are less certain than the answer above.",
-    )
+    note = f"The warmer world makes it {likelier(ratio)}. " if counts.differ else ""
+    note += "Chances are less certain than the answer above."
+    return Picture(counts, title, words.here(world), f"in {words.world(world)}", note)
 
 
 def _days(findings: ExtremesFindings, world: str) -> Picture | None:
     """The two counts differ by the answer."""
     words, known = Words(findings), findings.answers.interval("days_compared", world).estimate
     sign = 1 if findings.climate.changes[world] > 0 else -1
-    estimate, *limits = (
-        known + sign * extra for extra in findings.answers.interval("extra_days", world)
-    )
+    extra = findings.answers.interval("extra_days", world)
+    estimate, *limits = (known + sign * each for each in extra)
     if not (counts := Frequencies.of(known, Interval(estimate, *sorted(limits)), is_share=False)):
         return None
     title = f"Such days in {counted(counts.per, 'year')}"
     return Picture(counts, title, words.here(world), f"in {words.world(world)}")
 
 
-def _data(findings: ExtremesFindings) -> str:
-    study, main, words = findings.study, findings.main, Words(findings)
-    years = findings.years[findings.years["dataset"] == main["dataset"]]
-    gaps, models = years.loc[~years["complete"], "year"], findings.ensemble.models
-    said = [
-        f"The record is {counted(main['years'], 'year')} of {main['dataset']}, from "
-        f"{years['year'].min()} to {years['year'].max()}."
-    ]
+def _data(findings: ExtremesFindings) -> Iterator[str]:
+    study, main, models = findings.study, findings.main, findings.ensemble.models
+    years, gaps = findings.years_of(main["dataset"])["year"], findings.gaps_of(main["dataset"])
+    yield f"The record is {counted(main['years'], 'year')} of {main['dataset']},"
+    yield f"from {years.min()} to {years.max()}."
     if others := len(findings.observed.fits) - 1:
-        said.append(f"It is pooled with {counted(others, 'other data set')}.")
+        yield f"It is pooled with {counted(others, 'other data set')}."
     if places := findings.places["place"].nunique():
-        said.append(
-            f"It is a mean over {counted(places, 'grid cell' if study.is_grid else 'station')}."
-        )
-    said.append(
-        f"Left out for gaps: {listed(gaps, most=8)}."
-        if len(gaps)
-        else "No year was left out for gaps."
-    )
+        yield f"It is a mean over {counted(places, 'grid cell' if study.is_grid else 'station')}."
+    if len(gaps):
+        yield f"Left out for gaps: {listed(gaps, most=8)}."
+    else:
+        yield "No year was left out for gaps."
     if study.where:
-        said.append("The study chose a part of its table, as the section on the record says.")
+        yield "The study chose a part of its table, as the section on the record says."
     if len(models):
-        said.append(
-            f"Of {counted(len(models), 'climate model')}, {models['included'].sum()} were used."
-        )
+        yield f"Of {counted(len(models), 'climate model')}, {models['included'].sum()} were used."
     if source := findings.source:
-        said.append(f"The built-in climate models are for {source}.")
-    if not study.counts_days and words.event_date:
-        said.append(
-            f"The event {'ended' if study.index.days > 1 else 'fell'} on {words.event_date}."
-        )
-    return " ".join(said)
+        yield f"The built-in climate models are for {source}."
+    if date := Words(findings).event_date:
+        yield f"The event {'ended' if study.index.days > 1 else 'fell'} on {date}."

@@ -8,7 +8,7 @@ from butfor.answers.table import Answer
 from butfor.kinds.extremes import wwa_files
 from butfor.kinds.extremes.answers import INTERVAL, TODAY, pick
 from butfor.kinds.extremes.climate import FURTHER
-from butfor.kinds.extremes.estimates import OBSERVATIONS, SAMPLING, in_standard_units
+from butfor.kinds.extremes.estimates import BASES, OBSERVATIONS, SAMPLING, in_standard_units
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.numbers import times
@@ -22,21 +22,18 @@ PARAMETERS = ("location", "scale", "shape", "trend", "widening", "bound", "aic")
 
 def results_of(findings: ExtremesFindings) -> Record:
     study, years = findings.study, findings.years
-    sets = {
-        fit["dataset"]: _dataset(findings, fit) for fit in findings.observed.fits.to_dict("records")
-    }
+    fits, told = findings.observed.fits, {"effort", "samples", "replicates", "confidence", "seed"}
+    sets = {fit["dataset"]: _dataset(findings, fit) for fit in fits.to_dict("records")}
     return {
         "hazard": study.hazard,
         "method": study.method,
         "units": study.units,
         "index": Words(findings).index,
         "event": {"year": findings.climate.year, "value": findings.main["event"]},
-        "settings": findings.settings.model_dump(
-            include={"effort", "samples", "replicates", "confidence", "seed"}
-        ),
+        "settings": findings.settings.model_dump(include=told),
         "rows": {
             "read": len(years),
-            "used": findings.observed.fits["years"].sum(),
+            "used": fits["years"].sum(),
             "incomplete": (~years["complete"]).sum(),
         },
         "fit": sets[findings.main["dataset"]]["fit"],
@@ -44,13 +41,7 @@ def results_of(findings: ExtremesFindings) -> Record:
         **_intervals(findings, TODAY),
         "worlds": {world: _world(findings, world) for world in study.worlds},
         "datasets": sets,
-        "models": {
-            model.pop("model"): model
-            | _by_world(findings.ensemble.answers[findings.ensemble.answers["model"] == name])
-            for name, model in zip(
-                findings.ensemble.models["model"], _records(findings.ensemble.models), strict=True
-            )
-        },
+        "models": dict(_model(findings, each) for each in _records(findings.ensemble.models)),
         "specifications": _count(findings.curve, "specification"),
         "simulation": _records(findings.simulation),
         "places": _count(findings.places, "place")
@@ -62,11 +53,10 @@ def _records(table: pd.DataFrame) -> list[Record]:
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
-def _plain(findings: ExtremesFindings, value: object) -> Any:
+def _plain(findings: ExtremesFindings, value: Any) -> Any:
     """An answer as an interval in the standard units."""
-    return (
-        in_standard_units(value, findings.study)._asdict() if isinstance(value, Answer) else value
-    )
+    is_answer = isinstance(value, Answer)
+    return in_standard_units(value, findings.study)._asdict() if is_answer else value
 
 
 def _intervals(findings: ExtremesFindings, world: str, part: str = "") -> Record:
@@ -90,9 +80,13 @@ def _by_world(answers: pd.DataFrame) -> Record:
     return {**nested.pop(TODAY, {}), "worlds": nested}
 
 
+def _model(findings: ExtremesFindings, row: Record) -> tuple[str, Record]:
+    name, answers = row.pop("model"), findings.ensemble.answers
+    return name, row | _by_world(answers[answers["model"] == name])
+
+
 def _dataset(findings: ExtremesFindings, fit: Record) -> Record:
     study, answers = findings.study, findings.observed.answers
-    years = findings.years[findings.years["dataset"] == fit["dataset"]]
     parameters = None
     if not study.counts_days:
         further = {key.removeprefix(FURTHER): fit[key] for key in fit if key.startswith(FURTHER)}
@@ -103,7 +97,7 @@ def _dataset(findings: ExtremesFindings, fit: Record) -> Record:
         }
     return {
         "years": fit["years"],
-        "incomplete_years": years.loc[~years["complete"], "year"].tolist(),
+        "incomplete_years": findings.gaps_of(fit["dataset"]).tolist(),
         "event": fit["event"],
         "fit": parameters,
         **_by_world(answers[answers["dataset"] == fit["dataset"]]),
@@ -116,10 +110,10 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
     seen["risk_ratio"]["text"] = times(answers.interval("risk_ratio", world, "", OBSERVATIONS))
     seen["intensity_change"]["units"] = study.change_units
     units = lead.units if study.counts_days else study.change_units
-    answer = {"quantity": lead.quantity, "basis": lead.basis, "units": units} | _plain(
-        findings, lead
-    )
-    ratio = answers.interval("risk_ratio", world)
+    answer = {"quantity": lead.quantity, "basis": lead.basis, "units": units}
+    ratio, checks = answers.interval("risk_ratio", world), findings.checks_of(world)
+    compared = dict.fromkeys([lead.quantity, "intensity_change", "risk_ratio"])
+    synthesis = {name: _synthesis(findings, name, world) for name in compared}
     if world in study.emitters:
         own = [each for each in _emitters(findings) if each["world"] == world]
         seen |= {"sampling": _intervals(findings, world, SAMPLING), "emitters": own}
@@ -128,20 +122,13 @@ def _world(findings: ExtremesFindings, world: str) -> Record:
         "change": findings.climate.changes[world],
         "question": words.question(world),
         "statement": words.answer(world),
-        "answer": None if lead.withheld else answer,
+        "answer": None if lead.withheld else answer | _plain(findings, lead),
         "answer_ratio": None if lead.withheld else ratio._asdict() | {"text": times(ratio)},
         **seen,
-        "synthesis": None
-        if lead.basis == OBSERVATIONS
-        else {
-            name: _synthesis(findings, name, world)
-            for name in dict.fromkeys([lead.quantity, "intensity_change", "risk_ratio"])
-        },
+        "synthesis": None if lead.basis == OBSERVATIONS else synthesis,
         "verdict": lead.verdict,
-        "reasons": reasons(findings.checks_of(world)),
-        "checks": findings.checks_of(world)
-        .set_index("check")[["value", "status", "reason"]]
-        .to_dict("index"),
+        "reasons": reasons(checks),
+        "checks": checks.set_index("check")[["value", "status", "reason"]].to_dict("index"),
     }
 
 
@@ -149,18 +136,12 @@ def _synthesis(findings: ExtremesFindings, quantity: str, world: str) -> Record:
     """By group. Where WWA's synthesis is in force these are its rows, stand-ins and all."""
     rows = pick(findings.synthesis, quantity, world)
     is_member = rows["group"].isin(MEMBERS)
-    used: Record = {
-        f"{group}s_used": size for group, size in rows[is_member].value_counts("group").items()
-    }
+    used: Record = rows[is_member].value_counts("group").add_suffix("s_used").to_dict()
     if findings.study.is_synthesised:
         groups = rows[~is_member].set_index("group")[[*INTERVAL, "stand_in"]]
         return used | dict(groups.to_dict("index"))
-    own = (
-        each
-        for each in findings.answers
-        if (each.quantity, each.world, each.part) == (quantity, world, "")
-    )
-    return used | {each.basis: _plain(findings, each) for each in own}
+    own = (findings.answers.get(quantity, world, "", basis) for basis in BASES)
+    return used | {each.basis: _plain(findings, each) for each in own if each}
 
 
 def _emitters(findings: ExtremesFindings) -> list[Record]:
@@ -190,11 +171,10 @@ def _for_wwa(findings: ExtremesFindings) -> dict[str, pd.DataFrame]:
     if findings.study.counts_days:
         return {}
     changes, link = findings.climate.published_changes, findings.study.plain_link
+    period = findings.main["shared_period"]
     tables = {
         "observations": wwa_files.observed_table(findings.observed, changes, link),
-        "models": wwa_files.models_table(
-            findings.ensemble, changes, link, findings.main["shared_period"]
-        ),
+        "models": wwa_files.models_table(findings.ensemble, changes, link, period),
     }
     for (world, quantity), rows in findings.synthesis.groupby(["world", "quantity"], sort=False):
         short = "PR" if quantity == "risk_ratio" else "dI"

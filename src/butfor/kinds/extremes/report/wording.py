@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
-
-import pandas as pd
 
 from butfor.answers.interval import Interval
 from butfor.kinds.extremes.estimates import MODELS, OBSERVATIONS, WEIGHTED, units_of
@@ -22,7 +20,7 @@ from butfor.report.numbers import (
     span,
     times,
 )
-from butfor.report.words import capital
+from butfor.report.words import capital, degrees
 from butfor.tables.units import Precipitation
 
 # The variable, and what it is when it is higher and when it is lower.
@@ -38,6 +36,12 @@ LIMITS = {
     MODELS: "It rests on climate models alone, since nothing observes the future.",
     OBSERVATIONS: "It rests on observations alone: no model confirms that warming is the cause.",
 }
+MOVED = "It moves the record by a local warming that the study assumes, and does not test."
+RECOMPUTED = (
+    "It computes the index again under a local warming that the study assumes, with the same rain "
+    "and wind. The interval spans every response of the air's moisture, from none to a fixed "
+    "relative humidity."
+)
 SPACE = "\N{NO-BREAK SPACE}"
 
 
@@ -66,7 +70,7 @@ def with_limits(interval: Interval) -> str:
     """For a table's cell. All three get the decimals that the largest needs."""
     if math.isnan(interval.estimate):
         return UNDEFINED
-    estimate, lower, upper = (number(value, _spec(interval)) for value in interval)
+    estimate, lower, upper = (number(value, _spec(interval, 2)) for value in interval)
     return f"{estimate}\n{span(lower, upper)}"
 
 
@@ -75,38 +79,35 @@ def _spec(interval: Interval, digits: int = 3) -> str:
     return f",.{min(15, max(0, digits - 1 - math.floor(math.log10(largest))))}f"
 
 
-@dataclass(frozen=True)
 class Words:
-    findings: ExtremesFindings
-
-    @property
-    def units(self) -> str:
-        return self.findings.study.shown[0]
+    def __init__(self, findings: ExtremesFindings) -> None:
+        self.findings, self.study = findings, findings.study
+        self.climate, self.answers = findings.climate, findings.answers
+        self.units, self.unit = self.study.shown
 
     def label(self, title: str, quantity: str) -> str:
         """Of a column or an axis."""
-        return f"{title}, {units_of(quantity, self.findings.study)[0]}".rstrip(", ")
+        return f"{title}, {units_of(quantity, self.study)[0]}".rstrip(", ")
 
     def shown(self, values: Any) -> Any:
         """Readings in the report's units."""
-        unit = self.findings.study.shown[1]
-        return values / unit.size + unit.zero
+        return values / self.unit.size + self.unit.zero
 
     def amount(self, value: float) -> str:
         """With the standard units too, where the question is in others."""
-        study = self.findings.study
+        study = self.study
         own, standard = (number(x, _spec(Interval(x))) for x in (self.shown(value), value))
         if any(given and math.isclose(given, self.shown(value)) for _, given in study.event):
             own = number(self.shown(value), "g")  # as the study has it
         text = f"{own}{SPACE}{self.units}".strip()
-        if study.shown[1].size == 1:
+        if self.unit.size == 1:
             return text
-        return f"{text} ({standard}{SPACE}{study.units.replace('deg', '°')})"
+        return f"{text} ({standard}{SPACE}{degrees(study.units)})"
 
-    @property
+    @cached_property
     def index(self) -> str:
         """Such as: highest 3-day mean temperature of June to August."""
-        study = self.findings.study
+        study = self.study
         index, variable = study.index, study.variable.label or words_of(study)[0]
         if study.weather and not study.variable.label:
             variable = DERIVED[study.variable.column][1]
@@ -128,53 +129,48 @@ class Words:
     @property
     def event(self) -> str:
         amount = self.amount(self.findings.main["event"])
-        if self.findings.study.event.value is not None or not self.findings.main["has_event"]:
+        if self.study.event.value is not None or not self.findings.main["has_event"]:
             return f"a year whose {self.index} reaches {amount}"
         return f"the {self.index} of {self.season}, {amount}"
 
     @property
     def season(self) -> str:
-        year, months = self.findings.climate.year, self.findings.study.index.months
+        year, months = self.climate.year, self.study.index.months
         return f"{year - 1}/{year % 100:02}" if months[0] > months[-1] else str(year)
 
     @property
     def event_date(self) -> str:
         """When the event's run of days ended, so that a reader sees that it is the right one."""
-        years, year = self.findings.years, self.findings.climate.year
-        dates = years.loc[
-            (years["dataset"] == self.findings.main["dataset"]) & (years["year"] == year), "date"
-        ]
-        event = self.findings.study.event
-        is_shown = event.year and event.value is None and dates.notna().any()
-        return f"{pd.Timestamp(dates.iloc[0]):%Y-%m-%d}" if is_shown else ""
+        years = self.findings.years_of(self.findings.main["dataset"]).dropna(subset="date")
+        dates = years.loc[years["year"] == self.climate.year, "date"]
+        return f"{dates.iloc[0]:%Y-%m-%d}" if self.study.event.is_its_years and len(dates) else ""
 
     def world(self, name: str) -> str:
-        world, change = self.findings.study.worlds[name], self.findings.climate.changes[name]
+        world, change = self.study.worlds[name], self.climate.changes[name]
         scale, units = (1.8, "°F") if self.units == "°F" else (1, "°C")
-        degrees = abs(change) * scale
-        size = f"{readable(degrees) if degrees < 0.1 else f'{round(degrees, 2):g}'}{SPACE}{units}"
-        size += " warmer" if change > 0 else " cooler"
+        side = "warmer" if change > 0 else "cooler"
+        size = f"{readable(abs(change) * scale)}{SPACE}{units} {side}"
         held = " and ".join(f"{key} at {value:g}" for key, value in world.covariates.items())
         if held:
             return f"a world {size} with {held}" if change else f"the same climate with {held}"
         if world.emitter:
-            return f"a world {world.emitter.usual_title} ({size})"
+            return f"a world {world.emitter.usual_title} ({size} globally)"
         if world.warming is not None:
             return f"a local climate {size}"
         if world.global_change is None and not world.global_warming:
-            return f"a world without human-induced warming ({size})"
+            return f"a world without human-induced warming ({size} globally)"
         return f"a world {size}"
 
     def title(self, name: str) -> str:
-        return self.findings.study.worlds[name].title or capital(self.world(name))
+        return self.study.worlds[name].title or capital(self.world(name))
 
     def question(self, name: str) -> str:
-        verb = "would more warming" if self.findings.climate.changes[name] > 0 else "did warming"
-        verb = "did these emissions" if name in self.findings.study.emitters else verb
-        if causes := list(self.findings.study.worlds[name].covariates):
-            causes += ["warming"] if self.findings.climate.changes[name] else []
+        verb = "would more warming" if self.climate.changes[name] > 0 else "did warming"
+        verb = "did these emissions" if name in self.study.emitters else verb
+        if causes := list(self.study.worlds[name].covariates):
+            causes += ["warming"] if self.climate.changes[name] else []
             verb = f"did {' and '.join(causes)}"
-        subject = f"the number of {self.index}" if self.findings.study.counts_days else self.event
+        subject = f"the number of {self.index}" if self.study.counts_days else self.event
         return f"How much {verb} change {subject}?"
 
     def answer(self, name: str) -> str:
@@ -184,36 +180,32 @@ class Words:
         return " ".join(self.sentences(name))
 
     def here(self, name: str) -> str:
-        is_local = self.findings.study.worlds[name].warming is not None
-        return "in the record" if is_local else f"in the climate of {self.findings.climate.year}"
+        is_local = self.study.worlds[name].warming is not None
+        return "in the record" if is_local else f"in the climate of {self.climate.year}"
 
     def sentences(self, name: str) -> tuple[str, str]:
         """The finding, which follows the interval; and what must be read with it."""
-        found = self.findings.answers.headlines[name].interval
-        estimate, lower, upper = (self._size(value, found) for value in found)
-        is_future = self.findings.climate.changes[name] > 0
+        found = self.answers.headlines[name].interval
+        estimate, lower, upper = self._sizes(found)
+        is_future = self.climate.changes[name] > 0
         warmer, cooler = [self.here(name), f"in {self.world(name)}"][:: -1 if is_future else 1]
         subject = f"an event this rare {'would be' if is_future else 'is'} {estimate}"
-        if self.findings.study.counts_days:
+        if self.study.counts_days:
             subject = f"there {'would be' if is_future else 'are'} {estimate} such days a year"
         best = f"{subject} {warmer} than {cooler}"
-        interval = (
-            f"{level(self.findings.settings.confidence)} interval runs from {lower} to {upper}"
-        )
+        confidence = level(self.findings.settings.confidence)
+        interval = f"{confidence} interval runs from {lower} to {upper}"
         rest = "".join(f" {each}" for each in (*self._each_alone(name), *self._both(name)))
         if found.excludes(0):
             return f"{capital(best)}.", f"The {interval}.{rest}"
-        return (
-            "The evidence does not show a change.",
-            f"At the best estimate, {best}, but the {interval}.{rest}",
-        )
+        hedged = f"At the best estimate, {best}, but the {interval}.{rest}"
+        return "The evidence does not show a change.", hedged
 
     def _each_alone(self, name: str) -> Iterator[str]:
         """So that nobody takes the models' answer for the record's."""
-        answers, lead = self.findings.answers, self.findings.answers.headlines[name]
-        record, models = (
-            answers.interval(lead.quantity, name, "", each) for each in (OBSERVATIONS, MODELS)
-        )
+        lead = self.answers.headlines[name]
+        record = self.answers.interval(lead.quantity, name, "", OBSERVATIONS)
+        models = self.answers.interval(lead.quantity, name, "", MODELS)
         if lead.basis == WEIGHTED:
             yield f"This weighs the record, which alone gives {self._told(record)},"
             yield f"with climate models, which alone give {self._told(models)}."
@@ -223,25 +215,27 @@ class Words:
             yield "This is the answer of climate models alone."
 
     def _both(self, name: str) -> Iterator[str]:
-        if together := self.findings.study.together:
-            period, ratio = (
-                self.findings.answers.interval(f"joint_{each}", name)
-                for each in ("return_period", "risk_ratio")
-            )
-            second = together.variable.label or words_of(self.findings.study.second())[0]
-            change = (
-                f"The warmer world makes that {times(ratio)} as likely"
-                if ratio.excludes(1)
-                else "The evidence does not show that this has changed"
-            )
-            yield f"A year that also matches its {second} is {rarity(period)}. {change}."
+        if together := self.study.together:
+            period = self.answers.interval("joint_return_period", name)
+            ratio = self.answers.interval("joint_risk_ratio", name)
+            second = together.variable.label or words_of(self.study.second())[0]
+            yield f"A year that also matches its {second} is {rarity(period)}."
+            if ratio.excludes(1):
+                yield f"The warmer world makes that {times(ratio)} as likely."
+            else:
+                yield "The evidence does not show that this has changed."
 
-    def _told(self, found: Interval) -> str:
+    def _told(self, found: Interval, between: str = "") -> str:
+        estimate, lower, upper = self._sizes(found)
+        return f"{estimate}{between} ({span(lower, upper)})"
+
+    def _sizes(self, found: Interval) -> tuple[str, str, str]:
+        """Limits on one side of zero name that side once."""
         estimate, lower, upper = (self._size(value, found) for value in found)
-        return f"{estimate} ({span(lower, upper)})"
+        return estimate, lower.rpartition(" ")[0] if found.excludes(0) else lower, upper
 
     def _size(self, value: float, among: Interval) -> str:
-        study, size = self.findings.study, number(abs(value), _spec(among, 2))
+        study, size = self.study, number(abs(value), _spec(among, 2))
         if value and not size.strip("0."):  # "0.0 cooler" would hide which side of zero it is
             size = number(abs(value), _spec(Interval(value), 1))
         if study.counts_days:
@@ -250,22 +244,12 @@ class Words:
         return f"{size}{units} {words_of(study)[1 + (value < 0)]}"
 
     def basis(self, name: str) -> str:
-        if self.findings.study.worlds[name].warming is not None:
-            if self.findings.study.fire_weather:
-                return (
-                    "It computes the index again under a local warming that the study assumes, "
-                    "with the same rain and wind. The interval spans every response of the air's "
-                    "moisture, from none to a fixed relative humidity."
-                )
-            return (
-                "It moves the record by a local warming that the study assumes, and does not test."
-            )
-        return LIMITS[self.findings.basis(name)]
+        if self.study.worlds[name].warming is None:
+            return LIMITS[self.findings.basis(name)]
+        return RECOMPUTED if self.study.fire_weather else MOVED
 
     def brief(self, name: str) -> str:
-        found = self.findings.answers.headlines[name].interval
-        estimate, lower, upper = (self._size(value, found) for value in found)
-        unit = " days a year" if self.findings.study.counts_days else ""
-        where = "there" if self.findings.climate.changes[name] > 0 else "than there"
-        told = f"{estimate}{unit} {where} ({span(lower, upper)})"
+        found = self.answers.headlines[name].interval
+        where = " there" if self.climate.changes[name] > 0 else " than there"
+        told = self._told(found, f" days a year{where}" if self.study.counts_days else where)
         return told if found.excludes(0) else f"No change is shown: {told}"
