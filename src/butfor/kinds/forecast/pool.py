@@ -16,6 +16,7 @@ from butfor.learning.metrics import clustered_standard_error, log_losses
 # A few years cannot show that the simplest forecast knows nothing, so it keeps some slope.
 LEAST_SLOPE, MOST_SLOPE = 0.1, 3
 SLIGHT = 0.02  # a weight that is not worth fitting and storing a learner for
+STRETCHES = 5
 # Ways to follow recent events: a half-life in days, and the events that hold the odds back.
 FOLLOWERS = [(14, 3), (60, 5), (365, 10)]
 HEAD_START, MEMORY = 3, 1500  # of not following, in log loss; and the days that a loss counts for
@@ -33,18 +34,37 @@ def pooled(pool: Pool, log_odds: Mapping[str, Any]) -> Floats:
     return probabilities
 
 
-def fit_pool(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Pool:
-    """Between the first member, calibrated, and the best sum of all, as far as that is credible."""
+def best_sum(log_odds: pd.DataFrame, events: Flags) -> Pool:
+    """A logistic regression in which no member counts against the event."""
     x = np.column_stack([np.ones(len(events)), log_odds])
-    others = x.shape[1] - 2
-    simple = _regression(x, events, [(LEAST_SLOPE, MOST_SLOPE), *[(0, 0)] * others])
-    best = _regression(x, events, [(0, MOST_SLOPE)] * (1 + others)) if others else simple
-    share = credibility(events, expit(x @ best), expit(x @ simple), blocks)
-    mixed = simple + share * (best - simple)
-    is_slight = (mixed < SLIGHT) & (np.arange(len(mixed)) > 1)
-    intercept = mixed[0] + mixed[is_slight] @ x[:, is_slight].mean(axis=0)
-    weights = pd.Series(mixed[1:], log_odds.columns)[~is_slight[1:]]
-    return Pool(intercept=float(intercept), weights=weights.to_dict())
+
+    def loss(beta: Floats) -> tuple[float, Floats]:
+        linear = x @ beta
+        return (np.logaddexp(0, linear) - events * linear).sum(), (expit(linear) - events) @ x
+
+    bounds = [(None, None), (LEAST_SLOPE, MOST_SLOPE), *[(0, MOST_SLOPE)] * (x.shape[1] - 2)]
+    intercept, *slopes = minimize(loss, np.zeros(x.shape[1]), jac=True, bounds=bounds).x.tolist()
+    return Pool(intercept=intercept, weights=dict(zip(log_odds, slopes, strict=True)))
+
+
+def fit_pool(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Pool:
+    """From the first member towards the best sum of all, as far as that is credible; calibrated."""
+    rivals = log_odds, log_odds.iloc[:, :1]
+    new, old = (_held_out(each, events, blocks) for each in rivals)
+    share = credibility(events, new, old, blocks)
+    best, simple = (pd.Series(best_sum(each, events)["weights"]) for each in rivals)
+    mixed = (share * best).add((1 - share) * simple, fill_value=0)
+    shares = mixed[mixed >= SLIGHT] / mixed[mixed >= SLIGHT].sum()
+    level = best_sum((log_odds[shares.index] @ shares).to_frame("sum"), events)
+    return Pool(intercept=level["intercept"], weights=(level["weights"]["sum"] * shares).to_dict())
+
+
+def _held_out(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Floats:
+    """Each stretch of time by the best sum of the others. On its own rows, more always helps."""
+    stretches, found = STRETCHES * blocks // (blocks.max() + 1), np.empty(len(events))
+    for own in (stretches == each for each in np.unique(stretches)):
+        found[own] = pooled(best_sum(log_odds[~own], events[~own]), log_odds[own])
+    return found
 
 
 def credibility(events: Flags, new: Floats, old: Floats, blocks: Integers) -> float:
@@ -88,15 +108,3 @@ def followed(
     records[0] += HEAD_START
     mixed: Floats = (softmax(records, axis=0) * ways).sum(axis=0).clip(MARGIN, 1 - MARGIN)
     return mixed
-
-
-def _regression(x: Floats, events: Flags, slopes: list[tuple[float, float]]) -> Floats:
-    """Logistic, with an intercept and then bounded slopes."""
-
-    def loss(beta: Floats) -> tuple[float, Floats]:
-        linear = x @ beta
-        return (np.logaddexp(0, linear) - events * linear).sum(), (expit(linear) - events) @ x
-
-    bounds = [(None, None), *slopes]
-    beta: Floats = minimize(loss, np.zeros(x.shape[1]), jac=True, bounds=bounds).x
-    return beta
