@@ -11,6 +11,7 @@ BASELINES = {
     "climatology": ("Climatology", "the time of year"),
     "trend": ("Climatology with trend", "the year and the time of year"),
     "location": ("Location", "the place"),
+    "local_season": ("Local season", "the time of year at that place"),
     "persistence": ("Persistence", "what has just happened"),
     "fire_history": ("Fire history", "where and when fires have burnt before"),
     RULES: ("Rules together", "the place, the season and recent events"),

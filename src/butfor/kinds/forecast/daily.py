@@ -24,6 +24,11 @@ FEWEST_WITH_LAGS = 0.5
 TRACKING_AUC = 0.9
 
 
+def season_of(share_of_year: pd.Series) -> pd.DataFrame:
+    angle = 2 * np.pi * share_of_year.astype(float)
+    return pd.DataFrame({"season (sine)": np.sin(angle), "season (cosine)": np.cos(angle)})
+
+
 def place_columns(study: Study) -> list[str]:
     others = [name for name in study.id if name not in study.time_columns]
     return study.places or (others if others != study.id else []) or study.position_columns
@@ -69,8 +74,8 @@ class DailyTable:
         return [n for n in self.values if n == "month" or is_fixed[n] or lags[n]]
 
     def predictors(self, lead: int, known: list[str]) -> pd.DataFrame:
-        angle = 2 * np.pi * self._keys.get_level_values(0).day_of_year / 365.25
-        columns = {"season (sine)": np.sin(angle), "season (cosine)": np.cos(angle)}
+        days = pd.Series(self._keys.get_level_values(0).day_of_year, self.values.index)
+        columns = dict(season_of(days / 365.25))
         for name, values in self.values.drop(columns=known).items():
             first = lead + (self._delay if name == self.defining else 0)
             if values.dtype == "str":

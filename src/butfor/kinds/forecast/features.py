@@ -22,7 +22,7 @@ def describe(places: pd.DataFrame, surroundings: Surroundings, lead: int = 1) ->
     columns = _calendar(places["date"]) | {"sea_distance": sea_distance[:, 0]}
     mornings = places.assign(date=places["date"] - pd.Timedelta(days=lead - 1))
     columns |= _weather(mornings, surroundings.weather)
-    columns |= earlier_fires(places, surroundings.detections, lead)
+    columns |= dict(earlier_fires(places, surroundings.detections, lead))
     for table in surroundings.surface:
         for name in table.columns.drop(PLACE_AND_DAY):
             if name in columns or name in places:

@@ -22,10 +22,10 @@ from butfor.kinds.forecast.outside import (
 )
 from butfor.kinds.forecast.pool import Pool, fit_pool, pooled, spell_of
 from butfor.kinds.forecast.rows import Rows
-from butfor.kinds.forecast.validation import compute_for, varying
 from butfor.learning.learner import Hyperparameters
+from butfor.learning.parallel import Compute
 from butfor.learning.seeds import seed_for
-from butfor.learning.split import Split
+from butfor.learning.split import Split, grown
 from butfor.skill.baselines import COMBINED
 from butfor.study.forecast import Forecast
 from butfor.study.settings import Settings
@@ -69,11 +69,11 @@ def _forecaster(
     blocks = resampling_blocks(past)
     pool = fit_pool(logit(members), outcomes, blocks)
     outside = outside_of(cases).filter(settings.study.predictors)
-    spreads = {name: spread_of(values) for name, values in outside.items()}
+    spreads = {name: spread_of(values[~is_test]) for name, values in outside.items()}
 
     def fit(rows: Flags, learners: Any, doing: str) -> Fit:
-        split = Split(varying(x, rows), events, rows, np.zeros_like(rows), cases.get("size"))
-        models = compute_for(x, settings).map(
+        split = Split(x, events, rows, np.zeros_like(rows), cases.get("size"))
+        models = Compute.of(settings).map(
             _fit, (split, choices, settings.seed), list(learners), label=f"{doing} ({design})"
         )
         return Fit(encoder=split.encoder, models=models)
@@ -83,7 +83,7 @@ def _forecaster(
         study=settings.study.with_only(variables).model_dump(mode="json"),
         forecast=_settled(cases, settings).model_dump(mode="json"),
         learner=COMBINED,
-        hyperparameters=choices,
+        hyperparameters={name: grown(each, events[~is_test]) for name, each in choices.items()},
         final=fit(~is_test, choices, "Fitting"),
         training_rate=float(events[~is_test].mean()),
         calibration_scores=np.empty(0),

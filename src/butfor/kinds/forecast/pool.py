@@ -15,11 +15,12 @@ from butfor.learning.metrics import clustered_standard_error, log_losses
 
 # A few years cannot show that the simplest forecast knows nothing, so it keeps some slope.
 LEAST_SLOPE, MOST_SLOPE = 0.1, 3
-SLIGHT = 0.02  # a weight that is not worth fitting and storing a learner for
+SLIGHT = 0.15  # of the largest weight: not worth fitting and storing a learner for
 STRETCHES = 5
 # Ways to follow recent events: a half-life in days, and the events that hold the odds back.
 FOLLOWERS = [(14, 3), (60, 5), (365, 10)]
-HEAD_START, MEMORY = 3, 1500  # of not following, in log loss; and the days that a loss counts for
+MEMORY = 1500  # the days that a way's log loss counts for
+HEAD_START = 3  # in log loss, of not following events that come in spells
 
 
 class Pool(TypedDict):
@@ -54,7 +55,8 @@ def fit_pool(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Pool:
     share = credibility(events, new, old, blocks)
     best, simple = (pd.Series(best_sum(each, events)["weights"]) for each in rivals)
     mixed = (share * best).add((1 - share) * simple, fill_value=0)
-    shares = mixed[mixed >= SLIGHT] / mixed[mixed >= SLIGHT].sum()
+    kept = mixed[mixed >= SLIGHT * mixed.max()]
+    shares = kept / kept.sum()
     level = best_sum((log_odds[shares.index] @ shares).to_frame("sum"), events)
     return Pool(intercept=level["intercept"], weights=(level["weights"]["sum"] * shares).to_dict())
 
@@ -105,6 +107,6 @@ def followed(
     shifts = [0, *(log_odds(outcomes, *way) - log_odds(probabilities, *way) for way in followers)]
     ways = np.array([expit(logit(probabilities) + shift) for shift in shifts])
     records = np.array([-recent(log_losses(outcomes > 0, way), MEMORY) for way in ways])
-    records[0] += HEAD_START
+    records[0] += 0 if spell == 1 else HEAD_START
     mixed: Floats = (softmax(records, axis=0) * ways).sum(axis=0).clip(MARGIN, 1 - MARGIN)
     return mixed

@@ -101,12 +101,13 @@ def _at_lead(
     daily.refuse_foresight(lead)
     x = single_precision(daily.predictors(lead, known).loc[at]).set_axis(rows.index)
     refuse_separating(x, rows["event"])
-    measure = daily.measure(at[rows["role"] != "test"])
+    is_past = rows["role"] != "test"
+    measure = daily.measure(at[is_past])
     recent = x.filter([f"{measure} ({window})" for window in FIRST_WEEK]).add_prefix(RECENT)
     if measure != daily.defining:  # which then holds only a yes or a no, and adds nothing
         x = x.drop(columns=[f"{daily.defining} ({window})" for window in WINDOWS])
     size = daily.values[measure][at].set_axis(rows.index)
-    size = size.fillna(size.groupby(rows["event"]).transform("median"))
+    size = size.fillna(rows["event"].map(size[is_past].groupby(rows["event"]).median()))
     return x, recent.assign(place=daily.places[at], size=size)
 
 
