@@ -14,7 +14,7 @@ from butfor.kinds.forecast.building import describe_new, tables_of
 from butfor.kinds.forecast.designs import onsets, vegetation_fires
 from butfor.kinds.forecast.earlier_fires import earlier_fires
 from butfor.kinds.forecast.geography import close_pairs, points_inside
-from butfor.kinds.forecast.lagged import lagged_predictors
+from butfor.kinds.forecast.lagged import summaries
 from butfor.schema import parse
 from butfor.sources.fires import read_detections, read_forecast_source, read_weather
 from butfor.sources.shapes import read_area
@@ -114,7 +114,7 @@ def test_lagged_predictors_by_hand():
     frames = {
         name: pd.DataFrame({(34, -6): values}, days, dtype=float) for name, values in daily.items()
     }
-    last = {name: values.iloc[-1, 0] for name, values in lagged_predictors(frames)}
+    last = {name: values.iloc[-2, 0] for name, values in summaries(frames)}
     assert (last["maximum_temperature_lag_1"], last["maximum_temperature_lag_7"]) == (30, 11)
     assert last["maximum_temperature_weekly_mean"] == pytest.approx(115 / 7)
     assert np.isnan(last["maximum_temperature_monthly_mean"])
@@ -140,6 +140,15 @@ def test_earlier_fires_are_those_known_at_the_lead_and_not_the_places_own():
     for lead, counts in [(1, [1, 1, 2]), (2, [0, 0, 1])]:
         found = earlier_fires(here, burnt, lead)
         assert [np.expm1(found[name][0]) for name in names] == pytest.approx(counts)
+
+
+def test_the_local_season_is_that_of_earlier_years_fires_nearby():
+    """One fire 3 km off weighs 1/4, and its date's kernel of 10 days is 365 / (10 sqrt(2 pi))."""
+    burnt = detections((34 + 3 / 111.195, -6, "2019-07-01", 0), (34, -6, "2021-01-01", 0))
+    here = detections(*((34, -6, day, 0) for day in ("2021-07-01", "2021-01-05", "2019-08-01")))
+    found = np.exp(earlier_fires(here, burnt, 1)["local season (3 km, 10 d)"])
+    expected = [(14.561 / 4 + 2) / (1 / 4 + 2), 2 / (1 / 4 + 2), np.nan]
+    assert found.tolist() == pytest.approx(expected, rel=1e-3, nan_ok=True)
 
 
 def test_the_rows_stand_for_every_day_of_their_places(tables):

@@ -11,7 +11,8 @@ from butfor.errors import ButforError
 from butfor.kinds.forecast.forecaster import scores_of
 from butfor.kinds.forecast.kind import KIND
 from butfor.kinds.forecast.rows import prepare_rows
-from butfor.kinds.forecast.validation import candidates_for, learners_of
+from butfor.kinds.forecast.validation import learners_of
+from butfor.learning.split import grown
 from butfor.report.provenance import Provenance
 from butfor.schema import parse
 from butfor.study.settings import Settings
@@ -78,7 +79,7 @@ def test_a_forecast_finds_the_true_risk_and_beats_the_baselines():
     results = results_in(findings)
     weights = results["pool"]["weights"]
     assert max(weights, key=weights.get) == "logistic"
-    assert list(results["baselines"]) == ["base_rate", "season", "combined_rules"]
+    assert list(results["baselines"]) == ["base_rate", "season", "trend", "combined_rules"]
     assert results["baselines"]["base_rate"]["auc_pr"] == pytest.approx(
         FIRES["large"][IS_TEST].mean()
     )
@@ -220,10 +221,10 @@ def test_the_neural_network_joins_only_the_default_learners():
     assert learners_of(settings()) == ("lightgbm", "logistic")
 
 
-def test_many_events_get_larger_trees_as_well():
-    few, many = (candidates_for(n, settings(candidates=2))["lightgbm"] for n in (300, 8000))
-    assert many[0]["num_leaves"] == 4 * few[0]["num_leaves"]
-    assert many[1] == few[1]
+def test_many_events_get_larger_trees():
+    few, many = (np.arange(20_000) < events for events in (300, 2000))
+    assert [grown({"num_leaves": 8}, each)["num_leaves"] for each in (few, many)] == [8, 16]
+    assert [grown({"max_depth": 3}, each)["max_depth"] for each in (few, many)] == [3, 4]
 
 
 def test_the_published_columns_are_the_real_ones():

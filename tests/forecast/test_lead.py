@@ -119,6 +119,28 @@ def test_an_outside_forecast_is_scored_on_its_own_dates_and_can_be_built_on():
     assert (low < high).all()
 
 
+def test_knowing_the_warming_trend_is_no_skill():
+    years = (DAYS["date"] - DAYS["date"].mean()).dt.days / 365
+    heat = days(effect=0)["heat"] + 0.2 * years
+    table = DAYS.assign(soil=years + DAYS["soil"] / 10, heat=heat, hot=heat > 1)
+    results = results_in(made("forecast", table, settings(lead=30, cutoff=2009)))
+    assert results["gains"]["season"]["lower"] > 0
+    assert results["skill"]["auc"]["lower"] < 0
+
+
+def test_knowing_each_places_season_is_no_skill():
+    """Two places have opposite seasons, and a predictor that says nothing else."""
+    rng, summer = np.random.default_rng(0), np.cos((DAYS["date"].dt.day_of_year - 200) / 58.1)
+    table = pd.concat(
+        DAYS[["date"]].assign(town=town, sun=sun, hot=rng.random(len(DAYS)) < ndtr(sun / 2 - 2))
+        for town, sun in [("north", summer), ("south", -summer)]
+    )
+    study = {"id": ["town", "date"], "predictors": ["sun"], "where": []}
+    results = results_in(made("forecast", table, settings(study, cutoff=2011)))
+    assert min(results["gains"][name]["lower"] for name in ("season", "location")) > 0
+    assert results["skill"]["auc"]["lower"] < 0
+
+
 LATE = {"late": {"column": "theirs", "issued": "issued"}}
 
 

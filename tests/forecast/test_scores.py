@@ -73,12 +73,23 @@ def test_a_pool_calibrates_takes_in_what_helps_and_leaves_out_noise():
     assert np.abs(pooled(pool, members) - expit(-2 + simple / 2 + more)).mean() < 0.01
 
 
+def test_a_pool_is_seldom_drawn_to_members_that_only_fit_its_own_years():
+    """Among six useless members, the best sum nearly always gains on the rows that it has seen."""
+    taken = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        members = pd.DataFrame(rng.normal(size=(100, 7)).repeat(10, axis=0))  # in spells
+        events = rng.random(100).repeat(10) < expit(members[0].to_numpy() - 1)
+        taken.append(len(fit_pool(members, events, np.arange(1000) // 50)["weights"]) > 1)
+    assert sum(taken) <= 3
+
+
 def test_a_forecast_follows_only_the_outcomes_that_are_known():
     rng, days = np.random.default_rng(0), np.arange(12_000) // 4
     flat = np.full(12_000, 0.05)
     outcomes = 1.0 * (rng.random(12_000) < np.where(days < 2000, 0.05, 0.15))
     found = followed(flat, outcomes, days, days + 14)
-    assert found[days < 2000] == pytest.approx(0.05, abs=0.02)
+    assert np.abs(found[days < 2000] - 0.05).mean() < 0.005
     assert found[days >= 2000].mean() > 0.11
     other = followed(flat, np.where(days >= 2500, 1, outcomes), days, days + 14)
     assert days[other != found].min() == 2515
@@ -100,9 +111,9 @@ def test_miscalibration_is_measured_from_the_exact_poisson_interval():
 
 def test_nested_rates_by_hand():
     events = np.array([True, True, False, False, True, True, True])
-    coarse, fine = np.array([0, 0, 1, 1, 0, 2, -1]), np.array([0, 1, 2, 2, 0, 3, -1])
+    coarse, fine = pd.Series([0, 0, 1, 1, 0, 2, None]), pd.Series([0, 1, 2, 2, 0, 3, None])
     training = np.arange(7) < 4
-    rates = nested_rates(events, [coarse, fine], (training, ~training), prior_rows=2)
+    (rates,) = nested_rates(events, [coarse, fine], [(training, ~training)], np.array([[2]]))
     assert rates == pytest.approx([(1 + 2 * 0.75) / 3, 0.5, 0.5])
 
 

@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 
-from butfor.kinds.precursors.classifier import classify, errors_of, partial_dependence
+from butfor.kinds.precursors.classifier import classify, errors_of, lowess, partial_dependence
 from butfor.kinds.precursors.forest import REGRESSION, grow
 from butfor.kinds.precursors.ideal_types import IdealTypes, differences, evolve
 from butfor.kinds.precursors.panel import first_panel
-from butfor.kinds.precursors.smoothing import lowess
 from panels import ONE_EVENT, settings, summer
 
 

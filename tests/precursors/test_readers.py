@@ -11,7 +11,7 @@ import yaml
 from butfor.errors import ButforError
 from butfor.kinds.precursors.panel import first_panel
 from butfor.kinds.precursors.rule import regional_mean
-from butfor.kinds.precursors.settings import HeatwaveSettings, read_first_panel
+from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.schema import parse
 from butfor.sources.airs import LEVELS, LEVELS_ABOVE
 from butfor.sources.netcdf_panels import read_netcdf
@@ -87,7 +87,7 @@ def folder(request, tmp_path_factory):
 
 
 def test_a_granule_gives_the_right_cells_levels_gaps_and_sea(folder):
-    table = read_first_panel(airs_study(), folder).set_index("place")
+    table = airs_study().read_table(folder).set_index("place")
     assert list(table.index) == ["47.5N 123.5W", "47.5N 122.5W", "46.5N 123.5W", "46.5N 122.5W"]
     assert set(table["date"]) == {pd.Timestamp("2020-07-03")}
     assert list(table.loc["47.5N 123.5W"])[1:] == [297.5, 747.5, 7, 10_876.5, 0]
@@ -111,7 +111,7 @@ def test_the_generated_granule_matches_a_real_header():
 
 def test_a_box_can_span_the_date_line(folder):
     box = {"south": -1, "north": 0, "west": 179, "east": -179}
-    table = read_first_panel(airs_study(box=box), folder)
+    table = airs_study(box=box).read_table(folder)
     assert dict(table[["place", "TropHeight_A"]].to_numpy()) == {
         "0.5S 179.5W": 10_820.5,
         "0.5S 179.5E": 11_179.5,
@@ -130,14 +130,14 @@ def test_a_box_can_span_the_date_line(folder):
 )
 def test_a_wrong_field_is_refused(folder, name, message):
     with pytest.raises(ButforError, match=message):
-        read_first_panel(airs_study([name]), folder)
+        airs_study([name]).read_table(folder)
 
 
 @pytest.mark.parametrize("suffix", ["hdf", "hdf.nc4"])
 def test_a_broken_or_doubled_granule_is_named(tmp_path, suffix):
     (tmp_path / f"AIRS.2020.07.03.L3.RetStd_IR001.v7.0.7.0.G1.{suffix}").write_text("<html>")
     with pytest.raises(ButforError, match=r"G1.*Download it again"):
-        read_first_panel(airs_study(), tmp_path)
+        airs_study().read_table(tmp_path)
     (tmp_path / "AIRS.2020.07.03.L3.RetStd_IR001.v7.0.7.0.G2.hdf").touch()
     with pytest.raises(ButforError, match="two granules"):
         airs_study().table_files(tmp_path)
@@ -147,7 +147,7 @@ def test_without_the_extra_the_message_names_it(folder, monkeypatch):
     for module in ("netCDF4", "pyhdf.SD"):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ButforError, match="`gridded` extra"):
-        read_first_panel(airs_study(), folder)
+        airs_study().read_table(folder)
 
 
 @pytest.mark.parametrize(("name", "cells"), [("pacific_northwest", 144), ("phoenix", 63)])
@@ -188,7 +188,7 @@ def test_netcdf_split_by_time_and_variable(tmp_path):
     whole[["z"]].isel(valid_time=slice(30, None)).to_netcdf(tmp_path / "z2.nc")
     whole[["temperature"]].transpose().to_netcdf(tmp_path / "t.nc")
     whole[["height"]].to_netcdf(tmp_path / "height.nc")
-    table = read_first_panel(netcdf_study(), tmp_path).set_index(["date", "place"])
+    table = netcdf_study().read_table(tmp_path).set_index(["date", "place"])
     assert len(table) == (3 + 12 + 8) * 4
     cell = whole.sel(valid_time="2020-07-03 12:00").isel(latitude=1, longitude=2)
     expected = [cell["temperature"], cell["z"].sel(level=850), cell["height"]]
@@ -212,7 +212,7 @@ def test_a_bad_grid_is_refused(tmp_path, spoil, message):
     grid().to_netcdf(tmp_path / "a.nc")
     spoil(grid()).to_netcdf(tmp_path / "b.nc")
     with pytest.raises(ButforError, match=message):
-        read_first_panel(netcdf_study(), tmp_path)
+        netcdf_study().read_table(tmp_path)
 
 
 def test_one_table_and_a_table_per_place_agree(tmp_path):
@@ -223,7 +223,7 @@ def test_one_table_and_a_table_per_place_agree(tmp_path):
         (tmp_path / f"{place}.csv").write_text(f"#### A title\n{text}", encoding="utf-8")
     for panel in [{"table": "all.txt"}, {"per_place": "*.csv"}]:
         chosen = settings(panel=panel)
-        found = first_panel(read_first_panel(chosen, tmp_path), chosen)
+        found = first_panel(chosen.read_table(tmp_path), chosen)
         pd.testing.assert_frame_equal(found.days, first_panel(table, chosen).days)
 
 
@@ -305,5 +305,5 @@ def test_a_panel_may_have_its_date_in_parts_and_its_temperature_in_two_columns(t
         panel={"per_place": "*.csv", "date": {"year": "y", "day_of_year": "n"}},
         temperature={"column": ["temperature", "old"], "units": "degC"},
     )
-    found = first_panel(read_first_panel(chosen, tmp_path), chosen)
+    found = first_panel(chosen.read_table(tmp_path), chosen)
     pd.testing.assert_frame_equal(found.days, first_panel(table, settings()).days)

@@ -75,7 +75,7 @@ def read_surroundings(fires: Fires, study: Study, root: Path) -> Surroundings:
     files = fires.files(root, kinds=["detections", "weather", "surface", "coastline"])
     return Surroundings(
         read_weather(files["weather"].values(), fires.weather, study),
-        [read_surface(path, study) for path in files["surface"].values()],
+        [_once_a_day(_read(p, study, "date", {}), p.name) for p in files["surface"].values()],
         read_lines(root / fires.coastline),
         read_detections(files["detections"].values(), study),
     )
@@ -83,41 +83,27 @@ def read_surroundings(fires: Fires, study: Study, root: Path) -> Surroundings:
 
 def read_detections(paths: Iterable[Path], study: Study) -> pd.DataFrame:
     """FIRMS archive files of any sensor, in order of local day and place."""
-    parts = []
-    for path in paths:
-        table = read_table(path, options=study.read)
-        with about(path.name):
-            found = places_and_days(table, study, date="acq_date")
-            parts.append(found.assign(type=_present(_measured(table, "type", study))))
-    ordered = pd.concat(parts).sort_values(["date", *POSITION, "type"])
-    return ordered.drop_duplicates(ignore_index=True)
+    found = pd.concat(_read(path, study, "acq_date", {"type": "type"}) for path in paths)
+    return found.sort_values(["date", *POSITION, "type"]).drop_duplicates(ignore_index=True)
 
 
 def read_weather(paths: Iterable[Path], weather: StationWeather, study: Study) -> pd.DataFrame:
     """A row for each station and day. A station is known by its position."""
-    parts = []
-    for path in paths:
-        table = read_table(path, options=study.read)
-        with about(path.name):
-            if not has_column(table, "latitude"):
-                table = table.assign(**_position_in_title(path))
-            found = places_and_days(table, study, date=weather.date)
-            for name, header in weather.variables.items():
-                found[name] = _plausible(_measured(table, header, study), name)
-            parts.append(found)
-    with about("The weather"):
-        return _once_a_day(pd.concat(parts))
+    found = pd.concat(_read(path, study, weather.date, weather.variables) for path in paths)
+    return _once_a_day(found, "The weather")
 
 
-def read_surface(path: Path, study: Study) -> pd.DataFrame:
-    """A long table, such as NDVI by cell and date. Every other column is a variable."""
+def _read(path: Path, study: Study, date: str, headers: dict[str, str]) -> pd.DataFrame:
+    """Places and days, with the variables that have `headers`; or else with every other column."""
     table = read_table(path, options=study.read)
+    others = {header_key(h): h for h in table if header_key(h) not in PLACE_AND_DAY}
     with about(path.name):
-        found = places_and_days(table, study, date="date")
-        for header in table:
-            if header_key(header) not in PLACE_AND_DAY:
-                found[header_key(header)] = _measured(table, header, study)
-        return _once_a_day(found)
+        if not has_column(table, "latitude"):
+            table = table.assign(**_position_in_title(path))
+        found = places_and_days(table, study, date=date)
+        for name, header in (headers or others).items():
+            found[name] = _measured(declared(table, header, study), name)
+    return found
 
 
 def places_and_days(table: pd.DataFrame, study: Study, *, date: str) -> pd.DataFrame:
@@ -130,21 +116,17 @@ def places_and_days(table: pd.DataFrame, study: Study, *, date: str) -> pd.DataF
     return pd.DataFrame(found).assign(date=days)
 
 
-def _measured(table: pd.DataFrame, name: str, study: Study) -> pd.Series:
-    values = numbers(declared(table, name, study)).astype(float)
+def _measured(cells: pd.Series, variable: str) -> pd.Series:
+    values = numbers(cells).astype(float)
     refuse_fill_values(values)
-    return values
+    if variable in _BOUNDS:
+        low, high, units = _BOUNDS[variable]
+        refuse_cells(values, (values < low) | (values > high), f"is impossible in {units}.")
+    return _present(values) if variable == "type" else values
 
 
 def _present(values: pd.Series) -> pd.Series:
     refuse_cells(values, values.isna(), "cannot stand in this column.")
-    return values
-
-
-def _plausible(values: pd.Series, variable: str) -> pd.Series:
-    if variable in _BOUNDS:
-        low, high, units = _BOUNDS[variable]
-        refuse_cells(values, (values < low) | (values > high), f"is impossible in {units}.")
     return values
 
 
@@ -153,18 +135,18 @@ def _position_in_title(path: Path) -> dict[str, float]:
     found = _POSITION_IN_TITLE.search(path.read_bytes()[:2000])
     if not found:
         raise ButforError(
-            "The weather needs columns `latitude` and `longitude`, or a line such as "
+            "It needs columns `latitude` and `longitude`, or a line such as "
             "`LAT/LON: 30.43/-9.60` above the header."
         )
     return dict(zip(POSITION, map(float, found.groups()), strict=True))
 
 
-def _once_a_day(readings: pd.DataFrame) -> pd.DataFrame:
+def _once_a_day(readings: pd.DataFrame, source: str) -> pd.DataFrame:
     distinct = readings.drop_duplicates().sort_values(PLACE_AND_DAY, ignore_index=True)
     if len(twice := distinct[distinct.duplicated(PLACE_AND_DAY)]):
         latitude, longitude, date = twice.iloc[0][PLACE_AND_DAY]
         raise ButforError(
-            f"Two different rows are for {date:%Y-%m-%d} at {latitude:g}, {longitude:g}. Give one "
-            "row for each place and day."
+            f"{source}: Two different rows are for {date:%Y-%m-%d} at {latitude:g}, {longitude:g}. "
+            "Give one row for each place and day."
         )
     return distinct

@@ -75,7 +75,7 @@ def nested_rates(events: Flags, groups: Groups, folds: list[Fold], prior_rows: I
         for codes in levels:
             counted = training & (codes > 0)
             rows, hits = (np.bincount(codes, w)[codes[scored]] for w in (counted, counted & events))
-            rates = (hits + prior_rows * rates) / (rows + prior_rows)
+            rates += (hits - rows * rates) / (rows + prior_rows)
         found.append(rates)
     return np.hstack(found).clip(MARGIN, 1 - MARGIN)
 

@@ -5,10 +5,7 @@ uniformly. It rewards knowing where fires occur. `strict` sets the start of each
 against the same place on another day, so that only knowing when is rewarded.
 """
 
-from collections.abc import Callable
 from datetime import date
-from functools import partial
-from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -37,19 +34,16 @@ def sample_design(
     A negative `stands_for` so many days: of a square kilometre, or of a place that burnt that year.
     """
     days = pd.Series(pd.date_range(detections["date"].min(), detections["date"].max()))
-    parts = []
-    place: Callable[[pd.DataFrame], pd.DataFrame]
+    parts, anywhere = [], border if design == "published" else None
     for (year, is_test), period in days.groupby([days.dt.year, days >= pd.Timestamp(cutoff)]):
-        known = detections[detections["date"] <= period.max()]
-        rng = rng_for(seed, design, int(year), bool(is_test))
-        if design == "published":
-            fires, place = known, partial(_anywhere, border, rng)
-        else:
-            fires, place = vegetation_fires(known), itemgetter(POSITION)
+        fires = known = detections[detections["date"] <= period.max()]
+        if design == "strict":
+            fires = vegetation_fires(known)
             fires = onsets(fires[fires["date"] >= period.min() - pd.Timedelta(days=SAME_FIRE_DAYS)])
         fires = fires[fires["date"] >= period.min()]
-        places = area_of(border) / max(len(fires), 1) if design == "published" else 1
-        for part in _with_negatives(fires, place, known, period, rng):
+        places = area_of(anywhere) / max(len(fires), 1) if anywhere else 1
+        rng = rng_for(seed, design, int(year), bool(is_test))
+        for part in _with_negatives(fires, anywhere, known, period, rng):
             parts.append(part.assign(**{STANDS_FOR: max(places * len(period) - 1, 1)}))
     return pd.concat(parts).sort_values(["date", *POSITION], ignore_index=True)
 
@@ -72,23 +66,21 @@ def vegetation_fires(detections: pd.DataFrame) -> pd.DataFrame:
     return fires[nearest_sites(fires, static)[0][:, 0] > SAME_FIRE_KM]
 
 
-def _anywhere(border: Shape, rng: np.random.Generator, fires: pd.DataFrame) -> pd.DataFrame:
-    return points_inside(border, len(fires), rng).set_axis(fires.index)
-
-
 def _with_negatives(
     fires: pd.DataFrame,
-    place: Callable[[pd.DataFrame], pd.DataFrame],
+    anywhere: Shape | None,
     known: pd.DataFrame,
     period: pd.Series,
     rng: np.random.Generator,
 ) -> list[pd.DataFrame]:
-    """A negative for each fire, on a uniform day. A fire for which none is found is left out."""
+    """For each fire a uniform day, `anywhere` or at its own place. Without one it is left out."""
     parts, waiting = [], fires[PLACE_AND_DAY]
+    known = known[known["date"] >= period.min() - pd.Timedelta(days=SAME_FIRE_DAYS)]
     for _ in range(_REDRAWS):
         if waiting.empty:
             break
-        drawn = place(waiting).assign(date=rng.choice(period, len(waiting)))
+        drawn = points_inside(anywhere, len(waiting), rng) if anywhere else waiting[POSITION]
+        drawn = drawn.assign(date=rng.choice(period, len(waiting)))
         burning, _ = close_pairs(drawn, known, km=SAME_FIRE_KM, days=SAME_FIRE_DAYS)
         is_clear = ~np.isin(np.arange(len(drawn)), burning)
         parts += [waiting[is_clear].assign(is_fire=1), drawn[is_clear].assign(is_fire=0)]

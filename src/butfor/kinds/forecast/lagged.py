@@ -1,6 +1,6 @@
 """Weather predictors. Each frame has a row for every calendar day and a column for each station.
 
-A predictor on a day is made only from the days before it.
+A day's row sums up the weather to the end of that day, which is lag 1 of the next.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,12 +21,7 @@ WETTING_RAIN_MM = 3.0
 Named = Iterator[tuple[str, pd.DataFrame]]
 
 
-def lagged_predictors(daily: Mapping[str, pd.DataFrame]) -> Named:
-    for name, through_today in _summaries(daily):
-        yield name, through_today.shift(1)
-
-
-def _summaries(daily: Mapping[str, pd.DataFrame]) -> Named:
+def summaries(daily: Mapping[str, pd.DataFrame]) -> Named:
     for name, values in daily.items():
         yield from ((f"{name}_lag_{lag + 1}", values.shift(lag)) for lag in range(LAGS))
         yield from _means_and_anomalies(name, values)

@@ -9,9 +9,9 @@ import pandas as pd
 from butfor.climate.checks import refuse_impossible_humidity
 from butfor.climate.predictors import derive_predictors
 from butfor.errors import ButforError
+from butfor.kinds.forecast.building import HAS_WEATHER
 from butfor.kinds.forecast.daily import FIRST_WEEK, WINDOWS, DailyTable
 from butfor.kinds.forecast.designs import STANDS_FOR
-from butfor.kinds.forecast.features import HAS_WEATHER
 from butfor.kinds.forecast.holdout import default_cutoff, roles
 from butfor.kinds.forecast.outside import OUTSIDE, outside_values
 from butfor.learning.weights import population_weights

@@ -9,18 +9,16 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats
-from butfor.errors import ButforError
-from butfor.kinds.precursors.crossover import is_real, predictors_of
+from butfor.kinds.precursors.crossover import is_real, predictors_of, refuse_few
 from butfor.kinds.precursors.design import Design
 from butfor.kinds.precursors.forest import Forest, grow
 from butfor.kinds.precursors.ideal_types import IdealTypes
-from butfor.kinds.precursors.panel import FEWEST_PLACES, Panel
+from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.sets import coverage_of, prediction_sets_of
 from butfor.kinds.precursors.settings import HeatwaveSettings
-from butfor.kinds.precursors.smoothing import lowess
 from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.weights import error_table, population_weights
-from butfor.messages import about, listed, shown
+from butfor.messages import about, listed
 
 CURVE_POINTS = 50
 
@@ -96,22 +94,19 @@ def stacked_rows(panel: Panel, design: Design, selected: list[str]) -> pd.DataFr
     """Only a gap in a selected predictor excludes a row. Left in, gaps would betray the date."""
     rows = predictors_of(panel, design, design.stacked)[selected].dropna()
     for condition, places in places_in(rows, design).items():
-        if places < FEWEST_PLACES:
-            raise ButforError(
-                f"The heat wave {shown(condition)} needs {listed(selected)} on "
-                f"{design.periods[condition].predictor_day.date()}. {places} of {panel.places} "
-                f"places have them, and it takes {FEWEST_PLACES}."
-            )
+        day = design.periods[condition].predictor_day.date()
+        refuse_few(places, condition, f"{listed(selected)} on {day}")
     return rows
 
 
 def places_in(rows: pd.DataFrame, design: Design) -> pd.Series:
-    return rows.groupby("condition").size().reindex(design.stacked, fill_value=0)
+    """By condition, those with no gap."""
+    return rows.dropna().groupby("condition").size().reindex(design.stacked, fill_value=0)
 
 
 def count_rows(panel: Panel, design: Design, used: pd.DataFrame) -> pd.DataFrame:
-    complete = predictors_of(panel, design, design.stacked).dropna()
-    counts = {"used": places_in(used, design), "complete": places_in(complete, design)}
+    every = predictors_of(panel, design, design.stacked)
+    counts = {"used": places_in(used, design), "complete": places_in(every, design)}
     return pd.DataFrame({"places": panel.places} | counts).reset_index()
 
 
@@ -149,3 +144,12 @@ def partial_dependence(forest: Forest, rows: pd.DataFrame) -> pd.DataFrame:
         curve = {"value": values, "probability": probability, "smoothed": smoothed.clip(0, 1)}
         curves.append(pd.DataFrame({"predictor": name} | curve))
     return pd.concat(curves, ignore_index=True)
+
+
+def lowess(x: Floats, y: Floats, *, share: float) -> Floats:
+    """Cleveland's: a line through the nearest `share` of the points, weighted by (1 - d^3)^3."""
+    distances = np.abs(x - x[:, None])
+    reach = np.sort(distances, axis=1)[:, int(share * len(x)) - 1]
+    weights = (1 - np.minimum(distances / reach[:, None], 1) ** 3) ** 3
+    lines = [np.polyfit(x - at, y, 1, w=np.sqrt(w)) for at, w in zip(x, weights, strict=True)]
+    return np.array(lines)[:, 1]

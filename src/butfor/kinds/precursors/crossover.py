@@ -45,13 +45,18 @@ def make_crossover(panel: Panel, waves: HeatWaves, settings: HeatwaveSettings) -
         }
         for name, period in design.periods.items()
     )
-    for row in conditions[conditions["places"] < FEWEST_PLACES].itertuples():
-        raise ButforError(
-            f"The heat wave {shown(row.condition)} needs temperatures from "
-            f"{row.pre_test_starts.date()} to {row.ends.date()}. {row.places} of {panel.places} "
-            f"places have them, and it takes {FEWEST_PLACES}."
-        )
+    for row in conditions.itertuples():
+        days = f"{row.pre_test_starts.date()} to {row.ends.date()}"
+        refuse_few(row.places, row.condition, f"temperatures from {days}")
     return Crossover(conditions, scores, predictors)
+
+
+def refuse_few(places: int, condition: str, needs: str) -> None:
+    if places < FEWEST_PLACES:
+        raise ButforError(
+            f"The heat wave {shown(condition)} needs {needs}. {places} places have them, and it "
+            f"takes {FEWEST_PLACES}."
+        )
 
 
 def gain_scores(panel: Panel, design: Design) -> pd.DataFrame:

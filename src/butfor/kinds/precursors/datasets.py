@@ -8,7 +8,7 @@ from butfor.kinds.precursors.ideal_types import IdealTypes
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.placebo import Placebo
 from butfor.kinds.precursors.rule import HeatWaves
-from butfor.kinds.precursors.settings import HeatwaveSettings, read_first_panel, read_second_panel
+from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import Forecasts
 
 CLASSIFIED = {
@@ -21,8 +21,10 @@ CLASSIFIED = {
 
 DATASETS: dict[str, dict[str, Store]] = {
     "inputs": {
-        "heatwave_table": Source(read_first_panel, HeatwaveSettings.table_files),
-        "heatwave_second_table": Source(read_second_panel, HeatwaveSettings.second_files),
+        "heatwave_table": Source(HeatwaveSettings.read_table, HeatwaveSettings.table_files),
+        "heatwave_second_table": Source(
+            HeatwaveSettings.read_second, HeatwaveSettings.second_files
+        ),
     },
     "observations": {
         "heatwave_panel": Tables(

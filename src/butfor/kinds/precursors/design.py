@@ -41,10 +41,6 @@ class Period:
     def predictor_day(self) -> pd.Timestamp:
         return self.starts - pd.Timedelta(days=self.lead)
 
-    @property
-    def all_days(self) -> list[pd.Timestamp]:
-        return [self.predictor_day, *self.pre_test, *self.post_test]
-
 
 class Shift(Schema):
     days: int = Field(default=0, ge=-366, le=366)
@@ -95,6 +91,11 @@ class Design(Schema):
         """By the name of their condition, the real one first."""
         real = Period(pd.Timestamp(self.ends), self.days, self.pre_days, self.lead)
         return {REAL: real} | {name: shift.of(real) for name, shift in self.faux.items()}
+
+    @property
+    def all_days(self) -> list[pd.Timestamp]:
+        periods = self.periods.values()
+        return [day for p in periods for day in (p.predictor_day, *p.pre_test, *p.post_test)]
 
     @property
     def contrast(self) -> str:

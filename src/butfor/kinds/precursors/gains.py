@@ -6,14 +6,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from butfor.errors import ButforError
-from butfor.kinds.precursors.crossover import Crossover
+from butfor.kinds.precursors.crossover import Crossover, refuse_few
 from butfor.kinds.precursors.forest import Forest, grow
-from butfor.kinds.precursors.panel import FEWEST_PLACES
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.learning.parallel import Compute
 from butfor.learning.seeds import rng_for, seed_for
-from butfor.messages import shown
 
 
 @dataclass(frozen=True)
@@ -38,12 +35,8 @@ def gain_forest(
     """With its predictors' names. Trees route a gap, so a place needs only some predictor."""
     gains = crossover.scores.loc[condition, "gain"].dropna()
     x = crossover.predictors.loc[condition].loc[gains.index].dropna(how="all")
-    if len(x) < FEWEST_PLACES:
-        day = crossover.conditions.set_index("condition").loc[condition, "predictor_day"]
-        raise ButforError(
-            f"The heat wave {shown(condition)} needs predictors on {day.date()}. "
-            f"{len(x)} places have any, and it takes {FEWEST_PLACES}."
-        )
+    day = settings.study.design.periods[condition].predictor_day.date()
+    refuse_few(len(x), condition, f"predictors on {day}")
     x = x.dropna(axis=1, how="all")
     own_seed = seed_for(settings.seed, "gains", condition, seed)
     return grow(x, gains[x.index].to_numpy(), trees=settings.trees, seed=own_seed), list(x)

@@ -83,14 +83,15 @@ def make_panel(
             "of the days that the study needs."
         )
     table = table[kept]
-    values = {name: _measurements(column(table, name), source) for name in study.variables}
-    temperature = study.temperature
+    values, temperature = {}, study.temperature
+    for name in study.columns:
+        values[name] = numbers(blank_out(column(table, name), source.missing)).astype(float)
+        refuse_fill_values(values[name])
     for name in temperature.otherwise:
-        values[temperature.column] = values[temperature.column].fillna(
-            _measurements(column(table, name), source)
-        )
+        values[temperature.column] = values[temperature.column].fillna(values[name])
     values[temperature.column] = standardised(values[temperature.column], temperature)
-    days = _once_each(pd.DataFrame({"date": dates[kept], "place": _places(table, source)} | values))
+    where = {"date": dates[kept], "place": _places(table, source)}
+    days = _once_each(pd.DataFrame(where | {name: values[name] for name in study.variables}))
     copies = find_copies(days, temperature=temperature.column)
     days = days[~days["place"].isin(copies["place"])].reset_index(drop=True)
     return Panel(days, _describe(days, study), copies)
@@ -108,12 +109,6 @@ def _places(table: pd.DataFrame, source: PanelSource) -> pd.Series:
     for part in parts:
         refuse_cells(part, part.isna(), "is not a place. Every row of a panel needs one.")
     return first.str.cat(others, sep=" ") if others else first
-
-
-def _measurements(values: pd.Series, source: PanelSource) -> pd.Series:
-    found = numbers(blank_out(values, source.missing)).astype(float)
-    refuse_fill_values(found)
-    return found
 
 
 def _once_each(days: pd.DataFrame) -> pd.DataFrame:

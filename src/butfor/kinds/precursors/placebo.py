@@ -11,9 +11,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from butfor.kinds.precursors.classifier import grow_classifier, places_in, stacked_rows
+from butfor.kinds.precursors.classifier import grow_classifier, places_in
 from butfor.kinds.precursors.crossover import is_real, predictors_of
-from butfor.kinds.precursors.design import REAL, Design, placebo_dates
+from butfor.kinds.precursors.design import REAL, placebo_dates
 from butfor.kinds.precursors.ideal_types import IdealTypes
 from butfor.kinds.precursors.panel import FEWEST_PLACES, Panel
 from butfor.kinds.precursors.rule import HeatWaves
@@ -44,10 +44,8 @@ def run_placebo(
     """With the selected predictors and, where the data selected them, with all of them too."""
     study, selected = settings.study, ideal_types.selected
     real, every = pd.Timestamp(study.design.ends), panel.having("predictor")
-    calm = islice(_calm_designs(panel, waves, selected, settings), settings.placebos)
     rows: Rows = {}
-    for design in [study.design, *calm]:
-        ends, values = pd.Timestamp(design.ends), predictors_of(panel, design, design.stacked)
+    for ends, values in islice(_dates(panel, waves, selected, settings), 1 + settings.placebos):
         rows[ends, SELECTED] = values[selected].dropna()
         if not study.named and every != selected:
             rows[ends, ALL] = values[every].dropna(how="all")
@@ -76,23 +74,24 @@ def rank_among(placebos: pd.DataFrame, error_rate: float) -> dict[str, float]:
     }
 
 
-def _calm_designs(
+def _dates(
     panel: Panel, waves: HeatWaves, selected: list[str], settings: HeatwaveSettings
-) -> Iterator[Design]:
-    """Those with no heat wave in any condition, and at least half the real rows in each."""
+) -> Iterator[tuple[pd.Timestamp, pd.DataFrame]]:
+    """With their predictors: the real one, then those with no heat wave and half as many rows."""
     study, season = settings.study, settings.study.hot_season
+    values = predictors_of(panel, study.design, study.design.stacked)
+    yield pd.Timestamp(study.design.ends), values
     named = [day for design in study.designs for day in design.periods[REAL].post_test]
-    real_places = places_in(stacked_rows(panel, study.design, selected), study.design)
-    fewest = (real_places / 2).clip(lower=FEWEST_PLACES)
+    fewest = (places_in(values[selected], study.design) / 2).clip(lower=FEWEST_PLACES)
     for day in placebo_dates(study.design, season, season.years_among(panel.wide.index)):
         design = study.design.ending(day)
         tests = [design.periods[name].post_test for name in design.stacked]
         # Days without temperatures could hide a heat wave.
         is_seen = all(panel.temperatures.reindex(days).count().any() for days in tests)
         if is_seen and not any(waves.touches(days) or days.isin(named).any() for days in tests):
-            rows = predictors_of(panel, design, design.stacked)[selected].dropna()
-            if (places_in(rows, design) >= fewest).all():
-                yield design
+            values = predictors_of(panel, design, design.stacked)
+            if (places_in(values[selected], design) >= fewest).all():
+                yield day, values
 
 
 def _error_rate(shared: tuple[Rows, HeatwaveSettings], task: tuple[pd.Timestamp, str]) -> float:

@@ -186,10 +186,17 @@ class HeatwaveSettings(RunSettings):
     def table_files(self, root: Path) -> dict[str, Path]:
         return panel_files(self.study.panel, root, self.needed_days, advice=self.study.advice)
 
+    def read_table(self, root: Path) -> pd.DataFrame:
+        return read_panel(self.study.panel, root, self.needed_days, variables=self.study.columns)
+
+    def read_second(self, root: Path) -> pd.DataFrame | None:
+        panel, columns = self.study.second_panel, self.study.columns
+        return read_panel(panel, root, self.second_days, variables=columns) if panel else None
+
     def needed_days(self, available: pd.DatetimeIndex) -> pd.DatetimeIndex:
         """Those of the panel's days that any part of the analysis reads."""
         design, season = self.study.design, self.study.hot_season
-        days = {day for each in self.study.designs for day in _days_of(each)}
+        days = {day for each in self.study.designs for day in each.all_days}
         years = season.years_among(available) if self.placebos or self.leads else []
         before = pd.Timedelta(days=max(self.tested_leads, default=0) + design.days - 1)
         for year in years:
@@ -204,21 +211,4 @@ class HeatwaveSettings(RunSettings):
     def second_days(self, available: pd.DatetimeIndex) -> pd.DatetimeIndex:
         """The same for the replication's own panel."""
         design = self.study.second_design
-        return available[available.isin(_days_of(design) if design else [])]
-
-
-def _days_of(design: Design) -> list[pd.Timestamp]:
-    return [day for period in design.periods.values() for day in period.all_days]
-
-
-def read_first_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame:
-    study = settings.study
-    return read_panel(study.panel, root, settings.needed_days, variables=study.columns)
-
-
-def read_second_panel(settings: HeatwaveSettings, root: Path) -> pd.DataFrame | None:
-    """The replication's own panel, where it has one."""
-    study = settings.study
-    if not study.second_panel:
-        return None
-    return read_panel(study.second_panel, root, settings.second_days, variables=study.columns)
+        return available[available.isin(design.all_days if design else [])]

@@ -89,10 +89,9 @@ def _forecast(
     learners = {name: fit(name) for name in settings.learners}
     learners[FORECAST] = np.mean(list(learners.values()), axis=0)
     table = cases[["year"]].assign(is_heat_wave=events, lead=lead, **baselines, **learners)
-    fold = {"lead": lead, "block": f"{block[0]}-{block[-1]}", "threshold": threshold}
-    return table[~training].reset_index(names="starts"), pd.DataFrame(
-        fold | {"predictor": selected}
-    )
+    years = f"{block[0]}-{block[-1]}"
+    fold = {"lead": lead, "block": years, "threshold": threshold, "predictor": selected}
+    return table[~training].reset_index(names="starts"), pd.DataFrame(fold)
 
 
 def beyond(known: pd.DataFrame, predictors: pd.DataFrame, *, training: Flags) -> pd.DataFrame:

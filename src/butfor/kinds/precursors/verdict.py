@@ -43,12 +43,8 @@ def judge(
     checks = decide(gain, heat_waves_in(forecasts, settings), placebo.p_value)
     answers = [replace(gain, is_headline=True), *others]
     answers += [replace(each, part=f"lead_{n}") for n, gains in by_lead.items() for each in gains]
-    word = worst(checks["status"])
-    return (
-        table,
-        checks,
-        Answers(replace(each, outcome="a heat wave", verdict=word) for each in answers),
-    )
+    named = partial(replace, outcome="a heat wave", verdict=worst(checks["status"]))
+    return table, checks, Answers(map(named, answers))
 
 
 def score_forecasts(

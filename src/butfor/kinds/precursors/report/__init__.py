@@ -1,6 +1,4 @@
 """The heat-wave report."""
 
-FIGURES = {name: f"{__name__}.skill_figures:{name}" for name in ("skill", "placebo")} | {
-    name: f"{__name__}.crossover_figures:{name}"
-    for name in ("timeline", "gains", "importance", "ideal_types", "dependence")
-}
+_NAMES = ("skill", "placebo", "timeline", "gains", "importance", "ideal_types", "dependence")
+FIGURES = {name: f"{__name__}.figures:{name}" for name in _NAMES}
