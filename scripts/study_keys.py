@@ -16,10 +16,12 @@ from butfor.kinds.extremes.index import Index
 from butfor.kinds.extremes.settings import ExtremesStudy, Together
 from butfor.study.conditions import Condition, Period
 from butfor.study.run import RunSettings
+from butfor.study.settings import Settings
 from butfor.tables.units import Reading
 
 Model = type[BaseModel]
 
+FIRST_PAGE = "study-impacts.md"
 # Their subclasses, or twins, have the same keys and stand in many places.
 SHARED = {Condition: "A condition", Reading: "A reading"}
 # A validator fills these in, so their declarations do not show the default.
@@ -33,15 +35,35 @@ _BOUNDS |= {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
 def keys_of(settings: type[RunSettings]) -> str:
-    """A section for each model, under the first path by which a study file reaches it."""
+    """A section for each model. What the page of impacts has already is linked, not repeated."""
+    titles, told = _titles(settings), {} if settings is Settings else _titles(Settings)
+    linked = {m: told.get(m, t) for m, t in titles.items() if m in told or t in SHARED.values()}
+    names = {model.__name__: _mention(model, title) for model, title in titles.items()}
+    sections = {title: model for model, title in titles.items() if model not in linked}
+    if not told:
+        sections |= {title: model for model, title in SHARED.items()}
+        return "\n".join(_section(title, model, names) for title, model in sections.items())
+    names |= {model.__name__: _mention(model, title, FIRST_PAGE) for model, title in linked.items()}
+    same = keys_of(Settings).replace("](#", f"]({FIRST_PAGE}#").splitlines()
+    return "\n".join(_unrepeated(_section(t, model, names), same) for t, model in sections.items())
+
+
+def _titles(settings: type[RunSettings]) -> dict[Model, str]:
+    """Each model goes by the first path by which a study file reaches it."""
     paths = {settings: "Beside the study"}
     for model, path in _nested(settings, ""):
         paths.setdefault(model, path)
-    titles = {model: _title(model, paths) for model in paths}
-    names = {model.__name__: _mention(model, title) for model, title in titles.items()}
-    sections = {title: model for model, title in titles.items() if title not in SHARED.values()}
-    sections |= {title: model for model, title in SHARED.items() if title in titles.values()}
-    return "\n".join(_section(title, model, names) for title, model in sections.items())
+    return {model: _title(model, paths) for model in paths}
+
+
+def _unrepeated(section: str, told: Container[str]) -> str:
+    lines = section.splitlines()
+    same = [line for line in lines[4:] if line in told]
+    if len(same) < 2:
+        return section
+    keys = ", ".join(line.split()[1] for line in same)
+    also = textwrap.fill(f"As [for impacts]({FIRST_PAGE}): {keys}.", 100)
+    return "\n".join([*(line for line in lines if line not in same), "", also, ""])
 
 
 def added_keys(study: Model) -> str:
@@ -98,13 +120,13 @@ def _title(model: Model, paths: dict[Model, str]) -> str:
     return paths[model] + (f" with {next(iter(model.model_fields))}" if has_other_forms else "")
 
 
-def _mention(model: Model, title: str) -> str:
+def _mention(model: Model, title: str, page: str = "") -> str:
     words = (
         title.lower()
         if title in SHARED.values()
         else "keys" + "".join(title.partition(" with ")[1:])
     )
-    link = f"[{words}](#{slugify(title, '-')})"
+    link = f"[{words}]({page}#{slugify(title, '-')})"
     if issubclass(model, Reading):
         return f"{link} in {_either(f'`{unit}`' for unit in model.known_units)}"
     return link

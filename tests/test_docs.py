@@ -89,8 +89,10 @@ def test_the_generated_reference_is_current():
 def test_the_reference_has_every_key(kind):
     schema = kind_named(kind).settings.model_json_schema()
     keys = {key for model in [schema, *schema["$defs"].values()] for key in model["properties"]}
-    page = (reference.FOLDER / f"study-{kind}.md").read_text("utf-8")
-    assert keys <= set(re.findall(r"^\| `(\w+)` \|", page, re.M))
+    pages = "".join(
+        (reference.FOLDER / f"study-{name}.md").read_text("utf-8") for name in (kind, "impacts")
+    )
+    assert keys <= set(re.findall(r"^\| `(\w+)` \|", pages, re.M))
 
 
 def test_a_key_without_a_description_fails():

@@ -5,8 +5,9 @@ The Canadian system follows Van Wagner and Pickett (1985), with their equations'
 Australian one follows Finkele et al. (2006).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -56,6 +57,29 @@ class Runs:
         back = np.repeat(self.widths[:-1], self.widths[1:])
         earlier = values[np.arange(self.widths[0], len(values)) - back]
         return np.concatenate([np.zeros_like(values[: self.widths[0]]), earlier])
+
+
+def computed(indices: Iterable[str], **given: Any) -> dict[str, Floats]:
+    """Each index, from the `runs` and from those readings that it needs."""
+    recipes: dict[str, tuple[Callable[..., Floats], str]] = {
+        "ffmc": (fine_fuel_moisture_code, "runs temperature humidity wind rain"),
+        "dmc": (duff_moisture_code, "runs temperature humidity rain month latitude"),
+        "dc": (drought_code, "runs temperature rain month latitude"),
+        "isi": (initial_spread_index, "ffmc wind"),
+        "bui": (buildup_index, "dmc dc"),
+        "fwi": (fire_weather_index, "isi bui"),
+        "kbdi": (keetch_byram_index, "runs temperature rain annual_rain"),
+        "drought_factor": (drought_factor, "runs kbdi rain"),
+        "ffdi": (forest_fire_danger_index, "drought_factor temperature humidity wind"),
+    }
+
+    def value(name: str) -> Any:
+        if name not in given:
+            function, inputs = recipes[name]
+            given[name] = function(*map(value, inputs.split()))
+        return given[name]
+
+    return {name: value(name) for name in indices}
 
 
 def fine_fuel_moisture_code(

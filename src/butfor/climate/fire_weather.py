@@ -8,7 +8,7 @@
 A day that lacks a reading is skipped, and the codes stand still over it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,33 +117,14 @@ def fire_indices(history: History, worlds: Mapping[str, pd.DataFrame]) -> dict[s
 
 
 def _computed(history: History, worlds: list[pd.DataFrame]) -> dict[str, Floats]:
-    weather, runs = history.weather, history.runs
+    weather = history.weather
     given: dict[str, Any] = {key: history.fixed[[key]].to_numpy(float) for key in history.fixed}
     given["month"] = history.days[["month"]].to_numpy(int)
     given["temperature"] = np.column_stack([each[weather.temperature.column] for each in worlds])
     if weather.humidities:
         humidities = [relative_humidity(each, weather) for each in worlds]
         given["humidity"] = np.column_stack(humidities).clip(0, 100)
-    given["runs"] = runs
-    recipes: dict[str, tuple[Callable[..., Floats], str]] = {
-        "ffmc": (codes.fine_fuel_moisture_code, "runs temperature humidity wind rain"),
-        "dmc": (codes.duff_moisture_code, "runs temperature humidity rain month latitude"),
-        "dc": (codes.drought_code, "runs temperature rain month latitude"),
-        "isi": (codes.initial_spread_index, "ffmc wind"),
-        "bui": (codes.buildup_index, "dmc dc"),
-        "fwi": (codes.fire_weather_index, "isi bui"),
-        "kbdi": (codes.keetch_byram_index, "runs temperature rain annual_rain"),
-        "drought_factor": (codes.drought_factor, "runs kbdi rain"),
-        "ffdi": (codes.forest_fire_danger_index, "drought_factor temperature humidity wind"),
-    }
-
-    def value(name: str) -> Any:
-        if name not in given:
-            function, inputs = recipes[name]
-            given[name] = function(*map(value, inputs.split()))
-        return given[name]
-
-    return {name: value(name) for name in history.indices}
+    return codes.computed(history.indices, runs=history.runs, **given)
 
 
 def _only(weather: Weather, columns: list[str]) -> Weather:

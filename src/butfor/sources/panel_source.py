@@ -52,15 +52,13 @@ class PanelSource(Schema):
     """One of the formats, or none where the table is handed over in Python."""
 
     table: Texts = []
-    """The paths or globs of long tables, with a row for each place and day."""
+    """Paths or globs of long tables, with a row for each place and day."""
     per_place: Texts = []
-    """The paths or globs of tables that each hold one place, which takes the file's name."""
+    """The same, of one table for each place, which takes the file's name."""
     netcdf: Texts = []
-    """The paths or globs of daily grids by latitude and longitude. A variable with levels is named
-    like `z_500`."""
+    """The same, of daily latitude-longitude grids. A level is named like `z_500`."""
     airs: Text | None = None
-    """A folder of AIRS granules. A variable with levels in hPa is named like
-    `Temperature_A_300`."""
+    """A folder of AIRS granules. A level in hPa is named like `Temperature_A_300`."""
     synthetic: Literal["planted", "noise"] | None = None
     """A generated panel, with two `planted` precursors or with only `noise`."""
     box: Box | None = None

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from butfor.arrays import Floats
 from butfor.climate import fire_codes as codes
 from butfor.climate.humidity import saturation_pressure
 from butfor.climate.lags import lagged_mean
@@ -52,25 +51,18 @@ def _dryness(daily: Mapping[str, pd.DataFrame]) -> Named:
 
 def _fire_weather(daily: Mapping[str, pd.DataFrame], humidity: pd.DataFrame) -> Named:
     """Canada's codes, of which the first three remember drought. A gap repeats the day before."""
-
-    def by_day(values: pd.DataFrame) -> Floats:
-        return np.asarray(values.ffill().fillna(0)).reshape(-1, 1)
-
-    days, stations = humidity.shape
-    runs, damp = codes.Runs(np.full(days, stations)), by_day(humidity)
-    heat, rain = by_day(daily["maximum_temperature"]), by_day(daily["precipitation"].fillna(0))
-    month = humidity.index.month.to_numpy().repeat(stations)[:, None]
-    north = np.tile(humidity.columns.get_level_values(0), days)[:, None]
-    found = {
-        "dmc": codes.duff_moisture_code(runs, heat, damp, rain, month, north),
-        "dc": codes.drought_code(runs, heat, rain, month, north),
-    }
-    found["bui"] = codes.buildup_index(found["dmc"], found["dc"])
+    (days, stations), rain = humidity.shape, daily["precipitation"].fillna(0)
+    readings = {"temperature": daily["maximum_temperature"], "humidity": humidity, "rain": rain}
+    indices = ["dmc", "dc", "bui"]
     if "wind_speed" in daily:
-        wind = by_day(daily["wind_speed"])
-        found["ffmc"] = codes.fine_fuel_moisture_code(runs, heat, damp, wind, rain)
-        found["isi"] = codes.initial_spread_index(found["ffmc"], wind)
-        found["fwi"] = codes.fire_weather_index(found["isi"], found["bui"])
+        readings["wind"], indices = daily["wind_speed"], [*indices, "ffmc", "isi", "fwi"]
+    found = codes.computed(
+        indices,
+        runs=codes.Runs(np.full(days, stations)),
+        month=humidity.index.month.to_numpy().repeat(stations)[:, None],
+        latitude=np.tile(humidity.columns.get_level_values(0), days)[:, None],
+        **{name: each.ffill().fillna(0).values.reshape(-1, 1) for name, each in readings.items()},
+    )
     for name, values in found.items():
         yield f"fire weather ({name})", 0 * humidity + values.reshape(days, stations)
 

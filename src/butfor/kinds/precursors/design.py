@@ -68,8 +68,7 @@ class Design(Schema):
     )
     """Ordinary spells to compare with, by name. The first gives the faux ideal type."""
     stack: Texts = []
-    """The faux heat waves that the classifier learns from. By default they are those more than
-    `lead` days away, or else all."""
+    """The faux ones for the classifier; by default those over `lead` days away, or else all."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

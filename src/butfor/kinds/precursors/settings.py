@@ -49,13 +49,11 @@ class HeatwaveStudy(Cited):
     select: Annotated[int, Field(ge=1)] | Annotated[Texts, Field(min_length=1)] = 3
     """How many predictors the ideal types choose, or their names."""
     season: Annotated[list[Month], BeforeValidator(as_list), Field(max_length=6)] = []
-    """Up to six consecutive months, such as `[12, 1, 2]`. By default they are the heat wave's month
-    and its neighbours."""
+    """Up to six consecutive months, as `[12, 1, 2]`; by default three, about the heat wave."""
     percentile: Number = Field(default=95, ge=50, lt=100)
     """The percentile of the season's spells above which one counts as a heat wave."""
     population_rate: Share | None = None
-    """The real share of heat-wave days, for the weights. By default it is the heat wave's share of
-    its month."""
+    """The real share of heat-wave days; by default this heat wave's share of its month."""
     replication: Replication | None = None
     """A second heat wave on which to repeat the analysis."""
 
@@ -164,10 +162,9 @@ class HeatwaveSettings(RunSettings):
     seeds: int = Field(default=5, ge=1)
     """How often the ideal types are sought, each time with a new forest."""
     placebos: int = Field(default=99, ge=0)
-    """The most ordinary dates on which to repeat the design. 0 switches that test off."""
+    """The most ordinary dates on which to repeat the design. 0 skips that."""
     leads: Annotated[tuple[Lead, ...], BeforeValidator(as_list)] = tuple(range(1, 15))
-    """The leads in days at which unseen years are forecast, besides the design's own. `[]` switches
-    that test off."""
+    """The days ahead at which to forecast unseen years, besides the design's. `[]` skips that."""
     coverages: Annotated[tuple[Share, ...], BeforeValidator(as_list), Field(min_length=1)] = (
         0.75,
         0.90,
