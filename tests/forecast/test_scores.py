@@ -8,7 +8,7 @@ from sklearn import metrics
 from butfor.kinds.forecast.baselines import nested_rates
 from butfor.kinds.forecast.importance import permutation_importance
 from butfor.kinds.forecast.pool import fit_pool, followed, pooled
-from butfor.kinds.forecast.verdict import miscalibration
+from butfor.kinds.forecast.verdict import expected_events, miscalibration
 from butfor.learning.weights import error_table
 from butfor.skill.scores import Resamples
 
@@ -107,6 +107,20 @@ def test_miscalibration_is_measured_from_the_exact_poisson_interval():
     assert miscalibration(10, 2) == pytest.approx(4.795 / 2, rel=1e-3)
     assert miscalibration(10, 40) == pytest.approx(40 / 18.39, rel=1e-3)
     assert miscalibration(0, 10) == pytest.approx(10 / 3.689, rel=1e-3)
+
+
+@pytest.mark.parametrize(("foreseen", "share"), [(True, 1), (False, 1 / 3)])
+def test_a_balanced_table_shows_whether_a_busy_year_was_foreseen(foreseen, share):
+    """The test year is three times as dangerous, so it has three times the rows."""
+    rng = np.random.default_rng(0)
+    events = np.arange(40_000) % 2 == 0
+    cases = pd.DataFrame(
+        {"event": events, "role": np.where(np.arange(40_000) < 10_000, "", "test")}
+    )
+    cases["stands_for"] = np.where(cases["role"] == "test", 100, 300)
+    log_odds = pd.Series(rng.normal(np.where(events, 2, -2), 2))  # the sample's true ones
+    scores = expit(log_odds + foreseen * np.log(3))[10_000:]
+    assert expected_events(cases, scores, "population") == pytest.approx(share * 15_000, rel=0.05)
 
 
 def test_nested_rates_by_hand():

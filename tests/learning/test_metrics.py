@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from butfor.climate.twins import Twins
 from butfor.learning import metrics
 from butfor.learning.sample import Sample
+from butfor.ranking import auc
 
 EVENTS = np.array([True, False, False, False])
 P = np.array([0.8, 0.4, 0.2, 0.2])
@@ -28,9 +29,7 @@ def test_scores_by_hand():
 def test_auc_within_one_block_is_the_usual_auc(rows):
     events, scores = map(np.array, zip(*rows, (True, 2), (False, 3), strict=True))
     one_block = pd.Categorical(["a"] * len(events))
-    assert metrics.auc(events, scores / 5, one_block) == pytest.approx(
-        roc_auc_score(events, scores)
-    )
+    assert auc(events, scores / 5, one_block) == pytest.approx(roc_auc_score(events, scores))
 
 
 def test_a_model_that_is_constant_in_each_block_has_no_discrimination_and_no_skill():
@@ -38,7 +37,7 @@ def test_a_model_that_is_constant_in_each_block_has_no_discrimination_and_no_ski
     events = np.r_[np.arange(10) < 6, np.arange(10) < 2, np.zeros(10, bool)]
     rate_elsewhere = np.repeat([2 / 20, 6 / 20, 8 / 20], 10)
     assert roc_auc_score(events, rate_elsewhere) < 0.3
-    assert metrics.auc(events, rate_elsewhere, blocks) == 0.5
+    assert auc(events, rate_elsewhere, blocks) == 0.5
     sample = Sample(Twins(pd.DataFrame(), {}), events, blocks, np.arange(30))
     assert metrics.skill_over_base_rate(sample, rate_elsewhere) == pytest.approx((0, 0))
 

@@ -7,44 +7,7 @@ from scipy.special import ndtri
 from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.learning.families import EVENTS
 from butfor.learning.sample import Sample
-
-
-class Ranking:
-    """Rows sorted once by their scores, so that any weights on them are cheap to score."""
-
-    def __init__(self, events: Flags, scores: Floats) -> None:
-        negated, rank = np.unique(-scores, return_inverse=True)
-        self.levels, self._cell = -negated, 2 * rank + events
-
-    def counts(self, weights: Floats | None = None) -> Floats:
-        """The non-events (row 0) and the events (row 1) at each level, from the highest down."""
-        found = np.bincount(self._cell, weights, 2 * len(self.levels))
-        return found.reshape(-1, 2).T.astype(float)
-
-
-def wins_and_pairs(counts: Floats) -> tuple[float, float]:
-    """How often an event outscores a non-event, with a tie as half; and how often they meet."""
-    calm, events = counts
-    return float(calm @ (events.cumsum() - events / 2)), float(calm.sum() * events.sum())
-
-
-def auc(events: Flags, probabilities: Floats, blocks: pd.Categorical | None = None) -> float:
-    """The chance that an event outscores a non-event of the same block.
-
-    Held-out models differ between blocks, and so do event rates. Comparing across blocks would
-    give even a constant model a score other than 0.5.
-    """
-    codes = np.zeros(len(events), int) if blocks is None else blocks.codes
-    parts = (codes == code for code in range(codes.max() + 1))
-    counts = (Ranking(events[rows], probabilities[rows]).counts() for rows in parts)
-    wins, pairs = np.sum([wins_and_pairs(each) for each in counts], axis=0)
-    return float(wins / pairs) if pairs else np.nan
-
-
-def average_precision(events: Flags, probabilities: Floats) -> float:
-    """The mean, over the events, of the share of events among the rows that score as high."""
-    calm, hits = Ranking(events, probabilities).counts()
-    return float(hits @ (hits.cumsum() / (calm + hits).cumsum()) / max(hits.sum(), 1))
+from butfor.ranking import Ranking, auc, average_precision
 
 
 def log_losses(events: Flags, probabilities: Floats) -> Floats:
@@ -96,7 +59,7 @@ def held_out_metrics(sample: Sample, probabilities: Floats) -> dict[str, float]:
     skill, skill_lower = skill_over_base_rate(sample, probabilities)
     return {
         "auc": auc(*ranked, sample.blocks),
-        "auc_pr": average_precision(*ranked),
+        "auc_pr": average_precision(Ranking(*ranked).counts()),
         "log_loss": float(sample.family.losses(events, probabilities).mean()),
         "brier_score": brier_score(events, probabilities),
         "brier_skill": brier_skill(events, probabilities),

@@ -9,7 +9,7 @@ BASELINES = {
     "base_rate": ("Base rate", "how common such events are"),
     "season": ("Season", "the time of year"),
     "climatology": ("Climatology", "the time of year"),
-    "trend": ("Climatology with trend", "the year and the time of year"),
+    "trend": ("Season and trend", "the year and the time of year"),
     "location": ("Location", "the place"),
     "local_season": ("Local season", "the time of year at that place"),
     "persistence": ("Persistence", "what has just happened"),

@@ -48,7 +48,7 @@ def finding_of(
 ) -> Finding:
     """`measure` tells the gain, in hundredths, at its `{}`."""
     # A limit that would round to 0 keeps the digits that show its side.
-    least = min((abs(each) for each in gain.interval if abs(each) > 0), default=1)
+    least = min((abs(each) for each in gain.interval[1:] if abs(each) > 0), default=1)
     decimals = min(3, max(0, -math.floor(math.log10(100 * least))))
     estimate, lower, upper = (number(100 * each, f".{decimals}f") for each in gain.interval)
     limits = f"{level(confidence)} interval: {span(lower, upper)}"

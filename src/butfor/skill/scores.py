@@ -9,8 +9,9 @@ from scipy.stats import norm, t
 from butfor.answers.interval import Interval, bootstrap_counts
 from butfor.answers.table import Answer
 from butfor.arrays import Flags, Floats, Integers
-from butfor.learning.metrics import Ranking, log_losses, wins_and_pairs
+from butfor.learning.metrics import log_losses
 from butfor.learning.seeds import rng_for
+from butfor.ranking import Ranking, average_precision, wins_and_pairs
 
 RESAMPLES = 1000
 FEWEST_BLOCKS = 6  # that hold each outcome, for any interval
@@ -79,10 +80,5 @@ def hardest_first(gains: Iterable[Answer]) -> list[Answer]:
 
 
 def _areas(counts: Floats) -> tuple[float, float]:
-    """AUC, and AUC-PR: the mean precision at each event's own score."""
     wins, pairs = wins_and_pairs(counts)
-    if not pairs:
-        return np.nan, np.nan
-    false_alarms, caught = counts.cumsum(axis=1)
-    precisions = caught / np.maximum(caught + false_alarms, _EPSILON)
-    return wins / pairs, counts[1] @ precisions / caught[-1]
+    return (wins / pairs, average_precision(counts)) if pairs else (np.nan, np.nan)

@@ -6,6 +6,7 @@ from pandas.api.types import is_numeric_dtype
 
 from butfor.errors import ButforError
 from butfor.messages import shown
+from butfor.ranking import auc
 from butfor.study.events import Study
 from butfor.tables.headers import header_key
 
@@ -60,13 +61,11 @@ def separations(columns: pd.DataFrame, event: pd.Series) -> dict[str, float]:
 
 
 def _separation(score: pd.Series, event: pd.Series) -> float:
-    """The AUC by the Mann-Whitney rank sum, in whichever direction is larger."""
-    ranks, event = score.dropna().rank(), event[score.notna()]
-    events, others = int(event.sum()), int((~event).sum())
-    if min(events, others) < _FEWEST_OF_A_CLASS:
+    """The AUC, in whichever direction is larger."""
+    values, events = score.dropna().to_numpy(float), event[score.notna()].to_numpy(bool)
+    if min(events.sum(), (~events).sum()) < _FEWEST_OF_A_CLASS:
         return 0.5
-    auc = float(ranks[event].mean() - (events + 1) / 2) / others
-    return max(auc, 1 - auc)
+    return 0.5 + abs(auc(events, values) - 0.5)
 
 
 def _level_rates(levels: pd.Series, event: pd.Series) -> pd.Series:

@@ -112,7 +112,7 @@ def _evaluate(
                 row = {"metric": metric, "baseline": name, "rows": has.sum(), **both}
                 gains[replace(gain, basis=name)] = row | gain.interval._asdict()
     headline, *others = sorted(hardest_first(gains), key=lambda g: COMPARED.index(g.quantity[5:]))
-    expected = expected_events(cases, own)
+    expected = expected_events(cases, own, model.scale)
     shuffled = rng_for(settings.seed, "shuffle")
     tables = {
         "designs": pd.DataFrame(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats
-from butfor.learning.metrics import auc
+from butfor.ranking import auc
 
 ROWS_OF_A_CLASS = 1000  # AUC does not depend on the classes' shares, so each can be sampled
 REPEATS = 3

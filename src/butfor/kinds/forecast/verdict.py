@@ -63,11 +63,18 @@ def checks_of(
     return pd.DataFrame([*found.values(), *map(vars, rulings)])
 
 
-def expected_events(cases: pd.DataFrame, scores: pd.Series) -> float:
-    """A table that is balanced year by year hides a busy year, by sampling it more densely."""
-    calm = cases[~cases["event"]]
+def expected_events(cases: pd.DataFrame, scores: pd.Series, scale: Scale) -> float:
+    """The sum of the chances; or in a sample, the events over the factor that their odds lack.
+
+    That factor is Mantel and Haenszel's: the events' sum of 1 - p over the non-events' sum of p.
+    A table that is balanced year by year hides a busy year, so the latter counts by its density.
+    """
+    if scale != "population":
+        return float(scores.sum())
+    calm, events = cases[~cases["event"]], cases["event"][scores.index]
     weight = calm[STANDS_FOR].groupby(calm["role"] == "test").mean()
-    return float(scores.sum() * weight[True] / weight[False])
+    factor = (1 - scores[events]).sum() / (scores[~events].sum() * weight[True] / weight[False])
+    return float(events.sum() / factor)
 
 
 def miscalibration(observed: float, expected: float) -> float:

@@ -53,9 +53,10 @@ def value(findings: ForecastFindings) -> Figure:
     if views[0].model.scale == "over-sampled":
         return notice("The value of the forecast cannot be told without the real rate of events.")
     width, titles = WIDTH if views[1:] else NARROW, [view.title for view in views]
+    shown = findings.value[findings.value["model"].isin(_rivals(findings))]
     figure, grid = panels(titles, height=2.1, width=width, sharey=True)
     for axes, view in zip(grid, views, strict=True):
-        for model, rows in view.own(findings.value).groupby("model", sort=False):
+        for model, rows in view.own(shown).groupby("model", sort=False):
             axes.semilogx(rows["cost_ratio"], rows["value"], **line_of(model))
         axes.axvline(view.model.cost_ratio, color=PALE, zorder=0)
         axes.axhline(0, color=GREY, linewidth=0.8)
@@ -63,14 +64,14 @@ def value(findings: ForecastFindings) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.set(xlabel="False alarms that one miss is worth", ylabel="Cost saved")
         axes.set_ylim(-0.1, max(0.2, 1.1 * findings.value["value"].max()))
-    name_lines(figure, findings.value["model"].unique())
+    name_lines(figure, _rivals(findings))
     return figure
 
 
 def curves(findings: ForecastFindings) -> Figure:
     views, kinds = views_of(findings), ["ROC", "PR curve", "Reliability"]
     figure, grid = panels([_titled(k, view) for view in views for k in kinds], height=2.4)
-    models = findings.value["model"].unique()
+    models = _rivals(findings)
     for number, view in enumerate(views):
         roc, precision, reliability = grid[3 * number : 3 * number + 3]
         for model, values in view.predictions.filter(models).items():
@@ -98,7 +99,7 @@ def importance(findings: ForecastFindings) -> Figure:
     figure, grid = panels(titles, height=0.2 * PREDICTORS_SHOWN + 0.4, columns=2, width=width)
     for axes, view in zip(grid, views, strict=True):
         top = view.own(findings.evidence.importance).head(PREDICTORS_SHOWN)
-        names = [wrapped(view.words.name(each), 30) for each in top["predictor"]]
+        names = [wrapped(view.words.name(each).replace("_", " "), 30) for each in top["predictor"]]
         axes.barh(
             range(len(top)), top["auc_lost"], 0.65, xerr=top["spread"], color=BLUE, ecolor=INK
         )
@@ -114,9 +115,10 @@ def places(findings: ForecastFindings) -> Figure:
         return notice("The study names no coordinates, so there is no map.")
     figure = new_figure(3.5 * len(views))
     east, north = ((cases[n].min() - 0.5, cases[n].max() + 0.5) for n in ("longitude", "latitude"))
+    most = max(view.predictions[COMBINED].quantile(0.995) for view in views)
+    scale = {"vmin": 0, "vmax": most, "s": 9, "linewidths": 0}
     for pair, view in zip(figure.subplots(len(views), 2, squeeze=False), views, strict=True):
         rows = view.test.assign(score=view.predictions[COMBINED])
-        scale = {"vmin": 0, "vmax": rows["score"].quantile(0.995), "s": 9, "linewidths": 0}
         for axes, is_event in zip(pair, (True, False), strict=True):
             own = rows[rows["event"] == is_event]
             own = own.iloc[:: 1 + len(own) // POINTS_MAPPED].sort_values("score")
@@ -126,6 +128,12 @@ def places(findings: ForecastFindings) -> Figure:
         label = f"The forecast's {view.unit}"
         figure.colorbar(dots, ax=pair, label=label, shrink=0.7, extend="max")
     return figure
+
+
+def _rivals(findings: ForecastFindings) -> list[str]:
+    """The forecast, and the two hardest baselines of each design."""
+    gains = findings.evidence.gains.query("metric == 'auc' and baseline != 'base_rate'")
+    return [COMBINED, *gains.groupby("design").head(2)["baseline"].unique()]
 
 
 def _titled(title: str, view: View) -> str:

@@ -15,9 +15,8 @@ from butfor.skill.report import HELPERS, compared, finding_of, written
 
 PLAIN_REASONS = {
     "events": "The test years hold too few cases to show how the forecast does.",
-    "calibration": "It expects clearly more events, or fewer, than occurred.",
-    "log_loss": "A simpler forecast gives better chances than it does.",
-    "skill": "It is not shown to beat the best of the simpler forecasts.",
+    "log_loss": "Another forecast gives better chances than it does.",
+    "skill": "It is not shown to beat the best of the other forecasts.",
     "scale": "The table over-samples events, so the forecast overstates every risk.",
 }
 COSTS = {
@@ -93,25 +92,26 @@ def _finding(view: View) -> Finding:
     ahead = f" {view.ahead}" if view.ahead else ""
     question = f"Can {words.defined} be foreseen{ahead}"
     question += f", among {view.against}?" if view.against else "?"
-    right = view.own(view.findings.evidence.gains)["learner_score"].iloc[0]
+    best = view.own(view.findings.evidence.gains).iloc[0]
+    counts = f"{_rounded(view.expected)} {words.events}, where {view.test['event'].sum():,}"
     finding = finding_of(
         gain,
         view.own(view.findings.checks),
         view.findings.settings.confidence,
-        subject=question if view.against else view.title,
+        subject=view.title,
         question=question,
-        measure=f"Asked 100 times which of two cases had {words.event}, in years that it never "
-        f"saw, it is right {100 * right:.0f} times: a gain of {{}}",
-        plain=PLAIN_REASONS,
+        measure=f"Shown 100 pairs from years that it never saw, it picks the one with {words.event} "
+        f"about {100 * best['learner_score']:.0f} times, against {100 * best['baseline_score']:.0f}: a "
+        "gain of {}",
+        plain=PLAIN_REASONS | {"calibration": f"It expected about {counts} occurred."},
     )
     if view.model.scale == "over-sampled":
         return finding
-    alarms, events, false, missed = (
-        _rounded(view.answer(name).interval.estimate) for name in COSTS
-    )
+    alarms, events, false, missed = (view.answer(name).interval.estimate for name in COSTS)
     costs = (
-        f"In a year with about {events} {words.events}, it would raise {alarms} alarms, with "
-        f"{false} false ones for each real event, and would miss {missed}% of the events."
+        f"In a year with about {_rounded(events)} {words.events}, it would raise "
+        f"{_rounded(alarms)} alarms, with {_rounded(false)} false ones for each real event, and "
+        f"would miss {missed:.0f}% of the events."
     )
     return replace(finding, interval=f"{finding.interval} {costs}")
 
@@ -125,5 +125,5 @@ def _costs(view: View) -> dict[str, str]:
 
 
 def _rounded(value: float) -> str:
-    """To two digits."""
-    return readable(value) if value < 10 else number(float(f"{value:.2g}"), ",.0f")
+    """To two digits, of which none is a fraction from 2 up."""
+    return readable(value) if value < 2 else number(float(f"{value:.2g}"), ",.0f")

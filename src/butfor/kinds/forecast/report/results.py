@@ -53,7 +53,7 @@ def _design(view: View) -> dict[str, Any]:
             "training": used - len(view.test),
             "test": len(view.test),
             "test_events": view.test["event"].sum(),
-            "test_events_expected": evidence["designs"]["expected"].item(),
+            "test_events_expected": view.expected,
         },
         "event_rate": view.test["event"].mean(),
         "population_rate": model.options.population_rate,

@@ -23,12 +23,12 @@ METRIC_LABELS = {
 # Of a built table: its title, what one event is, and what it is set against.
 DESIGNS = {
     "published": (
-        "Where and when (the published design)",
+        "Where and when (published design)",
         "a satellite detection",
         "places and days drawn at random from the whole country",
     ),
     "strict": (
-        "When, at a given place (the strict design)",
+        "When, at one place (strict design)",
         "a fire start",
         "other days of that year at the same place",
     ),
@@ -56,6 +56,10 @@ class View:
         """A row for each test row, and a column for each model."""
         long = self.own(self.findings.evidence.predictions)
         return long.pivot(index="row", columns="model", values="score")[long["model"].unique()]
+
+    @property
+    def expected(self) -> float:
+        return float(self.own(self.findings.evidence.designs)["expected"].item())
 
     def answer(self, quantity: str = "gain.auc", basis: str | None = None) -> Answer:
         world = "" if self.model.design == OWN_TABLE else self.model.design

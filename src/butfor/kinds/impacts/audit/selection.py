@@ -13,6 +13,7 @@ from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.simulation_summary import ERRORS, Simulation
 from butfor.learning import metrics
 from butfor.learning.sample import Sample
+from butfor.ranking import auc
 
 BATCHES = 20
 HIGHER_IS_BETTER = ["auc", "brier_skill"]
@@ -55,7 +56,7 @@ def audited(
 def _metrics(sample: Sample, p: Floats, events: Outcomes, true: Floats) -> list[float]:
     """In the order of `SEEN`."""
     return [
-        metrics.auc(*sample.family.ranked(events, p), sample.blocks),
+        auc(*sample.family.ranked(events, p), sample.blocks),
         metrics.brier_skill(events, p),
         sample.family.losses(events, p).mean(),
         metrics.brier_score(events, p),
