@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats
-from butfor.errors import ButforError
 from butfor.learning.encoding import encode, fit_encoder
 from butfor.learning.learner import Hyperparameters, refuse_one_outcome
 from butfor.learning.registry import learner_named
@@ -24,7 +23,9 @@ class Split:
     ) -> None:
         """`sizes` are for the one learner that can use them."""
         refuse_one_outcome(events[training])
-        known = _varying(x[training])
+        known = x[training]
+        # A network would keep its random first weights for a column that never varied.
+        known = known.loc[:, varies] if (varies := known.nunique(dropna=False) > 1).any() else known
         self.encoder, self._y = fit_encoder(known), events[training]
         self._sized = Sized(self._y, np.asarray(events if sizes is None else sizes)[training])
         self._x, self._new = encode(known, self.encoder), encode(x[scored], self.encoder)
@@ -56,11 +57,3 @@ def grown(candidate: Hyperparameters, events: Flags) -> Hyperparameters:
     if "max_depth" in candidate:
         return candidate | {"max_depth": candidate["max_depth"] + round(np.log2(growth))}
     return candidate
-
-
-def _varying(x: pd.DataFrame) -> pd.DataFrame:
-    """A network would keep its random first weights for a column that never varied."""
-    varies = x.nunique(dropna=False) > 1
-    if not varies.any():
-        raise ButforError("No predictor varies in the training years.")
-    return x.loc[:, varies]

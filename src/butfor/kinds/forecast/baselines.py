@@ -38,8 +38,7 @@ def rule_scores(cases: pd.DataFrame) -> pd.DataFrame:
         rates = np.mean([nested_rates(events, each, folds, PRIOR_ROWS) for each in groupings], 0)
         # Tuned as the learners are, so that a baseline is not made to look weak.
         found[name] = min(rates, key=lambda each: log_losses(events[rows], each)[past].sum())
-    if cases["year"][folds[0][0]].nunique() > 1:
-        found["trend"] = regression(season_of(cases["month"] / 12).assign(year=cases["year"]))
+    found["trend"] = regression(season_of(cases["month"] / 12).assign(year=cases["year"]))
     if (recent := cases.filter(like=RECENT)).size:
         fits = {"latest": regression(recent.iloc[:, :1]), "all": regression(recent)}
         found["persistence"] = _together(logit(pd.DataFrame(fits, found.index)), cases)

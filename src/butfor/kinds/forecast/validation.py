@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Floats, Integers
+from butfor.errors import ButforError
 from butfor.kinds.forecast.holdout import forward_folds, resampling_blocks
 from butfor.kinds.forecast.pool import credibility
 from butfor.kinds.forecast.rows import Rows
@@ -43,6 +44,8 @@ def validate(
     records, hindcasts = [], []
     for design, cases, x in rows.by_design(predictors):
         events, folds = cases["event"].to_numpy(), forward_folds(cases)
+        if x[folds[0][0]].nunique(dropna=False).max() < 2:
+            raise ButforError("No predictor varies in the training years.")
         thinned = partial(_thinned, events, rng_for(settings.seed, "thin"))
         split = partial(Split, x, events, sizes=cases.get("size"))
         earlier, ranked = folds[-2]  # the last before the calibration

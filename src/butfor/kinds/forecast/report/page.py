@@ -92,7 +92,8 @@ def _finding(view: View) -> Finding:
     ahead = f" {view.ahead}" if view.ahead else ""
     question = f"Can {words.defined} be foreseen{ahead}"
     question += f", among {view.against}?" if view.against else "?"
-    best = view.own(view.findings.evidence.gains).iloc[0]
+    gains = view.own(view.findings.evidence.gains)
+    right, rival = 100 * gains[["learner_score", "baseline_score"]].iloc[0]
     counts = f"{_rounded(view.expected)} {words.events}, where {view.test['event'].sum():,}"
     finding = finding_of(
         gain,
@@ -100,9 +101,8 @@ def _finding(view: View) -> Finding:
         view.findings.settings.confidence,
         subject=view.title,
         question=question,
-        measure=f"Shown 100 pairs from years that it never saw, it picks the one with {words.event} "
-        f"about {100 * best['learner_score']:.0f} times, against {100 * best['baseline_score']:.0f}: a "
-        "gain of {}",
+        measure=f"Shown 100 pairs from years that it never saw, it picks the one with "
+        f"{words.event} about {right:.0f} times, against {rival:.0f}: a gain of {{}}",
         plain=PLAIN_REASONS | {"calibration": f"It expected about {counts} occurred."},
     )
     if view.model.scale == "over-sampled":
