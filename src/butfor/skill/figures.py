@@ -37,7 +37,7 @@ def name_lines(figure: Figure, models: Any) -> None:
 
 def skill_by_lead(scores: pd.DataFrame, gains: pd.DataFrame, score: str) -> Figure:
     """By `lead`: each `model`'s `estimate`; and the gain over the best baseline, with limits."""
-    titles = [score, "The forecast's gain over the best baseline"]
+    titles = [score, "Gain over the hardest baseline"]
     figure, (above, below) = panels(titles, height=1.9, columns=1, width=NARROW, sharex=True)
     for model, rows in scores.sort_values("lead").groupby("model", sort=False):
         above.plot(rows["lead"], rows["estimate"], marker=".", **line_of(model))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from butfor.kinds.precursors.findings import HeatwaveFindings
 from butfor.kinds.precursors.unseen_years import FEWEST_YEARS
-from butfor.report.numbers import counted, number, percent
+from butfor.report.numbers import counted, number, readable_percent
 from butfor.report.opening import Finding, Opening
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
@@ -34,7 +34,7 @@ def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: b
         design=study.design,
         unseen=findings.unseen,
         fewest_years=FEWEST_YEARS,
-        months=", ".join(month_name[month] for month in study.hot_season.months),
+        months=[month_name[month] for month in study.hot_season.months],
         gaps=values.isna().groupby("condition", sort=False).sum().T.reset_index(drop=True),
         reading=_reading,
         **HELPERS,
@@ -54,14 +54,13 @@ def opening_of(findings: HeatwaveFindings) -> Opening:
         kind="Heat-wave report",
         findings=[_finding(findings)],
         data=f"The data are daily values at {counted(findings.panel.places, 'place')}, of which "
-        f"{percent(variables['missing'].sum() / variables['cells'].sum())} are missing. "
+        f"{readable_percent(variables['missing'].sum() / variables['cells'].sum())} are missing. "
         f"{counted(copies, 'place') if copies else 'No place'} had to be left out for repeating "
         f"another. {tested if found['years'] else ''}",
         limits=[
             "It does not show what causes heat waves, nor whether warming changed them.",
             "It is no comparison with a weather service's forecasts, only with simple rules.",
-            "The annex tells one heat wave's days from ordinary ones with few mistakes. That is "
-            "no forecast, since a model can do it by recognising the date.",
+            "Telling one heat wave from ordinary days is no forecast: the date can give it away.",
         ],
         citations={"Methods": [METHODS]},
         warnings=[SYNTHETIC] if study.is_synthetic else [],
@@ -70,14 +69,13 @@ def opening_of(findings: HeatwaveFindings) -> Opening:
 
 def _finding(findings: HeatwaveFindings) -> Finding:
     design = findings.settings.study.design
-    real = design.periods["real"]
     finding = finding_of(
         findings.gain,
         findings.checks,
         findings.settings.confidence,
         subject="",
-        question=f"Can heat waves like that of {real.starts.date()} to {real.ends.date()} be "
-        f"forecast {counted(design.lead, 'day')} ahead?",
+        question=f"Can heat waves like that of {design.ends:%B %Y} be forecast "
+        f"{counted(design.lead, 'day')} ahead?",
         measure="In years that it never saw, it cuts the error of that rule by {} in 100",
         plain={"skill": "It is not shown to beat every simple rule."},
     )
