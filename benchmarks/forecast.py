@@ -5,10 +5,12 @@ python benchmarks/forecast.py morocco FOLDER     # FOLDER holds firms/, weather/
 python benchmarks/forecast.py kaggle             # a generated table of the published one's size
 python benchmarks/forecast.py heat-waves FOLDER  # FOLDER holds central_europe.csv.gz, ecmwf.csv
 python benchmarks/forecast.py noise              # how often weather that says nothing passes
+python benchmarks/forecast.py scale              # CPU seconds for 2 and for 20 places' days
 """
 
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import click
@@ -94,6 +96,25 @@ def noise(tables: int) -> None:
         sizes = {"learners": ["ridge"], "workers": 1, "forecast": {"lead": 14, "cutoff": 2010}}
         verdicts.append(api.forecast(table, study | {"where": SUMMER}, **sizes).results["verdict"])
     print(pd.Series(verdicts).value_counts().to_dict())
+
+
+@main.command()
+def scale() -> None:
+    """A forecast a week ahead at the default effort, and its stored model on as many new rows."""
+    dates = pd.date_range("2001-01-01", "2016-12-31")
+    study = {"id": ["place", "date"], "time": "date", "predictors": "soil"}
+    study["event"] = {"column": "heat", "above": 1.5}
+    for places in (2, 20):
+        weather = np.random.default_rng(0).normal(size=(2, places * len(dates)))
+        soil, air = lfilter([0.44], [1, -0.9], weather)
+        rows = pd.MultiIndex.from_product([range(places), dates], names=["place", "date"])
+        table = pd.DataFrame({"soil": soil, "heat": air + np.roll(soil, 7) / 2}, rows).reset_index()
+        start = time.process_time()
+        found = api.forecast(table, study, forecast={"lead": 7}, workers=1).findings
+        fitted = time.process_time()
+        found.predict(table)
+        predicting = time.process_time() - fitted
+        print(f"{len(table):,} rows: forecast {fitted - start:.1f} s, predict {predicting:.2f} s")
 
 
 def _run(study: str, effort: str, root: Path, keep: Path | None) -> None:

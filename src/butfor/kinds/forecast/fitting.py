@@ -47,11 +47,8 @@ def fit_forecasters(
     found = []
     for design, cases, x in rows.by_design(predictors):
         chosen = validation[validation["chosen"] & (validation["design"] == design)]
-        choices = chosen.set_index("learner")["hyperparameters"].map(json.loads).to_dict()
-        past = cases[cases.index.isin(hindcasts.index)]
-        simplest_first = sorted(choices, key=lambda name: [*SIMPLEST, name].index(name))
-        members = hindcasts.loc[past.index, simplest_first]
-        found.append(_forecaster(cases, x, variables, choices, members, settings))
+        shapes = chosen.set_index("learner")["hyperparameters"].map(json.loads).to_dict()
+        found.append(_forecaster(cases, x, variables, shapes, hindcasts, settings))
     return found
 
 
@@ -60,11 +57,12 @@ def _forecaster(
     x: pd.DataFrame,
     variables: list[str],
     choices: Choices,
-    members: pd.DataFrame,
+    hindcasts: pd.DataFrame,
     settings: Settings,
 ) -> Forecaster:
     design, events = cases["design"].iloc[0], cases["event"].to_numpy()
-    past, is_test = cases.loc[members.index], cases["role"].eq("test").to_numpy()
+    past, is_test = cases[cases.index.isin(hindcasts.index)], cases["role"].eq("test").to_numpy()
+    members = hindcasts.loc[past.index, sorted(choices, key=lambda n: [*SIMPLEST, n].index(n))]
     outcomes, is_calibration = past["event"].to_numpy(), past["role"].eq("calibration").to_numpy()
     blocks = resampling_blocks(past)
     pool = fit_pool(logit(members), outcomes, blocks)

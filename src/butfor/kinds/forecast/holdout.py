@@ -120,17 +120,13 @@ def _refuse_unusable(cases: pd.DataFrame, is_test: pd.Series, cutoff: date) -> N
         f"The table runs from {cases['year'].min()} to {cases['year'].max()}. Choose a cut-off "
         "with `forecast: {cutoff: YYYY-MM-DD}`."
     )
-    if not is_test.any():
-        raise ButforError(
-            f"No row is from {cutoff} or later, so there is none to test on.\n{advice}"
-        )
-    if cases["year"][~is_test].nunique() < FEWEST_YEARS:
-        raise ButforError(
-            f"A forecast needs three years before {cutoff}: to fit, to validate and to "
-            f"calibrate.\n{advice}"
-        )
-    if cases["event"][is_test].nunique() < 2:
-        raise ButforError(
-            f"The rows from {cutoff} on hold only events or only non-events, so no skill can be "
-            f"measured.\n{advice}"
-        )
+    refusals = {
+        f"No row is from {cutoff} or later, so there is none to test on.": not is_test.any(),
+        f"A forecast needs three years before {cutoff}: to fit, to validate and to calibrate.": (
+            cases["year"][~is_test].nunique() < FEWEST_YEARS
+        ),
+        f"The rows from {cutoff} on hold only events or only non-events, so no skill can be "
+        "measured.": cases["event"][is_test].nunique() < 2,
+    }
+    for reason in filter(refusals.get, refusals):
+        raise ButforError(f"{reason}\n{advice}")

@@ -36,9 +36,8 @@ def check(settings: Settings) -> None:
         "`forecast.baselines` uses the name of a learner or of a built-in baseline. Choose "
         "another.": taken & set(options.baselines),
     }
-    for reason, applies in refusals.items():
-        if applies:
-            raise ButforError(reason)
+    for reason in filter(refusals.get, refusals):
+        raise ButforError(reason)
 
 
 KIND = Kind(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,7 @@ from butfor.tables.headers import header_key
 
 # They begin the columns of the cases that persistence knows, and that a history of fires adds.
 RECENT, USUAL = "recent.", "usual."
+OF_EARLIER_FIRES = "recent fires", "local season|earlier fires"
 
 Frames = Mapping[str, pd.DataFrame]
 
@@ -70,29 +72,40 @@ def prepare_rows(
         placed = {axis: found.columns[column] for axis, column in position.items()}
         rows = found.cases.assign(role=roles(found.cases, cutoff), **placed)
         rows[STANDS_FOR] = _stands_for(rows, table, options)
-        for lead in options.lead or [0]:
+        for lead, x, known in _by_lead(rows, found, table, outside, study, options):
             design = f"lead_{lead}" if options.lead[1:] else name
-            if options.is_daily:
-                x, known = _at_lead(rows, table, study, lead, options.delay)
-            else:
-                x = _predictors(found, study)
-                known = (
-                    x.filter(regex="^recent fires [(]")
-                    .add_prefix(RECENT)
-                    .join(x.filter(regex="^(local season|earlier fires) [(]").add_prefix(USUAL))
-                )
-            theirs = _outside(rows, table, outside, study, options, lead)
-            cases.append(rows.assign(design=design, lead=lead, **known, **theirs))
+            cases.append(rows.assign(design=design, lead=lead, **known))
             left_out.append(found.left_out.assign(design=design))
             predictors.append(x)
-    return Rows(_stacked(cases), _stacked(left_out)), _stacked(predictors), study.predictors
+    stacked = partial(pd.concat, ignore_index=True)
+    return Rows(stacked(cases), stacked(left_out)), stacked(predictors), study.predictors
+
+
+def _by_lead(
+    rows: pd.DataFrame,
+    found: Observations,
+    table: pd.DataFrame,
+    outside: Frames,
+    study: Study,
+    options: Forecast,
+) -> Iterator[tuple[int, pd.DataFrame, pd.DataFrame]]:
+    """With the predictors, and what the baselines know. A study without a lead has one of 0."""
+    daily = DailyTable(table, study, options.delay) if options.is_daily else None
+    at = rows_for(rows, row_ids(table, study)) if daily or options.baselines else rows.index
+    for lead in options.lead or [0]:
+        x, known = _at_lead(rows, daily, at, study, lead) if daily else _as_given(found, study)
+        for name, named in options.baselines.items():
+            if named.column_at(lead):
+                with about(f"The outside forecast {shown(name)}"):
+                    values = outside_values(table, outside.get(name, table), named, study, lead)
+                    known[OUTSIDE + name] = _usable(values[at].set_axis(rows.index), rows, name)
+        yield lead, x, known
 
 
 def _at_lead(
-    rows: pd.DataFrame, table: pd.DataFrame, study: Study, lead: int, delay: int
+    rows: pd.DataFrame, daily: DailyTable, at: pd.Index, study: Study, lead: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The predictors, and what the baselines know. Rows that `where` leaves out still give lags."""
-    daily, at = DailyTable(table, study, delay), rows_for(rows, row_ids(table, study))
+    """Rows that `where` leaves out still give lags."""
     known = daily.known(lead)
     changing = set(map(header_key, daily.values.columns.drop(known)))
     for test in study.where:
@@ -111,25 +124,20 @@ def _at_lead(
     return x, recent.assign(place=daily.places[at], size=size)
 
 
-def _outside(
-    rows: pd.DataFrame,
-    table: pd.DataFrame,
-    tables: Frames,
-    study: Study,
-    options: Forecast,
-    lead: int,
-) -> dict[str, pd.Series]:
-    found = {}
-    for name, named in options.baselines.items():
-        if named.column_at(lead):
-            with about(f"The outside forecast {shown(name)}"):
-                values = outside_values(table, tables.get(name, table), named, study, lead)
-                values = values[rows_for(rows, row_ids(table, study))].set_axis(rows.index)
-                if rows["event"][values.notna() & (rows["role"] == "test")].nunique() < 2:
-                    raise ButforError("It must cover both events and non-events of the test years.")
-                refuse_separating(values.to_frame(name), rows["event"], "baselines")
-            found[OUTSIDE + name] = values
-    return found
+def _as_given(found: Observations, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One predictor at a time, so that a large table is never whole in double precision."""
+    month, alone = found.cases["month"], (study.with_only([name]) for name in study.predictors)
+    parts = (derive_predictors(found.columns[one.predictor_columns], month, one) for one in alone)
+    x = pd.concat(map(single_precision, parts), axis=1)
+    recent, usual = (x.filter(regex=f"^({names}) [(]") for names in OF_EARLIER_FIRES)
+    return x, recent.add_prefix(RECENT).join(usual.add_prefix(USUAL))
+
+
+def _usable(theirs: pd.Series, rows: pd.DataFrame, name: str) -> pd.Series:
+    if rows["event"][theirs.notna() & (rows["role"] == "test")].nunique() < 2:
+        raise ButforError("It must cover both events and non-events of the test years.")
+    refuse_separating(theirs.to_frame(name), rows["event"], "baselines")
+    return theirs
 
 
 def _stands_for(rows: pd.DataFrame, table: pd.DataFrame, options: Forecast) -> pd.Series:
@@ -153,10 +161,8 @@ def _named_predictors(tables: list[pd.DataFrame], study: Study, options: Forecas
     named = [name for name in study.predictors if name not in (EVERY_OTHER, *options.baselines)]
     if EVERY_OTHER not in study.predictors:
         return named
-    outside = [each.issued for each in options.baselines.values()]
-    outside += [
-        e.column_at(lead) for e in options.baselines.values() for lead in options.lead or [0]
-    ]
+    theirs, leads = options.baselines.values(), options.lead or [0]
+    outside = [name for each in theirs for name in (each.issued, *map(each.column_at, leads))]
     tested = [condition.column for condition in (study.condition, *study.where)]
     placing = filter(None, (*study.placing_columns, study.cluster, STANDS_FOR, *outside))
     taken = set(map(header_key, (*named, *tested, *placing, *study.places)))
@@ -168,20 +174,3 @@ def _named_predictors(tables: list[pd.DataFrame], study: Study, options: Forecas
         and all(declared(t, header, study).count() for t in tables)
     ]
     return named + others
-
-
-def _predictors(found: Observations, study: Study) -> pd.DataFrame:
-    """One at a time, so that a large table is never whole in double precision."""
-    alone = (study.with_only([name]) for name in study.predictors)
-    month = found.cases["month"]
-    return pd.concat(
-        [
-            single_precision(derive_predictors(found.columns[one.predictor_columns], month, one))
-            for one in alone
-        ],
-        axis=1,
-    )
-
-
-def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    return parts[0] if len(parts) == 1 else pd.concat(parts, ignore_index=True)

@@ -27,10 +27,10 @@ CURVE_POINTS = 50
 class Replicated:
     """What is told of any event's classifier. Empty where the study names no second heat wave."""
 
-    errors: pd.DataFrame
-    """By `fit`. Out of bag, but for a forest that was `transferred` from the first event."""
     rows: pd.DataFrame
     """By condition: the `places`, the rows `used`, and those `complete` in every predictor."""
+    errors: pd.DataFrame
+    """By `fit`. Out of bag, but for a forest that was `transferred` from the first event."""
     importance: pd.DataFrame
     dependence: pd.DataFrame
     """The `probability` along each predictor with the others at their means, and `smoothed`."""
@@ -48,9 +48,9 @@ def classify(panel: Panel, ideal_types: IdealTypes, settings: HeatwaveSettings) 
     rows = stacked_rows(panel, study.design, ideal_types.selected)
     weights = population_weights(is_real(rows), population_rate=study.heat_wave_share)
     weighted = {"weighted": grow_classifier(rows, settings, weights=weights).out_of_bag()}
-    told = _described(panel, study.design, rows, settings, "stacked", weighted)
     sets = prediction_sets_of(rows, settings)
-    return Classifier(*told, coverage_of(sets), sets)
+    told = _told(rows, settings, "stacked", weighted)
+    return Classifier(count_rows(panel, study.design, rows), *told, coverage_of(sets), sets)
 
 
 def replicate(
@@ -63,28 +63,22 @@ def replicate(
     with about("The replication"):
         rows = stacked_rows(second, design, ideal_types.selected)
     transferred = {"transferred": grow_classifier(first, settings).predict(rows)}
-    coverage = [
-        coverage_of(prediction_sets_of(rows, settings)).assign(fit="refitted"),
-        coverage_of(prediction_sets_of(first, settings, new=rows)).assign(fit="transferred"),
-    ]
-    told = _described(second, design, rows, settings, "refitted", transferred)
-    return Replicated(*told, pd.concat(coverage, ignore_index=True))
+    own = coverage_of(prediction_sets_of(rows, settings)).assign(fit="refitted")
+    old = coverage_of(prediction_sets_of(first, settings, new=rows)).assign(fit="transferred")
+    coverage = pd.concat([own, old], ignore_index=True)
+    told = _told(rows, settings, "refitted", transferred)
+    return Replicated(count_rows(second, design, rows), *told, coverage)
 
 
-def _described(
-    panel: Panel,
-    design: Design,
-    rows: pd.DataFrame,
-    settings: HeatwaveSettings,
-    fit: str,
-    others: dict[str, Floats],
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _told(
+    rows: pd.DataFrame, settings: HeatwaveSettings, fit: str, others: dict[str, Floats]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The errors, importance and dependence of the forest `fit`, and the errors of `others`."""
     forest = grow_classifier(rows, settings)
     fits = {fit: forest.out_of_bag()} | others
     increase = forest.importance(rng_for(settings.seed, "shuffle", "classifier"))
     return (
         pd.DataFrame(errors_of(is_real(rows), each, fit=name) for name, each in fits.items()),
-        count_rows(panel, design, rows),
         pd.DataFrame({"predictor": list(rows), "increase": increase}),
         partial_dependence(forest, rows),
     )

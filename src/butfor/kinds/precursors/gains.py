@@ -25,7 +25,7 @@ def fit_gains(crossover: Crossover, settings: HeatwaveSettings) -> Gains:
     tasks = list(product(crossover.conditions["condition"], range(settings.seeds)))
     done = Compute.of(settings).map(_fit, (crossover, settings), tasks, label="Gain forests")
     runs = pd.concat(done.values(), ignore_index=True)
-    fits = pd.DataFrame(_summary(runs[runs["condition"] == c]) for c in runs["condition"].unique())
+    fits = pd.DataFrame(_summary(rows) for _, rows in runs.groupby("condition", sort=False))
     return Gains(fits, runs.drop(columns=["rows", "variance_explained"]))
 
 
@@ -46,17 +46,9 @@ def _fit(shared: tuple[Crossover, HeatwaveSettings], task: tuple[str, int]) -> p
     (crossover, settings), (condition, seed) = shared, task
     forest, names = gain_forest(crossover, settings, condition=condition, seed=seed)
     increase = pd.Series(forest.importance(rng_for(settings.seed, "shuffle", *task)))
-    return pd.DataFrame(
-        {
-            "condition": condition,
-            "seed": seed,
-            "predictor": names,
-            "increase": increase,
-            "rank": increase.rank(ascending=False),
-            "rows": len(forest.y),
-            "variance_explained": forest.variance_explained(),
-        }
-    )
+    ranked = {"predictor": names, "increase": increase, "rank": increase.rank(ascending=False)}
+    table = pd.DataFrame({"condition": condition, "seed": seed} | ranked)
+    return table.assign(rows=len(forest.y), variance_explained=forest.variance_explained())
 
 
 def _summary(runs: pd.DataFrame) -> dict[str, object]:
