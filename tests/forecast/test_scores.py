@@ -95,6 +95,14 @@ def test_a_forecast_follows_only_the_outcomes_that_are_known():
     assert days[other != found].min() == 2515
 
 
+def test_events_in_spells_are_followed_only_on_clear_evidence():
+    rng, days = np.random.default_rng(0), np.arange(6000)
+    outcomes = 1.0 * (rng.random(1200).repeat(5) < np.where(days < 3000, 0.1, 0.4))
+    found = followed(np.full(6000, 0.1), outcomes, days - 7, days, spell=5)
+    assert len(set(found[:3000])) == 1
+    assert found[4500:].mean() > 0.3
+
+
 def test_the_value_of_a_forecast_by_hand():
     """Never warning costs 2 x 3 and always warning 8. One miss and one false alarm cost 4."""
     events, p = np.arange(10) < 2, np.array([0.9, 0.1, 0.9, *[0.1] * 7])

@@ -107,6 +107,7 @@ def followed(
     shifts = [0, *(log_odds(outcomes, *way) - log_odds(probabilities, *way) for way in followers)]
     ways = np.array([expit(logit(probabilities) + shift) for shift in shifts])
     records = np.array([-recent(log_losses(outcomes > 0, way), MEMORY) for way in ways])
-    records[0] += 0 if spell == 1 else HEAD_START
-    mixed: Floats = (softmax(records, axis=0) * ways).sum(axis=0).clip(MARGIN, 1 - MARGIN)
-    return mixed
+    mixed: Floats = (softmax(records, axis=0) * ways).sum(axis=0)
+    if spell > 1:  # all or nothing: even a slight shift would reorder forecasts that are tied
+        mixed = np.where(records[1] > records[0] + HEAD_START, ways[1], ways[0])
+    return mixed.clip(MARGIN, 1 - MARGIN)
