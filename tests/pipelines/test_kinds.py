@@ -56,6 +56,14 @@ def test_a_stored_table_is_checked_for_its_columns(tmp_path):
         Table("t.parquet", "mean rows").load(tmp_path / "t.parquet")
 
 
+def test_data_flows_down_the_layers_or_kedro_viz_would_show_none():
+    for kind in every_kind():
+        layers = [*kind.datasets, *kind.report.layers()]
+        for made, node in kind.producers.items():
+            depths = [layers.index(kind.layer_of(n)) for n in node.inputs if n in kind.stores]
+            assert max(depths) <= layers.index(kind.layer_of(made)), made
+
+
 def test_no_two_kinds_make_one_dataset():
     names = [name for kind in every_kind() for name in kind.producers]
     assert len(names) == len(set(names))

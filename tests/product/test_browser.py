@@ -16,17 +16,19 @@ pytestmark = pytest.mark.product
 expect.set_options(timeout=60_000)
 
 
-def test_the_report_stands_alone_and_prints(alberta, page, tmp_path):
-    alone = shutil.copy(alberta.root / "data/alberta/report/report.html", tmp_path)
+@pytest.mark.parametrize(("name", "figures"), [("report.html", 2), ("annex.html", 10)])
+def test_each_page_stands_alone_and_prints(alberta, page, tmp_path, name, figures):
+    alone = shutil.copy(alberta.root / "data/alberta/report" / name, tmp_path)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(f"file://{alone}")
     assert [url for url in requests if not url.startswith("data:")] == [f"file://{alone}"]
-    expect(page.locator("h1")).to_have_text("Large wildfires in Alberta")
+    expect(page.locator("h1")).to_contain_text("Large wildfires in Alberta")
     ratio = alberta.results("alberta")["worlds"]["preindustrial"]["risk_ratio"]["estimate"]
-    expect(page.get_by_text(f"{ratio:.2f}").first).to_be_in_viewport()
+    if name == "report.html":
+        expect(page.get_by_text(f"{ratio:.2f}").first).to_be_in_viewport()
     widths = page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth)")
-    assert len(widths) >= 12
+    assert len(widths) >= figures
     assert min(widths) > 500
     assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
     assert page.pdf(path=tmp_path / "report.pdf").startswith(b"%PDF")
