@@ -12,6 +12,15 @@ from butfor.report.opening import Finding
 from butfor.skill.baselines import in_words, model_label
 from butfor.study.checks import Ruling, Status
 
+METRIC_LABELS = {
+    "accuracy": "Accuracy",
+    "auc": "AUC",
+    "precision": "Precision",
+    "recall": "Recall",
+    "auc_pr": "AUC-PR",
+    "log_loss": "Log loss",
+}
+
 Writer = str | Callable[[Any], str]
 
 

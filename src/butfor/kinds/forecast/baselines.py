@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from butfor.arrays import Flags, Floats, Integers
 from butfor.kinds.forecast.daily import season_of
 from butfor.kinds.forecast.holdout import forward_folds
-from butfor.kinds.forecast.outside import as_log_odds, can_learn_from, spread_of, too_short
 from butfor.kinds.forecast.pool import best_sum, pooled
 from butfor.kinds.forecast.rows import RECENT, USUAL
 from butfor.learning.learner import MARGIN
@@ -45,17 +44,6 @@ def rule_scores(cases: pd.DataFrame) -> pd.DataFrame:
     if (usual := cases.filter(like=USUAL)).size:
         found["fire_history"] = regression(usual.join(recent))
     return found.assign(**{RULES: _together(logit(found), cases)})
-
-
-def outside_scores(values: pd.Series, cases: pd.DataFrame) -> pd.Series:
-    """Calibrated on the training years, if they hold it, which leaves its ranking as it is."""
-    spread = spread_of(values)
-    log_odds = as_log_odds(values.dropna(), spread)
-    if can_learn_from(cases["event"][values.notna() & (cases["role"] != "test")]):
-        return pd.Series(_together(log_odds.to_frame(), cases), log_odds.index)
-    if spread:
-        raise too_short([values.name])
-    return expit(log_odds)
 
 
 def _together(log_odds: pd.DataFrame, cases: pd.DataFrame) -> Floats:

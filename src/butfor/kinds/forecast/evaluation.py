@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from butfor.answers.table import Answer, Answers
-from butfor.kinds.forecast.baselines import outside_scores, rule_scores
+from butfor.kinds.forecast.baselines import rule_scores
 from butfor.kinds.forecast.building import OWN_TABLE
 from butfor.kinds.forecast.costs import alarm_score, errors_of, real_costs, value_of
 from butfor.kinds.forecast.forecaster import Forecaster, scores_of
 from butfor.kinds.forecast.holdout import first_and_last_days, resampling_blocks
 from butfor.kinds.forecast.importance import permutation_importance
-from butfor.kinds.forecast.outside import outside_of
+from butfor.kinds.forecast.outside import outside_of, outside_scores
 from butfor.kinds.forecast.pool import followed
 from butfor.kinds.forecast.rows import Rows
 from butfor.kinds.forecast.verdict import checks_of, expected_events
@@ -113,22 +113,18 @@ def _evaluate(
                 gains[replace(gain, basis=name)] = row | gain.interval._asdict()
     headline, *others = sorted(hardest_first(gains), key=lambda g: COMPARED.index(g.quantity[5:]))
     expected = expected_events(cases, own, model.scale)
-    shuffled = rng_for(settings.seed, "shuffle")
+    about = {"learner": COMBINED, "scale": model.scale, "expected": expected}
+    long = forecasts.rename_axis(index="row", columns="model").unstack().reset_index(name="score")
+    scorer = partial(model.scores, model.final)
     tables = {
-        "designs": pd.DataFrame(
-            {"learner": [COMBINED], "scale": model.scale, "expected": expected}
-        ).assign(blocks=resampling_blocks(test).max() + 1),
+        "designs": pd.DataFrame([about | {"blocks": resampling_blocks(test).max() + 1}]),
         "scores": pd.DataFrame(scores),
         "gains": pd.DataFrame(gains[each] for each in (headline, *others)),
         "coverage": _coverage(model),
         "errors": errors_of(model, test, own),
         "value": value_of(model, test, forecasts.drop(columns=learners.columns)),
-        "importance": permutation_importance(
-            partial(model.scores, model.final), x, events, shuffled
-        ),
-        "predictions": forecasts.rename_axis(index="row", columns="model")
-        .unstack()
-        .reset_index(name="score"),
+        "importance": permutation_importance(scorer, x, events, rng_for(settings.seed, "shuffle")),
+        "predictions": long,
         "checks": checks_of(headline, test, own, expected, 1 - max(losses), model.scale),
     }
     answers = [replace(headline, is_headline=True), *others]

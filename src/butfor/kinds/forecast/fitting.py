@@ -13,14 +13,8 @@ from butfor.arrays import Flags
 from butfor.kinds.forecast.designs import STANDS_FOR
 from butfor.kinds.forecast.forecaster import Fit, Forecaster
 from butfor.kinds.forecast.holdout import first_and_last_days, resampling_blocks
-from butfor.kinds.forecast.outside import (
-    as_log_odds,
-    can_learn_from,
-    outside_of,
-    spread_of,
-    too_short,
-)
-from butfor.kinds.forecast.pool import Pool, fit_pool, pooled, spell_of
+from butfor.kinds.forecast.outside import as_log_odds, outside_of, spread_of, weighed
+from butfor.kinds.forecast.pool import fit_pool, pooled, spell_of
 from butfor.kinds.forecast.rows import Rows
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
@@ -68,6 +62,8 @@ def _forecaster(
     pool = fit_pool(logit(members), outcomes, blocks)
     outside = outside_of(cases).filter(settings.study.predictors)
     spreads = {name: spread_of(values[~is_test]) for name, values in outside.items()}
+    theirs = pd.DataFrame({name: as_log_odds(outside[name], spreads[name]) for name in spreads})
+    own = pd.DataFrame({COMBINED: logit(pooled(pool, logit(members)))}, past.index)
 
     def fit(rows: Flags, learners: Any, doing: str) -> Fit:
         split = Split(x, events, rows, np.zeros_like(rows), cases.get("size"))
@@ -90,7 +86,7 @@ def _forecaster(
         refit_rate=float(events.mean()),
         test_events=events[is_test],
         pool=pool,
-        blend=_blend(pooled(pool, logit(members)), outside, spreads, past) if spreads else None,
+        blend=weighed(own.join(theirs)[[*spreads, COMBINED]], past) if spreads else None,
         spreads=spreads,
         # A built table is balanced year by year, and recent fires are among its predictors.
         follows=not settings.forecast.fires,
@@ -104,16 +100,6 @@ def _forecaster(
         refit_scores=model.scores(refit, new),
         spell=spell_of(outcomes, scores, blocks) if settings.forecast.is_daily else 1.0,
     )
-
-
-def _blend(own: Any, outside: pd.DataFrame, spreads: dict[str, float], past: pd.DataFrame) -> Pool:
-    """It starts from the outside forecast, and takes from our own only what that credibly adds."""
-    theirs = {name: as_log_odds(outside[name], spread) for name, spread in spreads.items()}
-    log_odds = pd.DataFrame(theirs).loc[past.index].assign(**{COMBINED: logit(own)}).dropna()
-    shared = past.loc[log_odds.index]
-    if not can_learn_from(shared["event"]):
-        raise too_short(list(spreads))
-    return fit_pool(log_odds, shared["event"].to_numpy(), resampling_blocks(shared))
 
 
 def _settled(cases: pd.DataFrame, settings: Settings) -> Forecast:

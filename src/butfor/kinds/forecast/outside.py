@@ -1,11 +1,12 @@
 """Forecasts that were made elsewhere, row by row."""
 
-import numpy as np
 import pandas as pd
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from butfor.errors import ButforError
 from butfor.kinds.forecast.daily import days_and_places, place_columns
+from butfor.kinds.forecast.holdout import resampling_blocks
+from butfor.kinds.forecast.pool import Pool, fit_pool, pooled
 from butfor.messages import refuse_cells
 from butfor.study.columns import declared, local_times
 from butfor.study.events import Study
@@ -60,13 +61,27 @@ def as_log_odds(values: pd.Series, spread: float) -> pd.Series:
     return values / spread if spread else logit((values + _NEVER_SURE) / (1 + 2 * _NEVER_SURE))
 
 
-def can_learn_from(events: pd.Series) -> bool:
-    return bool(np.minimum(events.sum(), (~events).sum()) >= FEWEST_TO_LEARN)
+def weighed(log_odds: pd.DataFrame, cases: pd.DataFrame) -> Pool:
+    """On the training rows that have them all. It starts from the first, and keeps its ranking."""
+    past = cases.loc[log_odds.dropna().index].query("role != 'test'")
+    if not can_weigh(past):
+        raise ButforError(
+            f"To weigh {log_odds.columns[0]}, butfor needs it for {FEWEST_TO_LEARN} events and as "
+            "many non-events in the years just before the cut-off. Move `forecast.cutoff` later. "
+            "Until then it can be a baseline, if it holds probabilities."
+        )
+    return fit_pool(log_odds.loc[past.index], past["event"].to_numpy(), resampling_blocks(past))
 
 
-def too_short(names: list[str]) -> ButforError:
-    return ButforError(
-        f"To weigh {', '.join(names)}, butfor needs it for {FEWEST_TO_LEARN} events and as many "
-        "non-events in the years just before the cut-off. Move `forecast.cutoff` later. Until "
-        "then it can be a baseline, if it holds probabilities."
-    )
+def can_weigh(cases: pd.DataFrame) -> bool:
+    events = cases["event"][cases["role"] != "test"]
+    return bool(min(events.sum(), (~events).sum()) >= FEWEST_TO_LEARN)
+
+
+def outside_scores(values: pd.Series, cases: pd.DataFrame) -> pd.Series:
+    """Calibrated on the training years. Probabilities can do without."""
+    spread = spread_of(values)
+    log_odds = as_log_odds(values.dropna(), spread).to_frame()
+    if spread or can_weigh(cases[values.notna()]):
+        return pd.Series(pooled(weighed(log_odds, cases), log_odds), log_odds.index)
+    return expit(log_odds[values.name])

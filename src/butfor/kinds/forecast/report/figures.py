@@ -6,20 +6,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from butfor.kinds.forecast.findings import ForecastFindings
-from butfor.kinds.forecast.report.views import METRIC_LABELS, View, views_of
+from butfor.kinds.forecast.findings import ForecastFindings, View
 from butfor.learning.metrics import calibration_by
 from butfor.report.drawing import NARROW, WIDTH, new_figure, notice, panels, wrapped
 from butfor.report.maps import frame_map
 from butfor.report.names import BLUE, GREY, INK, PALE
 from butfor.skill.baselines import COMBINED, model_label
 from butfor.skill.figures import line_of, name_lines, skill_by_lead
+from butfor.skill.report import METRIC_LABELS
 
 RELIABILITY_BINS, PREDICTORS_SHOWN, POINTS_MAPPED = 10, 10, 5000
 
 
 def skill(findings: ForecastFindings) -> Figure:
-    views, models = views_of(findings), findings.evidence.scores["model"].unique().tolist()
+    views, models = findings.views, findings.evidence.scores["model"].unique().tolist()
     shown = [(view, metric) for view in views for metric in ("auc", "auc_pr")]
     titles = [_titled(METRIC_LABELS[metric], view) for view, metric in shown]
     figure, grid = panels(titles, height=0.19 * len(models) + 0.4, columns=2, sharey=True)
@@ -49,7 +49,7 @@ def leads(findings: ForecastFindings) -> Figure:
 
 
 def value(findings: ForecastFindings) -> Figure:
-    views = views_of(findings)
+    views = findings.views
     if views[0].model.scale == "over-sampled":
         return notice("The value of the forecast cannot be told without the real rate of events.")
     width, titles = WIDTH if views[1:] else NARROW, [view.title for view in views]
@@ -69,7 +69,7 @@ def value(findings: ForecastFindings) -> Figure:
 
 
 def curves(findings: ForecastFindings) -> Figure:
-    views, kinds = views_of(findings), ["ROC", "PR curve", "Reliability"]
+    views, kinds = findings.views, ["ROC", "PR curve", "Reliability"]
     figure, grid = panels([_titled(k, view) for view in views for k in kinds], height=2.4)
     models = _rivals(findings)
     for number, view in enumerate(views):
@@ -94,7 +94,7 @@ def curves(findings: ForecastFindings) -> Figure:
 
 
 def importance(findings: ForecastFindings) -> Figure:
-    views = views_of(findings)
+    views = findings.views
     width, titles = WIDTH if views[1:] else NARROW, [view.title for view in views]
     figure, grid = panels(titles, height=0.2 * PREDICTORS_SHOWN + 0.4, columns=2, width=width)
     for axes, view in zip(grid, views, strict=True):
@@ -110,7 +110,7 @@ def importance(findings: ForecastFindings) -> Figure:
 
 
 def places(findings: ForecastFindings) -> Figure:
-    views, cases = views_of(findings), findings.rows.cases
+    views, cases = findings.views, findings.rows.cases
     if "latitude" not in cases:
         return notice("The study names no coordinates, so there is no map.")
     figure = new_figure(3.5 * len(views))

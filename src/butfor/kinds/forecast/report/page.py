@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from butfor.kinds.forecast.findings import ForecastFindings
-from butfor.kinds.forecast.report.views import METRIC_LABELS, View, views_of
+from butfor.kinds.forecast.findings import ForecastFindings, View
 from butfor.learning.conformal import rows_needed
 from butfor.report.numbers import number, readable, span
 from butfor.report.opening import Finding, Opening
 from butfor.report.pages import Pages, render
 from butfor.report.provenance import Provenance
-from butfor.skill.report import HELPERS, compared, finding_of, written
+from butfor.skill.report import HELPERS, METRIC_LABELS, compared, finding_of, written
 
 PLAIN_REASONS = {
     "events": "The test years hold too few cases to show how the forecast does.",
@@ -33,7 +32,7 @@ UNUSED = "The study's `predictions` serve its attribution alone. See `forecast.b
 
 
 def render_page(findings: ForecastFindings, provenance: Provenance, **figures: bytes) -> Pages:
-    views = views_of(findings)
+    views = findings.views
 
     def by_design(table: pd.DataFrame, /, **columns: tuple[str, str]) -> pd.DataFrame:
         """With several designs, a first column names each."""
@@ -66,7 +65,7 @@ def render_page(findings: ForecastFindings, provenance: Provenance, **figures: b
 
 
 def opening_of(findings: ForecastFindings) -> Opening:
-    views = views_of(findings)
+    views = findings.views
     first, study = views[0], findings.settings.study
     words, cutoff = first.words, first.model.options.cutoff
     started = " It is conditional on a fire having started." if words.are_fires else ""

@@ -4,14 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.forecast.findings import ForecastFindings
-from butfor.kinds.forecast.report.views import View, views_of
+from butfor.kinds.forecast.findings import ForecastFindings, View
 from butfor.report.spreadsheets import csv_text
 from butfor.study.checks import gravest_first
 
 
 def results_of(findings: ForecastFindings) -> dict[str, Any]:
-    designs = {view.model.design: _design(view) for view in views_of(findings)}
+    designs = {view.model.design: _design(view) for view in findings.views}
     return {
         "cutoff": findings.forecasters[0].options.cutoff.isoformat(),
         "confidence": findings.settings.confidence,
@@ -32,7 +31,7 @@ def csv_tables(findings: ForecastFindings) -> dict[str, str]:
             view.test[["id", "date", "event"]]
             .join(view.predictions.add_prefix(f"{view.unit}_"))
             .assign(design=view.model.design)
-            for view in views_of(findings)
+            for view in findings.views
         ),
     }
     return {name: csv_text(table) for name, table in tables.items()}
