@@ -1,13 +1,14 @@
 """The speed of the kind `extremes`.
 
 python benchmarks/extremes_speed.py fits [--samples 1000]   # against a loop over scipy.stats
-python benchmarks/extremes_speed.py studies                 # one series, and 424 stations
+python benchmarks/extremes_speed.py scale                   # ten times the stations or emitters
 """
 
 import argparse
 import time
 
 import numpy as np
+import pandas as pd
 from scipy import optimize, stats
 
 from butfor.kinds.extremes.model import Model
@@ -15,11 +16,20 @@ from butfor.kinds.extremes.records import Records
 from extremes_coverage import Scenario
 from measure import KEDRO, measure, scratch_workspace
 
-STUDIES = {
-    "one series": "--env fort_collins",
-    "424 stations": "--env us_heat --params study.where=null",
-    "Alberta, quick": "--env alberta --params effort=quick",
-}
+STUDY = """
+study:
+  kind: extremes
+  hazard: heat
+  table: stations.csv
+  time: year
+  id: station
+  coordinates: {latitude: lat, longitude: lon}
+  variable: {column: value, units: degC}
+  event: {year: 2024}
+  worlds: {preindustrial: {}, firms: {emitter: {table: firms.csv}}}
+effort: quick
+"""
+SIZES = [(400, 1), (4000, 1), (1, 100), (1, 1000)]  # stations and emitters
 
 
 def scipy_fit(values, warming, start):
@@ -54,17 +64,27 @@ def fits(samples):
     print(f"scipy's likelihood is the higher in {(gains < -1e-6).sum()}")
 
 
-def studies(names):
-    with scratch_workspace() as folder:
-        costs = {name: measure([KEDRO, "run", *STUDIES[name].split()], folder) for name in names}
-    for name, cost in costs.items():
-        print(f"{name}: {cost}")
+def scale():
+    rng = np.random.default_rng(0)
+    for stations, emitters in SIZES:
+        places = rng.uniform([30, -120], [48, -80], (stations, 2))
+        table = pd.concat(
+            Scenario().record(rng).assign(station=f"s{number}", lat=lat, lon=lon)
+            for number, (lat, lon) in enumerate(places)
+        )
+        firms = {"emitter": [f"firm {n}" for n in range(emitters)], "year": 1990, "gt_co2": 0.5}
+        with scratch_workspace() as folder:
+            table.to_csv(folder / "stations.csv", index=False)
+            pd.DataFrame(firms).to_csv(folder / "firms.csv", index=False)
+            (folder / "conf/scale").mkdir()
+            (folder / "conf/scale/parameters.yml").write_text(STUDY)
+            cost = measure([KEDRO, "run", "--env=scale", "--params=workers=1"], folder, quiet=True)
+        print(f"{stations} stations, {emitters} emitters: {cost}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["fits", "studies"])
+    parser.add_argument("what", choices=["fits", "scale"])
     parser.add_argument("--samples", type=int, default=1000)
-    parser.add_argument("--only", nargs="+", choices=STUDIES, default=list(STUDIES))
     given = parser.parse_args()
-    fits(given.samples) if given.what == "fits" else studies(given.only)
+    fits(given.samples) if given.what == "fits" else scale()

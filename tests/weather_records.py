@@ -9,7 +9,7 @@ from scipy import stats
 from butfor.climate.builtin import human_warming
 from butfor.kinds.extremes.answers import interval_of, pick
 from butfor.kinds.extremes.climate_models import fit_models
-from butfor.kinds.extremes.combining import choose_priors, combine, published_models
+from butfor.kinds.extremes.combining import choose_priors, combine
 from butfor.kinds.extremes.estimates import gather_estimates
 from butfor.kinds.extremes.pipeline import estimate, read_second
 from butfor.kinds.extremes.series import read_climate, read_series
@@ -66,9 +66,8 @@ def concluded(table, runs=None, **study):
     """Up to the table of answers, without the checks."""
     run = analysed(table, **study)
     settings, climate, none = run.settings, run.climate, pd.DataFrame(columns=["model", "year"])
-    published = published_models({}, climate, settings)
     runs = none if runs is None else runs
-    run.ensemble = fit_models(runs, published, run.series, climate, run.observed, settings)
+    run.ensemble = fit_models(runs, {}, run.series, climate, run.observed, settings)
     run.synthesis = combine({}, run.observed, run.ensemble, climate, settings)
     run.priors = choose_priors(run.series, climate, run.observed, run.synthesis, settings)
     second = read_second(table, None, settings)

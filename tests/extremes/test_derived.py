@@ -12,7 +12,7 @@ from butfor.kinds.extremes.derived import heat_index, wet_bulb
 from butfor.kinds.extremes.files import read_observations
 from butfor.kinds.extremes.series import read_series
 from fire_days import FIRE, WEATHER, daily_weather
-from weather_records import prepared, settings_of
+from weather_records import concluded, daily_heat, prepared, settings_of
 
 MONTHS = pd.date_range("1965", "2024-12", freq="MS")
 RNG = np.random.default_rng(0)
@@ -105,3 +105,12 @@ def test_a_grid_gives_what_its_stations_do(tmp_path, keys):
     stations = prepared(table, **keys, id="station").places
     assert places["value"].tolist() == pytest.approx(stations["value"].tolist())
     assert places["value"].nunique() == 4
+
+
+def test_the_second_index_may_be_computed_from_the_weather():
+    table = daily_heat().assign(rain=lambda t: np.random.default_rng(0).exponential(2, len(t)))
+    weather = {"rain": {"column": "rain", "units": "mm"}}
+    together = {"hazard": "drought", "variable": "spi", "weather": weather}
+    found = concluded(table, time="date", together=together).answers
+    joint = found.interval("joint_return_period", "preindustrial")
+    assert joint.estimate > found.interval("return_period").estimate > 1

@@ -29,8 +29,9 @@ def record(estimate, error):
     return Interval(estimate, estimate - 1.96 * error, estimate + 1.96 * error)
 
 
-def series_at(latitude, longitude):
-    return pd.DataFrame({"latitude": [latitude], "longitude": longitude, "date": pd.NaT})
+def series_at(latitude, longitude, value=40):
+    columns = {"latitude": latitude, "longitude": longitude, "value": value, "date": pd.NaT}
+    return pd.DataFrame([columns])
 
 
 def test_the_posterior_is_that_of_rejection_sampling():
@@ -103,6 +104,10 @@ def test_common_days_follow_their_season_and_not_its_coldest_night(at_most, sour
     table = daily_heat(first=1990).assign(tx=lambda t: t["tx"] - (5 if at_most == 0 else 2))
     run = prepared(table, hazard="cold", time="date", event={"at_most": at_most})
     assert source in usual_prior(run.series, at_most, run.settings.study).source
+
+
+def test_a_years_whole_rain_is_not_taken_for_its_wettest_day():
+    assert usual_prior(series_at(40.6, -110, 800), 1200, settings_of(**RAIN).study) is None
 
 
 def test_a_region_far_from_the_record_is_refused():

@@ -9,7 +9,7 @@ import pytest
 from butfor.kinds.extremes import wwa_files
 from butfor.kinds.extremes.answers import INTERVAL
 from butfor.kinds.extremes.climate_models import fit_models
-from butfor.kinds.extremes.combining import combine, published_models
+from butfor.kinds.extremes.combining import combine
 from butfor.kinds.extremes.model_runs import read_models
 from butfor.kinds.extremes.synthesis import synthesise
 from butfor.report.spreadsheets import csv_text
@@ -142,12 +142,11 @@ def test_fennoscandias_models():
     models = {"table": "cmip6.csv", "until": 2070}
     run = study("fennoscandia_heat", -1.3, models=models, worlds=future, **FENNOSCANDIA)
     series = model_series(table("fennoscandia_heat/cmip6"), run)
-    nothing = published_models({}, run.climate, run.settings)
     settings = run.settings.model_copy(update={"samples": 2})
-    ensemble = fit_models(series, nothing, run.series, run.climate, run.observed, settings)
+    ensemble = fit_models(series, {}, run.series, run.climate, run.observed, settings)
     published = {"cmip6": table("fennoscandia_heat/res-cmip6_tx14x")}
     both = ensemble.answers.merge(
-        published_models(published, run.climate, run.settings).answers,
+        wwa_files.read_models(published, run.climate.changes, "shift").answers,
         on=["model", "quantity", "world"],
     )
     for (quantity, world), tolerance in {
@@ -183,9 +182,8 @@ def test_a_study_makes_fennoscandias_synthesis_from_its_result_files():
     where = {"column": "dataset", "equals": ["era5", "eobs"]}
     run = study("fennoscandia_heat", -1.3, where=where, **keys, **FENNOSCANDIA)
     tables = {name: table(name) for name in names}
-    published = published_models(tables, run.climate, run.settings)
     no_series = model_series(pd.DataFrame(), run)
-    ensemble = fit_models(no_series, published, run.series, run.climate, run.observed, run.settings)
+    ensemble = fit_models(no_series, tables, run.series, run.climate, run.observed, run.settings)
     found = combine(tables, run.observed, ensemble, run.climate, run.settings)
     found = found.set_index(["quantity", "group"]).sort_index()[INTERVAL]
     assert ensemble.models["included"].sum() == 48
@@ -204,9 +202,9 @@ def test_the_mediterranean_storms_from_result_files_in_the_current_layout():
     keys |= {"by": "dataset", "covariates": "nao", "models": {"results": list(tables)}}
     keys |= {"event": {"year": 2026, "return_period": 5}, "worlds": {"on": {"global_change": 1.3}}}
     run = study("mediterranean_storms", -1.3, **keys)
-    published, none = published_models(tables, run.climate, run.settings), pd.DataFrame()
+    none = pd.DataFrame()
     given = run.series, run.climate, run.observed, run.settings
-    ensemble = fit_models(model_series(none, run), published, *given)
+    ensemble = fit_models(model_series(none, run), tables, *given)
     found = combine(tables, run.observed, ensemble, run.climate, run.settings)
     found = found.set_index(["quantity", "world", "group"]).sort_index()[INTERVAL]
     for key, expected, tolerance in [

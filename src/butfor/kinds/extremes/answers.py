@@ -18,6 +18,7 @@ from butfor.climate.emissions import response_multiples
 INTERVAL = ["estimate", "lower", "upper"]
 TODAY = ""  # the `world` of a quantity that needs no other
 ANSWERS = ("return_period", "intensity_change", "risk_ratio", "extra_days", "days_per_year")
+ANSWER_COLUMNS = ["model", "quantity", "world", *INTERVAL, "failed"]
 PARAMETERS = ("trend", "spread", "shape")
 _NEAR = 0.025  # the share of the draws, on each side, that are near a given response
 
@@ -55,6 +56,23 @@ class Change:
 def _multiples(draws: int) -> Floats:
     """The same for every emitter, so that their draws add up."""
     return response_multiples(np.random.default_rng(0), draws)
+
+
+@dataclass(frozen=True)
+class Observed:
+    fits: pd.DataFrame
+    """A row for each `dataset`. The first is the one that is varied, simulated and tested."""
+    answers: pd.DataFrame
+    curves: pd.DataFrame
+    """The fitted level of each `year`; and in each `world`, that of each `return_period`, and
+    each year's value as it was `moved` there."""
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    models: pd.DataFrame
+    """By `model`: its `runs`, `years`, `covariate` and `grade`, whether `included`, and why not."""
+    answers: pd.DataFrame
 
 
 class Draws(Protocol):

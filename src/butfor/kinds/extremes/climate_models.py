@@ -2,20 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, Change, answers, pick
+from butfor.kinds.extremes.answers import (
+    ANSWER_COLUMNS,
+    Change,
+    Ensemble,
+    Observed,
+    answers,
+    pick,
+)
 from butfor.kinds.extremes.climate import WARMING, Climate, centred
 from butfor.kinds.extremes.fitted import Fitted
-from butfor.kinds.extremes.observed import Observed, points, usable
+from butfor.kinds.extremes.observed import points, usable
 from butfor.kinds.extremes.sampling import normal
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
+from butfor.kinds.extremes.wwa_files import read_models
 from butfor.learning.seeds import rng_for
 from butfor.messages import nearest, shown
 
@@ -24,28 +32,23 @@ GRADES = ["good", "reasonable", "bad"]
 GRADED = ("spread", "shape")
 PATTERNS = ("seasonal_cycle", "spatial_pattern")  # graded as the models are read
 CHANGES = ("intensity_change", "absolute_change", "risk_ratio")
-ANSWER_COLUMNS = ["model", "quantity", "world", *INTERVAL, "failed"]
 LISTED = ["model", "runs", "years", "covariate", "grade", "included", "reason"]
 LONG = 1000  # years: so many need no bootstrap
 _MEMBER = re.compile(r"[-_. ](r|run|member)[-_ ]?\d+(i\d+p\d+(f\d+)?)?(?![^-_. ])", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Ensemble:
-    models: pd.DataFrame
-    """By `model`: its `runs`, `years`, `covariate` and `grade`, whether `included`, and why not."""
-    answers: pd.DataFrame
-
-
 def fit_models(
     model_series: pd.DataFrame,
-    published: Ensemble,
+    tables: Mapping[str, pd.DataFrame],
     series: pd.DataFrame,
     climate: Climate,
     observed: Observed,
     settings: ExtremesSettings,
 ) -> Ensemble:
     """Three fits each: the observed years, to grade; all up to the event; and the whole run."""
+    study = settings.study
+    theirs = {name: table for name, table in tables.items() if name != study.results}
+    published = read_models(theirs, climate.published_changes, study.plain_link)
     is_main = series["dataset"] == observed.fits["dataset"].iloc[0]
     years = series.loc[is_main & series["complete"], "year"]
     names = _model_names(model_series["model"].unique())
@@ -62,8 +65,7 @@ def fit_models(
     for name in listing.loc[listing["model"].duplicated(), "model"]:
         raise ButforError(f"The model {shown(name)} appears twice, and would count double.")
     table = pd.concat(found, ignore_index=True)
-    judged = _judged(listing, table, observed.answers, names, settings.study)
-    return Ensemble(judged, table[ANSWER_COLUMNS])
+    return Ensemble(_judged(listing, table, observed.answers, names, study), table[ANSWER_COLUMNS])
 
 
 def family_of(name: str) -> str:

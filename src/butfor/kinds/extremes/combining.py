@@ -7,26 +7,17 @@ import pandas as pd
 from scipy.special import ndtri
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import interval_of, pick
+from butfor.kinds.extremes.answers import Ensemble, Observed, interval_of, pick
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.physics import OWN, Prior, stray_of, usual_prior
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import Scale, synthesise, to_additive
-from butfor.kinds.extremes.wwa_files import read_models, read_observed
+from butfor.kinds.extremes.wwa_files import read_observed
 from butfor.messages import about, listed
 
 
 def scales(study: ExtremesStudy) -> dict[str, Scale]:
     return {"intensity_change": study.change_scale, "risk_ratio": "ratio"}
-
-
-def published_models(
-    tables: Mapping[str, pd.DataFrame], climate: Climate, settings: ExtremesSettings
-) -> Ensemble:
-    own = {name: table for name, table in tables.items() if name != settings.study.results}
-    return read_models(own, climate.published_changes, settings.study.plain_link)
 
 
 def combine(

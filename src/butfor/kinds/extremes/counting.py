@@ -16,12 +16,12 @@ from butfor.answers.interval import bootstrap_counts
 from butfor.arrays import Floats
 from butfor.climate.rounding import unround
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import Change, answers, matching
+from butfor.kinds.extremes.answers import Change, Observed, answers, matching
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fire import Recount, scenarios
 from butfor.kinds.extremes.index import in_season, step_of, yearly
 from butfor.kinds.extremes.model import Model
-from butfor.kinds.extremes.observed import Observed, additive, usable
+from butfor.kinds.extremes.observed import additive, usable
 from butfor.kinds.extremes.sampling import step_biases
 from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesSettings, ExtremesStudy
 from butfor.learning.seeds import rng_for

@@ -9,12 +9,12 @@ import pandas as pd
 
 from butfor.answers.table import Answers
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import ANSWERS, INTERVAL, Draws, quantities, summarised
+from butfor.kinds.extremes.answers import ANSWERS, INTERVAL, Draws, Observed, quantities, summarised
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.counting import counter_of
 from butfor.kinds.extremes.estimates import OBSERVATIONS, in_standard_units
 from butfor.kinds.extremes.index import Index, season, step_of
-from butfor.kinds.extremes.observed import Observed, event_of, fit_series
+from butfor.kinds.extremes.observed import event_of, fit_series
 from butfor.kinds.extremes.physics import by_world, in_force
 from butfor.kinds.extremes.series import series_of
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy

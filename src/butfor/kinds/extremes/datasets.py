@@ -1,10 +1,9 @@
 """What a study of extremes reads and stores, by layer, with the columns of each table."""
 
-from butfor.graph.stores import AnswerTable, Memory, Source, Store, Table, Tables
+from butfor.graph.stores import AnswerTable, Source, Store, Table, Tables
 from butfor.kinds.extremes import files
+from butfor.kinds.extremes.answers import Ensemble, Observed
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.climate_models import Ensemble
-from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.places import PLACE_COLUMNS
 
 YEARLY = "year value complete rank"
@@ -25,9 +24,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_gmst": Source.of_study(files.read_gmst, files.gmst_files),
         "extremes_wwa_tables": Source.of_study(files.read_results, files.result_files),
     },
-    "observations": {
-        "extremes_readings": table("readings", "dataset date value"),
-    },
+    "observations": {"extremes_readings": table("readings", "dataset date value")},
     "features": {
         "extremes_series": table("series", f"dataset date missed {YEARLY}"),
         "extremes_second": table("second", f"dataset {YEARLY}"),
@@ -56,13 +53,12 @@ DATASETS: dict[str, dict[str, Store]] = {
             models="model years covariate grade included reason",
             answers=f"model {ANSWERS} failed",
         ),
-        "extremes_published": Memory(),
-        "extremes_synthesis": table("synthesis", f"group name {ANSWERS} wide_lower wide_upper"),
         "extremes_priors": table("priors", "world mean spread stray source is_applied"),
         "extremes_estimates": AnswerTable("extremes/estimates.parquet"),
         "extremes_places": table("places", PLACE_COLUMNS),
     },
     "evidence": {
+        "extremes_synthesis": table("synthesis", f"group name {ANSWERS} wide_lower wide_upper"),
         "extremes_curve": table(
             "curve", f"specification days season distribution since event_year problem {ANSWERS}"
         ),

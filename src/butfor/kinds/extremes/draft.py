@@ -24,7 +24,7 @@ study:
   variable: {variable}
   # To name it in the report, add a label there, such as `label: rainfall`.
 
-  # One number a year: the most extreme run of days in a season. A yearly table needs no index.
+  # One number a year: the most extreme run of days in a season. Yearly extremes need no index.
   # A season may span the new year, and then goes by the year in which it ends.
   # index: {{days: 3, months: {months}}}
 

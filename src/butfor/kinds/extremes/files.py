@@ -32,6 +32,7 @@ def read_observations(study: ExtremesStudy, root: Path) -> pd.DataFrame | Grids:
             raise ButforError(f"{written} is not netCDF, unlike the other files.")
         return Grids(list(files.values()), read_study_shape(study, root))
     columns = [*study.placing_columns, *study.value_columns, *filter(None, [study.by])]
+    columns += study.second().value_columns if study.together else []
     return read_tables(files, options=study.read, columns=columns)
 
 

@@ -9,11 +9,9 @@ import pandas as pd
 from butfor.answers.table import Answers
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import KELVIN_PER_GT
-from butfor.kinds.extremes.answers import pick
+from butfor.kinds.extremes.answers import Ensemble, Observed, pick
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.climate_models import Ensemble
 from butfor.kinds.extremes.estimates import ADDED, EMITTER, units_of
-from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 
 

@@ -46,21 +46,19 @@ class Index(Schema):
     """The largest or smallest run of `days` in a season, or the season's mean or sum."""
 
     days: int = Field(default=1, ge=1, le=366, strict=True)
-    """The length of the run. Its value is the days' mean, or for precipitation their total."""
+    """Of the run, whose value is their mean, or for precipitation their total."""
     take: Literal["max", "min", "mean", "sum"] = "max"
-    """The season's most extreme run (`max`, `min`), or all of it (`mean`, `sum`). The `hazard` sets
-    the default."""
+    """The season's most extreme run, or all of it."""
     first: Day | None = Field(default=None, alias="from")
     """The season's first day, such as `06-05`. With `to`, it takes the place of `months`."""
     last: Day | None = Field(default=None, alias="to")
     """The season's last day."""
     months: Annotated[tuple[int, ...], BeforeValidator(as_list)] = WHOLE_YEAR
-    """The season. One that spans the new year, such as `[12, 1, 2]`, goes by the year in which it
-    ends."""
+    """The season, such as `[12, 1, 2]`. It goes by the year in which it ends."""
     span: int | None = Field(default=None, ge=1, le=48, strict=True)
     """For a `mean` or `sum`: so many months, which end as the season does."""
     baseline: tuple[int, int] | None = None
-    """The first and last year by which `spi` and `spei` are standardised, if not the record's."""
+    """The years that standardise `spi` and `spei`, if not the record's."""
 
     @model_validator(mode="before")
     @classmethod

@@ -37,10 +37,15 @@ def by_column(given: object) -> object:
     return {"column": given} if isinstance(given, str) else given
 
 
+def refuse_first(faults: Mapping[str, object]) -> None:
+    """Of the messages whose conditions hold."""
+    for message in filter(faults.get, faults):
+        raise ValueError(message)
+
+
 class Variable(Measurement):
     units: Text | None = None
-    """The column's units. Results are in °C or mm. For drought and fire weather they are optional,
-    and only a rate of rain is converted."""
+    """Results are in °C or mm. Drought and fire weather keep their own, unless a rate of rain."""
     stamped: Literal["start", "end"] | None = None
     """Whether a day's rain is dated at its `start` or, as in ERA5-Land, at its `end`."""
     label: Text | None = None
@@ -78,7 +83,7 @@ class Readings(Weather):
     rain: Rain | None = None
     """The precipitation, for `spi` and `spei`."""
     latitude: Annotated[Number, Field(ge=-90, le=90)] | None = None
-    """The latitude for `spei`, where no `coordinates` or grid give it."""
+    """For `spei`, without `coordinates` or a grid."""
 
     @property
     def for_evaporation(self) -> dict[str, Temperature]:
@@ -99,7 +104,7 @@ class Covariate(Schema):
     column: Text
     """The column of values."""
     table: Text | None = None
-    """The path of its own table or netCDF series, if it is not in the study's table."""
+    """Its own table or netCDF series, if not the study's."""
     year: Text = "year"
     """The column of years in its own table."""
 
@@ -108,32 +113,31 @@ class Models(Schema):
     """Climate models' files as downloaded, tables of their series, or WWA's results for them."""
 
     table: Texts = []
-    """The paths or globs of the models' netCDF files or tables: daily, monthly or yearly."""
+    """Paths or globs of netCDF files or tables."""
     gmst: Texts = []
-    """The paths or globs of their global temperatures, as netCDF or tables. They are smoothed."""
+    """The same, of their global temperatures, which get smoothed."""
     scenario: Text | None = None
-    """The scenario that follows `historical` in netCDF. By default it is each model's warmest."""
+    """What follows `historical` in netCDF, if not each model's warmest."""
     by: Text = "model"
-    """The column of a table that names each model."""
+    """A table's column of models."""
     run: Text | None = None
-    """The column of a table that names each run, if not `run`. A model's runs count as one."""
+    """Its column of runs, if not `run`."""
     time: Time | None = None
-    """The models' time, if it differs from the observations'."""
+    """If not the observations'."""
     variable: Annotated[Variable, BeforeValidator(by_column)] | None = None
-    """The models' variable, if it differs from the observations'. netCDF's own units hold."""
+    """Likewise. netCDF's own units hold."""
     weather: Readings | None = None
-    """The models' `weather`, if it differs from the observations'."""
+    """Likewise."""
     fire_weather: FireWeather | None = None
-    """The models' `fire_weather`, if it differs from the observations'."""
+    """Likewise."""
     covariate: Text | None = None
-    """The column of each model's own global temperature. By default it is the study's covariate
-    column, or `gmst`. A model without one follows the study's covariate."""
+    """Their global temperature, if not `gmst` or named as the study's, which fills in for it."""
     until: int | None = None
     """The last year of the fit for warmer worlds."""
     results: Texts = []
-    """The paths of World Weather Attribution's tables of results for models."""
+    """WWA's tables of results for models."""
     keep: Literal["good", "reasonable"] = "reasonable"
-    """The worst grade with which a model is still used."""
+    """The worst grade that is used."""
     include: Texts = []
     """The models to use, whatever their grades."""
 
@@ -146,35 +150,31 @@ class Models(Schema):
 
 class Inputs(TableStudy):
     hazard: Hazard
-    """The sort of weather. It sets the defaults of `index.take`, `distribution`, `link` and
-    `tail`."""
+    """The sort of weather, which sets several defaults."""
     variable: Annotated[Variable, BeforeValidator(by_column)]
-    """The column of readings; or what to compute from `weather`: `heat_index`, `wet_bulb`, `spi`,
-    `spei`, or a fire-weather index such as `fwi`."""
+    """A column; or from `weather`, `heat_index`, `wet_bulb`, `spi`, `spei` or a fire index."""
     weather: Readings | None = None
     """The columns that the variable is computed from."""
     fire_weather: FireWeather | None = None
     """What else a fire-weather index needs."""
     by: Text | None = None
-    """The column that names each data set, where several stand in one table. For netCDF it is
-    `file` or `folder`, and the files' own units hold."""
+    """The column of data sets. For netCDF, `file` or `folder`; the files' own units then hold."""
     box: Box | None = None
-    """The cells or stations to use, as a box."""
+    """The cells or stations to use."""
     shape: Text | None = None
-    """The cells or stations to use, as the path of a GeoJSON file or a shapefile."""
+    """The same, as a GeoJSON file or a shapefile."""
     index: Index
-    """How each year becomes one number. A yearly table needs none."""
+    """How each year becomes one number. A table of yearly extremes needs none."""
     covariate: Annotated[Covariate, BeforeValidator(by_column)] | None = None
-    """Your own global temperature in K, in place of the built-in human-induced warming. It must
-    be smoothed, as by a mean over four years."""
+    """A smoothed global temperature in K, in place of the built-in warming."""
     covariates: Annotated[
         list[Annotated[Covariate, BeforeValidator(by_column)]], BeforeValidator(as_list)
     ] = []
     """Further covariates, such as El Niño. Every world holds them as in the event's year."""
     results: Text | None = None
-    """The path of World Weather Attribution's table of results for observed data sets."""
+    """WWA's table of results for observations."""
     models: Models | None = None
-    """Climate models, to combine with the observations."""
+    """Your own climate models."""
 
     _observed: Variable | None = PrivateAttr(None)  # in the copy that reads the models
 
@@ -201,8 +201,7 @@ class Inputs(TableStudy):
             "netCDF takes no `id` or `coordinates`, and `by` is `file` or `folder`.": self.is_grid
             and (self.id or self.coordinates or self.by not in (None, "file", "folder")),
         }
-        for message in (message for message, is_true in faults.items() if is_true):
-            raise ValueError(message)
+        refuse_first(faults)
         for each in (self, *([self.of_models()] if self.models and self.models.table else [])):
             each._check_weather()
         return self
@@ -223,8 +222,7 @@ class Inputs(TableStudy):
             "temperatures under `weather`": weather.for_evaporation or name != "spei",
             "`index.take: sum` or `mean`": not (self.index.is_extreme and self.is_standardised),
         }
-        for need in (need for need, is_met in needs.items() if not is_met):
-            raise ValueError(f"`{name}` needs {need}.")
+        refuse_first({f"`{name}` needs {need}.": not is_met for need, is_met in needs.items()})
         if self.fire_weather:
             self.fire_weather.check([name], weather)
 
@@ -322,7 +320,7 @@ class Inputs(TableStudy):
             "weather": models.weather or (None if models.variable else self.weather),
             "fire_weather": models.fire_weather or (None if models.variable else self.fire_weather),
             "read": self.other_files,
-            **dict.fromkeys(["coordinates", "box", "shape"]),
+            **dict.fromkeys(["coordinates", "box", "shape", "together"]),
             **{"where": [], "id": []},
             **({"time": models.time, "year": None, "month": None} if models.time else {}),
         }

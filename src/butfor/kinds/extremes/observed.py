@@ -1,6 +1,6 @@
 """The observed records, their fits, and what each answers alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from butfor.answers.interval import limits_of
 from butfor.arrays import Floats
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import TODAY, answers
+from butfor.kinds.extremes.answers import TODAY, Observed, answers
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fitted import Fitted, logarithms
 from butfor.kinds.extremes.model import LOG_SCALE, SHAPE, TREND, Model
@@ -19,16 +19,6 @@ from butfor.messages import about, shown
 
 PEAKS_A_YEAR = 2
 RAREST = 10_000  # years: the longest return period that is passed on to other records
-
-
-@dataclass(frozen=True)
-class Observed:
-    fits: pd.DataFrame
-    """A row for each `dataset`. The first is the one that is varied, simulated and tested."""
-    answers: pd.DataFrame
-    curves: pd.DataFrame
-    """The fitted level of each `year`; and in each `world`, that of each `return_period`, and
-    each year's value as it was `moved` there."""
 
 
 def fitted_rows(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.DataFrame:

@@ -43,6 +43,7 @@ FAULT_CHANCE = 0.05  # that a record's trend is not the warming's at all, as in 
 FAULT_SPREAD = 5  # of such a trend, in scales of the prior
 OWN = ""  # the `source` of the study's own models
 SEASONAL = "the season's mean temperature"
+HEAVIEST = 300  # mm: hardly anywhere is the wettest day of a usual year wetter
 BRIEF = 10  # days: an index of more than these is of the season, and not of its extreme
 
 _SCORES = np.linspace(-6, 6, 241)
@@ -127,7 +128,9 @@ def is_brief(series: pd.DataFrame, study: ExtremesStudy) -> bool:
     """Whether the index is of the year's few most extreme days, like the built-in models' own."""
     is_monthly = series["date"].dt.day.nunique() == 1
     days = series.loc[series["complete"], "days"].mean() if study.counts_days else study.index.days
-    return study.index.is_extreme and not is_monthly and days <= BRIEF
+    # A yearly table may hold whole years' rain, and not say so.
+    is_total = study.accumulates and series["value"].median() > HEAVIEST * study.index.days**0.5
+    return study.index.is_extreme and days <= BRIEF and not (is_monthly or is_total)
 
 
 def stray_of(study: ExtremesStudy, event: float) -> float:

@@ -3,15 +3,16 @@
 import pandas as pd
 
 from butfor.graph.steps import Steps
+from butfor.kinds.extremes.answers import Observed
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.climate_models import fit_models
-from butfor.kinds.extremes.combining import choose_priors, combine, published_models
+from butfor.kinds.extremes.combining import choose_priors, combine
 from butfor.kinds.extremes.counting import count_observed
 from butfor.kinds.extremes.curve import specification_curve
 from butfor.kinds.extremes.diagnostics import diagnose
 from butfor.kinds.extremes.estimates import gather_estimates, give_verdicts
 from butfor.kinds.extremes.model_runs import read_models
-from butfor.kinds.extremes.observed import Observed, fit_observed
+from butfor.kinds.extremes.observed import fit_observed
 from butfor.kinds.extremes.places import fit_places
 from butfor.kinds.extremes.series import read_climate, read_series
 from butfor.kinds.extremes.settings import ExtremesSettings
@@ -59,8 +60,7 @@ STAGES = {
     ],
     "extremes_fit": [
         step(estimate, "readings series climate", "observed", INTERVALS),
-        step(published_models, "wwa_tables climate", "published"),
-        step(fit_models, "model_series published series climate observed", "ensemble", INTERVALS),
+        step(fit_models, "model_series wwa_tables series climate observed", "ensemble", INTERVALS),
         step(combine, "wwa_tables observed ensemble climate", "synthesis", "confidence"),
         step(choose_priors, "series climate observed synthesis", "priors", "confidence"),
         step(

@@ -11,10 +11,10 @@ from scipy.special import ndtr, ndtri
 
 from butfor.answers.interval import Interval
 from butfor.arrays import Flags, Floats
-from butfor.kinds.extremes.answers import INTERVAL, TODAY
+from butfor.kinds.extremes.answers import INTERVAL, TODAY, Observed
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fitted import Fitted
-from butfor.kinds.extremes.observed import Observed, fitted_rows, points, problem_of
+from butfor.kinds.extremes.observed import fitted_rows, points, problem_of
 from butfor.kinds.extremes.physics import (
     OWN,
     Prior,

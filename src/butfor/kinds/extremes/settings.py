@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from butfor.kinds.extremes.fitted import Method
 from butfor.kinds.extremes.index import Index
-from butfor.kinds.extremes.inputs import Hazard, Inputs, Variable, by_column
+from butfor.kinds.extremes.inputs import Hazard, Inputs, Readings, Variable, by_column, refuse_first
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
 from butfor.kinds.extremes.sampling import bootstrap, posterior
@@ -16,7 +16,6 @@ from butfor.kinds.extremes.synthesis import Scale
 from butfor.schema import Name, Number, Schema, Text, as_list
 from butfor.study.emitters import Emitter
 from butfor.study.run import RunSettings, Sizes
-from butfor.study.weather import Weather
 from butfor.study.worlds import BaseWorld
 from butfor.tables.units import Precipitation, Temperature, Unit
 
@@ -41,17 +40,17 @@ class Event(Schema):
     """Values and thresholds are in the variable's units."""
 
     year: Year | None = None
-    """The event's year. Without a `value`, the event is that year's index."""
+    """Without a `value`, the event is this year's index."""
     value: Number | None = None
     """The event's level, in the climate of `year` or else of the last complete year."""
     return_period: Number | None = Field(default=None, gt=1, le=1e6)
-    """The event's rarity in years, in place of its level."""
+    """Its rarity in years, in place of its level."""
     at_least: Number | None = None
-    """A threshold. The study then counts the days that reach it, and fits no tail."""
+    """A threshold, to count the days that reach it."""
     at_most: Number | None = None
     """The same for days at or below a threshold."""
     in_fit: bool = True
-    """Whether the event's own year is among those that are fitted."""
+    """Whether the event's year is fitted."""
 
     @model_validator(mode="after")
     def _one_meaning(self) -> Self:
@@ -80,14 +79,13 @@ class World(BaseWorld):
     """With no number, it is the world without human-induced warming."""
 
     global_change: GlobalKelvin | None = None
-    """The world's global temperature, in K from that of the event's year."""
+    """In K of global warming from the event's year."""
     global_warming: GlobalKelvin | None = None
-    """The world's global warming, in K above 1850-1900."""
+    """In K above 1850-1900."""
     warming: Annotated[Number, Field(ge=-20, le=20)] | None = None
-    """A local change in K from the record as it was. It is only for counted days."""
+    """For counted days, a local change in K from the record."""
     covariates: dict[Text, Number] = {}
-    """This world's values of further covariates, such as `{nino: 0}`. With no other key, it is as
-    warm as the event's year."""
+    """Its further covariates, such as `{nino: 0}`. With no other key, it is as warm as today."""
 
     @model_validator(mode="after")
     def _one_number(self) -> Self:
@@ -130,7 +128,7 @@ class Together(Schema):
     """Its sort of weather, which sets its defaults."""
     variable: Annotated[Variable, BeforeValidator(by_column)]
     """Its column and units, or the name of an index such as `spei`."""
-    weather: Weather | None = None
+    weather: Readings | None = None
     """What such an index is computed from."""
     index: Index
     """How each year becomes one number."""
@@ -148,28 +146,23 @@ class ExtremesStudy(Inputs):
     method: Annotated[
         Literal["bayesian", "wwa"], BeforeValidator(lambda m: "bayesian" if m == "profile" else m)
     ] = "bayesian"
-    """`bayesian` (or `profile`) weighs the record against climate models. `wwa` is World Weather
-    Attribution's plain fit, bootstrap and synthesis."""
+    """Models as a prior (formerly `profile`), or World Weather Attribution's (WWA) protocol."""
     region: Text | None = None
-    """The IPCC reference region whose models are built in. By default it follows from the
-    coordinates, and without them it is all land."""
+    """The IPCC region of the built-in models: by default the coordinates', or else all land."""
     moves: Annotated[list[Year | datetime.date], BeforeValidator(as_list)] = []
-    """The dates on which the station changed, or the first years after. Each gets a step."""
+    """The dates of the station's changes, or the first years after."""
     together: Together | None = None
     """A second index, for the chance that both are as extreme as in the event's year."""
     event: Event
-    """The event: a year, a level, a rarity, or a threshold for counting days."""
+    """A year, a level, a rarity, or a threshold."""
     distribution: Distribution
-    """The distribution of the index: `gev` for a `max` or `min`, `lognormal` for a season's rain,
-    and otherwise `gaussian`. `gpd` fits peaks, and needs daily readings."""
+    """`gev` for a `max` or `min`, `lognormal` for a season's rain. `gpd` fits daily peaks."""
     link: Link
-    """Whether warming adds to the values (`shift`) or multiplies them (`scale`). `shift_and_scale`
-    lets their spread change freely too."""
+    """Whether warming adds to the values, multiplies them, or frees their spread too."""
     tail: Tail
-    """Whether high or low values are the extreme ones."""
+    """The extreme side."""
     worlds: dict[Name, World] = Field(default={"preindustrial": World()}, min_length=1)
-    """The climates to compare with that of the event's year, by name. `{}` is the one without
-    human-induced warming."""
+    """The climates to compare with the event's. `{}` has no human-induced warming."""
 
     _defaults = model_validator(mode="before")(_with_defaults)
 
@@ -215,8 +208,7 @@ class ExtremesStudy(Inputs):
                 and self.index.take != ("min" if self.event.at_least is None else "max")
             ),
         }
-        for message in (message for message, is_true in faults.items() if is_true):
-            raise ValueError(message)
+        refuse_first(faults)
         if self.together:
             self.second()
         return self
@@ -316,10 +308,9 @@ class ExtremesSettings(RunSettings):
     study: ExtremesStudy
     """The readings, the event and the worlds."""
     samples: int = Field(default=1000, ge=100, le=20_000)
-    """The number of bootstrap samples, for `method: wwa` and counted days. The simulation and the
-    specification curve take at most 200."""
+    """Bootstrap samples, for `method: wwa` and counted days. The checks take at most 200."""
     replicates: int = Field(default=300, ge=50, le=20_000)
-    """The number of records that are simulated to test the interval."""
+    """Simulated records that test the interval."""
 
     @model_validator(mode="after")
     def _level_of_published_limits(self) -> Self:

@@ -32,9 +32,7 @@ def synthesise(
     """
     k = round(ndtri((1 + confidence) / 2), 2)
     groups = {"observations": observed, "models": models}
-    given = {
-        g: to_additive(each[INTERVAL].to_numpy(dtype=float), scale) for g, each in groups.items()
-    }
+    given = {g: to_additive(each[INTERVAL].to_numpy(float), scale) for g, each in groups.items()}
     rows, pooled = [], []
     for (group, table), member in zip(groups.items(), ("dataset", "model"), strict=True):
         values = finite(given[group], np.vstack(list(given.values())))
@@ -45,9 +43,8 @@ def synthesise(
         marks = np.isinf(given[group]).sum(axis=1) > 0
         pool = _pool_models if member == "model" else _pool_observations
         mean, half, spread = pool(estimates, halves, k)
-        for name, mark, at, own in zip(
-            table["name"][usable], marks[usable], estimates, halves, strict=True
-        ):
+        members = zip(table["name"][usable], marks[usable], estimates, halves, strict=True)
+        for name, mark, at, own in members:
             rows.append([member, name, *_limits(at, own, np.hypot(own, k * spread)), mark])
         rows.append([group, group.capitalize(), *_limits(mean, half), marks.any()])
         pooled.append([mean, *half])

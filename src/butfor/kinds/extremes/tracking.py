@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.extremes.answers import INTERVAL
-from butfor.kinds.extremes.climate_models import Ensemble
+from butfor.kinds.extremes.answers import INTERVAL, Ensemble
 from butfor.kinds.extremes.curve import CHOICES
 from butfor.nested import flatten
 from butfor.tracking.runs import Loggers, Runs
@@ -30,10 +29,8 @@ def _log_child(runs: Runs, name: str, kind: str, params: pd.Series, answers: pd.
 def log_curve(runs: Runs, curve: pd.DataFrame) -> None:
     for _, rows in curve.groupby("specification"):
         choice = rows.iloc[0][["specification", *CHOICES, "problem"]]
-        name = "{days} d, {season}, {distribution}, since {since}, event {event_year}".format(
-            **choice
-        )
-        _log_child(runs, name, "specification", choice, rows)
+        name = "{days} d, {season}, {distribution}, since {since}, event {event_year}"
+        _log_child(runs, name.format(**choice), "specification", choice, rows)
 
 
 def log_models(runs: Runs, ensemble: Ensemble) -> None:

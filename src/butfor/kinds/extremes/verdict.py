@@ -9,13 +9,11 @@ import pandas as pd
 from butfor.answers.interval import Interval
 from butfor.answers.table import Answers
 from butfor.arrays import Floats
-from butfor.kinds.extremes import rulings
-from butfor.kinds.extremes.answers import TODAY, Change, interval_of, pick
+from butfor.kinds.extremes import checks
+from butfor.kinds.extremes.answers import TODAY, Change, Ensemble, Observed, interval_of, pick
 from butfor.kinds.extremes.checks import AGREEMENT_WITH_REGION, CHECKS
 from butfor.kinds.extremes.climate import Climate
-from butfor.kinds.extremes.climate_models import Ensemble
 from butfor.kinds.extremes.estimates import OBSERVATIONS, in_standard_units
-from butfor.kinds.extremes.observed import Observed
 from butfor.kinds.extremes.physics import OWN, Prior, usual_prior
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import synthesise, to_additive
@@ -50,19 +48,19 @@ def judge(
         assert answer
         members = pick(synthesis, "intensity_change", change.world).query("group == 'model'")
         source = max(priors.loc[priors["world"] == change.world, "source"], default="")
-        yield rulings.of_the_models(answer.basis, members["name"], ensemble.models, source)
-        if study.hazard in rulings.PLAUSIBLE:
+        yield checks.of_the_models(answer.basis, members["name"], ensemble.models, source)
+        if study.hazard in checks.PLAUSIBLE:
             found = _additive(in_standard_units(answer, study), study)
             claimed = trend if change.others else Interval(*found / abs(change.warming))
-            yield rulings.of_the_trend(trend, claimed, event, study)
+            yield checks.of_the_trend(trend, claimed, event, study)
         if change.is_doubtful:
-            yield rulings.of_the_emitter(change.warming, climate.year)
+            yield checks.of_the_emitter(change.warming, climate.year)
         if study.together:
-            yield rulings.of_the_second(has_models=bool(usual_prior(second, 1, study.second())))
+            yield checks.of_the_second(has_models=bool(usual_prior(second, 1, study.second())))
         if study.covariate:
-            yield rulings.of_the_covariate(climate, series["year"])
+            yield checks.of_the_covariate(climate, series["year"])
         if places["latitude"].count() and not study.is_grid and study.method != "wwa":
-            yield rulings.of_the_neighbours(places.drop_duplicates("place"), trend)
+            yield checks.of_the_neighbours(places.drop_duplicates("place"), trend)
 
     for change in climate.compared():
         world, has_models = change.world, estimates.headlines[change.world].basis != OBSERVATIONS
@@ -81,8 +79,8 @@ def judge(
             is_tested = is_own | (priors["world"].map(climate.changes) < 0)
             measures["agreement"] = _disagreement(trend, priors[is_tested], settings.confidence)
         is_built_in = (priors["source"] != OWN).any()
-        checks = CHECKS | {"agreement": AGREEMENT_WITH_REGION} if is_built_in else CHECKS
-        found = [*assess(measures, checks), *map(asdict, ruled)]
+        limits = CHECKS | {"agreement": AGREEMENT_WITH_REGION} if is_built_in else CHECKS
+        found = [*assess(measures, limits), *map(asdict, ruled)]
         rows += [{"world": world, **_explained(row, tests)} for row in found]
     return pd.DataFrame(rows)
 
@@ -102,8 +100,8 @@ def _of_the_event(
     series: pd.DataFrame, periods: pd.Series, tests: pd.DataFrame, study: ExtremesStudy
 ) -> list[Ruling]:
     if study.counts_days:
-        return [rulings.of_the_threshold(series, study)]
-    return [rulings.of_the_bound(periods, tests), rulings.of_the_event(series, periods, study)]
+        return [checks.of_the_threshold(series, study)]
+    return [checks.of_the_bound(periods, tests), checks.of_the_event(series, periods, study)]
 
 
 def _of_the_record(

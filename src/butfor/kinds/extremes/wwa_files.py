@@ -11,11 +11,9 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import INTERVAL, TODAY
+from butfor.kinds.extremes.answers import ANSWER_COLUMNS, INTERVAL, TODAY, Ensemble, Observed
 from butfor.kinds.extremes.climate import FURTHER
-from butfor.kinds.extremes.climate_models import ANSWER_COLUMNS, Ensemble
 from butfor.kinds.extremes.model import Link
-from butfor.kinds.extremes.observed import Observed
 from butfor.messages import about, listed, refuse_cells, shown
 from butfor.tables.headers import column, has_column
 from butfor.tables.values import labels, texts, truths

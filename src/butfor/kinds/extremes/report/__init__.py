@@ -2,9 +2,5 @@
 
 FIGURES = {
     name: f"{__name__}.figures:{name}"
-    for name in ("series", "return_levels", "synthesis", "specifications")
-} | {
-    "map": f"{__name__}.maps:place_map",
-    "seasonal_cycles": f"{__name__}.evaluation:seasonal_cycles",
-    "spatial_patterns": f"{__name__}.evaluation:spatial_patterns",
-}
+    for name in ("series", "return_levels", "synthesis", "specifications", "seasonal_cycles")
+} | {"map": f"{__name__}.maps:place_map", "spatial_patterns": f"{__name__}.maps:spatial_patterns"}

@@ -1,5 +1,6 @@
-"""The figures of the record, the synthesis and the specification curve."""
+"""The figures of the record, the models and the specification curve."""
 
+import calendar
 from itertools import islice
 
 import numpy as np
@@ -15,7 +16,7 @@ from butfor.kinds.extremes.report.exhibits import EVIDENCE
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice, panels, wrapped
 from butfor.report.names import BLUE, GREEN, GREY, INK, ORANGE, PALE, PINK, SKY, VERMILION
-from butfor.report.words import capital
+from butfor.report.words import capital, degrees
 
 OTHER_SETS = [SKY, GREEN, ORANGE, PINK]
 GROUP_COLOURS = {
@@ -29,6 +30,7 @@ GROUP_COLOURS = {
 WORLDS = {-1: ("A cooler world", BLUE), 0: ("The other world", BLUE), 1: ("A warmer world", PINK)}
 CHOICE_LABELS = ["{}-day runs", "{}", "{}", "since {}", "event's year {}"]
 DISTRIBUTIONS = {"gev": "GEV", "gpd": "Peaks", "gaussian": "Gaussian", "lognormal": "Log-normal"}
+MOST_PANELS = 40
 PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
@@ -177,3 +179,26 @@ def specifications(findings: ExtremesFindings) -> Figure:
     bottom.set_xlabel("Specifications, in order of their answer")
     legend(figure, {"This study": key(VERMILION), "Another reasonable choice": key(BLUE)})
     return figure
+
+
+def seasonal_cycles(findings: ExtremesFindings) -> Figure:
+    if not (models := by_model(findings, "seasonal_cycle")):
+        return notice("Seasons are compared where models and observations are daily or monthly.")
+    figure, grid = panels(models, height=1.4, columns=4, sharex=True, sharey=True)
+    for axes, rows in zip(grid, models.values(), strict=True):
+        axes.plot(rows["month"], rows["observed"], color=INK)
+        axes.plot(rows["month"], rows["modelled"], color=VERMILION)
+        axes.set_xticks(range(1, 13, 3), calendar.month_abbr[1::3])
+    line = {"marker": "", "linestyle": "-"}
+    legend(figure, {"Observed": key(INK, **line), "Model": key(VERMILION, **line)})
+    units = "mm" if findings.study.is_standardised else findings.study.units
+    units = degrees(units).replace("mm", "mm a day")
+    figure.supylabel(f"Monthly mean, {units}".strip(", "), fontsize=9)
+    return figure
+
+
+def by_model(findings: ExtremesFindings, aspect: str) -> dict[str, pd.DataFrame]:
+    """By each panel's title. If there are too many, the least skilful are shown."""
+    rows = findings.evaluation.query("aspect == @aspect").sort_values("skill", kind="stable")
+    groups = list(rows.groupby(["model", "grade"], sort=False))[:MOST_PANELS]
+    return {f"{model}: {grade}": own for (model, grade), own in reversed(groups)}

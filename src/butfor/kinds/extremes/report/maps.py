@@ -1,4 +1,4 @@
-"""The map of places."""
+"""The map of places, and those of the models' patterns."""
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,12 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from butfor.kinds.extremes.findings import ExtremesFindings
+from butfor.kinds.extremes.report.figures import by_model
 from butfor.kinds.extremes.report.wording import Words
-from butfor.report.drawing import NARROW, key, legend, new_figure, notice
+from butfor.report.drawing import NARROW, key, legend, new_figure, notice, panels
 from butfor.report.maps import aspect_of, frame_map
 from butfor.report.names import GREY, INK
+from butfor.report.words import degrees
 from butfor.tables.coordinates import together
 
 COLOURS = {"precipitation": "BrBG", "drought": "BrBG"}
@@ -67,9 +69,31 @@ def place_map(findings: ExtremesFindings) -> Figure:
     return figure
 
 
-def _extent(degrees: pd.Series) -> tuple[float, float]:
-    margin = max(SMALLEST_MARGIN, 0.05 * np.ptp(degrees))
-    return degrees.min() - margin, degrees.max() + margin
+def spatial_patterns(findings: ExtremesFindings) -> Figure:
+    """Departures from the area's mean: the observed ones first, on the finest model's cells."""
+    if not (models := by_model(findings, "spatial_pattern")):
+        return notice("Patterns are compared where nine of a model's cells have observations.")
+    finest = max(models.values(), key=len)
+    maps = {"Observed": finest.assign(modelled=finest["observed"]), **models}
+    figure, grid = panels(maps, height=1.8, columns=4, sharex=True, sharey=True)
+    departures = [rows["modelled"] - rows["modelled"].mean() for rows in maps.values()]
+    largest = pd.concat(departures).abs().quantile(0.98)
+    shades = ScalarMappable(Normalize(-largest, largest), "RdBu_r")
+    for axes, rows, values in zip(grid, maps.values(), departures, strict=True):
+        size, colours = np.clip(5500 / len(rows), 1, 400), shades.to_rgba(values.to_numpy())
+        spots = together(rows["longitude"]), rows["latitude"]
+        axes.scatter(*spots, size, colours, marker="s", edgecolors=GREY, linewidths=size / 1000)
+        axes.set_aspect(aspect_of((finest["latitude"].min(), finest["latitude"].max())))
+        axes.margins(0.6 / np.sqrt(len(rows)))
+        axes.grid(False)
+    label = f"Departure from the area's mean, {degrees(findings.study.units)}".strip(", ")
+    figure.colorbar(shades, ax=grid, label=label, location="bottom", shrink=0.5, aspect=30)
+    return figure
+
+
+def _extent(axis: pd.Series) -> tuple[float, float]:
+    margin = max(SMALLEST_MARGIN, 0.05 * np.ptp(axis))
+    return axis.min() - margin, axis.max() + margin
 
 
 def _cells(east: pd.Series, north: pd.Series) -> list[np.ndarray]:
