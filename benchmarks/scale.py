@@ -1,7 +1,8 @@
 """Time and memory of a whole quick run on larger tables: python benchmarks/scale.py 10 100
 
 Each number is how many copies of Alberta's fires the table holds. `--predictors` instead runs a
-table of so many rows with further columns of noise. `--reading` only reads the table.
+table of so many rows with further columns of noise. `--reading` only reads the table. `--asking`
+names other questions than the large fires', and `--effort` another effort.
 """
 
 import argparse
@@ -15,7 +16,13 @@ import yaml
 from measure import KEDRO, Cost, measure, scratch_workspace
 
 TABLE, STUDY = "data/raw/alberta_wildfires.csv", "conf/alberta/parameters.yml"
-QUICK = [KEDRO, "run", "--params", "effort=quick"]
+EMISSIONS = "data/raw/emissions.csv"
+ASKED = {
+    "amounts": {"event": None, "outcome": {"column": "current_size", "kind": "amount"}},
+    "counts": {"event": None, "outcome": {"column": "whole_hectares", "kind": "count"}},
+    "groups": {"by": ["general_cause", "season"]},
+    "emitters": {"worlds": {"preindustrial": {}, "producers": {"emitter": {"table": EMISSIONS}}}},
+}
 READ = (
     f"from pathlib import Path as P; import butfor.tables.reading as r; r.read_table(P({TABLE!r}))"
 )
@@ -31,6 +38,7 @@ def lengthen(workspace: Path, copies: int) -> int:
             for name, sd in spreads.items()
         }
         table = fires.assign(**moved, fire_number=fires["fire_number"] + f"-{copy}")
+        table["whole_hectares"] = table["current_size"].round()
         table["wind_speed"] = table["wind_speed"].abs()
         table.to_csv(workspace / TABLE, index=False, header=not copy, mode="a" if copy else "w")
     return len(fires) * copies
@@ -49,12 +57,26 @@ def widen(workspace: Path, rows: int, predictors: int) -> None:
     (workspace / STUDY).write_text(yaml.safe_dump(written, sort_keys=False))
 
 
-def cost_of(size: int, predictors: int | None, reading: bool) -> Cost:
+def ask(workspace: Path, questions: list[str]) -> None:
+    written = yaml.safe_load((workspace / STUDY).read_text())
+    for question in questions:
+        written["study"] |= ASKED[question]
+    (workspace / STUDY).write_text(yaml.safe_dump(written, sort_keys=False))
+    emitted = [(f"Producer {n}", year, 0.1 * n) for n in range(1, 6) for year in range(1960, 2020)]
+    table = pd.DataFrame(emitted, columns=["emitter", "year", "gt_co2"])
+    table.to_csv(workspace / EMISSIONS, index=False)
+
+
+def cost_of(size: int, given: argparse.Namespace) -> Cost:
+    predictors, run = given.predictors, [KEDRO, "run", "--params", f"effort={given.effort}"]
     with scratch_workspace() as workspace:
         rows = size if predictors else lengthen(workspace, size)
         if predictors:
             widen(workspace, rows, predictors)
-        cost = measure([sys.executable, "-c", READ] if reading else QUICK, workspace)
+        ask(workspace, given.asking)
+        cost = measure(
+            [sys.executable, "-c", READ] if given.reading else run, workspace, quiet=True
+        )
     print(f"{rows:,} rows: {cost}", flush=True)
     return cost
 
@@ -64,7 +86,10 @@ if __name__ == "__main__":
     parser.add_argument("sizes", nargs="*", type=int, default=[10, 100])
     parser.add_argument("--predictors", type=int)
     parser.add_argument("--reading", action="store_true")
+    parser.add_argument("--asking", nargs="+", default=[], choices=ASKED)
+    parser.add_argument("--effort", default="quick")
     given = parser.parse_args()
-    first, *others = (cost_of(size, given.predictors, given.reading) for size in given.sizes)
+    first, *others = (cost_of(size, given) for size in given.sizes)
     for other in others:
-        print(f"{other.seconds / first.seconds:.1f} times as long as the first")
+        time, memory = other.seconds / first.seconds, other.gigabytes / first.gigabytes
+        print(f"{time:.1f} times the first one's time, and {memory:.1f} times its memory")

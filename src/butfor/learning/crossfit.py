@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import expit, logit
 
 from butfor.arrays import Flags, Floats, Integers, Outcomes
+from butfor.learning.families import EVENTS
 from butfor.learning.learner import Hyperparameters, RateLearner, refuse_one_outcome
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
@@ -56,8 +56,10 @@ class Fold:
         assert self._thinned
         rows, weights = self._thinned[1]
         risks = learner_named(learner).predict(fitted, self._sample.design.x[rows].astype(float))
-        log_odds, events = logit(risks), self._events[rows].sum()
-        return float(brentq(lambda by: weights @ expit(log_odds + by) - events, -30, 30, xtol=1e-9))
+        linear, events = EVENTS.link(risks), self._events[rows].sum()
+        return float(
+            brentq(lambda by: weights @ EVENTS.mean(linear + by) - events, -30, 30, xtol=1e-9)
+        )
 
     def _prepare(self, name: str) -> tuple[Any, Integers]:
         learner, x = learner_named(name), self._sample.design.x
@@ -91,7 +93,7 @@ def score(sample: Sample, models: list[Model], scored: Flags) -> Floats:
         for own, model in zip(scores, models, strict=True):
             means = family.predict(model.learner, model.fitted, twins).reshape(len(some), -1)
             if model.offset:
-                means = expit(logit(means) + model.offset)
+                means = family.mean(family.link(means) + model.offset)
             if (is_stretched := stretches != 1).any():
                 linear = stretched(family.link(means.T).T, 1 / stretches)
                 means[:, is_stretched] = family.mean(linear.T).T[:, is_stretched]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, xlogy
+from scipy.special import xlogy
 
 from butfor.arrays import Flags, Floats, Integers, Outcomes
 from butfor.errors import ButforError
@@ -30,11 +30,12 @@ class Family:
     """What each row's mean is proportional to, before any predictor is known."""
 
     def link(self, means: Floats) -> Floats:
-        linear: Floats = logit(means.astype(float).clip(MARGIN, 1 - MARGIN))
+        risks = means.astype(float).clip(MARGIN, 1 - MARGIN)
+        linear: Floats = np.log(risks / (1 - risks))  # several times as fast as scipy's
         return linear
 
     def mean(self, linear: Floats) -> Floats:
-        means: Floats = expit(linear)
+        means: Floats = 1 / (1 + np.exp(-np.maximum(linear, -_LARGEST_LOG)))
         return means
 
     def slope(self, means: Floats) -> Floats:

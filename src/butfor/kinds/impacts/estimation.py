@@ -19,8 +19,9 @@ from butfor.kinds.impacts.partitions import partitions_of
 from butfor.kinds.impacts.specifications import Estimates, Specifications
 from butfor.kinds.impacts.subsets import targeted_levels
 from butfor.kinds.impacts.surroundings import Surroundings, is_spanned
-from butfor.kinds.impacts.training import Training, by_learner, held_out_by_each
+from butfor.kinds.impacts.training import Training, by_learner
 from butfor.learning.blocks import Folds
+from butfor.learning.crossfit import cross_fit_each
 from butfor.learning.parallel import Compute
 from butfor.study.settings import Settings
 
@@ -34,7 +35,9 @@ def predict_without_windows(
     if not around["windows"]:
         return pd.DataFrame()
     sample = sample_of(worlds, folds).without(around["windows"])
-    return held_out_by_each(sample, training.hyperparameters(), settings)
+    choices, seed, compute = training.hyperparameters(), settings.seed, Compute.here(settings)
+    ((_, tables),) = cross_fit_each(sample, [choices], seed=seed, compute=compute, label="Refits")
+    return pd.concat(tables, names=["learner"])
 
 
 def estimate_without_windows(

@@ -77,7 +77,7 @@ class ResponseModel:
             offset = self.family.link(predictions[OBSERVED].to_numpy())
             design = design.plus(learner=Term(offset[:, None], RIDGE))
         fitted = fit(design, outcome, self.family, offset)
-        return Recalibration(fitted, self.changes, population, predictions)
+        return Recalibration(fitted, self.changes, population, predictions, offset)
 
 
 @dataclass(frozen=True)
@@ -126,10 +126,14 @@ class Recalibration:
     population: Population
     predictions: pd.DataFrame | None
     """p, with a column for each scenario."""
+    offset: Floats | None
+    """g(p0)."""
 
     def risks(self, change: Change | None = None, fractions: Floats | float = 1.0) -> Floats:
         """Each row's mean in the population: q0, or q1 after so much of a scenario's change."""
-        return self._means(fractions * self._whole(change)[1] if change else 0.0)
+        if change or self.population.offset:
+            return self._means(fractions * self._whole(change)[1] if change else 0.0)
+        return self.fit.fitted
 
     def ratio(self, change: Change) -> float:
         """m1 / m0."""
@@ -163,8 +167,7 @@ class Recalibration:
         """x1 - x0 with the learner's term, and g(q1) - g(q0). They are none for no warming."""
         of_offset = np.zeros(len(self.fit.outcome))
         if (p := self.predictions) is not None:
-            link = self.fit.family.link
-            of_offset = link(p[change.scenario].to_numpy()) - link(p[OBSERVED].to_numpy())
+            of_offset = self.fit.family.link(p[change.scenario].to_numpy()) - self.offset
             change = change.plus(self.fit.design.columns["learner"], of_offset[:, None])
         return change, of_offset + change.values.times(self.fit.coefficients[change.columns])
 

@@ -125,16 +125,6 @@ def by_learner(predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {own.index[0][0]: own.set_axis(pd.RangeIndex(rows, name="row")) for own in each}
 
 
-def held_out_by_each(sample: Sample, choices: Choices, settings: Settings) -> pd.DataFrame:
-    """By learner and row."""
-    stack = _Stack(sample, [(name,) for name in choices], list(sample.predictors))
-    seed, compute = settings.seed, Compute.here(settings)
-    for _, tables in cross_fit_each(sample, [choices], seed=seed, compute=compute, label="Refits"):
-        for learner in choices:
-            stack.fill((learner,), tables.pop(learner))
-    return stack.table()
-
-
 def metrics_by_learner(sample: Sample, predictions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(
         {"learner": learner} | held_out_metrics(sample, own[OBSERVED].to_numpy())
