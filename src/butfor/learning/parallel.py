@@ -7,10 +7,10 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from joblib import cpu_count
@@ -27,6 +27,7 @@ Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Work = Callable[[Any, Any], Any]
+Finished = Iterator[tuple[int, Any]]  # results, by the position of their task
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60  # how long a cluster may be without any, at the start or later
@@ -90,7 +91,7 @@ class Compute:
         results = dict(self.stream(work, shared, tasks, label=label))
         return {task: results[task] for task in tasks}
 
-    def _finished(self, work: Work, shared: Any, tasks: Sequence[Any]) -> Iterator[tuple[int, Any]]:
+    def _finished(self, work: Work, shared: Any, tasks: Sequence[Any]) -> Finished:
         if self.scheduler:
             return _on_cluster(work, pickle.dumps(shared), tasks, self.scheduler)
         if self.workers == 1 or len(tasks) == 1:
@@ -124,30 +125,26 @@ def _unpack_and_run(work: Work, payload: bytes, task: Any) -> Any:
     return _on_one_thread(work, _unpacked.shared, task)
 
 
-def _in_threads(
-    work: Work, shared: Any, tasks: Sequence[Any], workers: int
-) -> Iterator[tuple[int, Any]]:
+def _in_threads(work: Work, shared: Any, tasks: Sequence[Any], workers: int) -> Finished:
     # BLAS has one limit for the process, and OpenMP one for each thread.
     with threadpool_limits(1):
         pool = ThreadPoolExecutor(workers, initializer=threadpool_limits, initargs=(1, "openmp"))
         try:
-            yield from _as_finished({pool.submit(work, shared, t): i for i, t in enumerate(tasks)})
+            yield from _as_finished(pool, partial(work, shared), tasks)
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _as_finished(pending: dict[Future[Any], int]) -> Iterator[tuple[int, Any]]:
+def _as_finished(pool: Executor, work: Callable[[Any], Any], tasks: Sequence[Any]) -> Finished:
+    pending = {pool.submit(work, task): position for position, task in enumerate(tasks)}
     for future in as_completed(pending):
         yield pending.pop(future), future.result()
 
 
-def _in_workers(
-    work: Work, payload: bytes, tasks: Sequence[Any], workers: int
-) -> Iterator[tuple[int, Any]]:
+def _in_workers(work: Work, payload: bytes, tasks: Sequence[Any], workers: int) -> Finished:
     pool = _pool(workers)
     try:
-        pending = {pool.submit(_unpack_and_run, work, payload, t): i for i, t in enumerate(tasks)}
-        yield from _as_finished(pending)
+        yield from _as_finished(pool, partial(_unpack_and_run, work, payload), tasks)
     except BaseException as error:
         _pool.cache_clear()
         pool.shutdown(kill_workers=True)
@@ -177,9 +174,7 @@ def _follow_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _on_cluster(
-    work: Work, payload: bytes, tasks: Sequence[Any], scheduler: str
-) -> Iterator[tuple[int, Any]]:
+def _on_cluster(work: Work, payload: bytes, tasks: Sequence[Any], scheduler: str) -> Finished:
     try:
         import dask
         import distributed

@@ -95,11 +95,7 @@ STAGES = {
             "specifications training propensity full_fit_predictions outside",
             "attribution",
         ),
-        step(
-            claims.find_possible_claims,
-            "specifications candidates attribution",
-            "claims",
-        ),
+        step(claims.find_possible_claims, "specifications candidates attribution", "claims"),
     ],
     "simulate": [
         # Apart, so that the other scenarios are let go before the replicates need the room.

@@ -1,8 +1,7 @@
 """The attribution report: its page, figures, tables and results."""
 
 _BY_MODULE = {
-    "ratios": "headline learners leave_out",
-    "parts": "levels",
+    "ratios": "headline learners leave_out levels",
     "claims": "specification_curve spread",
     "events": "event_fractions one_event event_differences",
     "shift": "propensity components",
@@ -14,4 +13,4 @@ FIGURES = {
     name: f"{__name__}.figures.{module}:{name}"
     for module, names in _BY_MODULE.items()
     for name in names.split()
-} | {"map": f"{__name__}.figures.parts:effect_map"}
+} | {"map": f"{__name__}.figures.places:effect_map"}

@@ -4,9 +4,7 @@ from butfor.kinds.impacts.audit.claims import ABOUT_AS_GOOD, CURVE_ESTIMATORS
 from butfor.kinds.impacts.audit.estimators import ESTIMATORS
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.exhibits import annex, data, evidence
-from butfor.kinds.impacts.report.labels import (
-    REPLICATES_DRAWN,
-)
+from butfor.kinds.impacts.report.labels import REPLICATES_DRAWN
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.kinds.impacts.simulation_summary import ENOUGH_REPLICATES
 from butfor.kinds.impacts.surroundings import is_spanned

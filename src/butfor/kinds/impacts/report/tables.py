@@ -8,18 +8,25 @@ from butfor.report.spreadsheets import csv_text
 
 
 def csv_tables(findings: Findings) -> dict[str, str]:
-    tables = _results(findings) | _single_events(findings) | _trust(findings) | _data(findings)
     sides = findings.headline[["warmer", "cooler", "verdict"]]
-    tables = {name: _with_sides(table, sides) for name, table in tables.items()}
-    tables |= _outside(findings, sides)
-    tables["answers"] = _with_sides(findings.answers.frame(), sides.drop(columns="verdict"))
-    tables["levels"] = _with_sides(findings.levels, sides.drop(columns="verdict"))
+    tables = {name: _with_sides(table, sides) for name, table in _of_worlds(findings).items()}
+    verdicts, checks = findings.verdicts.verdicts, findings.verdicts.checks
+    outside = findings.estimates(outside=True).rename(columns={"learner": "subject"})
+    with_own_verdicts = {
+        "answers": findings.answers.frame(),
+        "levels": findings.levels,
+        "outside_estimates": outside.merge(verdicts),
+        "outside_checks": checks[checks["subject"] != HEADLINE].merge(verdicts),
+    }
+    for name, table in with_own_verdicts.items():
+        tables[name] = _with_sides(table, sides.drop(columns="verdict"))
     return {name: csv_text(table) for name, table in tables.items()}
 
 
-def _results(findings: Findings) -> dict[str, pd.DataFrame]:
+def _of_worlds(findings: Findings) -> dict[str, pd.DataFrame]:
     attribution, claims = findings.attribution, findings.claims
     estimates = attribution.estimates.join(findings.worlds.scenarios["world"], on="scenario")
+    ranges, of_events = findings.event_ranges, where(claims.row_claims, event=True)
     return {
         "headline": findings.headline.reset_index(),
         "surrounding_days": findings.answer.both_ways,
@@ -36,58 +43,26 @@ def _results(findings: Findings) -> dict[str, pd.DataFrame]:
         "differences": findings.subsets.differences,
         "emitters": findings.emitters,
         "map": findings.cells,
-    }
-
-
-def _single_events(findings: Findings) -> dict[str, pd.DataFrame]:
-    """A range over one model would be a single number for a single event, so it gets no rows."""
-    ranges, claims = findings.event_ranges, where(findings.claims.row_claims, event=True)
-    return {
-        "disagreement": findings.attribution.disagreement,
+        "disagreement": attribution.disagreement,
+        # A range over one model would be a single number for a single event, so it gets no rows.
         "event_ranges": ranges if len(findings.settings.learners) > 1 else ranges[:0],
-        "event_claims": claims[claims["good_candidates"] > 1].drop(columns="event"),
-    }
-
-
-def _trust(findings: Findings) -> dict[str, pd.DataFrame]:
-    diagnostics, simulation = findings.diagnostics, findings.simulation
-    return {
+        "event_claims": of_events[of_events["good_candidates"] > 1].drop(columns="event"),
         "checks": where(findings.verdicts.checks, subject=HEADLINE).drop(columns="subject"),
         "skill": findings.skill,
         "tuning_candidates": findings.candidates.candidates,
         "tuning_choices": findings.training.choices,
         "shift": findings.shift,
-        "block_calibration": diagnostics.block_calibration,
-        "temperature_calibration": diagnostics.temperature_calibration,
-        "simulation_errors": simulation.errors,
+        "block_calibration": findings.diagnostics.block_calibration,
+        "temperature_calibration": findings.diagnostics.temperature_calibration,
+        "simulation_errors": findings.simulation.errors,
         "simulation_correlations": findings.selection.correlations,
         "simulation_regret": findings.selection.regret,
-        "simulation_failures": simulation.failures,
-    }
-
-
-def _data(findings: Findings) -> dict[str, pd.DataFrame]:
-    return {
+        "simulation_failures": findings.simulation.failures,
         "rows_left_out": findings.observations.left_out,
         "rows_by_year": findings.rows_by_year,
         "gaps": findings.observations.gaps,
         "blocks": findings.folds.blocks,
         "concentrated_levels": findings.folds.concentrated_levels,
-    }
-
-
-def _outside(findings: Findings, sides: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Other people's predictions carry their own verdicts, not the headline's."""
-    verdicts, checks = findings.verdicts.verdicts, findings.verdicts.checks
-    tables = {
-        "outside_estimates": findings.estimates(outside=True).rename(
-            columns={"learner": "subject"}
-        ),
-        "outside_checks": checks[checks["subject"] != HEADLINE],
-    }
-    return {
-        name: _with_sides(table.merge(verdicts), sides.drop(columns="verdict"))
-        for name, table in tables.items()
     }
 
 

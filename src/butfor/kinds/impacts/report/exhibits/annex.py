@@ -26,14 +26,7 @@ from butfor.kinds.impacts.report.labels import (
 )
 from butfor.kinds.impacts.simulation_summary import ALL
 from butfor.report.names import label_of
-from butfor.report.numbers import (
-    UNDEFINED,
-    count,
-    number,
-    percent,
-    ratio,
-    readable,
-)
+from butfor.report.numbers import UNDEFINED, count, number, percent, ratio, readable
 
 ERRORS = {"paper_error": "paper's", "log_error": "log\N{NO-BREAK SPACE}RR"}
 

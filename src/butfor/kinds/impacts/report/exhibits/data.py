@@ -6,9 +6,7 @@ import pandas as pd
 
 from butfor.climate.builtin import regional_pattern
 from butfor.kinds.impacts.findings import Findings
-from butfor.kinds.impacts.report.exhibits.cells import (
-    stacked,
-)
+from butfor.kinds.impacts.report.exhibits.cells import stacked
 from butfor.kinds.impacts.report.opening import notes
 from butfor.report.numbers import count, number, percent, readable, share, span
 from butfor.report.words import capital, joined

@@ -13,11 +13,7 @@ from butfor.kinds.impacts.audit.claims import CURVE_ESTIMATORS
 from butfor.kinds.impacts.estimate import RATIO
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.labels import (
-    HUMIDITY,
-    SOURCES,
-    WARMING,
-)
+from butfor.kinds.impacts.report.labels import HUMIDITY, SOURCES, WARMING
 from butfor.report.drawing import learner_keys, legend, new_figure, title_panel
 from butfor.report.names import GREY, INK, colour_of, label_of
 from butfor.report.numbers import number

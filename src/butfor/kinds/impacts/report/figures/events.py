@@ -9,10 +9,9 @@ from matplotlib.figure import Figure
 from butfor.arrays import Floats
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.labels import (
-    per_row,
-)
-from butfor.report.drawing import learner_keys, legend, new_figure, notice, wrapped
+from butfor.kinds.impacts.report.figures.forest import forest, rows
+from butfor.kinds.impacts.report.labels import per_row
+from butfor.report.drawing import learner_keys, legend, notice
 from butfor.report.names import GREY, INK, PALE, colour_of
 
 AGREE = "#b9c1ca"
@@ -55,15 +54,12 @@ def _every_event(findings: Findings, measure: str, label: str, factor: float = 1
 
 
 def _stacked_ranges(axes: Axes, ends: Floats) -> None:
-    rows = np.arange(len(ends))
     conflict = (ends[:, 0] < 0) & (ends[:, 1] > 0)
     # Where the learners give one value, the line still needs a length to be seen.
     ends = ends + 0.002 * np.array(axes.get_xlim())
     width = float(np.clip(190 / len(ends), 0.3, 2))
     for chosen, colour in [(~conflict, AGREE), (conflict, INK)]:
-        marks.ranges(
-            axes, rows[chosen], ends[chosen, 0], ends[chosen, 1], colour=colour, width=width
-        )
+        marks.ranges(axes, np.flatnonzero(chosen), ends[chosen], colour, width)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(yticks=[], ylim=(-1, len(ends)))
     axes.spines["left"].set_visible(False)
@@ -78,20 +74,15 @@ def one_event(findings: Findings) -> Figure:
     first = where(table, world=next(iter(titles)))
     factors = (first["risk_ratio_largest"] / first["risk_ratio_smallest"]).to_numpy()
     event = first["id"].iloc[np.argsort(factors, kind="stable")[len(first) // 2]]
-    ends = where(table, id=event).set_index("world").loc[list(titles)]
-    effects = where(findings.attribution.event_effects, id=event)
-
-    figure = new_figure(1.15 + 0.42 * len(titles))
-    axes = figure.subplots()
-    marks.ratio_axis(axes, effects["risk_ratio"], most=10)
-    marks.label_rows(axes, list(map(marks.two_lines, titles.values())))
-    limits = ends["risk_ratio_smallest"], ends["risk_ratio_largest"]
-    marks.ranges(axes, range(len(titles)), *limits, colour=PALE, width=11)
-    for learner, rows in effects.groupby("learner", sort=False):
-        y = rows["world"].map(list(titles).index)
-        marks.dots(
-            axes, y, rows["risk_ratio"], colour=colour_of(learner), markersize=6, mec="white"
-        )
-    axes.set(title=wrapped(f"Event {event}", 60), xlabel=marks.RATIO_LABEL)
-    legend(figure, learner_keys(findings.settings.learners))
-    return figure
+    ends, each = (where(t, id=event) for t in (table, findings.attribution.event_effects))
+    names = {world: marks.two_lines(title) for world, title in titles.items()}
+    spans, colours = (
+        ["risk_ratio_smallest"] * 2 + ["risk_ratio_largest"],
+        each["learner"].map(colour_of),
+    )
+    drawn = [
+        rows(ends, spans, ends["world"].map(names), "bar", panel="", colour=PALE),
+        rows(each, ["risk_ratio"], each["world"].map(names), "point", panel="", colour=colours),
+    ]
+    keys = learner_keys(findings.settings.learners)
+    return forest({"": f"Event {event}"}, drawn, keys=keys)

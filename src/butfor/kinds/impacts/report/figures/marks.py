@@ -13,13 +13,12 @@ from numpy.typing import ArrayLike
 
 from butfor.kinds.impacts.findings import Findings
 from butfor.report.drawing import key, panels, wrapped
-from butfor.report.names import GREY, INK
+from butfor.report.names import GREY
 
 RATIO_LABEL = "Risk ratio, warmer world over cooler (log scale)"
 LARGEST_RATIO = 1000  # what lies beyond gets an arrow
 ROW = 0.2  # inches
 BAND = "#e9ecef"
-HOLLOW: dict[str, Any] = {"markerfacecolor": "white"}
 
 
 def world_panels(findings: Findings, **sizes: Any) -> tuple[Figure, dict[str, Axes]]:
@@ -48,7 +47,7 @@ def label_rows(
     if place and not (always or place.is_first_col()):
         axes.set_yticks([])
         return
-    axes.set_yticks(range(len(labels)), [wrapped(label, 30) for label in labels], linespacing=1)
+    axes.set_yticks(range(len(labels)), [wrapped(label, 30) for label in labels])
     for label, text in zip(labels, axes.get_yticklabels(), strict=True):
         if label in headings:
             text.set_fontweight("bold")
@@ -86,11 +85,9 @@ def few_ticks(axis: Axis, count: int = 4) -> None:
     )
 
 
-def ranges(
-    axes: Axes, rows: ArrayLike, lower: ArrayLike, upper: ArrayLike, *, colour: Any, width: float
-) -> None:
+def ranges(axes: Axes, places: ArrayLike, limits: ArrayLike, colour: str, width: float) -> None:
     """Horizontal lines, with an arrow where one leaves the frame. Set the frame first."""
-    rows, lower, upper = (np.asarray(values, dtype=float) for values in (rows, lower, upper))
+    rows, (lower, upper) = np.asarray(places, float), np.asarray(limits, float).reshape(-1, 2).T
     left, right = axes.get_xlim()
     ends = lower.clip(left, right), upper.clip(left, right)
     # One line with gaps is far quicker to make than many.
@@ -103,41 +100,9 @@ def ranges(
             axes.plot(x, rows[beyond], arrow, color=colour, ms=size, mew=0, clip_on=False)
 
 
-def dots(axes: Axes, rows: ArrayLike, values: ArrayLike, *, colour: str, **style: Any) -> None:
-    """Points on rows. One beyond the frame is left to the arrow of its range."""
-    axes.plot(values, rows, **{"marker": "o", "linestyle": "", "color": colour, **style})
-
-
-def intervals(
-    axes: Axes,
-    rows: ArrayLike,
-    ratios: ArrayLike,
-    colour: str = INK,
-    width: float = 1.2,
-    **dot: Any,
-) -> None:
-    """`ratios` has an estimate and its two limits for each row."""
-    estimates, lower, upper = np.asarray(ratios, float).T
-    ranges(axes, rows, lower, upper, colour=colour, width=width)
-    dots(axes, rows, estimates, colour=colour, **dot)
-
-
-def band(axes: Axes, ratio: ArrayLike) -> None:
-    """An estimate's interval, behind all rows."""
-    axes.axvspan(*np.asarray(ratio, float)[1:].clip(*axes.get_xlim()), color=BAND, zorder=0)
-
-
 def line(colour: str, width: float, **style: Any) -> Line2D:
     """A legend's symbol."""
     return key(colour, **{"marker": "", "linestyle": "-", "linewidth": width, **style})
-
-
-def remark(axes: Axes, row: float, text: str) -> None:
-    """Words in place of a row's marks."""
-    style: dict[str, Any] = {"color": GREY, "style": "italic", "bbox": {"color": "white", "pad": 1}}
-    axes.text(
-        0.5, row, text, transform=axes.get_yaxis_transform(), ha="center", va="center", **style
-    )
 
 
 def largest_shown(values: ArrayLike, share: float = 1.0) -> float:

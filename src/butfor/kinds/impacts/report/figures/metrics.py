@@ -8,12 +8,8 @@ from matplotlib.figure import Figure
 
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.figures.simulation import drawn_fits, foot, if_simulated
-from butfor.kinds.impacts.report.labels import (
-    FAMILIES,
-    METRICS,
-    PAPER_METRICS,
-)
+from butfor.kinds.impacts.report.figures.simulation import drawn_fits, if_simulated
+from butfor.kinds.impacts.report.labels import FAMILIES, METRICS, PAPER_METRICS
 from butfor.report.drawing import key, learner_keys, legend, new_figure, wrapped
 from butfor.report.names import GREY, colour_of
 from butfor.report.numbers import number, with_error
@@ -64,7 +60,7 @@ def _against_error(findings: Findings, metrics: list[str], error: str, label: st
     legend(figure, learner_keys(findings.settings.learners) | independent)
     figure.align_ylabels()
     figure.supylabel(label)
-    return foot(figure, findings, "")
+    return figure
 
 
 def _points(axes: Axes, fits: pd.DataFrame, metric: str, errors: pd.Series) -> None:

@@ -2,90 +2,84 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO, SAMPLING
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.labels import (
-    model_label,
-)
-from butfor.report.drawing import NARROW, key, legend, new_figure, notice
-from butfor.report.names import GREY, INK, colour_of
+from butfor.kinds.impacts.report.figures.forest import forest, rows, symbol
+from butfor.kinds.impacts.report.labels import model_label
+from butfor.report.drawing import NARROW, notice
+from butfor.report.names import GREY, colour_of
 from butfor.report.numbers import level
 
 
 def headline(findings: Findings) -> Figure:
     """It may travel alone, so an unsupported world has no mark and no say in the scale."""
-    titles = findings.sides(flagged=False)
-    worlds = findings.headline.assign(row=range(len(titles)))
-    shown = worlds[worlds["verdict"] != "unsupported"]
-    if shown.empty:
+    is_shown = findings.headline["verdict"] != "unsupported"
+    if not is_shown.any():
         return notice("Every world is unsupported, so there is no headline to draw.")
-
-    figure = new_figure(1.3 + 0.5 * len(titles), NARROW)
-    axes = figure.subplots()
-    marks.ratio_axis(axes, [2, *shown[RATIO].to_numpy().flat], most=4)
+    shown = findings.headline.where(is_shown, axis=0)
+    labels = list(map(marks.two_lines, findings.sides(flagged=False).values()))
+    remarks = np.where(is_shown, "", "unsupported")
+    keys = {
+        f"Headline, {level(findings.settings.confidence)} interval": symbol("answer"),
+        "Sampling and learners alone": symbol("thick"),
+    }
+    figure = forest(
+        {"": ""},
+        [
+            rows(shown, SAMPLING, labels, "thick", panel=""),
+            rows(shown, RATIO, labels, "answer", panel="", remark=remarks),
+        ],
+        keys=keys,
+        frame=lambda axes, ratios: marks.ratio_axis(axes, np.append(ratios, 2), most=4),
+        spacing=2,
+        width=NARROW,
+    )
+    (axes,) = figure.axes
     axes.axvline(2, color=GREY, linewidth=0.8, linestyle="--")
     for mark, said in {1: "No change", 2: "Doubled"}.items():
         axes.text(mark, 1.01, said, transform=axes.get_xaxis_transform(), ha="center")
-    marks.label_rows(axes, list(map(marks.two_lines, titles.values())))
-    figure.supxlabel(marks.RATIO_LABEL)
-
-    for columns, width in [(RATIO, 1.3), (SAMPLING, 4)]:
-        marks.intervals(
-            axes, shown["row"], shown[columns], width=width, markersize=7, **marks.HOLLOW
-        )
-    for row in worlds["row"].drop(shown.index):
-        marks.remark(axes, row, "unsupported")
-    whole = f"Headline, {level(findings.settings.confidence)} interval"
-    keys = {
-        whole: key(INK, linestyle="-", **marks.HOLLOW),
-        "Sampling and learners alone": marks.line(INK, 4),
-    }
-    legend(figure, keys)
     return figure
 
 
 def learners(findings: Findings) -> Figure:
     """Each learner by our estimator and by the paper's, over the headline's interval."""
-    names = [*findings.settings.learners, NO_LEARNER]
-    estimates = findings.with_no_learner
-    figure, grid = marks.world_panels(findings, height=0.8 + 1.6 * marks.ROW * len(names))
-    styles = {"targeted": (-0.16, 1.8, {}), "paper": (0.16, 0.8, marks.HOLLOW)}
-    for world, axes in grid.items():
-        drawn = where(estimates[estimates["estimator"].isin(styles)], world=world).reset_index()
-        marks.ratio_axis(axes, drawn[RATIO])
-        marks.label_rows(axes, [model_label(name) for name in names])
-        marks.band(axes, findings.headline.loc[world, SAMPLING])
-        for row in drawn.itertuples():
-            shift, width, style = styles[row.estimator]
-            colour = GREY if row.learner == NO_LEARNER else colour_of(row.learner)
-            y, ratio = names.index(row.learner) + shift, drawn.loc[row.Index, RATIO]
-            marks.intervals(axes, [y], [ratio], colour, width, **style)
+    drawn = []
+    for estimator, style, shift in [("targeted", "plain", -0.16), ("paper", "hollow", 0.16)]:
+        own = where(findings.with_no_learner, estimator=estimator)
+        colours = [GREY if name == NO_LEARNER else colour_of(name) for name in own["learner"]]
+        labels = list(map(model_label, own["learner"]))
+        drawn.append(rows(own, RATIO, labels, style, colour=colours, shift=shift))
     keys = {
-        "Targeted estimator": key(INK, linestyle="-", linewidth=1.8),
-        "The paper's estimator": key(INK, linestyle="-", linewidth=0.8, **marks.HOLLOW),
-        "The headline's sampling interval": Patch(color=marks.BAND),
+        "Targeted estimator": symbol("plain"),
+        "The paper's estimator": symbol("hollow"),
+        "The headline's sampling interval": symbol("band"),
     }
-    legend(figure, keys)
-    figure.supxlabel(marks.RATIO_LABEL)
-    return figure
+    bands = findings.headline[SAMPLING[1:]]
+    return forest(findings.sides(), drawn, keys=keys, bands=bands, spacing=1.6)
 
 
 def leave_out(findings: Findings) -> Figure:
-    parts = findings.sensitivity.drop_duplicates(["kind", "left_out"])
-    labels = ["All rows", *(f"Without {name}" for name in parts["left_out"])]
-    figure, grid = marks.world_panels(findings, height=0.7 + marks.ROW * len(labels))
-    for world, axes in grid.items():
-        whole = findings.headline.loc[world, SAMPLING].to_numpy(float)
-        ratios = np.vstack([whole, where(findings.sensitivity, world=world)[RATIO].to_numpy(float)])
-        rows = np.arange(len(ratios))
-        marks.ratio_axis(axes, ratios)
-        marks.label_rows(axes, labels, headings=labels[:1])
-        marks.band(axes, whole)
-        marks.intervals(axes, rows, ratios)
-        for row in rows[np.isnan(ratios[:, 0])]:
-            marks.remark(axes, row, "cannot be fitted")
-    figure.supxlabel(marks.RATIO_LABEL)
-    return figure
+    whole, parts = findings.headline, findings.sensitivity
+    remarks = np.where(parts["risk_ratio"].isna(), "cannot be fitted", "")
+    drawn = [
+        rows(whole.reset_index(), SAMPLING, "All rows"),
+        rows(parts, RATIO, "Without " + parts["left_out"], remark=remarks),
+    ]
+    return forest(findings.sides(), drawn, bands=whole[SAMPLING[1:]])
+
+
+def levels(findings: Findings) -> Figure:
+    """Each column's levels under its name, over the whole table's interval."""
+    shown = where(findings.levels, question="by").query("verdict != 'unsupported'")
+    if shown.empty:
+        return notice("No level of a `by` column has a ratio to draw.")
+    titles = {w: title for w, title in findings.sides().items() if w in set(shown["world"])}
+    drawn = rows(
+        shown, RATIO, shown["level"], heading="By " + shown["name"].map(findings.words.name)
+    )
+    joint = f"{level(findings.settings.confidence)} intervals, holding jointly"
+    keys = {joint: symbol("plain"), "The whole table's": symbol("band")}
+    bands = findings.headline[RATIO[1:]]
+    return forest(titles, [drawn], keys=keys, bands=bands, spacing=0.9, width=NARROW)

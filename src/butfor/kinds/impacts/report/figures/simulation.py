@@ -1,37 +1,38 @@
 """Errors and coverage under known truths (Chou et al. 2025, Figure 3, Supplement 1 and 6)."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from butfor.kinds.impacts.audit.estimators import ESTIMATORS
 from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.labels import (
-    FAMILIES,
-    REPLICATES_DRAWN,
-    model_label,
-)
+from butfor.kinds.impacts.report.figures.forest import forest, rows, scattered, symbol
+from butfor.kinds.impacts.report.labels import FAMILIES, REPLICATES_DRAWN, model_label
 from butfor.kinds.impacts.simulation_summary import ALL, ENOUGH_REPLICATES
-from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
-from butfor.report.drawing import key, learner_keys, legend, notice, panels
+from butfor.report.drawing import learner_keys, notice
 from butfor.report.names import GREY, INK, PALE, colour_of
 from butfor.report.numbers import counted, level
 
 Draw = Callable[[Findings], Figure]
-HEADINGS = {family: f"Under {label.lower()}" for family, label in FAMILIES.items()}
+MEDIAN = "Median ± 2 Monte Carlo errors"
 
 
 def if_simulated(draw: Draw) -> Draw:
+    """A figure's file may travel without the page's warning, so it carries its own."""
+
     def drawn(findings: Findings) -> Figure:
         if findings.simulation.records.empty:
             return notice("This run made no tests on known answers: `replicates` is 0.")
-        return draw(findings)
+        figure, count = draw(findings), findings.simulation.full_replicates
+        if count < ENOUGH_REPLICATES:
+            few = f"Each learner had {counted(count, 'replicate')} per truth: too few to compare"
+            figure.supxlabel(f"{figure.get_supxlabel()}\n{few}".strip(), linespacing=1.6)
+        return figure
 
     return drawn
 
@@ -41,156 +42,110 @@ def drawn_fits(findings: Findings, estimator: str) -> pd.DataFrame:
     return records[records["replicate"] < REPLICATES_DRAWN]
 
 
-def foot(figure: Figure, findings: Findings, label: str) -> Figure:
-    """The label under all panels. A figure's file may travel without the page's warning."""
-    if (count := findings.simulation.full_replicates) < ENOUGH_REPLICATES:
-        warning = (
-            f"Every learner had only {counted(count, 'replicate')} per truth: too few to compare"
-        )
-        label = f"{label}\n{warning}".strip()
-    figure.supxlabel(label, linespacing=1.6)
-    return figure
-
-
 @if_simulated
 def errors(findings: Findings) -> Figure:
     label = "Absolute error of log RR, targeted estimator"
-    names = [*findings.settings.learners, HEADLINE]
-    return _errors_by_learner(findings, names, "targeted", "log_error", label)
+    return _errors_by_learner(findings, "targeted", "log_error", label)
 
 
 @if_simulated
 def paper_errors(findings: Findings) -> Figure:
     label = "The paper's error: |log(predicted / true counterfactual risk)|"
-    return _errors_by_learner(findings, findings.settings.learners, "paper", "paper_error", label)
+    return _errors_by_learner(findings, "paper", "paper_error", label)
 
 
-def _errors_by_learner(
-    findings: Findings, names: Sequence[str], estimator: str, error: str, label: str
-) -> Figure:
-    rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, names))
-    fits = drawn_fits(findings, estimator)
+def _errors_by_learner(findings: Findings, estimator: str, error: str, label: str) -> Figure:
+    fits = drawn_fits(findings, estimator).sort_values(["world", "learner"], kind="stable")
     medians = where(findings.simulation.errors, estimator=estimator, truth=ALL)
-    figure, grid = marks.world_panels(findings, height=0.9 + marks.ROW * len(labels))
-    for world, axes in grid.items():
-        of_world = where(fits, world=world)
-        placed = _placed(where(medians, world=world), rows, "learner")
-        _medians(axes, placed, error, marks.largest_shown(of_world[error], 0.995), labels)
-        for (family, name), row in rows.items():
-            colour = GREY if name == HEADLINE else colour_of(name)
-            _strip(axes, row, where(of_world, family=family, learner=name)[error], colour)
-    legend(figure, {"One fit": key(GREY, markersize=3)} | _median_key())
-    return foot(figure, findings, label)
+    colours = [GREY if name == HEADLINE else colour_of(name) for name in fits["learner"]]
+    drawn = [
+        _with_error(medians[medians["learner"] != ALL], error, "learner", "median"),
+        _by_family(fits, [error], "learner", "speck", colour=colours, shift=scattered(fits)),
+    ]
+    keys = {"One fit": symbol("speck", GREY), MEDIAN: symbol("median")}
+    return forest(findings.sides(), drawn, label, keys, frame=_from_zero)
 
 
 @if_simulated
 def estimator_errors(findings: Findings) -> Figure:
     table = where(findings.simulation.pooled, truth=ALL)
-    methods = [HEADLINE, *(name for name in ESTIMATORS if name in set(table["method"]))]
-    rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, methods))
-    figure, grid = marks.world_panels(findings, height=0.9 + marks.ROW * len(labels))
-    for world, axes in grid.items():
-        placed = _placed(where(table, world=world), rows, "method")
-        tails = placed["log_error_q05"], placed["log_error_q95"]
-        _medians(axes, placed, "log_error", marks.largest_shown(tails), labels)
-        marks.ranges(axes, placed["row"], *tails, colour=PALE, width=7)
-    legend(figure, {"5th to 95th percentile": key(PALE, marker="s", markersize=8)} | _median_key())
-    return foot(figure, findings, "Absolute error of log RR, over all learners")
+    tails = ["log_error", "log_error_q05", "log_error_q95"]
+    drawn = [
+        _by_family(table, tails, "method", "bar", colour=PALE),
+        _with_error(table, "log_error", "method", "median"),
+    ]
+    keys = {"5th to 95th percentile": symbol("bar", PALE), MEDIAN: symbol("median")}
+    label = "Absolute error of log RR, over all learners"
+    return forest(findings.sides(), drawn, label, keys, frame=_from_zero)
 
 
 def coverage(findings: Findings) -> Figure:
     if not findings.simulation.is_conclusive:
         return notice("Coverage is not drawn truth by truth, as the replicates are too few.")
-    tried = set(findings.simulation.records["truth"])
-    independent = [truth for truth in INDEPENDENT_TRUTHS if truth in tried]
-    truths = {"learners": findings.settings.learners, "independent": independent}
-    rows, labels = _rows_by_family(truths)
     table, confidence = findings.simulation.pooled, findings.settings.confidence
-    figure, grid = marks.world_panels(findings, height=0.9 + 1.2 * marks.ROW * len(labels))
-    for world, axes in grid.items():
-        axes.set(xlim=(-3, 103), xticks=[0, 25, 50, 75, 100])
+    table = table[table["truth"] != ALL]
+
+    def frame(axes: Axes, _: Any) -> None:
+        axes.set(xlim=(-0.03, 1.03))
+        axes.set_xticks(np.linspace(0, 1, 5), ["0", "25", "50", "75", "100"])
         axes.grid(axis="x")
-        axes.axvline(100 * confidence, color=GREY, linewidth=0.8, linestyle="--")
-        marks.label_rows(axes, labels, headings=HEADINGS.values())
-        for method, shift, colour, style in [
-            (HEADLINE, -0.15, INK, {}),
-            ("paper", 0.15, GREY, marks.HOLLOW),
-        ]:
-            placed = _placed(where(table, world=world, method=method), rows, "truth")
-            shares = placed[["coverage"]].to_numpy() + np.outer(placed["coverage_se"], [0, -2, 2])
-            marks.intervals(
-                axes, placed["row"] + shift, 100 * shares.clip(0, 1), colour, 1, ms=4, **style
-            )
+        axes.axvline(confidence, color=GREY, linewidth=0.8, linestyle="--")
+
+    drawn = [
+        _with_error(where(table, method=method), "coverage", "truth", style, 1, colour=c, shift=by)
+        for method, style, c, by in [
+            (HEADLINE, "plain", INK, -0.15),
+            ("paper", "hollow", GREY, 0.15),
+        ]
+    ]
     keys = {
-        "The headline's sampling interval": key(INK),
-        "The paper's interval": key(GREY, **marks.HOLLOW),
+        "The headline's sampling interval": symbol("plain"),
+        "The paper's interval": symbol("hollow", GREY),
         f"Nominal {level(confidence)}": marks.line(GREY, 0.8, linestyle="--"),
     }
-    legend(figure, keys)
-    figure.supxlabel("Intervals that held the true ratio (%), ± 2 Monte Carlo errors")
-    return figure
+    label = "Intervals that held the true ratio (%), ± 2 Monte Carlo errors"
+    return forest(findings.sides(), drawn, label, keys, frame=frame, spacing=1.2)
 
 
 @if_simulated
 def out_of_sample(findings: Findings) -> Figure:
-    titles, fits = findings.titles, drawn_fits(findings, "paper")
-    worlds, learners = list(findings.study.worlds), findings.settings.learners
-    rows, labels = _rows_by_family(dict.fromkeys(FAMILIES, worlds), titles)
+    fits, learners = drawn_fits(findings, "paper"), findings.settings.learners
+    fits = fits.assign(title=fits["world"].map(findings.titles))
     metrics = {
         "world_brier_skill": "Brier skill",
         "world_calibration_error": "Mean calibration error (probability)",
     }
-    figure, grid = panels(metrics.values(), height=0.8 + 1.5 * marks.ROW * len(labels))
-    fits = _placed(fits, rows, "world")
     shifts = dict(zip(learners, np.linspace(-0.4, 0.4, len(learners) + 2)[1:-1], strict=True))
-    for metric, axes in zip(metrics, grid, strict=True):
-        for learner, own in fits.groupby("learner", sort=False):
-            y = own["row"] + shifts[learner]
-            marks.dots(
-                axes, y, own[metric], colour=colour_of(learner), markersize=2.6, mew=0, alpha=0.7
-            )
-        marks.label_rows(axes, labels, headings=HEADINGS.values())
-        marks.few_ticks(axes.xaxis, 5)
-        axes.grid(axis="x")
-    legend(figure, learner_keys(learners))
-    return foot(figure, findings, "Against outcomes drawn in the counterfactual world")
+    look = {"colour": fits["learner"].map(colour_of), "shift": fits["learner"].map(shifts)}
+    drawn = [_by_family(fits, [name], "title", "speck", panel=name, **look) for name in metrics]
+    label = "Against outcomes drawn in the counterfactual world"
+    return forest(metrics, drawn, label, learner_keys(learners), frame=_from_zero)
 
 
-def _rows_by_family(
-    members: Mapping[str, Sequence[str]], titles: dict[str, str] | None = None
-) -> tuple[dict[tuple[str, str], int], list[str]]:
-    """The row of each family's members, under a row for its heading; and every row's label."""
-    rows, labels = {}, []
-    for family, names in members.items():
-        labels.append(HEADINGS[family])
-        for name in names:
-            rows[family, name] = len(labels)
-            labels.append(titles[name] if titles else model_label(name))
-    return rows, labels
+def _by_family(
+    table: pd.DataFrame, values: list[str], named: str, style: str, **more: Any
+) -> pd.DataFrame:
+    """Rows under a heading for each family of truths."""
+    headings = table["family"].map(
+        {name: f"Under {said.lower()}" for name, said in FAMILIES.items()}
+    )
+    drawn = rows(table, values, table[named].map(model_label), style, heading=headings, **more)
+    return drawn.dropna(subset="heading")
 
 
-def _placed(table: pd.DataFrame, rows: dict[tuple[str, str], int], member: str) -> pd.DataFrame:
-    """The records that have a row in the figure, with that `row`."""
-    places = pd.Series(rows, name="row").rename_axis(["family", member]).reset_index()
-    return table.merge(places)
+def _with_error(
+    table: pd.DataFrame, value: str, named: str, style: str, most: float = np.inf, **more: Any
+) -> pd.DataFrame:
+    margin = 2 * table[f"{value}_se"]
+    table = table.assign(
+        low=(table[value] - margin).clip(0), high=(table[value] + margin).clip(0, most)
+    )
+    return _by_family(table, [value, "low", "high"], named, style, **more)
 
 
-def _medians(axes: Axes, placed: pd.DataFrame, column: str, top: float, labels: list[str]) -> None:
-    axes.set_xlim(-0.02 * top, top)
+def _from_zero(axes: Axes, values: pd.DataFrame) -> None:
+    """Or from below it, where a value is."""
+    top = marks.largest_shown(values, 0.995)
+    axes.set_xlim(min(0, values["value"].min()) - 0.02 * top, top)
     axes.grid(axis="x")
     marks.few_ticks(axes.xaxis)
-    marks.label_rows(axes, labels, headings=HEADINGS.values())
-    median, margin = placed[column], 2 * placed[f"{column}_se"]
-    ends = np.c_[median, (median - margin).clip(0), median + margin]
-    marks.intervals(axes, placed["row"], ends, marker="|", markersize=9, mew=1.4, zorder=3)
-
-
-def _median_key() -> dict[str, Artist]:
-    return {"Median ± 2 Monte Carlo errors": marks.line(INK, 1.4, marker="|", markersize=9)}
-
-
-def _strip(axes: Axes, row: int, values: pd.Series, colour: str) -> None:
-    """Points spread evenly over the row's height. One beyond the frame sits on its edge."""
-    spread = (np.arange(len(values)) * 0.618 + 0.5) % 1 - 0.5
-    inside = values.clip(upper=axes.get_xlim()[1])
-    marks.dots(axes, row + 0.6 * spread, inside, colour=colour, markersize=2.8, mew=0, alpha=0.7)

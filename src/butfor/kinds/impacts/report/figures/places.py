@@ -1,4 +1,4 @@
-"""Where the effect lies: in which groups, and in which places."""
+"""The map of the events and of the effect."""
 
 import numpy as np
 import pandas as pd
@@ -6,45 +6,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
-from butfor.kinds.impacts.estimate import RATIO
 from butfor.kinds.impacts.findings import Findings, where
 from butfor.kinds.impacts.report.figures import marks
-from butfor.report.drawing import NARROW, key, legend, notice, panels
+from butfor.report.drawing import NARROW, notice, panels
 from butfor.report.maps import aspect_of, frame_map
-from butfor.report.names import INK, PALE
-from butfor.report.numbers import count, level, ratio, roughly
-
-
-def levels(findings: Findings) -> Figure:
-    """Each column's levels under its name, over the whole table's interval."""
-    shown = where(findings.levels, question="by").query("verdict != 'unsupported'")
-    if shown.empty:
-        return notice("No level of a `by` column has a ratio to draw.")
-    name_of = findings.words.name
-    rows = [
-        (name, each)
-        for name, of_name in shown.groupby("name", sort=False)
-        for each in [None, *of_name["level"].unique()]
-    ]
-    labels = [each or name_of(name) for name, each in rows]
-    titles = {w: title for w, title in findings.sides().items() if w in set(shown["world"])}
-    height = 0.7 + 0.8 * marks.ROW * len(rows)
-    figure, grid = panels(
-        map(marks.two_lines, titles.values()), height=height, columns=1, width=NARROW
-    )
-    for world, axes in zip(titles, grid, strict=True):
-        own = where(shown, world=world)
-        marks.ratio_axis(axes, own[RATIO])
-        marks.label_rows(axes, labels, headings=list(map(name_of, shown["name"])))
-        marks.band(axes, findings.headline.loc[world, RATIO])
-        y = [rows.index(each) for each in zip(own["name"], own["level"], strict=True)]
-        marks.intervals(axes, y, own[RATIO])
-    joint = f"{level(findings.settings.confidence)} intervals, holding jointly"
-    legend(figure, {joint: key(INK, linestyle="-"), "The whole table's": Patch(color=marks.BAND)})
-    figure.supxlabel(marks.RATIO_LABEL)
-    return figure
+from butfor.report.names import PALE
+from butfor.report.numbers import count, ratio, roughly
 
 
 def effect_map(findings: Findings) -> Figure:
