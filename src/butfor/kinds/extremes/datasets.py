@@ -53,12 +53,12 @@ DATASETS: dict[str, dict[str, Store]] = {
             models="model years covariate grade included reason",
             answers=f"model {ANSWERS} failed",
         ),
+        "extremes_synthesis": table("synthesis", f"group name {ANSWERS} wide_lower wide_upper"),
         "extremes_priors": table("priors", "world mean spread stray source is_applied"),
         "extremes_estimates": AnswerTable("extremes/estimates.parquet"),
         "extremes_places": table("places", PLACE_COLUMNS),
     },
     "evidence": {
-        "extremes_synthesis": table("synthesis", f"group name {ANSWERS} wide_lower wide_upper"),
         "extremes_curve": table(
             "curve", f"specification days season distribution since event_year problem {ANSWERS}"
         ),
