@@ -64,9 +64,10 @@ def found():
 def test_skill_is_found_at_the_precursors_lead_and_not_beyond(found):
     one, ten, forty = results_in(found)["designs"].values()
     assert one["baselines"]["persistence"]["auc"] > 0.85
-    assert (ten["lead"], ten["verdict"]) == (10, "supported")
+    skill = found.checks.query("check == 'skill'").set_index("design")["status"]
+    assert (ten["lead"], skill["lead_10"]) == (10, "supported")
     assert ten["skill"]["auc"]["estimate"] > 0.1
-    assert forty["verdict"] != "supported"
+    assert "supported" not in (skill["lead_40"], forty["verdict"])
     page = report_cases.text_of(report_cases.page_of(found, PROVENANCE, "forecast"))
     assert "be foreseen 1 day ahead?" in page
     assert "Skill against lead" in page

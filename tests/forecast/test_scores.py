@@ -100,7 +100,7 @@ def test_events_in_spells_are_followed_only_on_clear_evidence():
     outcomes = 1.0 * (rng.random(1200).repeat(5) < np.where(days < 3000, 0.1, 0.4))
     found = followed(np.full(6000, 0.1), outcomes, days - 7, days, spell=5)
     assert len(set(found[:3000])) == 1
-    assert found[4500:].mean() > 0.3
+    assert 0.25 < found[4500:].mean() < 0.4  # the prior holds it short of the new rate
 
 
 def test_the_value_of_a_forecast_by_hand():

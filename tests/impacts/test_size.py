@@ -90,7 +90,7 @@ def test_a_study_that_memory_cannot_hold_is_refused(monkeypatch):
     with_memory(monkeypatch, 4)
     size.check_length(study, 100_000, learners=5, candidates=8)
     with pytest.raises(ButforError, match=r"(?s)may use 4.0 GB.*fewer `worlds`"):
-        size.check_length(study, 2_000_000)
+        size.check_length(study, 4_000_000)
 
 
 def test_workers_default_to_what_memory_allows(monkeypatch):

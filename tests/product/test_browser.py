@@ -110,6 +110,6 @@ def test_the_manual_opens_from_the_disk_and_asks_for_nothing_else(page, tmp_path
     page.on("request", lambda request: requests.append(request.url))
     page.goto(f"file://{tmp_path}/site/index.html")
     assert page.locator("article img").evaluate("image => image.naturalWidth") > 500
-    page.get_by_role("link", name="the tutorial", exact=True).click()
+    page.locator("article").get_by_role("link", name="Attribute your own events").click()
     expect(page.locator("h1")).to_contain_text("Attribute your own events")
     assert [url for url in requests if not url.startswith(("file:", "data:"))] == []

@@ -60,7 +60,7 @@ def _under_whole_header(header: list[str], body: pd.DataFrame) -> tuple[list[str
     top = body.head(30).astype("str").to_numpy(dtype=object, na_value="")
 
     def where(holds: Callable[[str], object]) -> Flags:
-        return np.vectorize(lambda cell: bool(holds(cell)), otypes=[bool])(top)
+        return np.asarray(np.vectorize(lambda cell: bool(holds(cell)), otypes=[bool])(top))
 
     is_digits = where(re.compile(r"[-+]?\.?\d").match)
     is_words = where(lambda cell: cell.lower() not in BLANKS)[:, 2 * is_digits.sum(0) > len(top)]

@@ -10,10 +10,10 @@ from scipy.special import ndtri
 from butfor.answers.interval import DRAWS
 from butfor.arrays import Floats
 from butfor.climate.checks import refuse_forgotten
-from butfor.climate.emissions import emissions_of, emitted_warming
+from butfor.climate.emissions import RANGE_SCORE, emissions_of, emitted_warming
 from butfor.climate.linked import Link, Links, global_warming
 from butfor.climate.supplied import supplied_columns
-from butfor.climate.warming import RANGE_SCORE, is_warmer, row_warmings, warming_source
+from butfor.climate.warming import is_warmer, row_warmings, warming_source
 from butfor.errors import ButforError
 from butfor.kinds.deaths.burden import Warming
 from butfor.kinds.deaths.settings import DeathsStudy

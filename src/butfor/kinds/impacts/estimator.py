@@ -166,7 +166,7 @@ class Recalibration:
     def _whole(self, change: Change) -> tuple[Change, Floats]:
         """x1 - x0 with the learner's term, and g(q1) - g(q0). They are none for no warming."""
         of_offset = np.zeros(len(self.fit.outcome))
-        if (p := self.predictions) is not None:
+        if (p := self.predictions) is not None and self.offset is not None:
             of_offset = self.fit.family.link(p[change.scenario].to_numpy()) - self.offset
             change = change.plus(self.fit.design.columns["learner"], of_offset[:, None])
         return change, of_offset + change.values.times(self.fit.coefficients[change.columns])

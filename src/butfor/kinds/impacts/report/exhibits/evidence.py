@@ -1,5 +1,6 @@
 """The tables of report.html: the answers, their parts and their doubts."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -47,7 +48,7 @@ def thresholds(findings: Findings) -> pd.DataFrame:
     )
 
 
-def _against(row: dict[str, Any], mark: int) -> str:
+def _against(row: Mapping[str, Any], mark: int) -> str:
     if row["verdict"] == "unsupported":
         return "not compared"
     headline = position(row["risk_ratio_lower"], row["risk_ratio_upper"], mark)
@@ -163,7 +164,7 @@ def bounds(findings: Findings) -> pd.DataFrame:
 
 
 def claims(findings: Findings) -> pd.DataFrame:
-    def end(row: dict[str, Any], name: str) -> str:
+    def end(row: Mapping[str, Any], name: str) -> str:
         learner, candidate = label_of(row[f"{name}_learner"]), row[f"{name}_candidate"]
         model = learner if pd.isna(candidate) else f"{learner} {candidate}"
         return stacked(ratio(row[name]), f"{model}, {row[f'{name}_estimator']}")
