@@ -23,7 +23,7 @@ from butfor.kinds.extremes.diagnostics import residual_tests
 from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.physics import built_in, in_force
 from butfor.kinds.extremes.settings import ExtremesStudy
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 
 DRAWS = 500
 QUANTITIES = {"return_period": "", "intensity_change": "past", "risk_ratio": "past"}

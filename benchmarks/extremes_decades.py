@@ -23,7 +23,7 @@ from butfor.climate.builtin import human_warming
 from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.physics import built_in, regions_of, weighed
 from butfor.kinds.extremes.settings import ExtremesStudy
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 
 HAZARDS = {"TXx": ("heat", "degC"), "TNn": ("cold", "degC"), "Rx1day": ("precipitation", "mm")}
 CUTS, DRAWS = (1995, 2005), 1000

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from butfor.climate.twins import OBSERVED
 from butfor.kinds.impacts.truths import shared_effect
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from known import ROOT, alberta_study, comparison_on, log_headline, log_ratio, truths_on
 
 ROWS, EVENTS, DAYS_OF_A_FIRE = 6000, 480, 5

@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from butfor.kinds.impacts import shift
 from butfor.kinds.impacts.propensity import propensity_scores
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
-from butfor.learning.seeds import rng_for
 from butfor.schema import parse
+from butfor.seeds import rng_for
 from butfor.study.settings import Settings
 from known import ROOT, alberta_study, comparison_on, truths_on
 

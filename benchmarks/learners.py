@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from known import comparison_on, log_headline, log_ratio
 
 SEED, REPLICATES = (*map(int, sys.argv[1:]), *(1, 50)[len(sys.argv) - 1 :])

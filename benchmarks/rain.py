@@ -28,8 +28,8 @@ from butfor.climate.humidity import saturation_pressure, vapour_pressure_deficit
 from butfor.climate.weather import warm
 from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.estimate import RATIO
-from butfor.learning.seeds import rng_for
 from butfor.schema import parse
+from butfor.seeds import rng_for
 from butfor.study.events import Study
 from known import ROOT, comparison_on
 

@@ -13,8 +13,8 @@ from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import emissions_of, emitted_warming, response_multiples
 from butfor.errors import ButforError
-from butfor.learning.seeds import rng_for
 from butfor.messages import shown
+from butfor.seeds import rng_for
 from butfor.study.checks import Ruling
 from butfor.study.events import Study
 from butfor.study.worlds import World

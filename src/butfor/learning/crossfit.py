@@ -16,8 +16,8 @@ from butfor.learning.learner import Hyperparameters, RateLearner, refuse_one_out
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample, stretched
-from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.thinning import Draw, thin
+from butfor.seeds import rng_for, seed_for
 
 # By learner, then by block.
 Choices = Mapping[str, Mapping[str, Hyperparameters]]

@@ -16,7 +16,7 @@ from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample
-from butfor.learning.seeds import seed_for
+from butfor.seeds import seed_for
 
 Shortlist = Mapping[str, list[Hyperparameters]]
 Search = tuple[Sample, Shortlist, int]

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
 
 from butfor.arrays import Floats
-from butfor.learning.seeds import rng_for
 from butfor.response.storage import spans
+from butfor.seeds import rng_for
 
 # Close together in the tails, where events gather and into which a warming moves the rows.
 KNOT_QUANTILES = [0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99]

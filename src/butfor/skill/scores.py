@@ -10,8 +10,8 @@ from butfor.answers.interval import Interval, bootstrap_counts
 from butfor.answers.table import Answer
 from butfor.arrays import Flags, Floats, Integers
 from butfor.learning.metrics import log_losses
-from butfor.learning.seeds import rng_for
 from butfor.ranking import Ranking, average_precision, wins_and_pairs
+from butfor.seeds import rng_for
 
 RESAMPLES = 1000
 FEWEST_BLOCKS = 6  # that hold each outcome, for any interval

@@ -17,8 +17,8 @@ from butfor.kinds.deaths.pooling import Pooling
 from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.specifications import Specification
 from butfor.kinds.deaths.years import draw_strengths, signal, yearly_strengths
-from butfor.learning.seeds import rng_for
 from butfor.response.clusters import kish
+from butfor.seeds import rng_for
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.years import signal
 from butfor.learning.families import QuasiPoisson, rate_learner
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import rng_for, seed_for
+from butfor.seeds import rng_for, seed_for
 
 SHAPE, SPELLS = "the curve's shape", "long spells"
 FOLDS, MOST_ROWS = 3, 30_000

@@ -14,8 +14,8 @@ from butfor.kinds.deaths.curves import Curve, Response
 from butfor.kinds.deaths.series import Series, places_of
 from butfor.kinds.deaths.settings import DeathsStudy
 from butfor.kinds.deaths.specifications import PUBLISHED
-from butfor.learning.seeds import rng_for
 from butfor.messages import about, refuse_cells, shown
+from butfor.seeds import rng_for
 from butfor.study.columns import clean_columns, standardised
 from butfor.tables.files import existing
 from butfor.tables.headers import column

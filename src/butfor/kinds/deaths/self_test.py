@@ -13,7 +13,7 @@ from butfor.kinds.deaths.fitting import TooLittleError, fit_places
 from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.specifications import Specification
 from butfor.kinds.deaths.truths import draw_truths
-from butfor.learning.seeds import rng_for, seed_for
+from butfor.seeds import rng_for, seed_for
 
 COOLING = 1.0  # K
 CONFIDENCE = 0.95

@@ -17,8 +17,8 @@ from butfor.climate.warming import is_warmer, row_warmings, warming_source
 from butfor.errors import ButforError
 from butfor.kinds.deaths.burden import Warming
 from butfor.kinds.deaths.settings import DeathsStudy
-from butfor.learning.seeds import rng_for
 from butfor.messages import about
+from butfor.seeds import rng_for
 from butfor.study.observations import Observations
 from butfor.study.weather import Weather
 from butfor.study.worlds import World

@@ -24,8 +24,8 @@ from butfor.kinds.extremes.observed import points, usable
 from butfor.kinds.extremes.sampling import normal
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.wwa_files import read_models
-from butfor.learning.seeds import rng_for
 from butfor.messages import nearest, shown
+from butfor.seeds import rng_for
 
 FEWEST_YEARS = 30
 GRADES = ["good", "reasonable", "bad"]

@@ -21,8 +21,8 @@ from butfor.kinds.extremes.fitted import Fitted
 from butfor.kinds.extremes.observed import event_of, fit_series, usable, with_draws
 from butfor.kinds.extremes.physics import usual_prior, weighed
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
-from butfor.learning.seeds import rng_for
 from butfor.messages import about
+from butfor.seeds import rng_for
 
 _CORRELATIONS, _FREEDOMS = np.linspace(-0.98, 0.98, 99), (4, 8, 16, 64)
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)

@@ -24,8 +24,8 @@ from butfor.kinds.extremes.model import Model
 from butfor.kinds.extremes.observed import additive, usable
 from butfor.kinds.extremes.sampling import step_biases
 from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesSettings, ExtremesStudy
-from butfor.learning.seeds import rng_for
 from butfor.messages import about
+from butfor.seeds import rng_for
 from butfor.tables.units import Reading, Temperature
 
 _WET_DAY = 1  # mm

@@ -18,7 +18,7 @@ from butfor.kinds.extremes.observed import event_of, fit_series
 from butfor.kinds.extremes.physics import by_world, in_force
 from butfor.kinds.extremes.series import series_of
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 
 CHOICES = ["days", "season", "distribution", "since", "event_year"]
 SHORTEST_RECORD = 30

@@ -15,7 +15,7 @@ from butfor.kinds.extremes.observed import additive, event_of, fit_series, usabl
 from butfor.kinds.extremes.records import Records
 from butfor.kinds.extremes.sampling import SHORTEST_PART, drawn
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 
 DRAWS = 1999
 FEWEST_TESTED = 15  # years

@@ -34,7 +34,7 @@ from butfor.kinds.extremes.observed import fit_datasets, with_draws
 from butfor.kinds.extremes.physics import OWN, Prior, by_world, weighed
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
 from butfor.kinds.extremes.synthesis import Scale, from_additive, to_additive
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from butfor.study.checks import worst
 from butfor.tables.units import Temperature
 

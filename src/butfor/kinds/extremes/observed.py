@@ -14,8 +14,8 @@ from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.fitted import Fitted, logarithms
 from butfor.kinds.extremes.model import LOG_SCALE, SHAPE, TREND, Model
 from butfor.kinds.extremes.settings import ExtremesSettings, ExtremesStudy
-from butfor.learning.seeds import rng_for
 from butfor.messages import about, shown
+from butfor.seeds import rng_for
 
 PEAKS_A_YEAR = 2
 RAREST = 10_000  # years: the longest return period that is passed on to other records

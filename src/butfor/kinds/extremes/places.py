@@ -28,7 +28,7 @@ from butfor.kinds.extremes.physics import (
 from butfor.kinds.extremes.sampling import normal
 from butfor.kinds.extremes.settings import ExtremesSettings
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from butfor.sources.areas import on_the_globe
 
 PLACE_COLUMNS = (

@@ -10,7 +10,7 @@ from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.estimates import records_of
 from butfor.kinds.extremes.physics import Prior, by_world, in_force
 from butfor.kinds.extremes.settings import ExtremesSettings
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 
 
 def simulate(

@@ -13,7 +13,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from butfor.kinds.forecast.geography import area_of, close_pairs, nearest_sites, points_inside
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from butfor.sources.fires import PLACE_AND_DAY, POSITION
 from butfor.sources.shapes import Shape
 from butfor.study.forecast import Sampling

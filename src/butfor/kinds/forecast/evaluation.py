@@ -19,7 +19,7 @@ from butfor.kinds.forecast.pool import followed
 from butfor.kinds.forecast.rows import Rows
 from butfor.kinds.forecast.verdict import checks_of, expected_events
 from butfor.learning.conformal import achieved_coverage, has_enough, prediction_sets
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from butfor.skill.baselines import COMBINED, RULES
 from butfor.skill.scores import Resamples, hardest_first
 from butfor.study.checks import worst

@@ -18,8 +18,8 @@ from butfor.kinds.forecast.pool import fit_pool, pooled, spell_of
 from butfor.kinds.forecast.rows import Rows
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import seed_for
 from butfor.learning.split import Split, grown
+from butfor.seeds import seed_for
 from butfor.skill.baselines import COMBINED
 from butfor.study.forecast import Forecast
 from butfor.study.settings import Settings

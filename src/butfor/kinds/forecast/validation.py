@@ -13,9 +13,9 @@ from butfor.kinds.forecast.pool import credibility
 from butfor.kinds.forecast.rows import Rows
 from butfor.learning.metrics import log_losses
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.split import Split
 from butfor.learning.tuning import Shortlist, draw_candidates
+from butfor.seeds import rng_for, seed_for
 from butfor.study.settings import Settings
 
 # Ranking a learner's candidates, and weighing the learners, take fewer rows than the last fit.

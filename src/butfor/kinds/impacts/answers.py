@@ -14,8 +14,8 @@ from butfor.kinds.impacts.estimate import NO_LEARNER, ends, excess
 from butfor.kinds.impacts.specifications import Totals
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.blocks import Folds
-from butfor.learning.seeds import rng_for
 from butfor.report.words import Words
+from butfor.seeds import rng_for
 from butfor.study.events import Study
 from butfor.study.settings import Settings
 

@@ -17,7 +17,7 @@ from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from butfor.study.settings import Settings
 
 SIDES = ["observed", "counterfactual"]

@@ -19,8 +19,8 @@ from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS, SURROUNDING_DAYS, Tr
 from butfor.learning.crossfit import Choices, cross_fit
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.tuning import Shortlist, best_candidates, pairs_to_validate, validate_pair
+from butfor.seeds import rng_for, seed_for
 from butfor.study.settings import Settings
 
 # One replicate in so many tests the subsets too. Each tests all their levels, so that is plenty.

@@ -16,9 +16,9 @@ from butfor.kinds.precursors.ideal_types import IdealTypes
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.sets import coverage_of, prediction_sets_of
 from butfor.kinds.precursors.settings import HeatwaveSettings
-from butfor.learning.seeds import rng_for, seed_for
 from butfor.learning.weights import error_table, population_weights
 from butfor.messages import about, listed
+from butfor.seeds import rng_for, seed_for
 
 CURVE_POINTS = 50
 

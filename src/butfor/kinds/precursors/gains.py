@@ -10,7 +10,7 @@ from butfor.kinds.precursors.crossover import Crossover, refuse_few
 from butfor.kinds.precursors.forest import Forest, grow
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import rng_for, seed_for
+from butfor.seeds import rng_for, seed_for
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from butfor.kinds.precursors.gains import gain_forest
 from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import seed_for
+from butfor.seeds import seed_for
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from butfor.kinds.precursors.design import REAL
 from butfor.kinds.precursors.forest import grow
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.learning.conformal import achieved_coverage, prediction_sets
-from butfor.learning.seeds import rng_for, seed_for
+from butfor.seeds import rng_for, seed_for
 
 
 def prediction_sets_of(

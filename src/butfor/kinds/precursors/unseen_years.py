@@ -18,8 +18,8 @@ from butfor.kinds.precursors.panel import Panel
 from butfor.kinds.precursors.rule import regional_mean, run_means
 from butfor.kinds.precursors.settings import HeatwaveSettings, HeatwaveStudy
 from butfor.learning.parallel import Compute
-from butfor.learning.seeds import seed_for
 from butfor.learning.split import Split
+from butfor.seeds import seed_for
 
 FEWEST_YEARS = 8
 BLOCKS = 5

@@ -24,7 +24,7 @@ from butfor.kinds.impacts.estimate import (
     warmer_and_cooler,
     with_attributable_fraction,
 )
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 
 ESTIMATORS = (TARGETED, "paper", "paper_full_fit", "model", "ppi", "ppi_weighted")
 RESAMPLES = 1000

@@ -16,7 +16,7 @@ from butfor.kinds.impacts.shift import score_histogram, separation
 from butfor.learning.blocks import Folds
 from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample
-from butfor.learning.seeds import rng_for
+from butfor.seeds import rng_for
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
 
