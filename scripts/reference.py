@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from butfor.commands import main as commands
 from butfor.kinds import every_kind
 from butfor.kinds.deaths.settings import DeathsStudy
 from butfor.kinds.extremes.settings import DEFAULTS, ExtremesStudy
-from butfor.report.terms import TERMS
+from butfor.report.terms import TERMS, terms_in
 from study_keys import added_keys, keys_of
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
@@ -77,10 +78,7 @@ def _table(header: list[str], rows: Iterator[list[str]]) -> str:
 
 def _study(kinds: str, *sections: str) -> Iterator[str]:
     yield f"# Keys of {kinds}"
-    yield _prose(
-        "Each heading is a place in the [study file](study-file.md), where `NAME` stands for a "
-        "name of your choice. Only **required** keys must be given."
-    )
+    yield "Each heading is a place in the [study file](study-file.md)."
     yield from sections
 
 
@@ -149,8 +147,10 @@ def _regions() -> Iterator[str]:
 
 def _glossary() -> Iterator[str]:
     yield "# Glossary"
-    yield "Where a report uses one of these terms, it gives the same definition."
-    terms = MANUAL_TERMS | TERMS
+    yield "The terms that recur in this manual. A report defines each term where it first uses it."
+    written = (page.read_text(encoding="utf-8") for page in FOLDER.parent.rglob("*.md"))
+    uses = Counter(term for text in written if NOTICE not in text for term in terms_in(text))
+    terms = MANUAL_TERMS | {term: TERMS[term] for term, count in uses.items() if count > 1}
     for term in sorted(terms, key=str.casefold):
         yield f"## {term}"
         yield _prose(terms[term])
