@@ -9,7 +9,7 @@ import generated
 from butfor.climate.twins import Twins
 from butfor.kinds.impacts.checks import checks_for
 from butfor.kinds.impacts.comparison import Comparison
-from butfor.kinds.impacts.confounding import bounds_of, robustness_value, scales_of, strength
+from butfor.kinds.impacts.confounding import bounds_of, robustness_value, scale_of, strength
 from butfor.kinds.impacts.estimate import RATIO
 from butfor.learning.sample import Sample
 from samples import findings_for
@@ -34,7 +34,7 @@ def test_a_normal_cause_has_the_strengths_that_theory_gives_and_meets_its_bound(
     comparison = Comparison(sample, {"w": True}, 0.95, 0)
     short = comparison.recalibrate(None)
     found = strength(comparison, pd.DataFrame({"u": u}), ["w"])["w"]
-    size = scales_of(short, short, ["w"])["w"]
+    size = scale_of(short, short, short.changes["w"])
     assert size == pytest.approx(d / np.sqrt(risk.mean()), rel=0.1)
     assert found.outcome_strength == pytest.approx(c**2 * (1 - r**2) * risk.mean(), rel=0.1)
     assert found.shift_strength == pytest.approx(r**2 / (1 - r**2), rel=0.1)

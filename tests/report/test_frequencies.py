@@ -28,7 +28,7 @@ def test_the_counts_keep_the_ratio_and_the_picture_keeps_the_counts(risk, excess
         return
     counts = counted(10**risk, ratio, ratio / 2, ratio * 2)
     shown = counts.known / counts.other.estimate
-    assert shown == pytest.approx(ratio, rel=0.0031)
+    assert shown == pytest.approx(ratio, rel=0.0102)
     assert shown - 1 == pytest.approx(ratio - 1, rel=0.06)
     assert counts.other.lower <= counts.other.estimate <= counts.other.upper <= counts.per
     lengths = [counts.length(each) for each in (counts.known, *counts.other)]

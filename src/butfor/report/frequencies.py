@@ -31,7 +31,7 @@ class Frequencies:
             estimate = lower if lower > known else upper if upper < known else math.nan
         if not 0 < estimate < math.inf or other.estimate > top:
             return None
-        per, tolerance = 100 if is_share else 1, 0.003 if other.is_bounded else 0.05
+        per, tolerance = 100 if is_share else 1, 0.01 if other.is_bounded else 0.05
         while not _in_proportion(known * per, estimate * per, tolerance):
             per *= 10
         limits = math.floor(round(lower * per, 6)), round(upper * per, 6)

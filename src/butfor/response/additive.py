@@ -1,7 +1,8 @@
 """An additive spline basis of many predictors at once."""
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PPoly
+from scipy.interpolate import CubicSpline
+from scipy.linalg import block_diag
 
 from butfor.arrays import Floats
 from butfor.response.storage import spans
@@ -21,18 +22,20 @@ class SplineBasis:
     """
 
     def __init__(self, x: Floats) -> None:
-        knots = (np.unique(np.quantile(column.astype(float), KNOT_QUANTILES)) for column in x.T)
-        self._splines = {n: _natural(found) for n, found in enumerate(knots) if len(found) > 2}
+        every = [np.unique(np.quantile(column.astype(float), KNOT_QUANTILES)) for column in x.T]
+        self._columns = [n for n, knots in enumerate(every) if len(knots) > 2]
+        self._knots, lines = [every[n] for n in self._columns], 1 + len(self._columns)
+        natural = block_diag(np.eye(lines), *map(_cardinal, self._knots))
         # At random: a stride could meet only some of a table's stations.
-        count = _SHAPING_CELLS // max(20, len(self._splines))
+        count = _SHAPING_CELLS // max(20, len(self._knots))
         drawn = x[np.sort(rng_for(0, "curves").permutation(len(x))[:count])]
-        raw = self._raw(drawn)
-        gram, lines = raw.T @ raw / len(raw), 1 + len(self._splines)
-        fit = np.linalg.lstsq(gram[:lines, :lines], gram[:lines, lines:])[0]
-        curved = np.r_[-fit, np.eye(fit.shape[1])]
-        variances, directions = np.linalg.eigh(curved.T @ gram @ curved)
+        splines = self._raw(drawn) @ natural
+        straight = splines[:, :lines]
+        fit = np.linalg.lstsq(straight.T @ straight, straight.T @ splines[:, lines:])[0]
+        bends = splines @ (curved := np.r_[-fit, np.eye(fit.shape[1])])
+        variances, directions = np.linalg.eigh(bends.T @ bends / len(bends))
         real = np.flatnonzero(variances > 1e-8)[-MOST_COLUMNS:]
-        self._mix = curved @ directions[:, real] / np.sqrt(variances[real])
+        self._mix = natural @ curved @ directions[:, real] / np.sqrt(variances[real])
         self.width = len(real)
 
     def at(self, x: Floats) -> Floats:
@@ -42,21 +45,27 @@ class SplineBasis:
         return basis
 
     def change(self, x: Floats, by: Floats) -> Floats:
-        """The basis at x + by less that at x, to full precision however small that is."""
+        """The basis at x + by less that at x, in double precision, since that may be tiny."""
         change: Floats = (self._raw(x + by) - self._raw(x)) @ self._mix
         return change
 
     def _raw(self, x: Floats) -> Floats:
-        """The intercept, the columns themselves, and then their splines."""
-        splines = (spline(x[:, n]) for n, spline in self._splines.items())
-        return np.column_stack([np.ones(len(x)), x[:, list(self._splines)], *splines])
+        """1, the columns that have knots, and the pieces that their splines are sums of.
+
+        Those are t, t^2 and t^3, where t climbs from 0 at one knot to 1 at the next, and the
+        distances beyond the outer knots.
+        """
+        own = x.T[self._columns].astype(float)
+        rows = [np.ones((1, len(x))), own]
+        for values, knots in zip(own, self._knots, strict=True):
+            past = values - knots[:, None]
+            t = (past[:-1] / np.diff(knots)[:, None]).clip(0, 1)
+            rows += [t, square := t * t, square * t, past[:1].clip(max=0), past[-1:].clip(min=0)]
+        return np.concatenate(rows).T
 
 
-def _natural(knots: Floats) -> PPoly:
-    """For each knot, a spline that is 1 there, 0 at the others, and straight beyond the ends."""
+def _cardinal(knots: Floats) -> Floats:
+    """Those pieces' weights in the natural splines that rise by 1 at one knot alone."""
     spline = CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
-    (first, last), flat = knots[[0, -1]], np.zeros(len(knots))
-    before = [flat, flat, spline(first, 1), spline(first) - spline(first, 1)]
-    after = [flat, flat, spline(last, 1), spline(last)]
-    pieces = np.stack([before, *spline.c.swapaxes(0, 1), after], axis=1)
-    return PPoly(pieces, np.r_[first - 1, knots, last + 1])
+    within = [spline.c[3 - power] * np.diff(knots)[:, None] ** power for power in (1, 2, 3)]
+    return np.concatenate([*within, spline(knots[[0, -1]], 1)])

@@ -21,6 +21,8 @@ from butfor.response.storage import Dense, Matrix, stored
 # events and one other row in so many.
 _LONG, _EVERY = 50_000, 12
 _SHRINKING = 4
+# From there, a long table's log odds move little and at random. H outlasts so much of that.
+_DRIFT = 0.03
 
 
 class Term(NamedTuple):
@@ -87,8 +89,15 @@ class Fit:
 
     def on(self, kept: Flags) -> "Fit":
         """The fit to these rows alone, which is a step or two from this one."""
-        given = self.design, self.family, self.outcome
-        return Fit(*given, *_newton(*given, kept, self.coefficients, self.linear), kept)
+        given, gone = (self.design, self.family, self.outcome), np.flatnonzero(~kept)
+        theirs = self.design.x.subset(gone).information(self.family.slope(self.fitted)[gone])
+        start = self.coefficients, self.linear, self._exact_hessian - theirs
+        return Fit(*given, *_newton(*given, kept, *start), kept)
+
+    @cached_property
+    def _exact_hessian(self) -> Floats:
+        """What is left of it without some rows may be far less than `hessian`'s own error."""
+        return self.design.information(self.family.slope(self.fitted), self.family)
 
     def influence_weights(self, gradient: Floats) -> Floats:
         """X inv(H) d: how far each row's outcome moves a quantity whose gradient in b is d.
@@ -147,6 +156,7 @@ def _newton(
     weights: Outcomes | float,
     b: Floats,
     linear: Floats,
+    hessian: Floats | None = None,
     close: float = 0.02,
 ) -> tuple[Floats, Floats, Floats]:
     """b, H and the linear predictor, by Newton's method with step halving.
@@ -159,16 +169,19 @@ def _newton(
     def objective(b: Floats, linear: Floats) -> float:
         return float((weights * (family.cumulant(linear) - y * linear)).sum() + ridges @ b**2 / 2)
 
-    hessian: Floats = np.eye(x.width)
-    current, gain = objective(b, linear), 0.0
+    if hessian is None:
+        hessian = design.information(weights * family.slope(family.mean(linear)), family)
+    allowed = _DRIFT if y.dtype == bool and len(y) > _LONG else 0
+    current, gain, drift = objective(b, linear), np.inf, 0.0
     for _ in range(200):
         mu = family.mean(linear)
-        score = x.sums(weights * (y - mu)) - ridges * b
+        score, w = x.sums(weights * (y - mu)) - ridges * b, weights * family.slope(mu)
         # A large objective cannot show a gain that is below its own rounding.
         least = max(close**2 * family.unit, 1e-14 * abs(current))
         step = np.linalg.solve(hessian, score)
-        if not least < score @ step < gain / _SHRINKING:
-            hessian = design.information(weights * family.slope(mu), family)
+        is_last = score @ step <= least
+        if drift > allowed if is_last else score @ step > gain / _SHRINKING:
+            hessian, drift = design.information(w, family), 0.0
             step = np.linalg.solve(hessian, score)
         change, gain = x.times(step), float(score @ step)
         if gain <= least:
@@ -176,6 +189,7 @@ def _newton(
         while (reached := objective(b + step, linear + change)) > current:
             step, change = step / 2, change / 2
         b, linear, current = b + step, linear + change, reached
+        drift += np.average(np.abs(change), weights=w)
     raise ButforError("The response model did not converge.")
 
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from butfor.kinds.impacts.changes import Change
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimator import RIDGE, Recalibration
 from butfor.kinds.impacts.specifications import Specifications, Totals
@@ -59,11 +60,8 @@ def bound_omitted_causes(
     The calendar is no guide, as it stands for every slow cause at once. Nor is the rain, which is
     held fixed because it is known to be far the strongest.
     """
-    comparison, whole = (
-        specifications.comparison,
-        specifications.no_learner,
-    )
-    scales = scales_of(whole, whole, list(comparison.worlds))
+    comparison, whole = specifications.comparison, specifications.no_learner
+    scales = {world: scale_of(whole, whole, whole.changes[world]) for world in comparison.worlds}
     twins, causes = comparison.sample.predictors, dict[str, list[str]]()
     for name in twins.observed.columns.difference([*CALENDAR, *around["windows"]], sort=False):
         if not all(name in changed for changed in twins.changes.values()):
@@ -83,17 +81,13 @@ def bound_omitted_causes(
     return Confounding(bounds_of(found.totals, scales, strengths), strengths)
 
 
-def scales_of(fitted: Recalibration, short: Recalibration, worlds: list[str]) -> dict[str, float]:
-    """By world, S for the terms of `fitted`, at the probabilities of `short`."""
-    population, family, scales = short.population, short.fit.family, {}
-    hessian = fitted.fit.design.information(family.slope(short.fit.fitted), family)
-    there = replace(fitted, fit=replace(fitted.fit, hessian=hessian))
-    for world in worlds:
-        risks = short.risks(), short.risks(change := short.changes[world])
-        on_q0, on_q1 = (population.weights * family.slope(q) / population.mean(q) for q in risks)
-        r = there.influence_weights(change, -on_q0, on_q1)
-        scales[world] = float(np.sqrt(np.mean(short.fit.variances * r**2)))
-    return scales
+def scale_of(fitted: Recalibration, short: Recalibration, change: Change) -> float:
+    """S for the terms of `fitted`, whose H must be at the probabilities of `short`."""
+    population, slope = short.population, short.fit.family.slope
+    risks = short.risks(), short.risks(change)
+    on_q0, on_q1 = (population.weights * slope(q) / population.mean(q) for q in risks)
+    r = fitted.influence_weights(change, -on_q0, on_q1)
+    return float(np.sqrt(np.mean(short.fit.variances * r**2)))
 
 
 def strength(short: Comparison, causes: pd.DataFrame, worlds: list[str]) -> dict[str, Strength]:
@@ -101,14 +95,22 @@ def strength(short: Comparison, causes: pd.DataFrame, worlds: list[str]) -> dict
     x = encode(causes, fit_encoder(causes), single=True)
     splines = Term(SplineBasis(x).at(x), RIDGE)
     design = short.model.design.plus(causes=Term(x, RIDGE), their_splines=splines)
-    fits = [short.recalibrate(None, model=m) for m in (replace(short.model, design=design), None)]
-    long, without = (each.fit for each in fits)
-    on_outcome, found = float(np.mean((long.fitted - without.fitted) ** 2 / without.variances)), {}
-    of_long, of_short = (scales_of(each, fits[1], worlds) for each in fits)
+    long = short.recalibrate(None, model=replace(short.model, design=design))
+    without = short.recalibrate(None)
+    family, fitted, found = without.fit.family, without.fit.fitted, {}
+    on_outcome = float(np.mean((long.fit.fitted - fitted) ** 2 / without.fit.variances))
+    hessian = design.information(family.slope(fitted), family)
+    its_own = hessian[(slice(short.model.design.x.width),) * 2]
+    fits = [
+        replace(each, fit=replace(each.fit, hessian=there))
+        for each, there in [(long, hessian), (without, its_own)]
+    ]
     for world in worlds:
-        on_shift = max(0, (of_long[world] / of_short[world]) ** 2 - 1) if of_short[world] else 0
-        with_them, alone = (each.ratio(short.model.changes[world]) for each in fits)
-        found[world] = Strength(on_outcome, on_shift, abs(np.log(with_them / alone)))
+        change = short.model.changes[world]
+        of_long, of_short = (scale_of(each, without, change) for each in fits)
+        on_shift = max(0, (of_long / of_short) ** 2 - 1) if of_short else 0
+        shift = abs(np.log(long.ratio(change) / without.ratio(change)))
+        found[world] = Strength(on_outcome, on_shift, shift)
     return found
 
 

@@ -28,7 +28,7 @@ def _largest_left_out(table: pd.DataFrame, found: Observations, study: Study) ->
     sizes = pd.to_numeric(declared(events, event.column, study), errors="coerce")
     ranked = pd.DataFrame({"id": row_ids(events, study), "size": sizes}).dropna()
     ranked["rank"] = ranked["size"].rank(ascending=False, method="min")
-    lost = ranked[~ranked["id"].isin(found.cases["id"])]
+    lost = ranked[~ranked["id"].isin(found.cases["id"][found.cases["event"] > 0])]
     return lost.sort_values(["rank", "id"], ignore_index=True)[:3]
 
 

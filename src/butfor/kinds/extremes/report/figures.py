@@ -163,8 +163,8 @@ def specifications(findings: ExtremesFindings) -> Figure:
     }
     if not marks:
         return notice("The record leaves no other specification to try.")
-    figure = new_figure(2.0 + 0.14 * len(marks), NARROW)
-    top, bottom = figure.subplots(2, sharex=True, height_ratios=[1.7, 0.14 * len(marks)])
+    figure = new_figure(2.2 + 0.17 * len(marks), NARROW)
+    top, bottom = figure.subplots(2, sharex=True, height_ratios=[1.6, 0.17 * len(marks)])
     colours = np.where(rows["specification"] == 0, VERMILION, BLUE)
     top.axhline(0, color=GREY, linewidth=0.8)
     top.vlines(rows.index, rows["lower"], rows["upper"], colors=list(colours), alpha=0.45, lw=1)
