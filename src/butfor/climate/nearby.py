@@ -101,15 +101,19 @@ def _means(sums: pd.DataFrame) -> pd.DataFrame:
 
 def _source(*parts: tuple[pd.DataFrame, Floats]) -> Source:
     """From counted values by position, each with the position of every row."""
-    totals = [np.vstack([np.zeros(t.shape[1]), t.to_numpy().cumsum(axis=0)]) for t, _ in parts]
+    places, names = [(table.index, rows) for table, rows in parts], parts[0][0].columns
+    totals = {name: [np.r_[0, table[name].cumsum()] for table, _ in parts] for name in names}
 
     def means(days: range) -> pd.DataFrame:
-        sums = np.zeros((len(parts[0][1]), totals[0].shape[1]))
-        for running, (table, rows) in zip(totals, parts, strict=True):
-            first, end = (table.index.searchsorted(rows + day) for day in (days.start, days.stop))
-            sums += running[end] - running[first]
-        known = np.where(sums[:, -1:] > 0.5, sums[:, -1:], np.nan)
-        return pd.DataFrame(sums[:, :-1] / known, columns=parts[0][0].columns[:-1])
+        """A column at a time, since all the scenarios of a long table take a gigabyte."""
+        ends = [at.searchsorted(np.add.outer([days.start, days.stop], rows)) for at, rows in places]
+
+        def total(name: str) -> Floats:
+            each = zip(totals[name], ends, strict=True)
+            return np.asarray(sum(running[end] - running[first] for running, (first, end) in each))
+
+        known = np.where((count := total("")) > 0.5, count, np.nan)
+        return pd.DataFrame({name: total(name) / known for name in names[:-1]}, copy=False)
 
     return means
 

@@ -177,12 +177,12 @@ def _windows(name: str, source: Source, windows: dict[str, range], found: Observ
 
     A gap would not warm, and its flag would tell the learners which days had no fires.
     """
-    columns = {}
-    for label, days in windows.items():
-        means = source(days)
-        usual = means.groupby(found.cases["month"], dropna=False).transform("mean")
-        columns[f"{name} ({label})"] = means.fillna(usual).fillna(means.mean()).fillna(0)
-    return columns
+    months = pd.factorize(found.cases["month"])[0]
+
+    def filled(means: pd.Series) -> pd.Series:
+        return means.fillna(means.groupby(months).transform("mean")).fillna(means.mean()).fillna(0)
+
+    return {f"{name} ({label})": source(days).apply(filled) for label, days in windows.items()}
 
 
 def _shared_by_day(dryness: pd.Series, dates: pd.Series) -> float:
