@@ -1,7 +1,9 @@
 import re
+from dataclasses import replace
 from math import inf, nan
 from pkgutil import resolve_name
 
+import pandas as pd
 import pytest
 
 from butfor.kinds.impacts import report
@@ -46,6 +48,19 @@ def test_the_opening_figure_does_not_depend_on_an_unsupported_ratio():
         }
 
     assert (len(images("unsupported")), len(images("caution"))) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("events", "labels"), [([0.01, 654_321.5], ["0.010", "80", "654,000"]), ([1, 3], ["1", "3"])]
+)
+def test_the_maps_colour_bar_is_labelled_at_both_ends(events, labels):
+    cells = pd.DataFrame({"latitude": [50, 51], "longitude": [-115, -114], "events": events})
+    cells = cells.assign(size=1, risk_ratio=1.2).merge(
+        pd.Series(list(usual().sides()), name="world"), how="cross"
+    )
+    figure = FIGURES["map"](replace(usual(), cells=cells))
+    [bar] = [axes for axes in figure.axes if axes.get_xlabel().endswith("in a cell")]
+    assert [label.get_text() for label in bar.get_xticklabels()] == labels
 
 
 def test_the_learners_figure_puts_each_estimate_in_its_row():

@@ -21,8 +21,6 @@ from butfor.response.storage import Dense, Matrix, stored
 # events and one other row in so many.
 _LONG, _EVERY = 50_000, 12
 _SHRINKING = 4
-# From there, a long table's log odds move little and at random. H outlasts so much of that.
-_DRIFT = 0.03
 
 
 class Term(NamedTuple):
@@ -163,6 +161,7 @@ def _newton(
 
     A step of under `close` standard errors is the last, since the next would be its square.
     H takes most of the time, so an earlier one serves for as long as the steps shrink fast.
+    The last step gets a fresh one, since the interval rests on it.
     """
     x, ridges = design.x, family.unit * design.ridges
 
@@ -171,17 +170,15 @@ def _newton(
 
     if hessian is None:
         hessian = design.information(weights * family.slope(family.mean(linear)), family)
-    allowed = _DRIFT if y.dtype == bool and len(y) > _LONG else 0
-    current, gain, drift = objective(b, linear), np.inf, 0.0
-    for _ in range(200):
+    current, gain = objective(b, linear), np.inf
+    for taken in range(200):
         mu = family.mean(linear)
-        score, w = x.sums(weights * (y - mu)) - ridges * b, weights * family.slope(mu)
+        score = x.sums(weights * (y - mu)) - ridges * b
         # A large objective cannot show a gain that is below its own rounding.
         least = max(close**2 * family.unit, 1e-14 * abs(current))
         step = np.linalg.solve(hessian, score)
-        is_last = score @ step <= least
-        if drift > allowed if is_last else score @ step > gain / _SHRINKING:
-            hessian, drift = design.information(w, family), 0.0
+        if taken and not least < score @ step <= gain / _SHRINKING:
+            hessian = design.information(weights * family.slope(mu), family)
             step = np.linalg.solve(hessian, score)
         change, gain = x.times(step), float(score @ step)
         if gain <= least:
@@ -189,7 +186,6 @@ def _newton(
         while (reached := objective(b + step, linear + change)) > current:
             step, change = step / 2, change / 2
         b, linear, current = b + step, linear + change, reached
-        drift += np.average(np.abs(change), weights=w)
     raise ButforError("The response model did not converge.")
 
 

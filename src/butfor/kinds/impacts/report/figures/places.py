@@ -29,7 +29,8 @@ def effect_map(findings: Findings) -> Figure:
     cells = where(findings.cells, world=next(iter(titles)))
     events = cells["events"].where(cells["events"] > 0)
     low, high = min(events.min(), events.max() / 2), events.max()
-    ticks = {float(f"{each:.1g}") for each in np.geomspace(low, high, 5)}
+    middle = float(f"{np.sqrt(low * high):.1g}")
+    ticks = [low, middle, high] if high > 5 * low else [low, high]
     said = {tick: roughly(tick) if tick % 1 else count(tick) for tick in ticks}
     filled = _cells(grid[0], cells, events, LogNorm(low, high), "viridis_r")
     _colour_bar(grid[0], filled, f"{findings.words.events} in a cell".capitalize(), said)
@@ -46,10 +47,7 @@ def _colour_bar(axes: Axes, filled: PolyCollection, label: str, ticks: dict[floa
     bar = axes.figure.colorbar(
         filled, ax=axes, shrink=0.8, location="bottom", pad=0.02, label=label
     )
-    low, high = filled.get_clim()
-    within = sorted(tick for tick in ticks if low <= tick <= high)
-    shown = within[:: 1 + len(within) // 4]
-    bar.set_ticks(shown, labels=[ticks[tick] for tick in shown])
+    bar.set_ticks(list(ticks), labels=list(ticks.values()))
     bar.minorticks_off()
 
 
