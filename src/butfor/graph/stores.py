@@ -90,7 +90,8 @@ class Table(Stored):
         self.path, self.columns = path, columns.split()
 
     def load(self, at: Path) -> pd.DataFrame:
-        table = pd.read_parquet(at, to_pandas_kwargs=self._reading)
+        # Reading ahead would hold the whole file beside the table.
+        table = pd.read_parquet(at, to_pandas_kwargs=self._reading, pre_buffer=False)
         pyarrow.default_memory_pool().release_unused()  # it would keep its buffers, some 100 MB
         absent = [name for name in self.columns if name not in [*table, *table.index.names]]
         if absent and len(table):
