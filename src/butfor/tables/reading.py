@@ -92,7 +92,7 @@ def _read(path: Path, options: ReadOptions, expect: set[str]) -> pd.DataFrame:
 def _read_parquet(path: Path) -> pd.DataFrame:
     metadata = parquet.read_metadata(path)
     check_size(rows=metadata.num_rows, columns=metadata.num_columns)
-    table = pd.read_parquet(path)
+    table = pd.read_parquet(path, pre_buffer=False)  # or the whole file is held beside it
     return table.reset_index(drop=not any(table.index.names) or table.index.name in table)
 
 
