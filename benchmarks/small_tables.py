@@ -15,7 +15,7 @@ from butfor.climate.humidity import vapour_pressure_deficit
 from butfor.climate.twins import Twins
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.learning.blocks import periods_of
-from butfor.learning.crossfit import Sample
+from butfor.learning.sample import Sample
 
 TABLES = 400
 rng = np.random.default_rng(0)

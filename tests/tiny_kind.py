@@ -14,10 +14,8 @@ from butfor.graph.stores import AnswerTable, Source, Table
 from butfor.report.drawing import new_figure
 from butfor.report.numbers import number
 from butfor.report.opening import Finding, Opening
-from butfor.report.pages import render
-from butfor.report.spreadsheets import csv_text
 from butfor.sources.study_files import table_files
-from butfor.study.checks import Ruling
+from butfor.study.checks import Ruling, assess
 from butfor.study.run import RunSettings
 from butfor.study.table import TableStudy
 from butfor.tables.reading import read_table
@@ -63,7 +61,7 @@ def opening_of(found):
     lead = found.answers.headlines["all"]
     mean, lower, upper = (number(each, f".{found.settings.digits}f") for each in lead.interval)
     said, limits = f"The mean is {mean}.", f"It lies from {lower} to {upper}."
-    checks = pd.DataFrame([vars(Ruling("rows", "Rows", "", "", lead.verdict, "It needs 100."))])
+    checks = assess({}, {}, [Ruling("rows", "Rows", "", "", lead.verdict, "It needs 100.")])
     finding = Finding(
         "The mean", "What is the mean?", lead.verdict, checks, said, limits, said, None
     )
@@ -76,10 +74,6 @@ def draw_band(found):
     axes.axhspan(lower, upper, alpha=0.15)
     axes.axhline(mean)
     return figure
-
-
-def page(findings, provenance, **figures):
-    return render(__name__, opening_of(findings), findings, provenance, figures)
 
 
 step = Steps(MeanSettings)
@@ -112,8 +106,8 @@ KIND = Kind(
         findings=MeanFindings,
         results=lambda found: found.rounded[["mean", "rows"]].to_dict("records")[0],
         opening=opening_of,
-        page=page,
-        tables=lambda found: {"answers": csv_text(found.answers.frame())},
+        context=lambda found: {},
+        tables=lambda found: {"answers": found.answers.frame()},
         figures={"band": "tiny_kind:draw_band"},
     ),
     table="mean_table",

@@ -7,12 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from butfor.frames import Frames
 from butfor.record.in_python import PythonRun
 from butfor.report import notebook
 from butfor.report.console import summary
 from butfor.report.provenance import Provenance
-
-Frames = Mapping[str, pd.DataFrame]
 
 
 class Result:

@@ -93,7 +93,7 @@ class StudyDataset(AbstractDataset[Any, Any]):
         elif isinstance(self._store, Source):
             with suppress(ButforError):  # loading says which file is missing
                 paths = list(self._found.input_files(self._name))
-        others = f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+        others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
         return {"filepath": paths[0] + others} if paths else {}
 
     def _previewed(self) -> Any:

@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -55,3 +55,9 @@ def writing(path: Path) -> Iterator[None]:
     except OSError as error:
         error.filename = error.filename or str(path)
         raise
+
+
+def refuse_first(faults: Mapping[str, object], error: type[Exception] = ButforError) -> None:
+    """Of the messages whose conditions hold. A validator of settings raises `ValueError`."""
+    for message in filter(faults.get, faults):
+        raise error(message)

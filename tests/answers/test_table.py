@@ -2,10 +2,10 @@ from dataclasses import replace
 from math import inf, nan
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from butfor.answers.interval import Interval, bootstrap_counts, limits_of
+from butfor.answers.bootstrap import Bootstrap
+from butfor.answers.interval import Interval, limits_of
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.graph.stores import AnswerTable
 from butfor.report.numbers import roughly, stated
@@ -32,7 +32,11 @@ def test_draws_give_their_interval_back():
 
 
 def test_a_resample_has_as_many_blocks_as_the_sample():
-    assert (bootstrap_counts(7, 50, np.random.default_rng(0)).sum(axis=1) == 7).all()
+    whole, *resamples = bootstrap = Bootstrap(np.array([0, 0, 1, 2]), 50, np.random.default_rng(0))
+    assert (whole == 1).all()
+    assert all(first == second and second + sum(rest) == 3 for first, second, *rest in resamples)
+    values = np.array([1.0, 2, 4, 8])
+    assert bootstrap.totals(values).tolist() == [weights @ values for weights in bootstrap]
 
 
 def test_the_first_basis_is_in_force():
@@ -72,6 +76,6 @@ def test_a_modelled_amount_keeps_three_digits():
 
 def test_a_check_without_a_value_does_not_pass():
     checks = {"skill": Check("Skill", 0.1, 0, ".2f", "The skill is {}.", "That is low.")}
-    undefined, left_out = (pd.DataFrame(assess({"skill": x}, checks)) for x in (nan, "No need."))
+    undefined, left_out = (assess({"skill": x}, checks) for x in (nan, "No need."))
     assert [worst(each["status"]) for each in (undefined, left_out)] == ["caution", "supported"]
     assert reasons(undefined) == ["The check 'Skill' gave no value, so it is not passed."]

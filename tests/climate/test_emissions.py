@@ -45,7 +45,7 @@ def test_a_row_without_a_day_stands_in_the_middle_of_its_month_or_year():
 
 def test_emitters_add_up():
     weights = np.array([1.0, 2, 3, 4])
-    each = warming_by_emitter(emissions(TABLE), WHEN, weights)
+    each = weights @ warming_by_emitter(emissions(TABLE), WHEN) / weights.sum()
     assert each.to_dict() == pytest.approx({"Coal Co": 20 * 0.00045, "Oil Co": 42.2 * 0.00045})
     alone = emitted_warming(emissions(TABLE, only="oil co"), WHEN)
     assert np.average(alone, weights=weights) == pytest.approx(each["Oil Co"])

@@ -70,9 +70,10 @@ def test_every_answer_is_reported_tracked_and_verified(workspace):
 def test_a_report_takes_the_place_of_another_kinds_figures_and_tables(workspace):
     workspace.write_study("city", {"study": harm.city_study()})
     run = load_study(workspace.root, "city", {})
-    Lineage(run, kind_named("impacts")).save("tables", {"headline": "old", "checks": "old"})
-    Lineage(run, run.kind).save("deaths_tables", {"checks": "new"})
-    assert [path.read_text() for path in run.folder.glob("report/tables/*")] == ["new"]
+    old = pd.DataFrame(columns=["old"])
+    Lineage(run, kind_named("impacts")).save("tables", {"headline": old, "checks": old})
+    Lineage(run, run.kind).save("deaths_tables", {"checks": pd.DataFrame(columns=["new"])})
+    assert [path.read_text() for path in run.folder.glob("report/tables/*")] == ["new\n"]
 
 
 def test_a_draft_needs_only_its_region(tmp_path):

@@ -19,7 +19,7 @@ def test_scores_and_their_resamples_equal_scikit_learns(largest):
     p = (largest * rng.uniform(0.06, 0.94, 300)).round(1).clip(0.1)
     y, blocks = rng.random(300) < p, np.arange(300) // 5
     resamples = Resamples(y, blocks, 0.95, seed=0)
-    times = np.array([resamples.total(blocks == block)[1] / 5 for block in blocks], int)
+    times = np.array([resamples.totals(blocks == block)[1] / 5 for block in blocks], int)
     found = resamples.scores(p, 0.3).iloc[1]
     y, p = y.repeat(times), p.repeat(times)
     assert found.tolist() == pytest.approx(
@@ -58,7 +58,7 @@ def test_an_interval_needs_events_in_six_blocks_however_many_others_there_are(we
 def test_the_interval_of_few_blocks_is_as_wide_as_students():
     values, events = np.random.default_rng(0).normal(size=90), np.arange(90) % 2 == 0
     resamples = Resamples(events, np.arange(90) // 10, 0.95, seed=0)
-    _, lower, upper = resamples.answer("mean", resamples.total(values) / 90).interval
+    _, lower, upper = resamples.answer("mean", resamples.totals(values) / 90).interval
     student = ttest_1samp(values.reshape(9, 10).mean(axis=1), 0).confidence_interval()
     assert upper - lower == pytest.approx(student.high - student.low, rel=0.08)
 

@@ -16,7 +16,7 @@ from butfor.climate.twins import Twins
 from butfor.errors import ButforError
 from butfor.graph.stores import TwinsTable
 from butfor.kinds.impacts import changes, size
-from butfor.kinds.impacts.audit.estimators import MOST_BAGS, Bootstrap
+from butfor.kinds.impacts.audit.estimators import MOST_BAGS, over_rows
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.learning import parallel
 from butfor.learning.sample import Sample
@@ -57,7 +57,8 @@ def test_the_order_of_a_long_tables_stations_does_not_shape_its_splines(monkeypa
 def test_resampling_bags_gives_the_standard_error_of_resampling_rows():
     rng = np.random.default_rng(0)
     values = np.sort(rng.exponential(size=10 * MOST_BAGS + 777))  # in order, as a table may be
-    whole, *resampled = Bootstrap(len(values), rng).means([("x", values)])["x"]
+    bootstrap = over_rows(len(values), rng)
+    whole, *resampled = bootstrap.totals(values) / bootstrap.totals(np.ones(len(values)))
     assert whole == pytest.approx(values.mean())
     assert np.std(resampled) == pytest.approx(values.std() / np.sqrt(len(values)), rel=0.07)
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from contextlib import chdir
+from dataclasses import replace
 
 import pytest
 from click import ClickException
@@ -162,3 +163,11 @@ def test_renamed_columns_are_other_data():
     table = generated.fires()
     swapped = table.rename(columns={"wind": "humidity", "humidity": "wind"})
     assert content_hash(table) == content_hash(table.copy()) != content_hash(swapped)
+
+
+def test_a_run_of_another_kind_is_told_by_its_kind_and_not_key_by_key(wind):
+    run, ledger = wind.results("wind")["provenance"]["run"], Ledger(wind.root)
+    (own,) = (entry for entry in ledger.entries() if entry.run == run)
+    ledger.enter(replace(own, run="other", kind="extremes", settings={"study": {"hazard": "heat"}}))
+    differing = [line for line in audit(wind).splitlines() if "differs" in line]
+    assert differing == ["  differs: it was of the kind `extremes`"]

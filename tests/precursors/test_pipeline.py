@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from butfor.kinds.precursors.kind import KIND
-from butfor.kinds.precursors.report.page import render_page
 from butfor.kinds.precursors.report.results import csv_tables
 from butfor.report.provenance import Provenance
+from butfor.report.spreadsheets import csv_text
 from panels import ONE_EVENT, SMALL, analyse_panel, settings, summer
 from workspaces import Workspace
 
@@ -68,10 +68,10 @@ def test_one_event_with_a_second_region_and_awkward_names():
     )
     found = analyse_panel(table, chosen, second_table=summer(places=20).rename(columns=names))
     provenance = Provenance("study", {}, "", {}, "", None)
-    page = "".join(render_page(found, provenance, **KIND.report.draw(found)))
+    page = "".join(KIND.report.page(found, provenance, **KIND.report.draw(found)))
     assert "<script>" not in page and "<b>$a$" not in page
     assert "No ordinary date was tried" in page
-    assert "'=b" in csv_tables(found)["variables"]
+    assert "'=b" in csv_text(csv_tables(found)["variables"])
     results = KIND.results_of(found, provenance)
     assert results["placebo"]["p_value"] is results["placebo"]["median_error_rate"] is None
     assert results["replication"]["transferred"]["rows"] == 40

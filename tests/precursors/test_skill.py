@@ -40,14 +40,14 @@ def unseen(table):
 def test_planted_precursors_are_found_and_supported(found):
     assert found.ideal_types.selected == ["ridge", "soil_moisture"]
     assert set(found.forecasts.folds["predictor"]) == {"ridge", "soil_moisture"}
-    assert (found.gain.verdict, found.unseen["years"]) == ("supported", 20)
+    assert (found.gain.verdict, found.verdict.years) == ("supported", 20)
     assert found.replicated.errors.set_index("fit").loc["transferred", "error_rate"] < 0.15
 
 
 def test_correlated_noise_scores_well_within_an_event_but_is_unsupported(noise):
     found = analyse_panel(noise, settings({"placebos": 9}, predictors=SYNTHETIC))
     assert found.placebo.ranks["median_error_rate"].max() < 0.25
-    assert (found.gain.verdict, found.unseen["skilful_leads"]) == ("unsupported", [])
+    assert (found.gain.verdict, found.verdict.skilful_leads) == ("unsupported", [])
 
 
 def test_a_single_event_is_unsupported_even_with_real_precursors(planted):

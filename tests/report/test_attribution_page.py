@@ -4,9 +4,9 @@ from math import inf, nan
 
 import pytest
 
+from butfor.kinds import kind_named
 from butfor.kinds.impacts.report.exhibits import evidence
 from butfor.kinds.impacts.report.opening import opening_of
-from butfor.kinds.impacts.report.page import render_page
 from butfor.kinds.impacts.verdict import measure_simulation
 from butfor.report.terms import TERMS, terms_in
 from butfor.report.words import capital
@@ -137,7 +137,9 @@ def test_few_replicates_and_the_history_are_disclosed(page):
 
 
 def test_a_bare_study_claims_nothing_that_it_lacks():
-    page = "".join(render_page(bare(), replace(PROVENANCE, history=None), **drawn(bare)))
+    page = "".join(
+        kind_named("impacts").report.page(bare(), replace(PROVENANCE, history=None), **drawn(bare))
+    )
     assert "no ledger is kept" in section(page, "disclosure")
     assert "declares no temperature" in section(page, "shift")
     assert not re.search(r"vapour|fires? |°C", section(page, "finding"))

@@ -11,6 +11,7 @@ import pytest
 from butfor.kinds.impacts.kind import KIND
 from butfor.kinds.impacts.report.tables import csv_tables
 from butfor.report.console import summary
+from butfor.report.spreadsheets import csv_text
 from report_cases import FORMULA, MATH, PROVENANCE, bare, usual, with_ratio
 
 DOCS = (Path(__file__).parents[2] / "docs/reference/report.md").read_text()
@@ -23,7 +24,7 @@ def results():
 
 @pytest.fixture(scope="module")
 def tables():
-    return {name: pd.read_csv(io.StringIO(text)) for name, text in csv_tables(usual()).items()}
+    return {n: pd.read_csv(io.StringIO(csv_text(t))) for n, t in csv_tables(usual()).items()}
 
 
 def printed(findings):
@@ -105,7 +106,7 @@ def test_tables_name_both_worlds_and_hold_no_formula(tables):
 
 
 def test_one_model_gives_no_number_for_a_single_event():
-    tables = csv_tables(bare())
+    tables = {name: csv_text(table) for name, table in csv_tables(bare()).items()}
     assert [len(tables[name].splitlines()) for name in ("event_ranges", "event_claims")] == [1, 1]
 
 

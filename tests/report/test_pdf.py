@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 from butfor.errors import ButforError
+from butfor.kinds import kind_named
 from butfor.kinds.impacts.report.opening import opening_of
 from butfor.report.drawing import png
 from butfor.report.pages import _environment
@@ -49,7 +50,7 @@ def test_a_crowded_first_page_is_still_one_page(monkeypatch):
     checks = findings.verdicts.checks.assign(status="caution")
     opening = opening_of(replace(findings, verdicts=replace(findings.verdicts, checks=checks)))
     crowded = replace(opening, findings=opening.findings * 10)
-    monkeypatch.setattr("butfor.kinds.impacts.report.page.opening_of", lambda _: crowded)
+    monkeypatch.setitem(vars(kind_named("impacts").report), "opening", lambda _: crowded)
     page = page_of(findings, replace(PROVENANCE, history=replace(HISTORY, gaps=("One is gone.",))))
     (first,) = pages_of(printed(page.partition("<nav")[0]))
     assert "The evidence has 16 more" in first

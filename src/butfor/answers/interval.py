@@ -1,14 +1,20 @@
 """An estimate with its limits, and the one rule that leads from draws to limits and back."""
 
 import math
-from typing import NamedTuple, Self
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtri
 
-from butfor.arrays import Floats, Integers
+from butfor.arrays import Floats
 
 DRAWS = 2000
+
+
+def ends(quantity: str) -> list[str]:
+    """The columns of an estimate and of its limits."""
+    return [quantity, f"{quantity}_lower", f"{quantity}_upper"]
 
 
 class Interval(NamedTuple):
@@ -19,6 +25,14 @@ class Interval(NamedTuple):
     @classmethod
     def of_draws(cls, estimate: float, draws: Floats, confidence: float) -> Self:
         return cls(float(estimate), *map(float, limits_of(draws, confidence)))
+
+    @classmethod
+    def of_row(cls, row: Mapping[str, Any], quantity: str) -> Self:
+        return cls(*(row.get(end, math.nan) for end in ends(quantity)))
+
+    def named(self, quantity: str) -> dict[str, float]:
+        """The reverse of `of_row`."""
+        return dict(zip(ends(quantity), self, strict=True))
 
     @property
     def is_bounded(self) -> bool:
@@ -31,10 +45,9 @@ class Interval(NamedTuple):
     def draws(self, confidence: float, rng: np.random.Generator) -> Floats:
         """For limits that came from no draws: a normal on each side of the estimate.
 
-        The scores are evenly spread and then shuffled, so the draws give these limits back.
-        Take the logarithm of a ratio first.
+        The draws give these limits back. Take the logarithm of a ratio first.
         """
-        scores = ndtri((rng.permutation(DRAWS) + 0.5) / DRAWS) / ndtri((1 + confidence) / 2)
+        scores = ndtri(even_chances(rng)) / ndtri((1 + confidence) / 2)
         reach = np.where(scores < 0, self.estimate - self.lower, self.upper - self.estimate)
         draws: Floats = self.estimate + scores * reach
         return draws
@@ -54,8 +67,6 @@ def limits_of(draws: Floats, confidence: float) -> Floats:
     return np.where(is_undefined.all(axis=-1), np.nan, [lower, upper])
 
 
-def bootstrap_counts(
-    blocks: int, resamples: int, rng: np.random.Generator, drawn: int | None = None
-) -> Integers:
-    """How often each block (column) is drawn in each resample (row) of the bootstrap."""
-    return rng.multinomial(drawn or blocks, np.full(blocks, 1 / blocks), resamples)
+def even_chances(rng: np.random.Generator, draws: int = DRAWS) -> Floats:
+    """Evenly spread and then shuffled, so that draws made from them have the right quantiles."""
+    return (rng.permutation(draws) + 0.5) / draws

@@ -87,3 +87,11 @@ def _drivers(columns: pd.DataFrame, weather: Weather) -> pd.DataFrame:
         relative = relative_humidity(columns, weather)
         drivers = drivers.assign(rh=relative, vpd=vapour_pressure_deficit(temperature, relative))
     return drivers
+
+
+def refuse_no_worlds(study: Study, otherwise: str = "") -> None:
+    if not study.worlds:
+        raise ButforError(
+            "This study has no `worlds`, so there is nothing to attribute. Add one, such as "
+            f"`worlds: {{preindustrial: {{}}}}` with a `region`{otherwise}."
+        )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from butfor.answers.interval import DRAWS
+from butfor.answers.interval import DRAWS, even_chances
 from butfor.arrays import Floats
 from butfor.climate.builtin import LAST_ASSESSED_YEAR, Pattern, human_warming
 from butfor.errors import ButforError
@@ -48,8 +48,7 @@ class Emissions:
 
 def response_multiples(rng: np.random.Generator, draws: int = DRAWS) -> Floats:
     """Draws of the warming that CO2 causes, as multiples of `KELVIN_PER_GT`. None is negative."""
-    chances = (rng.permutation(draws) + 0.5) / draws
-    negative = ndtr(-1 / RESPONSE_ERROR)
+    chances, negative = even_chances(rng, draws), ndtr(-1 / RESPONSE_ERROR)
     return np.asarray(1 + RESPONSE_ERROR * ndtri(negative + (1 - negative) * chances))
 
 
@@ -81,15 +80,11 @@ def emitted_warming(emissions: Emissions, when: pd.DataFrame) -> pd.Series:
     return pd.Series(KELVIN_PER_GT * emitted, when.index)
 
 
-def warming_by_emitter(
-    emissions: Emissions, when: pd.DataFrame, weights: Floats | None = None
-) -> pd.Series:
-    """Each emitter's K of global warming, averaged over the rows. They add up to the whole."""
-    times, rows = np.unique(_times(emissions, when), return_inverse=True)
-    weight = np.bincount(rows, weights)
-    return KELVIN_PER_GT * emissions.cumulative.apply(
-        lambda own: np.average(np.interp(times, own.index, own), weights=weight)
-    )
+def warming_by_emitter(emissions: Emissions, when: pd.DataFrame) -> pd.DataFrame:
+    """The same, with a column for each emitter. They add up to the whole."""
+    times, by_emitter = _times(emissions, when), emissions.cumulative.items()
+    emitted = {name: np.interp(times, own.index, own) for name, own in by_emitter}
+    return KELVIN_PER_GT * pd.DataFrame(emitted, when.index)
 
 
 def warmings_without(

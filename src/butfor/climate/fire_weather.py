@@ -8,7 +8,7 @@
 A day that lacks a reading is skipped, and the codes stand still over it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from butfor.arrays import Floats
 from butfor.climate import fire_codes as codes
 from butfor.climate.humidity import relative_humidity
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.messages import listed, refuse_cells
 from butfor.study.columns import declared, local_times, standardised
 from butfor.study.fire_weather import FireWeather
@@ -104,7 +105,7 @@ def read_history(
     return History(days, columns.loc[rows], fixed.loc[rows], runs, indices, by, weather)
 
 
-def fire_indices(history: History, worlds: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def fire_indices(history: History, worlds: Frames) -> dict[str, pd.DataFrame]:
     """Each world's indices by day, from its version of `history.columns`. NaN until settled."""
     names, found = list(worlds), {}
     size = max(_MOST_CELLS // len(history.days), 1)

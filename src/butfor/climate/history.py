@@ -1,20 +1,19 @@
 """The days that fire weather needs: those of the `daily` table, or else of the study's own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from butfor.climate.fire_weather import History, read_history
 from butfor.climate.worlds import with_indices
+from butfor.frames import Frames
 from butfor.messages import about
 from butfor.study.events import DAILY, Study
 from butfor.study.observations import Needs
 
-Tables = Mapping[str, pd.DataFrame]
-
 
 def fire_history(
-    table: pd.DataFrame, tables: Tables, study: Study, indices: Sequence[str]
+    table: pd.DataFrame, tables: Frames, study: Study, indices: Sequence[str]
 ) -> History | None:
     """The study's own table counts before any filter."""
     if not (indices and study.fire_weather and study.weather):
@@ -28,7 +27,7 @@ def fire_history(
         )
 
 
-def days_needed(table: pd.DataFrame, tables: Tables, study: Study) -> Needs | None:
+def days_needed(table: pd.DataFrame, tables: Frames, study: Study) -> Needs | None:
     """A row without its day's fire weather would never warm, which would dilute the ratio."""
     if not (history := fire_history(table, tables, study, study.indices)):
         return None

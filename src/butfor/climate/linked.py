@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from butfor.answers.interval import DRAWS
+from butfor.answers.interval import even_chances
 from butfor.answers.table import Answer, Answers
 from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
 from butfor.climate.emissions import emissions_of, emitted_warming, response_multiples
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.messages import shown
 from butfor.seeds import rng_for
 from butfor.study.checks import Ruling
@@ -42,8 +43,7 @@ class Link:
         if not world.link:
             return None
         response = _response(world.link, links, "cold" if study.hazard == "cold" else "heat")
-        chances = (rng_for(seed, "response", world.link).permutation(DRAWS) + 0.5) / DRAWS
-        local = np.quantile(response.draws, chances)
+        local = np.quantile(response.draws, even_chances(rng_for(seed, "response", world.link)))
         if not world.emitter:
             return cls(world.link, response, local, 0.0)
         by_co2 = response_multiples(rng_for(seed, "carbon dioxide"))
@@ -81,9 +81,7 @@ def global_warming(world: World, cases: pd.DataFrame, table: pd.DataFrame | None
     return pd.Series(human_warming(cases["year"]), cases.index)
 
 
-def with_links(
-    tables: Mapping[str, pd.DataFrame], links: Links, study: Study, seed: int
-) -> dict[str, pd.DataFrame]:
+def with_links(tables: Frames, links: Links, study: Study, seed: int) -> dict[str, pd.DataFrame]:
     """The worlds' tables, and under `NAME/link` the sizes of each linked one."""
     found = {name: Link.of(name, study, links, seed) for name in study.worlds}
     return {**tables} | {

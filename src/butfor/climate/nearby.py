@@ -1,19 +1,20 @@
 """Means over the days around each row, from other rows or from a table of daily weather.
 
-Days lie along one axis, with each place's series far from the next. A window's sum is then the
-difference of two running totals, however long it is and however sparse the days are.
+Days lie along one axis, with each place's series far from the next.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.climate.checks import refuse_impossible_humidity
+from butfor.climate.lags import Window
 from butfor.climate.predictors import derive_predictors
 from butfor.climate.worlds import in_every_scenario
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.messages import about, listed, refuse_cells
 from butfor.study.columns import clean_columns, declared, local_times
 from butfor.study.events import DAILY, Study
@@ -50,9 +51,7 @@ def from_other_rows(values: pd.DataFrame, dates: pd.Series, own: pd.Series) -> S
     return _source((_means(of_day), day), (correction, own_day))
 
 
-def from_daily_table(
-    name: str, found: Observations, study: Study, tables: Mapping[str, pd.DataFrame]
-) -> Source:
+def from_daily_table(name: str, found: Observations, study: Study, tables: Frames) -> Source:
     """One predictor at each row's place, with a column for each scenario."""
     alone, by = study.with_only([name]), study.key_columns
     with about("The `daily` table"):
@@ -101,18 +100,15 @@ def _means(sums: pd.DataFrame) -> pd.DataFrame:
 
 def _source(*parts: tuple[pd.DataFrame, Floats]) -> Source:
     """From counted values by position, each with the position of every row."""
-    places, names = [(table.index, rows) for table, rows in parts], parts[0][0].columns
-    totals = {name: [np.r_[0, table[name].cumsum()] for table, _ in parts] for name in names}
 
     def means(days: range) -> pd.DataFrame:
         """A column at a time, since all the scenarios of a long table take a gigabyte."""
-        ends = [at.searchsorted(np.add.outer([days.start, days.stop], rows)) for at, rows in places]
+        windows = [(Window(table.index.to_numpy(), rows, days), table) for table, rows in parts]
 
         def total(name: str) -> Floats:
-            each = zip(totals[name], ends, strict=True)
-            return np.asarray(sum(running[end] - running[first] for running, (first, end) in each))
+            return np.asarray(sum(each.sums(table[name].to_numpy()) for each, table in windows))
 
-        known = np.where((count := total("")) > 0.5, count, np.nan)
+        known, names = np.where((count := total("")) > 0.5, count, np.nan), parts[0][0].columns
         return pd.DataFrame({name: total(name) / known for name in names[:-1]}, copy=False)
 
     return means

@@ -27,9 +27,15 @@ _SMALL_CONVERSIONS = (1.609, 1.852, 1.944, 2.237, 2.471, 2.54)
 
 
 def supplied_columns(
-    cases: pd.DataFrame, columns: pd.DataFrame, study: Study, world: World, table: pd.DataFrame
+    cases: pd.DataFrame,
+    columns: pd.DataFrame,
+    study: Study,
+    world: World,
+    table: pd.DataFrame | None,
 ) -> pd.DataFrame:
     """The study's columns in a supplied world. Those that its table lacks stay as observed."""
+    if table is None:
+        raise ButforError("It has no `warming`, and no table of its rows was given.")
     table = table.reset_index(drop=True)
     names = _supplied_names(table, study)
     table = table.loc[_matching_rows(cases, table, study)]

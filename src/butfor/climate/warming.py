@@ -1,7 +1,5 @@
 """Each row's warming in a world, with the spread of the climate models around it."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -10,6 +8,7 @@ from butfor.climate.builtin import HUMAN_RANGE, Pattern, human_warming, regional
 from butfor.climate.emissions import RANGE_SCORE, emissions_of, warmings_without
 from butfor.climate.linked import global_warming
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.messages import refuse_cells, shown
 from butfor.sources.atlas import models_named
 from butfor.study.events import Study
@@ -26,7 +25,7 @@ def row_warmings(
     columns: pd.DataFrame,
     study: Study,
     name: str,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
 ) -> dict[str, pd.Series]:
     """The `central` warming in K and, where there is a spread, the `low` and `high` ones.
 
@@ -80,7 +79,7 @@ def is_warmer(world: World, mean_warming: float) -> bool:
     return declared == "warmer"
 
 
-def warming_source(study: Study, name: str, tables: Mapping[str, pd.DataFrame]) -> str | None:
+def warming_source(study: Study, name: str, tables: Frames) -> str | None:
     """Where a world's warming comes from, as far as the study says."""
     world = study.worlds[name]
     local = world.link and f"The local warming is that of the study “{world.link}”."

@@ -1,7 +1,8 @@
 """The observed world and its counterfactual twins, under every assumption."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from butfor.climate.twins import OBSERVED, Twins, changed_columns
 from butfor.climate.warming import is_warmer, row_warmings, stretch_of
 from butfor.climate.weather import warm
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.messages import about
 from butfor.study.events import Study
 from butfor.study.weather import Weather
@@ -31,7 +33,7 @@ _SCENARIO_TYPES = {
     "warming": "str",
     "is_warmer": "bool",
     "mean_warming": "float64",
-    "stretch": "float64",
+    "stretch": "float64",  # `Sample` explains it
 }
 
 
@@ -43,7 +45,7 @@ class Worlds:
     and the others by names like `preindustrial/relative/low`.
     """
 
-    scenarios: pd.DataFrame  # by scenario, the columns above; `Sample` explains the stretch
+    scenarios: Annotated[pd.DataFrame, "scenario world humidity warming is_warmer mean_warming"]
     temperature: pd.DataFrame  # by row: degC, observed and in each main scenario
     twins: Twins
 
@@ -75,7 +77,7 @@ def build_worlds(
     cases: pd.DataFrame,
     columns: pd.DataFrame,
     study: Study,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
     history: History | None = None,
 ) -> Worlds:
     """Every row's predictors in every scenario. `tables` has the worlds' own tables, by name.
@@ -130,7 +132,7 @@ def unrounded_worlds(
     cases: pd.DataFrame,
     columns: pd.DataFrame,
     study: Study,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
     rng: np.random.Generator,
 ) -> Twins:
     """Predictors for a shift diagnostic: observed, and each warming's main scenario.
@@ -154,7 +156,7 @@ def unrounded_worlds(
 
 
 def in_every_scenario(
-    days: pd.DataFrame, weather: pd.DataFrame, study: Study, tables: Mapping[str, pd.DataFrame]
+    days: pd.DataFrame, weather: pd.DataFrame, study: Study, tables: Frames
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """Other weather than the rows' own. Every day gets the warming of its own date."""
     yield OBSERVED, weather
@@ -168,13 +170,11 @@ def _scenarios(
     columns: pd.DataFrame,
     study: Study,
     name: str,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
 ) -> Iterator[_Scenario]:
     """A world's scenarios, the main one first."""
     world, weather, table = study.worlds[name], study.weather, tables.get(name)
     if world.is_supplied:
-        if table is None:
-            raise ButforError("It has no `warming`, and no table of its rows was given.")
         supplied = supplied_columns(cases, columns, study, world, table)
         yield _Scenario("supplied", "central", _mean_change(columns, supplied, weather), supplied)
         return

@@ -7,6 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import pandas as pd
 from kedro.pipeline import Node
 
 from butfor.graph.brief import briefly
@@ -14,7 +15,8 @@ from butfor.graph.files import set_aside
 from butfor.graph.stores import CsvFolder, Image, Json, Memory, Origin, Store, Text
 from butfor.memory import uncollected
 from butfor.report.opening import Opening
-from butfor.report.pages import Pages
+from butfor.report.pages import Pages, render
+from butfor.report.provenance import Provenance
 
 
 class Page(Text):
@@ -35,9 +37,9 @@ class Report:
     """The kind's own part of results.json, with its `rows`."""
     opening: Callable[[Any], Opening]
     """What the first page says. A notebook and the terminal show it alone."""
-    page: Callable[..., Pages]
-    """From the findings, the provenance and each figure by name."""
-    tables: Callable[[Any], dict[str, str]]
+    context: Callable[[Any], dict[str, Any]]
+    """What the kind's own templates get. They lie in this function's package."""
+    tables: Callable[[Any], dict[str, pd.DataFrame]]
     figures: Mapping[str, str]
     """By name, the import path of the function that draws it from the findings."""
     renamed: Mapping[str, str] = field(default_factory=dict)
@@ -59,6 +61,11 @@ class Report:
             return {n: png(resolve_name(f), findings, stamp=stamp) for n, f in self.figures.items()}
         finally:
             gc.unfreeze()
+
+    def page(self, findings: Any, provenance: Provenance, **figures: bytes) -> Pages:
+        package = self.context.__module__.removesuffix(".page")
+        opening, context = self.opening(findings), self.context(findings)
+        return render(package, opening, findings, provenance, figures, **context)
 
     def nodes(self, results_of: Callable[..., dict[str, Any]]) -> list[Node]:
         p = self.prefix

@@ -3,9 +3,9 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import pandas as pd
 import pyarrow
@@ -15,6 +15,7 @@ from butfor.climate.twins import Twins
 from butfor.errors import ButforError
 from butfor.graph.brief import briefly
 from butfor.graph.files import replacing, write_whole
+from butfor.report.spreadsheets import csv_text
 
 Reader = Callable[[Any, Path], Any]
 
@@ -132,14 +133,14 @@ class AnswerTable(Table):
 
 
 class Tables(Stored):
-    """A dataclass of tables, as one Parquet file per field. Each field declares its columns."""
+    """A dataclass of tables, as one Parquet file per field. A field declares its columns."""
 
-    def __init__(self, path: str, holds: type, /, **columns: str | Table) -> None:
+    def __init__(self, path: str, holds: type, /, **own: Table) -> None:
         self.path, self.holds = path, briefly(holds)
         self.tables = {
-            name: Table(f"{name}.parquet", each) if isinstance(each, str) else each
-            for name, each in columns.items()
-        }
+            each.name: Table(f"{each.name}.parquet", " ".join(get_args(each.type)[1:]))
+            for each in fields(holds)
+        } | own
 
     def files(self, at: Path) -> list[Path]:
         return [at / table.path for table in self.tables.values()]
@@ -207,7 +208,7 @@ class Json(Stored):
 
 
 class CsvFolder(Stored):
-    """CSV texts by name."""
+    """Tables by name, which load as their texts."""
 
     def files(self, at: Path) -> list[Path]:
         return sorted(at.glob("*.csv"))
@@ -215,6 +216,6 @@ class CsvFolder(Stored):
     def load(self, at: Path) -> dict[str, str]:
         return {path.stem: path.read_bytes().decode() for path in self.files(at)}
 
-    def save(self, at: Path, data: dict[str, str]) -> None:
-        for name, text in data.items():
-            write_whole(at / f"{name}.csv", text.encode())
+    def save(self, at: Path, data: dict[str, pd.DataFrame]) -> None:
+        for name, table in data.items():
+            write_whole(at / f"{name}.csv", csv_text(table).encode())

@@ -1,6 +1,7 @@
 """Blocks of years, which are the folds of every cross-fit, and the groups of dependent rows."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,9 @@ FEWEST_BLOCKS = 3
 
 @dataclass(frozen=True)
 class Folds:
-    blocks: pd.DataFrame
-    """Each block's years, rows and events."""
-    cases: pd.DataFrame
-    """The cases, each with its `block`."""
-    concentrated_levels: pd.DataFrame
+    blocks: Annotated[pd.DataFrame, "block rows events"]
+    cases: Annotated[pd.DataFrame, "id year month date cluster cluster_label event block"]
+    concentrated_levels: Annotated[pd.DataFrame, "column level block rows share"]
     """Levels of a category that belong mostly to one block."""
 
 

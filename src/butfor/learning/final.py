@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from butfor.arrays import Floats
 from butfor.climate.predictors import predictors_of
 from butfor.learning.encoding import Encoder, encode
 from butfor.learning.families import rate_learner
+from butfor.learning.fold import Model
 from butfor.learning.learner import Hyperparameters
-from butfor.learning.registry import learner_named
 from butfor.schema import parse
 from butfor.study.events import Study
 from butfor.study.observations import exposure_of
@@ -38,6 +37,4 @@ class FinalModel:
             rates = rate_learner(self.learner).predict_rate(self.fitted, x) * np.exp(self.offset)
             means: Floats = rates * exposure_of(table.reset_index(drop=True), study).to_numpy()
             return means
-        own = learner_named(self.learner).predict(self.fitted, x)
-        probabilities: Floats = expit(logit(own) + self.offset) if self.offset else own
-        return probabilities
+        return Model(self.learner, self.fitted, self.offset).predict(x)

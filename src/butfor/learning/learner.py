@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from butfor.arrays import Floats, Outcomes
-from butfor.errors import ButforError
+from butfor.arrays import Flags, Floats
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -25,6 +24,12 @@ class Rates(NamedTuple):
     values: Floats
     weights: Floats
     """The events that each row would have at the average rate."""
+
+
+class Sized(NamedTuple):
+    events: Flags
+    sizes: Floats
+    """The amount that makes an event, such as a heat wave's temperature."""
 
 
 class Learner(ABC):
@@ -70,11 +75,6 @@ class RateLearner(Learner):
 
     def predict_rate(self, model: Any, x: Floats) -> Floats:
         return self._predict(model, x).astype(float).clip(1 / FARTHEST_RATE, FARTHEST_RATE)
-
-
-def refuse_one_outcome(y: Outcomes) -> None:
-    if y.min() == y.max():
-        raise ButforError("The training rows hold only events or only non-events.")
 
 
 def listed(values: Any) -> dict[str, Any]:

@@ -1,21 +1,15 @@
 """Ridge regression, as Weirich-Benet et al. (2023) forecast heat waves with."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, ndtri
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from butfor.arrays import Flags, Floats
-from butfor.learning.learner import Hyperparameters, Learner
-
-
-class Sized(NamedTuple):
-    events: Flags
-    sizes: Floats
-    """The amount that makes an event, such as a heat wave's temperature."""
+from butfor.arrays import Floats
+from butfor.learning.learner import Hyperparameters, Learner, Sized
 
 
 class RidgeRegression(Learner):

@@ -1,6 +1,7 @@
-"""A forecast's fold: rows to train on, and rows to score. Its encoder knows only the former."""
+"""A forecast's fold, from a table of predictors. Its encoder knows only the training rows."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,9 @@ import pandas as pd
 
 from butfor.arrays import Flags, Floats
 from butfor.learning.encoding import encode, fit_encoder
-from butfor.learning.learner import Hyperparameters, refuse_one_outcome
+from butfor.learning.fold import Fold, Model
+from butfor.learning.learner import Hyperparameters
 from butfor.learning.registry import learner_named
-from butfor.learning.ridge import RidgeRegression, Sized
 
 MOST_DOUBLE_CELLS = 10_000_000
 # The candidates' trees are sized for a few hundred events. Many more can fill more leaves.
@@ -21,27 +22,27 @@ class Split:
     def __init__(
         self, x: pd.DataFrame, events: Flags, training: Flags, scored: Flags, sizes: Any = None
     ) -> None:
-        """`sizes` are for the one learner that can use them."""
-        refuse_one_outcome(events[training])
         known = x[training]
         # A network would keep its random first weights for a column that never varied.
         known = known.loc[:, varies] if (varies := known.nunique(dropna=False) > 1).any() else known
-        self.encoder, self._y = fit_encoder(known), events[training]
-        self._sized = Sized(self._y, np.asarray(events if sizes is None else sizes)[training])
-        self._x, self._new = encode(known, self.encoder), encode(x[scored], self.encoder)
-        if self._x.size <= MOST_DOUBLE_CELLS:  # the regressions are then several times as quick
-            self._x = self._x.astype(float)
+        self.encoder = fit_encoder(known)
+        own, self._new = encode(known, self.encoder), encode(x[scored], self.encoder)
+        self._fold = Fold(
+            own,
+            events[training],
+            training[training],
+            sizes=None if sizes is None else np.asarray(sizes)[training],
+            # In double precision, the regressions are several times as quick.
+            precision=float if own.size <= MOST_DOUBLE_CELLS else own.dtype.type,
+        )
 
-    def fits(self, name: str, candidates: Iterable[Hyperparameters], seed: int) -> Iterator[Any]:
-        learner = learner_named(name)
-        prepared = learner.prepare(self._x)
-        y: Any = self._sized if isinstance(learner, RidgeRegression) else self._y
-        return (learner.fit(prepared, y, grown(each, self._y), seed=seed) for each in candidates)
+    def fits(self, name: str, candidates: Iterable[Hyperparameters], seed: int) -> Iterator[Model]:
+        fold = replace(self._fold)  # so that threads share nothing that is prepared
+        return (fold.fit(name, grown(each, fold.outcomes), seed) for each in candidates)
 
     def scores(self, name: str, candidates: Iterable[Hyperparameters], seed: int) -> list[Floats]:
         """Each candidate's probabilities for the scored rows."""
-        models = self.fits(name, candidates, seed)
-        return [learner_named(name).predict(model, self._new) for model in models]
+        return [model.predict(self._new) for model in self.fits(name, candidates, seed)]
 
     def by_default(self, name: str = "logistic", *, trees: int = 0, seed: int = 0) -> Floats:
         """Those of the learner's default candidate."""

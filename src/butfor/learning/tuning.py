@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from butfor.arrays import Floats
-from butfor.learning.crossfit import Fold, score
+from butfor.learning.crossfit import score, trained_without
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
 from butfor.learning.registry import learner_named
@@ -54,10 +54,13 @@ def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
     scored = sample.blocks.isin(pair)
     if np.ptp(sample.events[~scored].astype(float)) == 0:
         return losses  # nothing to learn from, so this pair favours no candidate
-    fold, family = Fold(sample, sample.events, *pair, seed=seed), sample.family.subset(scored)
+    fit, family = (
+        trained_without(sample, sample.events, *pair, seed=seed),
+        sample.family.subset(scored),
+    )
     events, is_second = sample.events[scored], sample.blocks[scored] == pair[1]
     for learner, listed in candidates.items():
-        models = [fold.fit(learner, candidate) for candidate in listed]
+        models = [fit(learner, candidate) for candidate in listed]
         for number, means in enumerate(score(sample, models, scored)[..., 0].astype(float)):
             losses[learner][number] = np.bincount(is_second, family.losses(events, means))
     return losses

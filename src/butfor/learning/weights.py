@@ -1,9 +1,11 @@
 """Over-sampled events and unequal costs (Berk and Braverman 2024, section 10)."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from butfor.arrays import Flags, Floats
 
@@ -18,14 +20,19 @@ def population_weights(events: Flags | Floats, *, population_rate: float) -> Flo
     return events * population_rate / rate + (1 - events) * (1 - population_rate) / (1 - rate)
 
 
+def with_odds_raised(probabilities: Any, by: float) -> Any:
+    """Add to the log odds of an array or a table."""
+    if not by:
+        return probabilities
+    raised = probabilities.astype(float) * np.exp(by)
+    return raised / (raised + 1 - probabilities)
+
+
 def at_population_rate(
     probabilities: Floats, *, sample_rate: float, population_rate: float
 ) -> Floats:
     """Multiply the odds by the ratio of the two weights: what a weighted fit estimates."""
-    event = probabilities * population_rate / sample_rate
-    calm = (1 - probabilities) * (1 - population_rate) / (1 - sample_rate)
-    rescaled: Floats = event / (event + calm)
-    return rescaled
+    return np.asarray(with_odds_raised(probabilities, logit(population_rate) - logit(sample_rate)))
 
 
 def decision_threshold(cost_ratio: float) -> float:

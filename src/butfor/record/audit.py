@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 
 from butfor.answers.interval import Interval
 from butfor.errors import ButforError
@@ -18,7 +19,7 @@ from butfor.record.history import (
 from butfor.record.ledger import Entry, Ledger
 from butfor.record.lineage import Lineage
 from butfor.report.console import plain
-from butfor.report.numbers import counted
+from butfor.report.numbers import bracketed, counted
 from butfor.report.provenance import in_units
 from butfor.schema import parse
 from butfor.tracking.store import tracked_runs
@@ -63,15 +64,23 @@ def _describe(entry: Entry, now: Entry, lineage: Lineage) -> list[str]:
     ]
     if entry.reason:
         lines.append(f"  reason: {entry.reason.splitlines()[0]}")
-    if settings := entry.settings:
-        with suppress(ButforError):  # fills in the defaults of keys that are newer than the run
-            settings = parse(type(lineage.run.settings), settings).stored()
-        changed = differences(settings, now.settings).items()
-        lines += [f"  differs: {key} was {then}, is {later}" for key, (then, later) in changed]
+    if entry.settings:
+        lines += [f"  differs: {each}" for each in _other_settings(entry, now, lineage)]
         lines += [f"  differs: the file {path}" for path in differences(entry.inputs, now.inputs)]
     for world, told in headlines_of(entry).items():
-        ends = (in_units(told.get(end, math.nan), told["units"]) for end in Interval._fields)
-        said = "{} {units} ({} to {})".format(*ends, **told)
+        found = Interval(*(told.get(end, math.nan) for end in Interval._fields))
+        said = bracketed(found, partial(in_units, units=told["units"]), f" {told['units']}")
         of = ", ".join(filter(None, [world, told["outcome"], told["quantity"].replace("_", " ")]))
         lines.append(f"  {of}: {said}{', withheld as unsupported' if told['withheld'] else ''}")
     return lines
+
+
+def _other_settings(entry: Entry, now: Entry, lineage: Lineage) -> list[str]:
+    settings = entry.settings
+    try:  # fills in the defaults of keys that are newer than the run
+        settings = parse(type(lineage.run.settings), settings).stored()
+    except ButforError:
+        if entry.kind != lineage.kind.name:  # so nearly every key would differ
+            return [f"it was of the kind `{entry.kind}`"]
+    changed = differences(settings, now.settings).items()
+    return [f"{key} was {then}, is {later}" for key, (then, later) in changed]

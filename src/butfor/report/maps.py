@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import FuncFormatter
+from numpy.typing import ArrayLike
 
 from butfor.report.names import GREY, INK
 
@@ -30,6 +31,12 @@ def frame_map(axes: Axes, east: Extent, north: Extent) -> None:
     )
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: _degrees(y, "NS")))
     axes.spines[:].set_visible(True)
+
+
+def squares(corners: ArrayLike, sides: ArrayLike, **look: Any) -> PolyCollection:
+    """The cells of a grid, from their south-west corners. Both are east and then north."""
+    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * sides
+    return PolyCollection(list(np.asarray(corners)[:, None] + square), **look)
 
 
 def _outlines(axes: Axes, east: Extent, north: Extent) -> None:

@@ -68,16 +68,15 @@ def times(found: Interval, *, limits: bool = True) -> str:
         return f"at least {_outward(min(lower, MOST_CLAIMED), math.floor)} times"
     if lower == 0:
         return f"at most {_outward(max(upper, 1 / MOST_CLAIMED), math.ceil)} times"
-    return f"{ratio(estimate)} times" + f" ({span(ratio(lower), ratio(upper))})" * limits
+    return bracketed(found, ratio, " times") if limits else f"{ratio(estimate)} times"
 
 
 def stated(answer: Answer) -> str:
     """Any answer with its units and its interval, where no sentence is wanted."""
     if answer.units == RATIO:
         return times(answer.interval)
-    estimate, lower, upper = (readable(value, int(abs(value) < 100)) for value in answer.interval)
-    gap = "" if answer.units in ("", "%") else " "
-    return f"{estimate}{gap}{answer.units} ({span(lower, upper)})"
+    units = answer.units if answer.units in ("", "%") else f" {answer.units}"
+    return bracketed(answer.interval, lambda value: readable(value, int(abs(value) < 100)), units)
 
 
 def _outward(limit: float, rounding: Callable[[float], int]) -> str:
@@ -107,6 +106,23 @@ def _decimals(size: float) -> int:
 def span(lower: str, upper: str) -> str:
     """Two formatted limits. A dash between them would read as a minus sign."""
     return UNDEFINED if lower == upper == UNDEFINED else f"{lower} to {upper}"
+
+
+def bracketed(found: Interval, write: Callable[[float], str], units: str = "") -> str:
+    """In a sentence: 1.35 times (1.02 to 1.79)."""
+    estimate, lower, upper = map(write, found)
+    return f"{estimate}{units} ({span(lower, upper)})"
+
+
+def in_cell(found: Interval, write: Callable[[float], str]) -> str:
+    """In a table, whose cells have a smaller second line: the estimate above any limits."""
+    estimate, lower, upper = map(write, found)
+    return estimate if span(lower, upper) == UNDEFINED else f"{estimate}\n{span(lower, upper)}"
+
+
+def as_cell(said: str) -> str:
+    """What is `bracketed`, for a table."""
+    return said.replace(" (", "\n").removesuffix(")")
 
 
 def level(confidence: float) -> str:

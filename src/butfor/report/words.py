@@ -110,7 +110,7 @@ class Words:
             return f"{used} None of the table's {self.rows} was left out."
         largest = left_out.sort_values("rows", ascending=False, kind="stable")
         reasons = [
-            f"{each.rows:,} {'with ' * each.reason.startswith('no ')}{self.reason(each.reason)}"
+            f"{each.rows:,} {re.sub('^no ', 'with no ', self.reason(each.reason))}"
             for each in largest[:MOST_REASONS].itertuples()
         ]
         if others := largest["rows"][MOST_REASONS:].sum():

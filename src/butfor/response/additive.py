@@ -32,8 +32,8 @@ class SplineBasis:
         splines = self._raw(drawn) @ natural
         straight = splines[:, :lines]
         fit = np.linalg.lstsq(straight.T @ straight, straight.T @ splines[:, lines:])[0]
-        bends = splines @ (curved := np.r_[-fit, np.eye(fit.shape[1])])
-        variances, directions = np.linalg.eigh(bends.T @ bends / len(bends))
+        basis = splines @ (curved := np.r_[-fit, np.eye(fit.shape[1])])
+        variances, directions = np.linalg.eigh(basis.T @ basis / len(basis))
         real = np.flatnonzero(variances > 1e-8)[-MOST_COLUMNS:]
         self._mix = natural @ curved @ directions[:, real] / np.sqrt(variances[real])
         self.width = len(real)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.answers.table import Answer
-from butfor.report.numbers import level, number, span
+from butfor.report.numbers import in_cell, level, number, span
 from butfor.report.opening import Finding
 from butfor.skill.baselines import in_words, model_label
 from butfor.study.checks import Ruling, Status
@@ -87,16 +89,15 @@ def written(source: pd.DataFrame, /, **columns: tuple[str, Writer]) -> pd.DataFr
     `estimate` has its limits under it.
     """
 
-    def cells(name: str, write: Writer) -> pd.Series:
-        if callable(write):
-            return source[name].map(write)
-        return source[name].map(lambda value: number(value, write) if write else str(value))
+    def cell(row: Mapping[str, Any], name: str, write: Writer) -> str:
+        write = write if callable(write) else partial(number, spec=write) if write else str
+        if name == "estimate":
+            return in_cell(Interval(*(row[end] for end in Interval._fields)), write)
+        return write(row[name])
 
-    table = {heading: cells(name, write) for name, (heading, write) in columns.items()}
-    if "estimate" in columns:
-        heading, write = columns["estimate"]
-        table[heading] += "\n" + cells("lower", write).combine(cells("upper", write), span)
-    return pd.DataFrame(table)
+    rows = source.to_dict("records")
+    table = {title: [cell(row, n, how) for row in rows] for n, (title, how) in columns.items()}
+    return pd.DataFrame(table, source.index)
 
 
 HELPERS = {"written": written, "model_label": model_label}

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm, t
 
-from butfor.answers.interval import Interval, bootstrap_counts
+from butfor.answers.bootstrap import Bootstrap
+from butfor.answers.interval import Interval
 from butfor.answers.table import Answer
 from butfor.arrays import Flags, Floats, Integers
 from butfor.learning.metrics import log_losses
@@ -22,46 +23,40 @@ def blocks_of_rarer(events: Flags, blocks: Integers) -> int:
     return min(len(np.unique(blocks[rows])) for rows in (events, ~events))
 
 
-class Resamples:
+class Resamples(Bootstrap):
     """Each statistic is an array: of the rows as they are, then of each resample.
 
     All forecasts see the same resamples, so that their differences are paired.
     """
 
     def __init__(self, events: Flags, blocks: Integers, confidence: float, seed: int) -> None:
-        self.events, self._confidence = events, confidence
-        names, self._blocks = np.unique(blocks, return_inverse=True)
         held = blocks_of_rarer(events, blocks)
         resamples = RESAMPLES if held >= FEWEST_BLOCKS else 0
-        drawn = bootstrap_counts(len(names), resamples, rng_for(seed, "resample"))
-        self._counts = np.vstack([np.ones(len(names)), drawn])
+        super().__init__(pd.factorize(blocks, sort=True)[0], resamples, rng_for(seed, "resample"))
+        self.events, self._confidence = events, confidence
         # The bootstrap of n blocks is too narrow, by as much as Student's interval is wider.
         n = max(held, FEWEST_BLOCKS)
         self._widening = np.sqrt(n / (n - 1)) * t.ppf(0.975, n - 1) / norm.ppf(0.975)
 
-    def total(self, values: Floats | Flags) -> Floats:
-        totals: Floats = self._counts @ np.bincount(self._blocks, values)
-        return totals
-
     def scores(self, probabilities: Floats, alarm: float) -> pd.DataFrame:
         """The five of Jadouli and El Amrani (2024), and the log loss."""
-        is_alarm, rows = probabilities >= alarm, self.total(np.ones(len(probabilities)))
-        hits, ranking = self.total(is_alarm & self.events), Ranking(self.events, probabilities)
-        areas = np.array([_areas(ranking.counts(each[self._blocks])) for each in self._counts])
+        is_alarm, rows = probabilities >= alarm, self.totals(np.ones(len(probabilities)))
+        hits, ranking = self.totals(is_alarm & self.events), Ranking(self.events, probabilities)
+        areas = np.array([_areas(ranking.counts(weights)) for weights in self])
         return pd.DataFrame(
             {
-                "accuracy": self.total(is_alarm == self.events) / rows,
+                "accuracy": self.totals(is_alarm == self.events) / rows,
                 "auc": areas[:, 0],
-                "precision": hits / (self.total(is_alarm) + _EPSILON),
-                "recall": hits / (self.total(self.events) + _EPSILON),
+                "precision": hits / (self.totals(is_alarm) + _EPSILON),
+                "recall": hits / (self.totals(self.events) + _EPSILON),
                 "auc_pr": areas[:, 1],
-                "log_loss": self.total(log_losses(self.events, probabilities)) / rows,
+                "log_loss": self.totals(log_losses(self.events, probabilities)) / rows,
             }
         )
 
     def brier_skill(self, probabilities: Floats, baseline: Floats) -> Floats:
         """The share of the baseline's squared error that is saved."""
-        own, other = (self.total((each - self.events) ** 2) for each in (probabilities, baseline))
+        own, other = (self.totals((each - self.events) ** 2) for each in (probabilities, baseline))
         return 1 - own / other
 
     def answer(

@@ -4,12 +4,12 @@ Source: Iturbide et al. (2022), doi:10.1038/s41597-022-01739-y.
 """
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.messages import about, listed
 from butfor.study.events import Study
 from butfor.study.worlds import LAST_HISTORICAL_YEAR, AtlasWarming
@@ -73,7 +73,7 @@ def read_atlas_warming(warming: AtlasWarming, root: Path) -> pd.DataFrame:
     )
 
 
-def models_named(study: Study, tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
+def models_named(study: Study, tables: Frames) -> dict[str, str]:
     """By world, which of the Atlas's models its warming rests on. Any other world has no words."""
     notes = {
         name: tables[name].get("note", [""])[0]

@@ -61,11 +61,9 @@ def read_outside_predictions(study: Study, root: Path) -> dict[str, pd.DataFrame
 
 
 def _read_companion(written: str, study: Study, root: Path) -> pd.DataFrame:
-    # `sheet` is a sheet of the study's own table.
-    options = study.read.model_copy(update={"sheet": None})
     expect = [*study.named_columns, *study.warming_keys, "warming", "world", "probability"]
     expect += [name for w in study.worlds.values() if w.emitter for name in w.emitter.columns]
-    return read_table(existing(written, root), options=options, expect=expect)
+    return read_table(existing(written, root), options=study.other_files, expect=expect)
 
 
 def _world_file(world: World) -> str | None:

@@ -1,7 +1,7 @@
 """A check sets a value against two limits. A verdict is the worst status among some checks."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,21 @@ import pandas as pd
 Measure = float | str
 
 Status = Literal["supported", "caution", "unsupported", "not assessed"]
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What one check found. One that is a matter of yes or no has no numbers."""
+
+    check: str
+    title: str
+    value: float = field(default=np.nan, kw_only=True)
+    value_text: str
+    caution_limit: float = field(default=np.nan, kw_only=True)
+    unsupported_limit: float = field(default=np.nan, kw_only=True)
+    limits: str
+    status: Status
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -47,42 +62,26 @@ class Check:
             return f"caution {side} {caution}"
         return f"caution {side} {caution}, unsupported {side} {unsupported}"
 
-    def reason(self, value: float) -> str:
-        if np.isnan(value):
-            return f"The check '{self.title}' gave no value, so it is not passed."
-        finding = self.finding.format(format(value, self.number))
-        return finding if self.status(value) == "supported" else f"{finding} {self.consequence}"
-
-
-@dataclass(frozen=True)
-class Ruling:
-    """A check that is a matter of yes or no."""
-
-    check: str
-    title: str
-    value_text: str
-    limits: str
-    status: Status
-    reason: str
+    def ruling(self, name: str, found: Measure) -> Ruling:
+        value = np.nan if isinstance(found, str) else float(found)
+        text, status = "" if np.isnan(value) else format(value, self.number), self.status(value)
+        if isinstance(found, str):
+            status, reason = "not assessed", found
+        elif not text:
+            reason = f"The check '{self.title}' gave no value, so it is not passed."
+        else:
+            reason = self.finding.format(text)
+            reason += "" if status == "supported" else f" {self.consequence}"
+        limits = {"caution_limit": self.caution, "unsupported_limit": self.unsupported}
+        return Ruling(name, self.title, text, self.limits(), status, reason, value=value, **limits)
 
 
 def assess(
-    measures: Mapping[str, Measure], checks: Mapping[str, Check]
-) -> Iterator[dict[str, Measure]]:
-    for name, found in measures.items():
-        check = checks[name]
-        value = np.nan if isinstance(found, str) else float(found)
-        yield {
-            "check": name,
-            "title": check.title,
-            "value": value,
-            "value_text": "" if np.isnan(value) else format(value, check.number),
-            "caution_limit": check.caution,
-            "unsupported_limit": check.unsupported,
-            "limits": check.limits(),
-            "status": "not assessed" if isinstance(found, str) else check.status(value),
-            "reason": found if isinstance(found, str) else check.reason(value),
-        }
+    measures: Mapping[str, Measure], checks: Mapping[str, Check], rulings: Iterable[Ruling] = ()
+) -> pd.DataFrame:
+    """The table of checks: each measure against its limits, and then the `rulings`."""
+    measured = [checks[name].ruling(name, found) for name, found in measures.items()]
+    return pd.DataFrame([*measured, *rulings])
 
 
 def worst(statuses: Iterable[str]) -> str:

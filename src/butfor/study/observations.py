@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -27,11 +28,20 @@ _TIMESTAMP = r".*\d[ t]\d\d?:\d\d|\d{4}-\d\d-\d\d$"
 class Observations:
     """The rows in use. `cases` and `columns` share an index, named `row`."""
 
-    # With an `outcome`, `event` holds it as a number, beside each row's `exposure` and `place`.
-    cases: pd.DataFrame  # id, year, month, date, cluster, cluster_label, event; levels of `by`
-    columns: pd.DataFrame  # `Study.columns`, in standard units
-    left_out: pd.DataFrame  # reason, rows, events; a row counts under its first reason
-    gaps: pd.DataFrame  # column, events_missing, non_events_missing; only columns with gaps
+    cases: Annotated[pd.DataFrame, "id year month date cluster cluster_label event"]
+    """With the levels of `by`. An `outcome` is the `event`, beside each row's `exposure`."""
+    columns: Annotated[pd.DataFrame, "row"]
+    """`Study.columns`, in standard units."""
+    left_out: Annotated[pd.DataFrame, "reason rows events"]
+    """A row counts under its first reason."""
+    gaps: Annotated[pd.DataFrame, "column events_missing non_events_missing"]
+
+    @property
+    def rows(self) -> dict[str, float]:
+        """With an `outcome`, `events` is its total."""
+        used, lost = len(self.cases), int(self.left_out["rows"].sum())
+        events = float(total) if (total := self.cases["event"].sum()) % 1 else int(total)
+        return {"read": used + lost, "used": used, "events": events}
 
 
 Needs = Callable[[pd.DataFrame, pd.DataFrame], dict[str, pd.Series]]

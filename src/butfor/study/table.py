@@ -71,6 +71,11 @@ class TableStudy(Cited):
         return time_columns(self.time)
 
     @property
+    def other_files(self) -> ReadOptions:
+        """`sheet` is a sheet of the study's own table."""
+        return self.read.model_copy(update={"sheet": None})
+
+    @property
     def placing_columns(self) -> list[str]:
         """Those that identify a row, and give its time."""
         return list(filter(None, (*self.id, *self.time_columns, self.year, self.month)))

@@ -1,13 +1,14 @@
 """What MLflow gets from a table of answers, whatever the kind of study."""
 
 import json
+from collections.abc import Iterable
 
 from butfor.answers.table import Answer, Answers
 from butfor.report.numbers import stated
 from butfor.report.spreadsheets import csv_text
+from butfor.study.observations import Observations
 from butfor.tracking.runs import Runs
 
-ENDS = ("", "_lower", "_upper")
 MOST_METRICS = 300  # answers; `answers.csv` has them all
 
 
@@ -26,24 +27,27 @@ def log_answers(runs: Runs, answers: Answers) -> None:
         each for each in answers if answers.get(each.quantity, each.world, each.part) is each
     ]
     logged = sorted(in_force, key=lambda each: bool(each.part))[:MOST_METRICS]
-    runs.log(
-        run,
-        metrics={
-            _name(each, end): value
-            for each in logged
-            for end, value in zip(ENDS, each.interval, strict=True)
-        },
-    )
+    runs.log(run, metrics=metrics_of(logged))
     for quantity, units in {each.quantity: each.units for each in logged if each.units}.items():
         runs.tag(run, f"units.{quantity}", units)
-    if withheld := [_name(each) for each in logged if each.withheld]:
+    if withheld := [
+        _dotted(each.quantity, each.world, each.part) for each in logged if each.withheld
+    ]:
         runs.tag(run, "withheld", ", ".join(withheld))
     runs.text(run, csv_text(answers.frame()), "answers.csv")
 
 
-def _name(answer: Answer, end: str = "") -> str:
+def metrics_of(answers: Iterable[Answer]) -> dict[str, float]:
     """Such as `risk_ratio_lower.preindustrial.by.season.Jun-Aug`."""
-    return _dotted(answer.quantity + end, answer.world, answer.part)
+    return {
+        _dotted(end, each.world, each.part): value
+        for each in answers
+        for end, value in each.interval.named(each.quantity).items()
+    }
+
+
+def log_rows(runs: Runs, found: Observations) -> None:
+    runs.log(runs.parent, metrics={"rows": found.rows})
 
 
 def _dotted(*words: str) -> str:

@@ -6,6 +6,7 @@ import time
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +56,16 @@ class Runs:
         return self._earlier
 
     def child(self, name: str, *, kind: str, parent: Run | None = None) -> Run:
-        """A run that stays open until it is closed, or this `kedro run` ends."""
+        """A run that stays open until this `kedro run` ends."""
         run, above = Run(), parent or self.parent
         self.outbox.send(lambda: self._create(run, name, {"kind": kind, PARENT: above.id}))
+        return run
+
+    def record(self, name: str, *, kind: str, parent: Run | None = None, **logged: Any) -> Run:
+        """A finished run, with whatever `log` takes."""
+        run = self.child(name, kind=kind, parent=parent)
+        self.log(run, **logged)
+        self._call("set_terminated", run)
         return run
 
     def learner(self, name: str) -> Run:
@@ -74,24 +82,25 @@ class Runs:
         shape: Mapping[str, Any],
         metrics: Mapping[str, float],
     ) -> Run:
-        run = self.child(f"{learner} {number}", kind="candidate", parent=parent)
-        self.log(run, params={"learner": learner, "candidate": number, **shape}, metrics=metrics)
-        self.close(run)
         self._candidates.append((parent, shape, number))
-        return run
+        name, params = f"{learner} {number}", {"learner": learner, "candidate": number, **shape}
+        return self.record(name, kind="candidate", parent=parent, params=params, metrics=metrics)
 
     def log(
         self,
         run: Run,
         *,
         params: Mapping[str, Any] = {},
-        metrics: Mapping[str, float] = {},
+        metrics: Mapping[str, Any] = {},
         steps: Iterable[tuple[str, int, float]] = (),
         tags: Mapping[str, object] = {},
     ) -> None:
-        """Values that are not finite are left out: MLflow would store infinity as 1.8e308."""
-        now = int(time.time() * 1000)
-        values = [*((key, 0, value) for key, value in metrics.items()), *steps]
+        """Nested `metrics` go by dotted names, and only the finite numbers among them.
+
+        MLflow would store infinity as 1.8e308.
+        """
+        now, numbers = int(time.time() * 1000), flatten(metrics).items()
+        values = [*((k, 0, v) for k, v in numbers if isinstance(v, Real)), *steps]
         measured = [(_safe(k), float(v), now, int(n)) for k, n, v in values if math.isfinite(v)]
         run.unsent.append((measured, _as_text(params), _as_text(tags)))
         self.outbox.send(lambda: self._catch_up(run))
@@ -120,9 +129,6 @@ class Runs:
                     "log", self._uri, self.parent.id, [], {}, {tag: f"runs:/{run.id}/model"}
                 )
             )
-
-    def close(self, run: Run) -> None:
-        self._call("set_terminated", run)
 
     def end(self, ledger_id: str, status: str) -> None:
         """Close whatever a `kedro run` left open, this one or an earlier one."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -29,11 +29,11 @@ ALL_SIDES = (*SIDES, BOTH)
 
 @dataclass(frozen=True)
 class Accounts:
-    parts: pd.DataFrame
+    parts: Annotated[pd.DataFrame, "part episode by level side rows events"]
     """Each part's `rows` and `events`, as a whole and on each `side` of the minimum."""
-    doubts: pd.DataFrame
+    doubts: Annotated[pd.DataFrame, "world part curve years specification warming"]
     """By `world` and `part`, each source's share of the doubt about the attributable deaths."""
-    places: pd.DataFrame
+    places: Annotated[pd.DataFrame, "place deaths"]
     """Each place's own part of the headline."""
 
     def in_order(self, study: DeathsStudy) -> list[Part]:
@@ -180,7 +180,6 @@ def _by_place(
         row["deaths"] = np.nansum(weights(series) * series.deaths)
         for name, warming in figures.items() if row["deaths"] else ():
             found = burden(alone, weights, warming)[0, side]
-            limits = interval_of(found.estimate, found.draws, confidence)
-            row |= dict(zip([name, f"{name}_lower", f"{name}_upper"], limits, strict=True))
+            row |= interval_of(found.estimate, found.draws, confidence).named(name)
         rows.append(row)
     return pd.DataFrame(rows)

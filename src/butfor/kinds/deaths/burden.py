@@ -19,6 +19,7 @@ from scipy.interpolate import make_interp_spline
 
 from butfor.answers.interval import DRAWS, Interval
 from butfor.arrays import Floats, Integers
+from butfor.climate.lags import Window
 from butfor.kinds.deaths.curves import Curve, Response
 from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.specifications import Specification
@@ -153,9 +154,5 @@ def _deaths(series: Series, specification: Specification, rows: Integers) -> Flo
     """`following` is the mean of a row's own deaths and those of its lags, as far as known."""
     if specification.deaths != "following":
         return series.deaths[rows]
-    grid, window = series.on_grid(series.deaths), np.ones(specification.lags + 1)
-    last = series.steps[rows] + specification.lags
-    is_known = ~np.isnan(grid)
-    return (
-        np.convolve(np.where(is_known, grid, 0), window)[last] / np.convolve(is_known, window)[last]
-    )
+    lags = Window(series.steps, series.steps[rows], range(specification.lags + 1))
+    return lags.means(series.deaths)

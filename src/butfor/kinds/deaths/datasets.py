@@ -1,4 +1,4 @@
-"""What a study of deaths reads and stores, by layer, with the columns of each table."""
+"""What a study of deaths reads and stores, by layer."""
 
 from butfor.climate.linked import studies_named
 from butfor.graph.stores import AnswerTable, Linked, Source, Store, Table, Tables
@@ -9,8 +9,6 @@ from butfor.kinds.deaths.warmings import Warmings
 from butfor.sources import study_files as files
 from butfor.study.observations import Observations
 
-RISK = "relative_risk lower upper"
-
 DATASETS: dict[str, dict[str, Store]] = {
     "inputs": {
         "study_table": Source.of_study(files.read_study_table, files.table_files),
@@ -18,52 +16,21 @@ DATASETS: dict[str, dict[str, Store]] = {
         "published_curves": Source.of_study(read_curves, curve_files),
         "deaths_linked": Linked("extremes", lambda settings: studies_named(settings.study)),
     },
-    "observations": {
-        "deaths_observations": Tables(
-            "ingest",
-            Observations,
-            cases="id year month date event exposure place",
-            columns="row",
-            left_out="reason rows events",
-            gaps="column",
-        )
-    },
+    "observations": {"deaths_observations": Tables("ingest", Observations)},
     "features": {
         "deaths_days": Table(
             "features/days.parquet", "group place date year step temperature deaths is_fitted case"
         ),
-        "deaths_warmings": Tables(
-            "features/warmings",
-            Warmings,
-            worlds="sizes draws is_warmer mean_warming source",
-            shifts="",
-            emitted="world date emitter warming",
-        ),
+        "deaths_warmings": Tables("features/warmings", Warmings),
     },
     "models": {"deaths_fits": Table("train/curves.parquet", "place")},
     "evidence": {
         "deaths_estimates": AnswerTable("attribute/deaths/estimates.parquet"),
-        "deaths_accounts": Tables(
-            "attribute/deaths",
-            Accounts,
-            parts="part episode by level side rows events",
-            doubts="world part curve years specification warming",
-            places="place deaths",
-        ),
+        "deaths_accounts": Tables("attribute/deaths", Accounts),
         "deaths_replicates": Table(
             "simulate/self_test.parquet", "truth replicate figure true estimate lower upper"
         ),
-        "deaths_diagnostics": Tables(
-            "diagnose/deaths",
-            Diagnostics,
-            curves=f"place temperature {RISK}",
-            lags=f"side lag {RISK}",
-            years="year strength error",
-            adaptation="period estimate lower upper",
-            missed="suspect learner missed missed_lower",
-            specifications="title percentiles lags time_df",
-            borrowers="group place lacks",
-        ),
+        "deaths_diagnostics": Tables("diagnose/deaths", Diagnostics),
         "deaths_checks": Table("report/checks.parquet", "world episode side check status reason"),
         "deaths_answers": AnswerTable("report/answers.parquet"),
     },

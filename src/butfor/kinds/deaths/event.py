@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from butfor.kinds.deaths.fitting import lagged_basis, regression
 from butfor.kinds.deaths.report.opening import cause, opening_of
 from butfor.kinds.deaths.series import WHOLE
 from butfor.kinds.deaths.settings import DeathsSettings, Episode
+from butfor.kinds.deaths.verdict import judge_deaths
 from butfor.messages import shown
 from butfor.report.console import summary
-from butfor.report.numbers import number, span
+from butfor.report.numbers import bracketed, number
 
 _STORED = ("observations", "days", "warmings", "fits", "replicates", "diagnostics", "linked")
 NEEDED = ["world_tables", *(f"deaths_{name}" for name in _STORED)]
@@ -40,7 +42,7 @@ def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str]
     checks = nodes.check_curves(
         days, fits, found, warmings, diagnostics, replicates, links, settings
     )
-    answers = nodes.judge_deaths(estimates, accounts, checks, settings)
+    answers = judge_deaths(estimates, accounts, checks, settings)
     findings = DeathsFindings(
         settings, tables, found, warmings, accounts, replicates, diagnostics, checks, answers, links
     )
@@ -57,11 +59,9 @@ def describe_day(identifier: str, settings: DeathsSettings, load: Callable[[str]
             response, fits[fits["group"] == WHOLE], warmings[world], date, settings.seed
         )
         digits = ".3f" if abs(ratios[0] - 1) > 0.005 else ".5f"
-        ratio, *limits = (
-            number(r, digits) for r in interval_of(ratios[0], ratios[1:], settings.confidence)
-        )
+        ratio = interval_of(ratios[0], ratios[1:], settings.confidence)
         subject = f"Risk ratio for {cause(findings, world)}, with its lags"
-        lines.append(f"{subject}: {ratio} ({span(*limits)}).")
+        lines.append(f"{subject}: {bracketed(ratio, partial(number, spec=digits))}.")
     return "\n".join(lines)
 
 

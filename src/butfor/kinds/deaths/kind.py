@@ -1,6 +1,6 @@
 """How many deaths did heat and cold cause, and how many of those did warming?"""
 
-from butfor.errors import ButforError
+from butfor.climate.checks import refuse_no_worlds
 from butfor.graph.kind import Kind
 from butfor.graph.reporting import Report
 from butfor.kinds.deaths.datasets import DATASETS
@@ -17,11 +17,7 @@ from butfor.study.hazards import names_weather, refuse_unwarmable, weather_refus
 
 def check(settings: DeathsSettings) -> None:
     study = settings.study
-    if not study.worlds:
-        raise ButforError(
-            "This study has no `worlds`, so there is nothing to attribute. Add one, such as "
-            "`worlds: {preindustrial: {}}` with a `region`."
-        )
+    refuse_no_worlds(study)
     if names_weather(column := study.condition.column) or column in study.weather_columns:
         raise weather_refusal(f"The outcome is {shown(column)}")
     refuse_unwarmable(study)
@@ -40,7 +36,7 @@ KIND = Kind(
         findings=DeathsFindings,
         results=results.results_of,
         opening=opening.opening_of,
-        page=page.render_page,
+        context=page.context_of,
         tables=results.csv_tables,
         figures=FIGURES,
         renamed={"world_tables": "world_tables"},

@@ -15,6 +15,7 @@ from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.series import Series
 from butfor.kinds.deaths.years import signal
 from butfor.learning.families import QuasiPoisson, rate_learner
+from butfor.learning.fold import Fold, folds_of
 from butfor.learning.parallel import Compute
 from butfor.seeds import rng_for, seed_for
 
@@ -89,15 +90,12 @@ def _pattern(residuals: Residuals, task: tuple[str, str]) -> Floats:
     if suspect != SHAPE:
         x = np.c_[x, rows[f"of {suspect}"], rows[f"of {suspect}"] * rows["signal"]]
     x = (x - x.mean(axis=0)) / x.std(axis=0).clip(1e-9)
-    folds, y = pd.factorize(rows["year"], sort=True)[0] % FOLDS, rows["deaths"].to_numpy()
+    blocks, y = pd.factorize(rows["year"], sort=True)[0] % FOLDS, rows["deaths"].to_numpy()
     learner, family = rate_learner(name), QuasiPoisson(rows["expected"].to_numpy())
     shape, pattern = learner.default(residuals.trees), np.zeros(len(y))
-    for fold in np.unique(folds):
-        held, seed = folds == fold, seed_for(residuals.seed, *task, fold)
-        model = family.subset(~held).fit(
-            name, learner.prepare(x[~held]), y[~held], shape, seed=seed
-        )
-        rates = learner.predict_rate(model, x[held])
+    for n, (training, held) in enumerate(folds_of(blocks)):
+        model = Fold(x, y, training, family).fit(name, shape, seed_for(residuals.seed, *task, n))
+        rates = learner.predict_rate(model.fitted, x[held])
         pattern[held] = rates - np.average(rates, weights=family.baseline[held])
     return pattern
 

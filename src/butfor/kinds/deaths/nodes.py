@@ -13,35 +13,18 @@ from butfor.kinds.deaths.curves import Response, response_of
 from butfor.kinds.deaths.fitting import fit_places
 from butfor.kinds.deaths.parts import Parts
 from butfor.kinds.deaths.published import clean_curves, published_response
-from butfor.kinds.deaths.series import WHOLE, observe_deaths, regular_days, series_of
+from butfor.kinds.deaths.series import WHOLE, series_of
 from butfor.kinds.deaths.settings import DeathsSettings, DeathsStudy
 from butfor.kinds.deaths.specifications import Specification, specifications_for
 from butfor.kinds.deaths.truths import TRUTHS
-from butfor.kinds.deaths.verdict import Diagnostics, checks_of, judged
-from butfor.kinds.deaths.warmings import Warmings, warmings_of
+from butfor.kinds.deaths.verdict import Diagnostics, checks_of
+from butfor.kinds.deaths.warmings import Warmings
 from butfor.learning.parallel import Compute
 from butfor.messages import about
 from butfor.study.observations import Observations
 
-Tables = dict[str, pd.DataFrame]
 Responses = dict[str, Response]
 ALL_YEAR_MONTHS = 10
-
-
-def read_deaths(table: pd.DataFrame, settings: DeathsSettings) -> Observations:
-    return observe_deaths(table, settings.study)
-
-
-def make_series(
-    table: pd.DataFrame, found: Observations, tables: Tables, settings: DeathsSettings
-) -> pd.DataFrame:
-    return regular_days(table, found, tables, settings.study)
-
-
-def warm_days(
-    found: Observations, tables: Tables, links: Links, settings: DeathsSettings
-) -> Warmings:
-    return warmings_of(found, tables, links, settings.study, settings.seed)
 
 
 def fit_curves(
@@ -150,12 +133,6 @@ def check_curves(
     by_world = {world: Link.of(world, study, links, settings.seed) for world in study.worlds}
     asked = Parts(found, study, [WHOLE])
     return checks_of(response, warmings, asked, diagnostics, replicates, by_world)
-
-
-def judge_deaths(
-    answers: Answers, accounts: Accounts, checks: pd.DataFrame, settings: DeathsSettings
-) -> Answers:
-    return judged(answers, accounts.parts, checks, settings.study.side)
 
 
 def _specifications(days: pd.DataFrame, study: DeathsStudy) -> list[Specification]:

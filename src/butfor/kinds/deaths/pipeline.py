@@ -2,7 +2,10 @@
 
 from butfor.graph.steps import Steps
 from butfor.kinds.deaths import nodes
+from butfor.kinds.deaths.series import make_series, read_deaths
 from butfor.kinds.deaths.settings import DeathsSettings
+from butfor.kinds.deaths.verdict import judge_deaths
+from butfor.kinds.deaths.warmings import warm_days
 
 step = Steps(DeathsSettings)
 
@@ -11,16 +14,16 @@ FITTED = "deaths_days deaths_fits"
 IDLE = "candidates retune full_replicates"
 
 STAGES = {
-    "ingest": [step(nodes.read_deaths, "study_table", "deaths_observations", "study")],
+    "ingest": [step(read_deaths, "study_table", "deaths_observations", "study")],
     "features": [
         step(
-            nodes.make_series,
+            make_series,
             "study_table deaths_observations world_tables",
             "deaths_days",
             "study",
         ),
         step(
-            nodes.warm_days,
+            warm_days,
             "deaths_observations world_tables deaths_linked",
             "deaths_warmings",
             "study seed",
@@ -55,7 +58,7 @@ STAGES = {
             "study seed",
         ),
         step(
-            nodes.judge_deaths,
+            judge_deaths,
             "deaths_estimates deaths_accounts deaths_checks",
             "deaths_answers",
             "study",

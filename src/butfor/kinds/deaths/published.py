@@ -31,9 +31,8 @@ def curve_files(study: DeathsStudy, root: Path) -> dict[str, Path]:
 
 
 def read_curves(study: DeathsStudy, root: Path) -> pd.DataFrame | None:
-    options = study.read.model_copy(update={"sheet": None})
     files = curve_files(study, root).values()
-    return next((read_table(path, options=options, expect=COLUMNS) for path in files), None)
+    return next((read_table(f, options=study.other_files, expect=COLUMNS) for f in files), None)
 
 
 def clean_curves(table: pd.DataFrame, study: DeathsStudy) -> pd.DataFrame:

@@ -10,7 +10,8 @@ import pandas as pd
 from butfor.arrays import Flags, Floats, Integers
 from butfor.climate.regions import refuse_other_region
 from butfor.errors import ButforError
-from butfor.kinds.deaths.settings import DeathsStudy
+from butfor.frames import Frames
+from butfor.kinds.deaths.settings import DeathsSettings, DeathsStudy
 from butfor.messages import about, shown
 from butfor.study.columns import clean_columns, clean_times, declared
 from butfor.study.counts import read_counts
@@ -59,7 +60,7 @@ class Series:
 
 
 def series_of(days: pd.DataFrame, group: str = WHOLE) -> list[Series]:
-    """From `regular_days`, in the order of the places' names."""
+    """From `make_series`, in the order of the places' names."""
     days = days if days["group"].nunique() == 1 else days[days["group"] == group]
     names = ["year", "temperature", "deaths", "exposure", "is_fitted", "case"]
     columns = [
@@ -75,7 +76,9 @@ def series_of(days: pd.DataFrame, group: str = WHOLE) -> list[Series]:
     ]
 
 
-def observe_deaths(table: pd.DataFrame, study: DeathsStudy) -> Observations:
+def read_deaths(table: pd.DataFrame, settings: DeathsSettings) -> Observations:
+    study = settings.study
+
     def needs(times: pd.DataFrame, columns: pd.DataFrame) -> dict[str, pd.Series]:
         """A day that lacks one age group would pass for a day of few deaths."""
         if not times["date"].count():
@@ -108,14 +111,14 @@ def places_of(columns: pd.DataFrame, study: DeathsStudy) -> pd.Series:
     return first.str.cat(others, sep=", ") if others else first
 
 
-def regular_days(
-    table: pd.DataFrame, found: Observations, tables: Mapping[str, pd.DataFrame], study: DeathsStudy
+def make_series(
+    table: pd.DataFrame, found: Observations, tables: Frames, settings: DeathsSettings
 ) -> pd.DataFrame:
     """A row for each group, place and day or week. Rows that share all three are summed.
 
     A column of `by` makes groups, each with a curve of its own, if it parts a day's deaths.
     """
-    cases = found.cases
+    study, cases = settings.study, found.cases
     rows = _weather(cases, found.columns, study).assign(
         deaths=cases["event"], exposure=cases["exposure"], case=np.arange(len(cases))
     )

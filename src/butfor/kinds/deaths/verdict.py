@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,13 @@ import pandas as pd
 from butfor.answers.table import Answer, Answers
 from butfor.arrays import Floats
 from butfor.climate.linked import Link
+from butfor.frames import stacked_by
+from butfor.kinds.deaths.attribution import Accounts
 from butfor.kinds.deaths.burden import SIDES
 from butfor.kinds.deaths.curves import Response
 from butfor.kinds.deaths.parts import Part, Parts
 from butfor.kinds.deaths.self_test import scores_of
+from butfor.kinds.deaths.settings import DeathsSettings
 from butfor.kinds.deaths.toll import Toll, toll_of
 from butfor.kinds.deaths.warmings import Warmings
 from butfor.study.checks import Check, Measure, Ruling, assess, worst
@@ -77,13 +81,13 @@ _OTHER_SIDE = Ruling(
 
 @dataclass(frozen=True)
 class Diagnostics:
-    curves: pd.DataFrame
-    lags: pd.DataFrame
-    years: pd.DataFrame
-    adaptation: pd.DataFrame
-    missed: pd.DataFrame
-    specifications: pd.DataFrame
-    borrowers: pd.DataFrame
+    curves: Annotated[pd.DataFrame, "place temperature relative_risk lower upper"]
+    lags: Annotated[pd.DataFrame, "side lag relative_risk lower upper"]
+    years: Annotated[pd.DataFrame, "year strength error"]
+    adaptation: Annotated[pd.DataFrame, "period estimate lower upper"]
+    missed: Annotated[pd.DataFrame, "suspect learner missed missed_lower"]
+    specifications: Annotated[pd.DataFrame, "title percentiles lags time_df"]
+    borrowers: Annotated[pd.DataFrame, "group place lacks"]
     """The places and groups without a curve of their own, and what each `lacks`."""
 
 
@@ -96,7 +100,7 @@ def checks_of(
     links: Mapping[str, Link | None],
 ) -> pd.DataFrame:
     """By `world`, `episode` and `side`. The observed world is the one with no name."""
-    study, rows = asked.study, []
+    study, judged = asked.study, {}
     common = _of_the_model(response, diagnostics, is_published=bool(study.curves))
     is_tested = study.curves or (replicates["figure"] == "total").sum() >= FEWEST_REPLICATES
     for episode in ["", *study.episodes]:
@@ -109,15 +113,13 @@ def checks_of(
                 measures["extrapolation"] = _extrapolation(response, asked, episode, side, shift)
                 if side == "cold" and "lags" in measures:
                     measures["cold_lags"] = measures.pop("lags")
-                where = {"world": world, "episode": episode, "side": side}
-                rows += [where | row for row in assess(measures, CHECKS)]
                 rulings = [] if is_tested else [_UNTESTED]
                 if link := links.get(world):
                     rulings.append(link.ruling())
                     if side != study.side and _has_days(response, asked, episode, side, shift):
                         rulings.append(_OTHER_SIDE)
-                rows += [where | vars(each) for each in rulings]
-    return pd.DataFrame(rows)
+                judged[world, episode, side] = assess(measures, CHECKS, rulings)
+    return stacked_by(judged, "world", "episode", "side")
 
 
 def _like(episode: str, world: str, side: str) -> str:
@@ -136,9 +138,12 @@ def checks_for(checks: pd.DataFrame, world: str, episode: str, side: str) -> pd.
     return own.loc[is_worst.groupby(own["check"], sort=False).idxmax()]
 
 
-def judged(answers: Answers, parts: pd.DataFrame, checks: pd.DataFrame, lead: str) -> Answers:
+def judge_deaths(
+    answers: Answers, accounts: Accounts, checks: pd.DataFrame, settings: DeathsSettings
+) -> Answers:
     """A group or an emitter shares the verdict of its world, episode and side."""
     verdicts = checks.groupby(["world", "episode", "side"])["status"].agg(worst).to_dict()
+    parts, lead = accounts.parts, settings.study.side
     where = dict(zip(parts.index, parts[["episode", "side"]].to_numpy(), strict=True))
 
     def verdict(answer: Answer) -> str:

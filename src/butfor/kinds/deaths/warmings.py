@@ -1,27 +1,31 @@
 """Each world's change of temperature, row by row, with draws of its size."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from butfor.answers.interval import DRAWS
+from butfor.answers.interval import even_chances
 from butfor.arrays import Floats
 from butfor.climate.checks import refuse_forgotten
-from butfor.climate.emissions import RANGE_SCORE, emissions_of, emitted_warming
+from butfor.climate.emissions import (
+    RANGE_SCORE,
+    Emissions,
+    emissions_of,
+    warming_by_emitter,
+)
 from butfor.climate.linked import Link, Links, global_warming
 from butfor.climate.supplied import supplied_columns
 from butfor.climate.warming import is_warmer, row_warmings, warming_source
-from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.deaths.burden import Warming
-from butfor.kinds.deaths.settings import DeathsStudy
+from butfor.kinds.deaths.settings import DeathsSettings, DeathsStudy
 from butfor.messages import about
 from butfor.seeds import rng_for
 from butfor.study.observations import Observations
 from butfor.study.weather import Weather
-from butfor.study.worlds import World
 
 _COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source"]
 # The effect of a linked warming is worked out at these quantiles, and interpolated between them.
@@ -31,11 +35,10 @@ _SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
 
 @dataclass(frozen=True)
 class Warmings:
-    worlds: pd.DataFrame
-    """By world: its `sizes` and `draws`, whether it `is_warmer`, and its `mean_warming` in K."""
+    worlds: Annotated[pd.DataFrame, "sizes draws is_warmer mean_warming source"]
     shifts: pd.DataFrame
     """By row of the observations, a column for each world and size."""
-    emitted: pd.DataFrame
+    emitted: Annotated[pd.DataFrame, "world date emitter warming"]
     """Each `emitter`'s K of global `warming` by `world` and `date`."""
 
     def __getitem__(self, world: str) -> Warming:
@@ -49,13 +52,10 @@ class Warmings:
         return own.pivot(index="date", columns="emitter", values="warming")
 
 
-def warmings_of(
-    found: Observations,
-    tables: Mapping[str, pd.DataFrame],
-    links: Links,
-    study: DeathsStudy,
-    seed: int,
+def warm_days(
+    found: Observations, tables: Frames, links: Links, settings: DeathsSettings
 ) -> Warmings:
+    study, seed = settings.study, settings.seed
     refuse_forgotten(found.columns, found.columns, study)
     worlds, shifts, emitted = {}, dict[str, Floats](), []
     for name, world in study.worlds.items():
@@ -66,7 +66,9 @@ def warmings_of(
             else:
                 own = _warming(found, study, name, tables, rng_for(seed, "warming", name))
             if world.emitter:
-                emitted += [each.assign(world=name) for each in _emitted(found, world, table)]
+                emitted.append(
+                    _emitted(found, emissions_of(world.emitter, table)).assign(world=name)
+                )
         source = warming_source(study, name, tables)
         worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source
         shifts |= {f"{name}/{size}": shift for size, shift in enumerate(own.shifts)}
@@ -80,18 +82,12 @@ def warmings_of(
 
 
 def _warming(
-    found: Observations,
-    study: DeathsStudy,
-    name: str,
-    tables: Mapping[str, pd.DataFrame],
-    rng: np.random.Generator,
+    found: Observations, study: DeathsStudy, name: str, tables: Frames, rng: np.random.Generator
 ) -> Warming:
     """Its sizes are scores of a normal distribution."""
     cases, columns, world, table = found.cases, found.columns, study.worlds[name], tables.get(name)
     if not world.is_supplied:
         by_size = row_warmings(cases, columns, study, name, tables)
-    elif table is None:
-        raise ButforError("It has no `warming`, and no table of its rows was given.")
     else:
         only = {"predictors": [], "weather": Weather(temperature=study.reading)}
         supplied = supplied_columns(cases, columns, study.model_copy(update=only), world, table)
@@ -100,7 +96,7 @@ def _warming(
     return Warming(
         np.array([by_size[size] for size in sizes], float),
         np.array([_SCORES[size] for size in sizes]),
-        ndtri((rng.permutation(DRAWS) + 0.5) / DRAWS),
+        ndtri(even_chances(rng)),
         is_warmer(world, by_size["central"].mean()),
     )
 
@@ -112,15 +108,7 @@ def _linked(link: Link, lacked: pd.Series) -> Warming:
     return Warming(np.outer(sizes, -lacked), sizes, link.draws, is_warmer=False)
 
 
-def _emitted(found: Observations, world: World, table: pd.DataFrame | None) -> list[pd.DataFrame]:
-    assert world.emitter
-    emissions = emissions_of(world.emitter, table)
-    when = found.cases[["date", "year", "month"]].assign(date=found.cases["date"].dt.normalize())
-    when = when.drop_duplicates("date")
-    return [
-        when[["date"]].assign(
-            emitter=name,
-            warming=emitted_warming(replace(emissions, cumulative=own.to_frame()), when),
-        )
-        for name, own in emissions.cumulative.items()
-    ]
+def _emitted(found: Observations, emissions: Emissions) -> pd.DataFrame:
+    days = found.cases.assign(date=found.cases["date"].dt.normalize()).drop_duplicates("date")
+    each = warming_by_emitter(emissions, days).set_axis(days["date"])
+    return each.melt(var_name="emitter", value_name="warming", ignore_index=False).reset_index()

@@ -6,12 +6,12 @@ In every array of draws the first is the estimate.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Protocol, Self
+from typing import Annotated, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
-from butfor.answers.interval import DRAWS, Interval
+from butfor.answers.interval import Interval
 from butfor.arrays import Floats, Integers
 from butfor.climate.emissions import response_multiples
 
@@ -60,19 +60,18 @@ def _multiples(draws: int) -> Floats:
 
 @dataclass(frozen=True)
 class Observed:
-    fits: pd.DataFrame
+    fits: Annotated[pd.DataFrame, "dataset years event"]
     """A row for each `dataset`. The first is the one that is varied, simulated and tested."""
-    answers: pd.DataFrame
-    curves: pd.DataFrame
+    answers: Annotated[pd.DataFrame, "dataset quantity world estimate lower upper failed"]
+    curves: Annotated[pd.DataFrame, "year level"]
     """The fitted level of each `year`; and in each `world`, that of each `return_period`, and
     each year's value as it was `moved` there."""
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    models: pd.DataFrame
-    """By `model`: its `runs`, `years`, `covariate` and `grade`, whether `included`, and why not."""
-    answers: pd.DataFrame
+    models: Annotated[pd.DataFrame, "model years covariate grade included reason"]
+    answers: Annotated[pd.DataFrame, "model quantity world estimate lower upper failed"]
 
 
 class Draws(Protocol):
@@ -132,11 +131,6 @@ def matching(own: Floats, wanted: Floats, rng: np.random.Generator) -> Integers:
     near = int(_NEAR * len(order))
     ranks = own[order].searchsorted(wanted).clip(near, len(order) - 1 - near)
     return np.asarray(order[ranks + rng.integers(-near, near + 1, len(ranks))])
-
-
-def even_chances(rng: np.random.Generator, draws: int = DRAWS) -> Floats:
-    """A half, for the estimate; and then evenly spread ones in a random order."""
-    return np.append(0.5, (rng.permutation(draws) + 0.5) / draws)
 
 
 def interval_of(rows: pd.DataFrame) -> Interval:

@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from butfor.climate.builtin import LAST_YEAR, human_warming
 from butfor.climate.emissions import emissions_of, warming_by_emitter
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.extremes.answers import Change
 from butfor.kinds.extremes.sampling import SHORTEST_PART
 from butfor.kinds.extremes.settings import ExtremesStudy, World
@@ -28,12 +30,12 @@ _JUMPS, _NOISE_SHARE = 0.07, 0.02
 
 @dataclass(frozen=True)
 class Climate:
-    covariates: pd.DataFrame
+    covariates: Annotated[pd.DataFrame, "year warming"]
     """By `year`, each less its value in the event's year."""
-    worlds: pd.DataFrame
+    worlds: Annotated[pd.DataFrame, "world change is_local year"]
     """`world`, `change` from the event's `year`, and whether that `is_local` or global; and the
     change of any further covariate."""
-    emitters: pd.DataFrame
+    emitters: Annotated[pd.DataFrame, "world emitter warming timing"]
     """By `world` and `emitter`: its `warming` in K before the event, and the `timing` of that."""
 
     @property
@@ -116,7 +118,7 @@ def _refuse_unsmoothed(warming: pd.Series) -> None:
 def climate_of(
     series: pd.DataFrame,
     given: Mapping[str, pd.Series],
-    emissions: Mapping[str, pd.DataFrame],
+    emissions: Frames,
     study: ExtremesStudy,
 ) -> Climate:
     """`given` holds the user's covariates, by column and then by year; `emissions`, by world."""
@@ -158,15 +160,13 @@ def _event_day(series: pd.DataFrame, year: int, study: ExtremesStudy) -> pd.Time
     return pd.Timestamp(study.index.bounds(year)[0][()])
 
 
-def _emitters(
-    tables: Mapping[str, pd.DataFrame], day: pd.Timestamp, year: int, study: ExtremesStudy
-) -> pd.DataFrame:
+def _emitters(tables: Frames, day: pd.Timestamp, year: int, study: ExtremesStudy) -> pd.DataFrame:
     when = from_dates(pd.Series([day])).assign(year=year)
     rows = []
     for world, emitter in study.emitters.items():
         with about(f"worlds.{world}"):
             emissions = emissions_of(emitter, tables.get(world))
-            warmings = warming_by_emitter(emissions, when).sort_values(ascending=False)
+            warmings = warming_by_emitter(emissions, when).iloc[0].sort_values(ascending=False)
             if not warmings.sum() > 0:
                 raise ButforError(f"None of its emissions came before {day:%Y-%m-%d}.")
         timing = emissions.timing

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.extremes.answers import (
     ANSWER_COLUMNS,
     Change,
@@ -39,7 +40,7 @@ _MEMBER = re.compile(r"[-_. ](r|run|member)[-_ ]?\d+(i\d+p\d+(f\d+)?)?(?![^-_. ]
 
 def fit_models(
     model_series: pd.DataFrame,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
     series: pd.DataFrame,
     climate: Climate,
     observed: Observed,

@@ -1,12 +1,11 @@
 """Observations and models together, for each world."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.extremes.answers import Ensemble, Observed, interval_of, pick
 from butfor.kinds.extremes.climate import Climate
 from butfor.kinds.extremes.physics import OWN, Prior, stray_of, usual_prior
@@ -21,7 +20,7 @@ def scales(study: ExtremesStudy) -> dict[str, Scale]:
 
 
 def combine(
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
     observed: Observed,
     ensemble: Ensemble,
     climate: Climate,

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from butfor.answers.interval import bootstrap_counts
+from butfor.answers.bootstrap import Bootstrap
 from butfor.arrays import Floats
 from butfor.climate.rounding import unround
 from butfor.errors import ButforError
@@ -119,7 +119,7 @@ class Counter:
         """Resampling all years gives too narrow a spread, so fewer are drawn (Hesterberg 2015)."""
         years = len(self.levels)
         drawn = round((years - 2) * (ndtri(0.975) / stdtrit(years - 2, 0.975)) ** 2)
-        weights = np.vstack([np.ones(years), bootstrap_counts(years, samples, rng, drawn)])
+        weights = np.array([*Bootstrap(np.arange(years), samples, rng, drawn)])
         design = np.column_stack([np.ones(years), self.covariates])
         levels = self.levels + self.offsets
         weighted = design.T * weights[:, None]

@@ -1,4 +1,4 @@
-"""What a study of extremes reads and stores, by layer, with the columns of each table."""
+"""What a study of extremes reads and stores, by layer."""
 
 from butfor.graph.stores import AnswerTable, Source, Store, Table, Tables
 from butfor.kinds.extremes import files
@@ -31,28 +31,11 @@ DATASETS: dict[str, dict[str, Store]] = {
         "extremes_place_series": table("place_series", f"place latitude longitude {YEARLY}"),
         "extremes_model_series": table("model_series", f"model {YEARLY}"),
         "extremes_evaluation": table("evaluation", "model aspect observed modelled skill grade"),
-        "extremes_climate": Tables(
-            "extremes/climate",
-            Climate,
-            covariates="year warming",
-            worlds="world change is_local year",
-            emitters="world emitter warming timing",
-        ),
+        "extremes_climate": Tables("extremes/climate", Climate),
     },
     "models": {
-        "extremes_observed": Tables(
-            "extremes/observed",
-            Observed,
-            fits="dataset years event",
-            answers=f"dataset {ANSWERS} failed",
-            curves="year level",
-        ),
-        "extremes_ensemble": Tables(
-            "extremes/ensemble",
-            Ensemble,
-            models="model years covariate grade included reason",
-            answers=f"model {ANSWERS} failed",
-        ),
+        "extremes_observed": Tables("extremes/observed", Observed),
+        "extremes_ensemble": Tables("extremes/ensemble", Ensemble),
         "extremes_synthesis": table("synthesis", f"group name {ANSWERS} wide_lower wide_upper"),
         "extremes_priors": table("priors", "world mean spread stray source is_applied"),
         "extremes_estimates": AnswerTable("extremes/estimates.parquet"),

@@ -1,7 +1,6 @@
 """Variables that are computed from the weather: of humid heat, and of drought."""
 
 import logging
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,10 @@ from scipy.special import expit, gammainc, ndtri
 from butfor.arrays import Floats
 from butfor.climate.humidity import relative_humidity, saturation_pressure
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.extremes.index import step_of
 from butfor.kinds.extremes.inputs import Inputs, Readings
 from butfor.sources.gridded import library
-
-Frames = Mapping[str, pd.DataFrame]
-"""The same dates and places of each column, in standard units."""
 
 _PSYCHROMETRIC = 6.62e-4  # per K, for a ventilated thermometer (WMO-No. 8)
 _SEA_LEVEL = 101.325  # kPa

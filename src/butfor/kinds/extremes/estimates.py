@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from butfor.answers.interval import Interval
+from butfor.answers.interval import Interval, even_chances
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
@@ -19,7 +19,6 @@ from butfor.kinds.extremes.answers import (
     TODAY,
     Change,
     Draws,
-    even_chances,
     interval_of,
     pick,
     pooled,
@@ -92,7 +91,7 @@ def _weighed(records: list[Draws], prior: Prior | None, settings: ExtremesSettin
     if not prior:
         return {OBSERVATIONS: records}
     rng = rng_for(settings.seed, "weighed")
-    both, expected = weighed(records, prior, rng), prior.of_models(even_chances(rng))
+    both, expected = weighed(records, prior, rng), prior.of_models(np.r_[0.5, even_chances(rng)])
     models = [each.given(expected, rng) for each in records]
     evenly = {UNWEIGHTED: [*records, *models]} if prior.source == OWN else {}
     return {WEIGHTED: both, MODELS: models, OBSERVATIONS: records, **evenly}

@@ -1,6 +1,5 @@
 """A fire-weather index as the variable: in the record, and again under a local warming."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from butfor.arrays import Floats, Integers
 from butfor.climate.fire_weather import fire_indices, read_history
 from butfor.climate.weather import warm
+from butfor.frames import Frames
 from butfor.kinds.extremes.fields import selected
 from butfor.kinds.extremes.inputs import Inputs
 from butfor.kinds.extremes.settings import LEAST_COUNTED_CHANGE, ExtremesStudy
@@ -47,7 +47,7 @@ def fire_values(table: pd.DataFrame, study: ExtremesStudy) -> dict[str, pd.Serie
     return {key: found[index] for key, found in fire_indices(history, worlds).items()}
 
 
-def fire_field(frames: Mapping[str, pd.DataFrame], study: Inputs) -> pd.DataFrame:
+def fire_field(frames: Frames, study: Inputs) -> pd.DataFrame:
     """The index at a grid's places, from their weather in standard units."""
     assert study.weather and study.fire_weather
     like = next(iter(frames.values()))

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from butfor.arrays import Floats
+from butfor.climate.lags import Window
 from butfor.errors import ButforError
 from butfor.schema import Schema, as_list
 from butfor.sources.calendars import every_day
@@ -208,21 +209,13 @@ def yearly_by_place(field: pd.DataFrame, index: Index, *, accumulates: bool) -> 
     return dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))
 
 
-@np.errstate(invalid="ignore")
 def _runs(days: Floats, length: int, accumulates: bool) -> Floats:
     """Those that lie wholly within a season, by their last days."""
     if length == 1:
         return days
-
-    def totals(values: np.ndarray) -> Floats:
-        so_far = np.zeros((len(values) + 1, values.shape[1]))
-        np.cumsum(values, axis=0, out=so_far[1:])
-        return so_far[length:] - so_far[:-length]
-
-    gaps = np.isnan(days)
-    sums, known = totals(np.where(gaps, 0, days)), totals(~gaps) if gaps.any() else length
-    is_known = known >= (1 - MOST_MISSING) * length
-    runs = np.where(is_known, sums if accumulates else sums / known, np.nan)
+    window = Window(every := np.arange(len(days)), every[length - 1 :], range(1 - length, 1))
+    sums, known = window.known(days, (1 - MOST_MISSING) * length)
+    runs = sums + 0 * known if accumulates else sums / known
     return runs.round(9)  # the last digits depend on what came before, which would break ties
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
+from butfor.errors import refuse_first
 from butfor.kinds.extremes.index import Index, Step
 from butfor.messages import nearest
 from butfor.schema import Number, Schema, Text, Texts, as_list
@@ -16,7 +17,6 @@ from butfor.sources.panel_source import Box
 from butfor.study.fire_weather import FIRE_INDICES, FireWeather
 from butfor.study.table import TableStudy
 from butfor.study.weather import Weather
-from butfor.tables.reading import ReadOptions
 from butfor.tables.times import Time
 from butfor.tables.units import Measurement, Precipitation, Reading, Temperature, Unit
 
@@ -35,12 +35,6 @@ _LONG_PERIOD = r"(?i) ?(/|per) ?(month|mon?|year|yr|a)$|[ .*](month|mon|year|yr|
 
 def by_column(given: object) -> object:
     return {"column": given} if isinstance(given, str) else given
-
-
-def refuse_first(faults: Mapping[str, object]) -> None:
-    """Of the messages whose conditions hold."""
-    for message in filter(faults.get, faults):
-        raise ValueError(message)
 
 
 class Variable(Measurement):
@@ -201,7 +195,7 @@ class Inputs(TableStudy):
             "netCDF takes no `id` or `coordinates`, and `by` is `file` or `folder`.": self.is_grid
             and (self.id or self.coordinates or self.by not in (None, "file", "folder")),
         }
-        refuse_first(faults)
+        refuse_first(faults, ValueError)
         for each in (self, *([self.of_models()] if self.models and self.models.table else [])):
             each._check_weather()
         return self
@@ -222,7 +216,9 @@ class Inputs(TableStudy):
             "temperatures under `weather`": weather.for_evaporation or name != "spei",
             "`index.take: sum` or `mean`": not (self.index.is_extreme and self.is_standardised),
         }
-        refuse_first({f"`{name}` needs {need}.": not is_met for need, is_met in needs.items()})
+        refuse_first(
+            {f"`{name}` needs {n}.": not is_met for n, is_met in needs.items()}, ValueError
+        )
         if self.fire_weather:
             self.fire_weather.check([name], weather)
 
@@ -299,11 +295,6 @@ class Inputs(TableStudy):
     @property
     def all_covariates(self) -> list[Covariate]:
         return [*filter(None, [self.covariate]), *self.covariates]
-
-    @property
-    def other_files(self) -> ReadOptions:
-        """`sheet` is a sheet of the study's own table."""
-        return self.read.model_copy(update={"sheet": None})
 
     def of_models(self) -> Self:
         """How to read the models' files."""

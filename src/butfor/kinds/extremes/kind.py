@@ -21,7 +21,7 @@ KIND = Kind(
         findings=ExtremesFindings,
         results=results.results_of,
         opening=page.opening_of,
-        page=page.render_page,
+        context=page.context_of,
         tables=results.csv_tables,
         figures=FIGURES,
     ),

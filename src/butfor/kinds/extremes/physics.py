@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from butfor.answers.interval import DRAWS, Interval
+from butfor.answers.interval import DRAWS, Interval, even_chances
 from butfor.arrays import Floats
 from butfor.climate.builtin import (
     MARGIN,
@@ -25,14 +25,7 @@ from butfor.climate.builtin import (
     regions,
 )
 from butfor.errors import ButforError
-from butfor.kinds.extremes.answers import (
-    Change,
-    Draws,
-    Quantities,
-    even_chances,
-    pooled,
-    summarised,
-)
+from butfor.kinds.extremes.answers import Change, Draws, Quantities, pooled, summarised
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.messages import shown
 
@@ -109,7 +102,7 @@ def weighed(
     records: Sequence[D], prior: Prior, rng: np.random.Generator, draws: int = DRAWS
 ) -> list[D]:
     own = summarised(pooled([each.response for each in records]), 0.95)
-    response = prior.updated(own, even_chances(rng, draws))
+    response = prior.updated(own, np.r_[0.5, even_chances(rng, draws)])
     return [each.given(response, rng) for each in records]
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from butfor.answers.interval import bootstrap_counts
+from butfor.answers.bootstrap import Bootstrap
 from butfor.arrays import Flags, Floats, Integers
 
 Tail = Literal["upper", "lower"]
@@ -80,6 +80,6 @@ class Records:
 
     def resampled(self, row: int, samples: int, rng: np.random.Generator) -> Self:
         """One record's years, drawn with replacement, each with its covariates and its peaks."""
-        draws = bootstrap_counts(int(self.lengths[row]), samples, rng)[:, self.years[row]]
+        _, *draws = Bootstrap(self.years[row], samples, rng)
         copies = self[[row] * samples]
         return replace(copies, seen=copies.seen * draws, ceiling=copies.ceiling * draws)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit, softmax
 
+from butfor.answers.interval import even_chances
 from butfor.arrays import Floats
 from butfor.kinds.extremes.model import SHAPE, Model
 from butfor.kinds.extremes.records import Records
@@ -57,8 +58,7 @@ def posterior(
         seen = np.cov(scores.T, aweights=weights, ddof=0)
         moments = trust * seen + (1 - trust) * np.eye(len(root))
         centre, root = weights @ proposals, np.linalg.cholesky(moments).T @ root
-    chances = (rng.permutation(count) + 0.5) / count
-    return np.asarray(proposals[np.cumsum(weights).searchsorted(chances)])
+    return np.asarray(proposals[np.cumsum(weights).searchsorted(even_chances(rng, count))])
 
 
 def _root(model: Model, record: Records, mode: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """From the tables that a study names to yearly series and covariates."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.extremes.climate import Climate, climate_of
 from butfor.kinds.extremes.counting import counted_years
 from butfor.kinds.extremes.derived import standardised_totals
@@ -152,8 +153,8 @@ def _series_or_blank(values: pd.Series, study: ExtremesStudy) -> pd.DataFrame:
 
 def read_climate(
     table: pd.DataFrame | Grids,
-    tables: Mapping[str, pd.DataFrame],
-    emissions: Mapping[str, pd.DataFrame],
+    tables: Frames,
+    emissions: Frames,
     series: pd.DataFrame,
     settings: ExtremesSettings,
 ) -> Climate:

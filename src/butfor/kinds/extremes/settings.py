@@ -6,9 +6,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from butfor.errors import refuse_first
 from butfor.kinds.extremes.fitted import Method
 from butfor.kinds.extremes.index import Index
-from butfor.kinds.extremes.inputs import Hazard, Inputs, Readings, Variable, by_column, refuse_first
+from butfor.kinds.extremes.inputs import Hazard, Inputs, Readings, Variable, by_column
 from butfor.kinds.extremes.model import Distribution, Link, Model
 from butfor.kinds.extremes.records import Tail
 from butfor.kinds.extremes.sampling import bootstrap, posterior
@@ -208,7 +209,7 @@ class ExtremesStudy(Inputs):
                 and self.index.take != ("min" if self.event.at_least is None else "max")
             ),
         }
-        refuse_first(faults)
+        refuse_first(faults, ValueError)
         if self.together:
             self.second()
         return self

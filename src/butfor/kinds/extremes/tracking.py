@@ -6,7 +6,6 @@ import pandas as pd
 
 from butfor.kinds.extremes.answers import INTERVAL, Ensemble
 from butfor.kinds.extremes.curve import CHOICES
-from butfor.nested import flatten
 from butfor.tracking.runs import Loggers, Runs
 
 
@@ -19,11 +18,9 @@ def _metrics(answers: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _log_child(runs: Runs, name: str, kind: str, params: pd.Series, answers: pd.DataFrame) -> None:
-    run = runs.child(name, kind=kind)
-    runs.log(run, params=params.dropna().to_dict(), metrics=_metrics(answers))
-    runs.tag(run, "units", runs.settings.study.change_units)
-    runs.close(run)
+def _log_child(runs: Runs, name: str, kind: str, about: pd.Series, answers: pd.DataFrame) -> None:
+    params, tags = about.dropna().to_dict(), {"units": runs.settings.study.change_units}
+    runs.record(name, kind=kind, params=params, metrics=_metrics(answers), tags=tags)
 
 
 def log_curve(runs: Runs, curve: pd.DataFrame) -> None:
@@ -41,8 +38,7 @@ def log_models(runs: Runs, ensemble: Ensemble) -> None:
 
 def log_results(runs: Runs, results: dict[str, Any]) -> None:
     """Under their keys in results.json, and in its units."""
-    values = flatten({key: results[key] for key in ("fit", "return_period")} | results["worlds"])
-    numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
+    numbers = {key: results[key] for key in ("fit", "return_period")} | results["worlds"]
     runs.log(runs.parent, metrics=numbers)
     runs.tag(runs.parent, "units.fit", results["units"])
     for name, world in results["worlds"].items():

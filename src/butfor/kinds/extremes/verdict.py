@@ -1,7 +1,6 @@
 """The checks of each world. Its verdict is the worst of them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from butfor.answers.interval import Interval
 from butfor.answers.table import Answers
 from butfor.arrays import Floats
+from butfor.frames import stacked_by
 from butfor.kinds.extremes import checks
 from butfor.kinds.extremes.answers import TODAY, Change, Ensemble, Observed, interval_of, pick
 from butfor.kinds.extremes.checks import AGREEMENT_WITH_REGION, CHECKS
@@ -39,7 +39,7 @@ def judge(
     settings: ExtremesSettings,
 ) -> pd.DataFrame:
     """A row for each `world` and `check`."""
-    study, rows, trend = settings.study, [], _trend(observed, settings)
+    study, judged, trend = settings.study, {}, _trend(observed, settings)
     event = observed.fits["event"].iloc[0]
 
     def of_the_warming(change: Change) -> Iterator[Ruling]:
@@ -80,9 +80,8 @@ def judge(
             measures["agreement"] = _disagreement(trend, priors[is_tested], settings.confidence)
         is_built_in = (priors["source"] != OWN).any()
         limits = CHECKS | {"agreement": AGREEMENT_WITH_REGION} if is_built_in else CHECKS
-        found = [*assess(measures, limits), *map(asdict, ruled)]
-        rows += [{"world": world, **_explained(row, tests)} for row in found]
-    return pd.DataFrame(rows)
+        judged[world] = assess(measures, limits, ruled).apply(_explained, axis=1, tests=tests)
+    return stacked_by(judged, "world")
 
 
 def _additive(interval: Interval, study: ExtremesStudy) -> Floats:
@@ -116,15 +115,15 @@ def _of_the_record(
     return measures | dict(tested.min())
 
 
-def _explained(row: dict[str, Measure], tests: pd.DataFrame) -> dict[str, Measure]:
+def _explained(row: pd.Series, tests: pd.DataFrame) -> pd.Series:
     """A failed test's reason, with where the fault lies."""
-    if (check := row["check"]) not in TESTS or row["status"] == "supported":
-        return row
-    worst = tests.loc[tests[check].idxmin()]
-    said = [row["reason"], *([f"That is in {worst['dataset']}."] if len(tests) > 1 else [])]
-    if check == "break":
-        said.append(f"The likeliest step is at the start of {worst['break_year']:.0f}.")
-    return row | {"reason": " ".join(map(str, said))}
+    if (check := row["check"]) in TESTS and row["status"] != "supported":
+        worst = tests.loc[tests[check].idxmin()]
+        if len(tests) > 1:
+            row["reason"] += f" That is in {worst['dataset']}."
+        if check == "break":
+            row["reason"] += f" The likeliest step is at the start of {worst['break_year']:.0f}."
+    return row
 
 
 def _excluding_share(curve: pd.DataFrame) -> Measure:

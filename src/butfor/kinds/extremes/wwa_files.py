@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.extremes.answers import ANSWER_COLUMNS, INTERVAL, TODAY, Ensemble, Observed
 from butfor.kinds.extremes.climate import FURTHER
 from butfor.kinds.extremes.model import Link
@@ -75,9 +76,7 @@ def _stems_in(
     return stems
 
 
-def read_models(
-    tables: Mapping[str, pd.DataFrame], changes: Mapping[str, float], link: Link
-) -> Ensemble:
+def read_models(tables: Frames, changes: Mapping[str, float], link: Link) -> Ensemble:
     """From tables with a row for each model."""
     models = [pd.DataFrame(columns=["model", "covariate", "included", "reason"])]
     found = [pd.DataFrame(columns=ANSWER_COLUMNS).astype(dict.fromkeys(ANSWER_COLUMNS[3:], float))]

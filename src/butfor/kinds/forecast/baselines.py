@@ -20,7 +20,6 @@ PRIOR_ROWS = np.array([[3, 10, 30, 100, 300, 1_000, 3_000, 10_000, 100_000]]).T
 
 Groups = list[pd.Series]
 """Ever finer keys for each row. A row without one belongs to no group."""
-Fold = tuple[Flags, Flags]
 
 
 def rule_scores(cases: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +50,9 @@ def _together(log_odds: pd.DataFrame, cases: pd.DataFrame) -> Floats:
     return pooled(best_sum(log_odds.loc[past.index], past["event"].to_numpy()), log_odds)
 
 
-def nested_rates(events: Flags, groups: Groups, folds: list[Fold], prior_rows: Integers) -> Floats:
+def nested_rates(
+    events: Flags, groups: Groups, folds: list[tuple[Flags, Flags]], prior_rows: Integers
+) -> Floats:
     """(events + m r) / (rows + m) in each group, where r is the rate of the group around it.
 
     A row for each m in `prior_rows`, and a column for each scored row of each fold.

@@ -22,7 +22,7 @@ def alarm_score(model: Forecaster) -> float:
     level, rate = np.array(model.alarm_level), model.options.population_rate
     if rate:
         level = at_population_rate(level, sample_rate=rate, population_rate=model.training_rate)
-    return float(level)
+    return round(float(level), 12)  # a balanced table ties with it, whatever the last digits
 
 
 def errors_of(model: Forecaster, test: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
@@ -53,8 +53,8 @@ def real_costs(
     if model.scale == "over-sampled":
         return []
     test, is_alarm = cases.loc[scores.index], scores >= alarm_score(model)
-    events, hits = (resamples.total(each) for each in (test["event"], test["event"] & is_alarm))
-    alarms = resamples.total(test[STANDS_FOR] * is_alarm)
+    events, hits = (resamples.totals(each) for each in (test["event"], test["event"] & is_alarm))
+    alarms = resamples.totals(test[STANDS_FOR] * is_alarm)
     with np.errstate(divide="ignore", invalid="ignore"):
         found = {
             "alarms": (alarms / _years_in(test, cases), "a year", np.inf),

@@ -1,4 +1,4 @@
-"""What a forecast reads and stores, by layer, with the columns of each table."""
+"""What a forecast reads and stores, by layer."""
 
 from pathlib import Path
 
@@ -24,12 +24,7 @@ DATASETS: dict[str, dict[str, Store]] = {
     },
     "observations": {"forecast_designs": Memory()},
     "features": {
-        "forecast_rows": Tables(
-            "forecast/rows",
-            Rows,
-            cases="id year month date cluster event design role",
-            left_out="design reason rows events",
-        ),
+        "forecast_rows": Tables("forecast/rows", Rows),
         "forecast_predictors": Table("forecast/rows/predictors.parquet", ""),
         "forecast_variables": Memory(),
     },
@@ -41,17 +36,7 @@ DATASETS: dict[str, dict[str, Store]] = {
         "forecast_models": Models("forecast/models.zip", Forecaster),
     },
     "evidence": {
-        "forecast_evidence": Tables(
-            "forecast/evidence",
-            Evidence,
-            designs="design learner scale blocks",
-            scores="design kind model metric estimate lower upper",
-            gains="design metric learner_score baseline baseline_score estimate lower upper",
-            coverage="design outcome rows achieved mean_size level has_enough",
-            errors="design weighting cost_ratio threshold false_positives false_negatives",
-            importance="design predictor auc_lost spread",
-            predictions="design row model score",
-        ),
+        "forecast_evidence": Tables("forecast/evidence", Evidence),
         "forecast_value": Table("forecast/value.parquet", "design model cost_ratio value"),
         "forecast_checks": Table("forecast/checks.parquet", "design check status reason"),
         "forecast_answers": AnswerTable("forecast/answers.parquet"),

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
 from butfor.answers.table import Answer, Answers
+from butfor.frames import stacked_by
 from butfor.kinds.forecast.baselines import rule_scores
 from butfor.kinds.forecast.building import OWN_TABLE
 from butfor.kinds.forecast.costs import alarm_score, errors_of, real_costs, value_of
@@ -35,17 +36,19 @@ Tables = dict[str, pd.DataFrame]
 class Evidence:
     """Each table also has a `design`."""
 
-    designs: pd.DataFrame
+    designs: Annotated[pd.DataFrame, "design learner scale blocks"]
     """The `scale` of the outputs, the resampled `blocks`, and the events `expected`."""
-    scores: pd.DataFrame
-    """By `kind` (learner or baseline), `model` and `metric`: `estimate`, `lower` and `upper`."""
-    gains: pd.DataFrame
+    scores: Annotated[pd.DataFrame, "design kind model metric estimate lower upper"]
+    gains: Annotated[
+        pd.DataFrame, "design metric learner_score baseline baseline_score estimate lower upper"
+    ]
     """By `metric`, over each `baseline` on the `rows` that it has. The hardest comes first."""
-    coverage: pd.DataFrame
-    errors: pd.DataFrame
-    importance: pd.DataFrame
-    predictions: pd.DataFrame
-    """Each `model`'s `score` for each test `row` of the cases."""
+    coverage: Annotated[pd.DataFrame, "design outcome rows achieved mean_size level has_enough"]
+    errors: Annotated[
+        pd.DataFrame, "design weighting cost_ratio threshold false_positives false_negatives"
+    ]
+    importance: Annotated[pd.DataFrame, "design predictor auc_lost spread"]
+    predictions: Annotated[pd.DataFrame, "design row model score"]
 
 
 def evaluate(
@@ -67,8 +70,7 @@ def evaluate(
         answers += [replace(each, **named) for each in own]
 
     def stacked(name: str) -> pd.DataFrame:
-        table = pd.concat({design: tables[name] for design, tables in found.items()})
-        return table.droplevel(1).rename_axis("design").reset_index()
+        return stacked_by({design: tables[name] for design, tables in found.items()}, "design")
 
     evidence = Evidence(*(stacked(each.name) for each in fields(Evidence)))
     return evidence, stacked("value"), stacked("checks"), Answers(answers)

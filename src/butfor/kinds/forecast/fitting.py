@@ -123,4 +123,4 @@ def _settled(cases: pd.DataFrame, settings: Settings) -> Forecast:
 
 def _fit(shared: tuple[Split, Choices, int], learner: str) -> Any:
     split, choices, seed = shared
-    return next(split.fits(learner, [choices[learner]], seed_for(seed, learner)))
+    return next(split.fits(learner, [choices[learner]], seed_for(seed, learner))).fitted

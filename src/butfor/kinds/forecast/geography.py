@@ -6,6 +6,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from butfor.arrays import Floats, Integers
+from butfor.sources.areas import on_the_globe
 from butfor.sources.shapes import Shape
 
 EARTH_RADIUS_KM = 6371.0
@@ -14,11 +15,7 @@ _COAST_STEP_DEGREES = 0.01
 
 def in_space(places: pd.DataFrame) -> Floats:
     """x, y and z in km, in which a search tree can find neighbours."""
-    latitude, longitude = (np.radians(places[name]) for name in ("latitude", "longitude"))
-    ring = np.cos(latitude)
-    unit = [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
-    points: Floats = EARTH_RADIUS_KM * np.column_stack(unit)
-    return points
+    return EARTH_RADIUS_KM * on_the_globe(places[["latitude", "longitude"]])
 
 
 def nearest_sites(

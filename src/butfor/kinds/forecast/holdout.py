@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from butfor.arrays import Flags, Integers
-from butfor.errors import ButforError
+from butfor.errors import ButforError, refuse_first
+from butfor.learning.fold import folds_of
 from butfor.skill.scores import blocks_of_rarer
 
 PERIODS, FOLDS = 6, 3
@@ -71,17 +72,14 @@ def forward_folds(cases: pd.DataFrame) -> list[tuple[Flags, Flags]]:
 
     Left out is one whose earlier years lack an outcome.
     """
-    later = cases[~cases["role"].isin(["early", "test"])]
-    starts = later.groupby("role")["year"].min().sort_values()
-    folds = [
-        (cases["year"].lt(start).to_numpy(), cases["role"].eq(role).to_numpy())
-        for role, start in starts.items()
-        if cases["event"][cases["year"] < start].nunique() == 2
-    ]
+    starts = cases["year"].groupby(cases["role"]).transform("min")
+    starts = starts.mask(cases["role"] == "test", np.inf).to_numpy()
+    *every, _ = folds_of(starts, forward=True)
+    folds = [fold for fold in every if cases["event"][fold[0]].nunique() == 2]
     if len(folds) < 2:
         raise ButforError(
-            f"The years before {starts.iloc[-2]} hold only events or only non-events, so no model "
-            "can be validated. Add earlier years, or move `forecast.cutoff` later."
+            f"The years before {np.unique(starts)[-3]:.0f} hold only events or only non-events, so "
+            "no model can be validated. Add earlier years, or move `forecast.cutoff` later."
         )
     return folds
 
@@ -128,5 +126,4 @@ def _refuse_unusable(cases: pd.DataFrame, is_test: pd.Series, cutoff: date) -> N
         f"The rows from {cutoff} on hold only events or only non-events, so no skill can be "
         "measured.": cases["event"][is_test].nunique() < 2,
     }
-    for reason in filter(refusals.get, refusals):
-        raise ButforError(f"{reason}\n{advice}")
+    refuse_first({f"{reason}\n{advice}": applies for reason, applies in refusals.items()})

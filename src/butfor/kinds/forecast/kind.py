@@ -1,6 +1,6 @@
 """How well can events be predicted in unseen years?"""
 
-from butfor.errors import ButforError
+from butfor.errors import ButforError, refuse_first
 from butfor.graph.kind import Kind
 from butfor.graph.reporting import Report
 from butfor.kinds.forecast.datasets import DATASETS
@@ -36,8 +36,7 @@ def check(settings: Settings) -> None:
         "`forecast.baselines` uses the name of a learner or of a built-in baseline. Choose "
         "another.": taken & set(options.baselines),
     }
-    for reason in filter(refusals.get, refusals):
-        raise ButforError(reason)
+    refuse_first(refusals)
 
 
 KIND = Kind(
@@ -52,7 +51,7 @@ KIND = Kind(
         renamed={"forecasters": "forecast_models"},
         results=results.results_of,
         opening=page.opening_of,
-        page=page.render_page,
+        context=page.context_of,
         tables=results.csv_tables,
         figures=FIGURES,
     ),

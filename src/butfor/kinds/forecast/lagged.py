@@ -3,7 +3,7 @@
 A day's row sums up the weather to the end of that day, which is lag 1 of the next.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from butfor.climate import fire_codes as codes
 from butfor.climate.humidity import saturation_pressure
 from butfor.climate.lags import lagged_mean
+from butfor.frames import Frames
 
 LAGS = 7
 WINDOWS = {"weekly": 7, "monthly": 30, "quarterly": 91, "yearly": 365}
@@ -20,7 +21,7 @@ WETTING_RAIN_MM = 3.0
 Named = Iterator[tuple[str, pd.DataFrame]]
 
 
-def summaries(daily: Mapping[str, pd.DataFrame]) -> Named:
+def summaries(daily: Frames) -> Named:
     for name, values in daily.items():
         yield from ((f"{name}_lag_{lag + 1}", values.shift(lag)) for lag in range(LAGS))
         yield from _means_and_anomalies(name, values)
@@ -37,7 +38,7 @@ def _means_and_anomalies(name: str, values: pd.DataFrame) -> Named:
     yield f"{name}_monthly_anomaly", means["monthly"] - _normal(means["monthly"])
 
 
-def _dryness(daily: Mapping[str, pd.DataFrame]) -> Named:
+def _dryness(daily: Frames) -> Named:
     heat, dew = daily["maximum_temperature"], daily["dew_point"]
     deficit = (saturation_pressure(heat) - saturation_pressure(dew)).clip(lower=0)
     yield "vpd_lag_1", deficit
@@ -49,7 +50,7 @@ def _dryness(daily: Mapping[str, pd.DataFrame]) -> Named:
         yield from _fire_weather(daily, 100 * (1 - deficit / saturation_pressure(heat)))
 
 
-def _fire_weather(daily: Mapping[str, pd.DataFrame], humidity: pd.DataFrame) -> Named:
+def _fire_weather(daily: Frames, humidity: pd.DataFrame) -> Named:
     """Canada's codes, of which the first three remember drought. A gap repeats the day before."""
     (days, stations), rain = humidity.shape, daily["precipitation"].fillna(0)
     readings = {"temperature": daily["maximum_temperature"], "humidity": humidity, "rain": rain}

@@ -10,6 +10,7 @@ from scipy.signal import lfilter
 from scipy.special import expit, logit, softmax
 
 from butfor.arrays import Flags, Floats, Integers
+from butfor.learning.fold import folds_of
 from butfor.learning.learner import MARGIN
 from butfor.learning.metrics import clustered_standard_error, log_losses
 
@@ -64,8 +65,8 @@ def fit_pool(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Pool:
 def _held_out(log_odds: pd.DataFrame, events: Flags, blocks: Integers) -> Floats:
     """Each stretch of time by the best sum of the others. On its own rows, more always helps."""
     stretches, found = STRETCHES * blocks // (blocks.max() + 1), np.empty(len(events))
-    for own in (stretches == each for each in np.unique(stretches)):
-        found[own] = pooled(best_sum(log_odds[~own], events[~own]), log_odds[own])
+    for others, own in folds_of(stretches):
+        found[own] = pooled(best_sum(log_odds[others], events[others]), log_odds[own])
     return found
 
 

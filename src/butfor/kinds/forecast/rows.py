@@ -1,8 +1,9 @@
 """From each design's table to the rows and predictors that a forecast uses."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from butfor.climate.checks import refuse_impossible_humidity
 from butfor.climate.predictors import derive_predictors
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.forecast.building import HAS_WEATHER
 from butfor.kinds.forecast.daily import FIRST_WEEK, WINDOWS, DailyTable
 from butfor.kinds.forecast.designs import STANDS_FOR
@@ -33,15 +35,13 @@ from butfor.tables.headers import header_key
 RECENT, USUAL = "recent.", "usual."
 OF_EARLIER_FIRES = "recent fires", "local season|earlier fires"
 
-Frames = Mapping[str, pd.DataFrame]
-
 
 @dataclass(frozen=True)
 class Rows:
-    cases: pd.DataFrame
+    cases: Annotated[pd.DataFrame, "id year month date cluster event design role"]
     """As `Observations.cases`, with `design`, `role`, `lead`, the real rows that each `stands_for`,
     and what the baselines know: its place, recent events and outside forecasts."""
-    left_out: pd.DataFrame
+    left_out: Annotated[pd.DataFrame, "design reason rows events"]
 
     def by_design(self, x: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
         """With its cases and its predictors. A slice selects them without a copy."""

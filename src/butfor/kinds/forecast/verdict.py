@@ -56,11 +56,11 @@ def checks_of(
         "calibration": max(factors) if scale == "as recorded" else factors[0],
         "log_loss": saved,
     }
-    found = {check["check"]: check for check in assess(measures, CHECKS)}
-    told = f"The forecast expects {expected:,.0f} events where {observed:,} occur."
-    found["calibration"]["reason"] = f"{told} {found['calibration']['reason']}"
     rulings = [skill_check(gain, "AUC gained", if_unsure="caution"), _scale(scale)]
-    return pd.DataFrame([*found.values(), *map(vars, rulings)])
+    found = assess(measures, CHECKS, rulings)
+    told = f"The forecast expects {expected:,.0f} events where {observed:,} occur. "
+    found.loc[found["check"] == "calibration", "reason"] = told + found["reason"]
+    return found
 
 
 def expected_events(cases: pd.DataFrame, scores: pd.Series, scale: Scale) -> float:

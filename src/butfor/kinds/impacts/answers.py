@@ -10,7 +10,7 @@ import pandas as pd
 from butfor.answers.interval import Interval
 from butfor.answers.table import RATIO, Answer, Answers
 from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.estimate import NO_LEARNER, ends, excess
+from butfor.kinds.impacts.estimate import NO_LEARNER, excess
 from butfor.kinds.impacts.specifications import Totals
 from butfor.kinds.impacts.verdict import Verdicts
 from butfor.learning.blocks import Folds
@@ -67,7 +67,7 @@ def state_answers(
 
 
 def _answer(row: Row, quantity: str, study: Study, **more: Any) -> Answer:
-    words, interval = Words(study), Interval(*(row.get(end, np.nan) for end in ends(quantity)))
+    words, interval = Words(study), Interval.of_row(row, quantity)
     units = {"attributable": words.events, "ate": f"{words.events} per {words.row}"}
     other = RATIO if quantity.endswith("risk_ratio") else "share"
     told = units.get(quantity, other), words.defined, row["verdict"], row["world"]

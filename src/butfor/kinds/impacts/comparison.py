@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from butfor.answers.interval import ends
 from butfor.arrays import Flags, Floats, Outcomes
 from butfor.climate.worlds import Worlds
-from butfor.kinds.impacts.estimate import RATIO, TARGETED, ends, excess, point_estimate
+from butfor.kinds.impacts.estimate import RATIO, TARGETED, excess, point_estimate
 from butfor.kinds.impacts.estimator import Contrast, Recalibration, ResponseModel
 from butfor.kinds.impacts.population import Population
 from butfor.learning.blocks import Folds

@@ -11,7 +11,7 @@ Both fits are the response model without a learner, which can drop a predictor c
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,9 +32,11 @@ POSITION = "position"
 
 @dataclass(frozen=True)
 class Confounding:
-    bounds: pd.DataFrame
+    bounds: Annotated[pd.DataFrame, "world scale robustness_value strongest bound share_of_effect"]
     """By world: S, the robustness value, and what a cause like the strongest predictor could do."""
-    strengths: pd.DataFrame
+    strengths: Annotated[
+        pd.DataFrame, "world predictor outcome_strength shift_strength actual_shift bound"
+    ]
     """By world and predictor that it leaves fixed: its `Strength`, and the bound on log RR."""
 
 

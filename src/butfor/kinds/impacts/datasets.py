@@ -1,4 +1,4 @@
-"""What an attribution reads and stores, by layer, with the columns of each table."""
+"""What an attribution reads and stores, by layer."""
 
 from butfor.climate.linked import studies_named
 from butfor.climate.worlds import Worlds
@@ -21,12 +21,9 @@ from butfor.learning.final import FinalModel
 from butfor.sources import study_files as files
 from butfor.study.observations import Observations
 
-CASES = "id year month date cluster cluster_label event"
 SKILL = "learner auc auc_pr log_loss brier_score brier_skill calibration_error log_loss_skill_lower"
 RATIO = "risk_ratio risk_ratio_lower risk_ratio_upper"
 EFFECTS = f"observed_risk counterfactual_risk {RATIO} ate ate_lower ate_upper"
-ERRORS = "family world estimator log_error paper_error ate_error"
-CALIBRATION = "learner rows events event_rate mean_probability calibration_error"
 LEVELS = f"question name world level definition rows events effective_events {RATIO} attributable"
 SCORES = "world row observed counterfactual"
 
@@ -40,65 +37,26 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
         "linked": stores.Linked("extremes", lambda settings: studies_named(settings.study)),
     },
     "observations": {
-        "observations": Tables(
-            "ingest",
-            Observations,
-            cases=CASES,
-            columns="row",
-            left_out="reason rows events",
-            gaps="column events_missing non_events_missing",
-        ),
+        "observations": Tables("ingest", Observations),
         "rows_by_year": Table("ingest/rows_by_year.parquet", "year rows used"),
         "largest_left_out": Table("ingest/largest_left_out.parquet", "id size rank"),
     },
     "features": {
         "surrounding_days": stores.Json("features/surrounding_days.json"),
-        "worlds": Tables(
-            "features",
-            Worlds,
-            scenarios="scenario world humidity warming is_warmer mean_warming",
-            temperature="",
-            twins=stores.TwinsTable("predictors.parquet", "row"),
-        ),
-        "folds": Tables(
-            "features",
-            Folds,
-            blocks="block rows events",
-            cases=f"{CASES} block",
-            concentrated_levels="column level block rows share",
-        ),
+        "worlds": Tables("features", Worlds, twins=stores.TwinsTable("predictors.parquet", "row")),
+        "folds": Tables("features", Folds),
         "propensity": Table("features/propensity.parquet", SCORES),
     },
     "models": {
-        "candidates": Tables(
-            "train",
-            Candidates,
-            candidates=f"{SKILL} candidate hyperparameters",
-            candidate_ratios="learner candidate scenario estimator risk_ratio",
-            candidate_predictions="learner candidate row observed",
-        ),
-        "training": Tables(
-            "train",
-            Training,
-            metrics=SKILL,
-            choices="learner block candidate hyperparameters",
-            predictions="learner row observed",
-        ),
+        "candidates": Tables("train", Candidates),
+        "training": Tables("train", Training),
         "final_models": stores.Models("train/final_models.zip", FinalModel),
         "full_fit_predictions": Table("train/full_fit_predictions.parquet", "learner row observed"),
         "experiment": Memory(),
         "earlier_replicates": stores.Finished("replicates"),
     },
     "evidence": {
-        "attribution": Tables(
-            "attribute",
-            Attribution,
-            headline=f"scenario {EFFECTS} far",
-            estimates=f"learner scenario estimator {EFFECTS} far log_standard_error outside",
-            event_effects="id world learner risk_ratio far ate",
-            disagreement="world among rows sign_disagreement range_factor",
-            aggregate_range="world estimator smallest largest range_factor signs_conflict",
-        ),
+        "attribution": Tables("attribute", Attribution),
         "predictions_without_windows": Table("attribute/without_windows.parquet", "learner row"),
         "estimates_without_windows": Memory(),
         "specifications": Memory(),
@@ -108,9 +66,7 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
             "attribute/targeted.parquet", f"specification learner scenario {EFFECTS}"
         ),
         "skill": Table("attribute/skill.parquet", f"{SKILL} outside"),
-        "subsets": Tables(
-            "attribute", Subsets, levels=LEVELS, differences="question name world p_value"
-        ),
+        "subsets": Tables("attribute", Subsets),
         "emitters": Table(
             "attribute/emitters.parquet",
             f"world emitter warming {RATIO} attributable share_of_total",
@@ -118,27 +74,9 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
         "cells": Table(
             "attribute/cells.parquet", "world latitude longitude size events risk_ratio"
         ),
-        "answer": Tables(
-            "attribute",
-            Totals,
-            totals=f"world {EFFECTS} far sampling_risk_ratio_lower sampling_risk_ratio_upper",
-            both_ways=f"world surrounding_days {RATIO} log_loss",
-        ),
-        "confounding": Tables(
-            "attribute",
-            Confounding,
-            bounds="world scale robustness_value strongest bound share_of_effect",
-            strengths="world predictor outcome_strength shift_strength actual_shift bound",
-        ),
-        "claims": Tables(
-            "attribute",
-            Claims,
-            claims="world smallest largest good_candidates candidates",
-            row_claims="id event world smallest largest good_candidates",
-            specifications="learner candidate scenario estimator world humidity warming risk_ratio",
-            spread="world source log_deviation",
-            physical_range="world scenarios smallest largest lower upper",
-        ),
+        "answer": Tables("attribute", Totals),
+        "confounding": Tables("attribute", Confounding),
+        "claims": Tables("attribute", Claims),
         "sensitivity": Table("attribute/sensitivity.parquet", f"world kind left_out rows {RATIO}"),
         "replicates": stores.Parts(
             "simulate/replicates",
@@ -146,44 +84,17 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
             count="replicates",
             wanted=lambda settings: [each.name for each in replicates_wanted(settings)],
         ),
-        "simulation": Tables(
-            "simulate",
-            Simulation,
-            errors=f"{ERRORS} truth learner fits coverage width",
-            records=f"{ERRORS} truth replicate learner {EFFECTS} true_risk_ratio covered width",
-            failures="truth replicate learner failure",
-        ),
-        "selection": Tables(
-            "simulate", Selection, correlations=f"{ERRORS} metric", regret=f"{ERRORS} metric"
-        ),
+        "simulation": Tables("simulate", Simulation),
+        "selection": Tables("simulate", Selection),
         "subset_coverage": Table(
             "simulate/subset_coverage.parquet", "question name world replicates coverage"
         ),
         "lightgbm_propensity": Table("diagnose/lightgbm_propensity.parquet", SCORES),
-        "diagnostics": Tables(
-            "diagnose",
-            Diagnostics,
-            shift="world proxy_a_distance overlap outside_range outside_bulk",
-            block_calibration=f"block {CALIBRATION}",
-            temperature_calibration=f"bin lower upper {CALIBRATION}",
-            temperature_shares="bin world share",
-        ),
-        "overlap": Tables(
-            "diagnose",
-            Overlap,
-            lightgbm_shift="world lightgbm_proxy_a_distance lightgbm_overlap",
-            score_histograms="model world lower upper observed counterfactual",
-            component_scores="first second",
-            component_arrows="kind name first second",
-        ),
+        "diagnostics": Tables("diagnose", Diagnostics),
+        "overlap": Tables("diagnose", Overlap),
     },
     "findings": {
-        "verdicts": Tables(
-            "report",
-            Verdicts,
-            verdicts="subject world verdict",
-            checks="subject world check title value value_text limits status reason",
-        ),
+        "verdicts": Tables("report", Verdicts),
         "levels": Table("report/levels.parquet", f"{LEVELS} verdict reasons"),
         "answers": stores.AnswerTable("report/answers.parquet"),
     },

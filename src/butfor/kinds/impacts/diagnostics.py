@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
+from butfor.frames import Frames
 from butfor.kinds.impacts import shift
 from butfor.kinds.impacts.outside import outside_predictions
 from butfor.kinds.impacts.training import Training
@@ -23,12 +25,16 @@ TEMPERATURE_BINS = 8
 class Diagnostics:
     """The two tables on temperature are empty for a study that declares none."""
 
-    shift: pd.DataFrame
-    """A row per world."""
-    block_calibration: pd.DataFrame
-    temperature_calibration: pd.DataFrame
+    shift: Annotated[pd.DataFrame, "world proxy_a_distance overlap outside_range outside_bulk"]
+    block_calibration: Annotated[
+        pd.DataFrame, "block learner rows events event_rate mean_probability calibration_error"
+    ]
+    temperature_calibration: Annotated[
+        pd.DataFrame,
+        "bin lower upper learner rows events event_rate mean_probability calibration_error",
+    ]
     """By learner and bin of observed temperature; `lower` and `upper` are in degC."""
-    temperature_shares: pd.DataFrame
+    temperature_shares: Annotated[pd.DataFrame, "bin world share"]
     """The share of each world's rows in each of those bins, whose outer two are open-ended."""
 
 
@@ -36,7 +42,7 @@ def diagnose_shift(
     worlds: Worlds,
     folds: Folds,
     training: Training,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
     propensity: pd.DataFrame,
     settings: Settings,
 ) -> Diagnostics:

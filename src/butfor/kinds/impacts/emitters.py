@@ -4,27 +4,25 @@ In each row an emitter has a fraction of that world's warming, and so gets that 
 row's change in log odds. No learner is asked again, and small effects add up.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from butfor.arrays import Floats
 from butfor.climate.builtin import human_warming
-from butfor.climate.emissions import emissions_of, emitted_warming
+from butfor.climate.emissions import emissions_of, warming_by_emitter
 from butfor.climate.warming import unmasked
+from butfor.frames import Frames
 from butfor.kinds.impacts.estimate import RATIO, with_excess
 from butfor.kinds.impacts.headline import headline
 from butfor.kinds.impacts.specifications import Specifications, Totals
 from butfor.study.events import Study
 from butfor.study.settings import Settings
 
-Tables = Mapping[str, pd.DataFrame]
-
 
 def emitter_fractions(
-    cases: pd.DataFrame, tables: Tables, study: Study
+    cases: pd.DataFrame, tables: Frames, study: Study
 ) -> Iterator[tuple[str, Floats]]:
     """By world, each emitter's part of each row's warming."""
     for world, _, warmings in _warmings(cases, tables, study):
@@ -32,7 +30,7 @@ def emitter_fractions(
 
 
 def attribute_to_emitters(
-    found: Specifications, tables: Tables, answer: Totals, settings: Settings
+    found: Specifications, tables: Frames, answer: Totals, settings: Settings
 ) -> pd.DataFrame:
     """By world and emitter, the headline of the world without that emitter alone.
 
@@ -62,18 +60,13 @@ def attribute_to_emitters(
 
 
 def _warmings(
-    cases: pd.DataFrame, tables: Tables, study: Study
+    cases: pd.DataFrame, tables: Frames, study: Study
 ) -> Iterator[tuple[str, pd.Index, Floats]]:
     """By world, its emitters and the global warming that each had caused by each row's time."""
     for name, world in study.worlds.items():
         if world.emitter:
-            whole = emissions_of(world.emitter, tables.get(name))
-            each = (replace(whole, cumulative=whole.cumulative[[n]]) for n in whole.cumulative)
-            yield (
-                name,
-                whole.cumulative.columns,
-                np.array([emitted_warming(e, cases) for e in each]),
-            )
+            each = warming_by_emitter(emissions_of(world.emitter, tables.get(name)), cases)
+            yield name, each.columns, each.to_numpy().T
 
 
 def _over(parts: Floats, whole: Floats) -> Floats:

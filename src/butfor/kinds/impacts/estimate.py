@@ -6,17 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from butfor.answers.interval import ends
 from butfor.arrays import Floats
 
 Risk = TypeVar("Risk")
 
 HEADLINE, NO_LEARNER, TARGETED = "headline", "no learner", "targeted"
-ENDS = ("", "_lower", "_upper")
-
-
-def ends(quantity: str) -> list[str]:
-    """The columns of an estimate and of its limits."""
-    return [quantity + end for end in ENDS]
 
 
 RATIO, SAMPLING = ends("risk_ratio"), ends("sampling_risk_ratio")

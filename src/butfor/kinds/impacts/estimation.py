@@ -3,7 +3,6 @@
 The two are worked out one after the other, since either takes most of a long table's memory.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from statistics import median
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
+from butfor.frames import Frames
 from butfor.kinds.impacts.comparison import Comparison, sample_of
 from butfor.kinds.impacts.emitters import emitter_fractions
 from butfor.kinds.impacts.estimate import NO_LEARNER
@@ -24,8 +24,6 @@ from butfor.learning.blocks import Folds
 from butfor.learning.crossfit import cross_fit_each
 from butfor.learning.parallel import Compute
 from butfor.study.settings import Settings
-
-Tables = Mapping[str, pd.DataFrame]
 
 
 def predict_without_windows(
@@ -45,7 +43,7 @@ def estimate_without_windows(
     folds: Folds,
     predictions: pd.DataFrame,
     around: Surroundings,
-    tables: Tables,
+    tables: Frames,
     settings: Settings,
 ) -> list[Estimates]:
     """Or none, where there are no windows."""
@@ -61,7 +59,7 @@ def estimate_ratios(
     folds: Folds,
     training: Training,
     around: Surroundings,
-    tables: Tables,
+    tables: Frames,
     without_windows: list[Estimates],
     settings: Settings,
 ) -> tuple[Specifications, pd.DataFrame]:
@@ -84,7 +82,7 @@ def estimate_ratios(
 
 
 def _fits(
-    comparison: Comparison, predictions: Tables, settings: Settings
+    comparison: Comparison, predictions: Frames, settings: Settings
 ) -> dict[str, Recalibration]:
     def fitted(model: ResponseModel, learner: str) -> Recalibration:
         return comparison.recalibrate(predictions[learner], model=model)
@@ -96,7 +94,7 @@ def _estimates(
     comparison: Comparison,
     fits: dict[str, Recalibration],
     cases: pd.DataFrame,
-    tables: Tables,
+    tables: Frames,
     settings: Settings,
 ) -> Estimates:
     def of(fits: dict[str, Recalibration], scenario: str) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from butfor.climate.linked import Links
 from butfor.climate.twins import OBSERVED
 from butfor.climate.warming import warming_source
 from butfor.climate.worlds import Worlds
+from butfor.frames import where
 from butfor.kinds.impacts.answers import OF_WORLD
 from butfor.kinds.impacts.audit.attribution import Attribution
 from butfor.kinds.impacts.audit.claims import Claims
@@ -19,7 +20,7 @@ from butfor.kinds.impacts.audit.overlap import Overlap
 from butfor.kinds.impacts.audit.selection import Selection
 from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
-from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO, TARGETED, ends
+from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO, TARGETED
 from butfor.kinds.impacts.simulation_summary import Simulation
 from butfor.kinds.impacts.specifications import Totals
 from butfor.kinds.impacts.subsets import Subsets
@@ -31,13 +32,6 @@ from butfor.report.words import Words
 from butfor.study.events import Study
 from butfor.study.observations import Observations
 from butfor.study.settings import Settings
-
-
-def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
-    """The rows that have these values."""
-    for column, value in values.items():
-        table = table[table[column] == value]
-    return table
 
 
 @dataclass(frozen=True)
@@ -107,7 +101,7 @@ class Findings:
             warmer, cooler = (world, "observed") if is_warmer[world] else ("observed", world)
             rows[world] = {"warmer": warmer, "cooler": cooler, "verdict": lead.verdict}
             for name in OF_WORLD:
-                rows[world] |= zip(ends(name), self.answers.interval(name, world), strict=True)
+                rows[world] |= self.answers.interval(name, world).named(name)
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("world")
         return table.join(self.answer.totals.set_index("world").filter(regex="_risk$|_share$"))
 
@@ -117,10 +111,7 @@ class Findings:
 
     @property
     def rows(self) -> dict[str, float]:
-        """With an `outcome`, `events` is its total."""
-        cases, lost = self.observations.cases, int(self.observations.left_out["rows"].sum())
-        events = float(total) if (total := cases["event"].sum()) % 1 else int(total)
-        return {"read": len(cases) + lost, "used": len(cases), "events": events}
+        return self.observations.rows
 
     @property
     def scenarios(self) -> pd.DataFrame:

@@ -38,7 +38,7 @@ KIND = Kind(
         findings=Findings,
         results=results.results_of,
         opening=opening.opening_of,
-        page=page.render_page,
+        context=page.context_of,
         tables=tables.csv_tables,
         figures=FIGURES,
     ),

@@ -1,10 +1,9 @@
 """Predictions that someone else made for the study's rows and worlds."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.specifications import Specifications
 from butfor.kinds.impacts.training import metrics_by_learner
@@ -18,7 +17,7 @@ from butfor.tables.values import labels, numbers
 
 
 def outside_predictions(
-    tables: Mapping[str, pd.DataFrame], folds: Folds, settings: Settings
+    tables: Frames, folds: Folds, settings: Settings
 ) -> dict[str, pd.DataFrame]:
     """By name, laid out as ours are."""
     if taken := set(tables) & {*settings.learners, HEADLINE, "all"}:
@@ -26,9 +25,7 @@ def outside_predictions(
     return {n: align_predictions(t, folds.cases, settings.study, n) for n, t in tables.items()}
 
 
-def score_predictions(
-    specifications: Specifications, outside: Mapping[str, pd.DataFrame]
-) -> pd.DataFrame:
+def score_predictions(specifications: Specifications, outside: Frames) -> pd.DataFrame:
     """The held-out metrics of our learners, and of those `outside`."""
     ours = {learner: fitted.predictions for learner, fitted in specifications.fits.items()}
     skill = metrics_by_learner(specifications.comparison.sample, {**ours, **outside})

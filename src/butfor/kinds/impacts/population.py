@@ -14,7 +14,7 @@ from scipy.special import logit
 from butfor.arrays import Flags, Floats, Outcomes
 from butfor.errors import ButforError
 from butfor.kinds.impacts.changes import Change
-from butfor.learning.weights import population_weights
+from butfor.learning.weights import population_weights, with_odds_raised
 from butfor.response.model import Fit
 from butfor.study.events import Study
 
@@ -39,10 +39,7 @@ class Population:
 
     def risks(self, predictions: Any) -> Any:
         """Of a table or an array of them."""
-        if not self.offset:
-            return predictions
-        raised = predictions.astype(float) * np.exp(self.offset)
-        return raised / (raised + 1 - predictions)
+        return with_odds_raised(predictions, self.offset)
 
     def mean(self, values: Floats) -> float:
         return float((self.weights * values).mean())

@@ -13,9 +13,9 @@ from sklearn.preprocessing import SplineTransformer
 from butfor.arrays import Floats
 from butfor.climate.worlds import Worlds
 from butfor.learning.blocks import Folds
+from butfor.learning.fold import Fold
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.parallel import Compute
-from butfor.learning.registry import learner_named
 from butfor.learning.sample import Sample
 from butfor.seeds import rng_for
 from butfor.study.settings import Settings
@@ -44,7 +44,7 @@ def propensity_scores(
 def _scores(shared: tuple[Sample, str, Hyperparameters], world: str) -> Floats:
     """A row and its twin share a block, and are drawn together."""
     whole, name, hyperparameters = shared
-    sample, learner = whole.in_scenarios([world]), learner_named(name)
+    sample = whole.in_scenarios([world])
     rows, scores = len(sample.events), np.empty((len(sample.events), 2))
     drawn = np.sort(rng_for(0, "propensity").permutation(rows)[:MOST_PAIRS])
     x = sample.design.twins(drawn, _UNSTRETCHED)
@@ -52,12 +52,11 @@ def _scores(shared: tuple[Sample, str, Hyperparameters], world: str) -> Floats:
     x, is_observed = expand(x), np.tile([True, False], len(drawn))
     for block in sample.block_names:
         training = (sample.blocks[drawn] != block).repeat(2)
-        prepared = learner.prepare(x[training])
-        model = learner.fit(prepared, is_observed[training], hyperparameters, seed=0)
+        model = Fold(x, is_observed, training).fit(name, hyperparameters, seed=0)
         held_out = np.flatnonzero(sample.blocks == block)
         for some in np.array_split(held_out, 1 + len(held_out) // MOST_PAIRS):
             twins = expand(sample.design.twins(some, _UNSTRETCHED))
-            scores[some] = learner.predict(model, twins).reshape(-1, 2)
+            scores[some] = model.predict(twins).reshape(-1, 2)
     return scores
 
 

@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from butfor.climate.checks import refuse_no_worlds
 from butfor.climate.drivers import refuse_cooler_events, refuse_weather_as_event
-from butfor.climate.history import Tables, days_needed
+from butfor.climate.history import days_needed
 from butfor.climate.regions import refuse_other_region
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.kinds.impacts.population import refuse_unstated_sampling
 from butfor.kinds.impacts.size import check_length
 from butfor.messages import about, shown
@@ -20,11 +22,7 @@ from butfor.tables.headers import header_key
 
 def check_attributable(study: Study) -> None:
     """Refuse a study that has no worlds, or for which they would give a meaningless ratio."""
-    if not study.worlds:
-        raise ButforError(
-            "This study has no `worlds`, so there is nothing to attribute. Add one, such as "
-            "`worlds: {preindustrial: {}}` with a `region`, or forecast with `--pipeline forecast`."
-        )
+    refuse_no_worlds(study, ", or forecast with `--pipeline forecast`")
     if not study.hazard:
         raise ButforError(
             "Name the study's `hazard`, such as wildfire: the method suits only some."
@@ -36,7 +34,7 @@ def check_attributable(study: Study) -> None:
         _check_warmable(study)
 
 
-def validate_table(table: pd.DataFrame, tables: Tables, settings: Settings) -> Observations:
+def validate_table(table: pd.DataFrame, tables: Frames, settings: Settings) -> Observations:
     """Refuse what only the data can show. A supplied world is checked when it is built."""
     study = settings.study
     found = observe(table, study, days_needed(table, tables, study))

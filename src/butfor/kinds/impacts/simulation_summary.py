@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -25,12 +26,19 @@ _BY = ["family", "world", "estimator", "truth", "learner"]
 class Simulation:
     """`family` is `learners` or `independent`. A column ending in `_se` is a Monte Carlo error."""
 
-    errors: pd.DataFrame
+    errors: Annotated[
+        pd.DataFrame,
+        "family world estimator log_error paper_error ate_error truth learner fits coverage width",
+    ]
     """By world, estimator, learner and truth. `all` pools our learners, a family, or both."""
-    records: pd.DataFrame
+    records: Annotated[
+        pd.DataFrame,
+        "family world estimator log_error paper_error ate_error truth replicate learner "
+        "observed_risk counterfactual_risk risk_ratio risk_ratio_lower risk_ratio_upper ate "
+        "ate_lower ate_upper true_risk_ratio covered width",
+    ]
     """A row per truth, replicate, learner, world and estimator."""
-    failures: pd.DataFrame
-    """A row per fit that failed, with the reason."""
+    failures: Annotated[pd.DataFrame, "truth replicate learner failure"]
 
     @property
     def replicates(self) -> int:

@@ -1,6 +1,7 @@
 """The estimates with the surrounding days and without them, and each world's answer from both."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import pandas as pd
 
@@ -44,9 +45,15 @@ class Specifications:
 
 @dataclass(frozen=True)
 class Totals:
-    totals: pd.DataFrame
+    totals: Annotated[
+        pd.DataFrame,
+        "world observed_risk counterfactual_risk risk_ratio risk_ratio_lower risk_ratio_upper "
+        "ate ate_lower ate_upper far sampling_risk_ratio_lower sampling_risk_ratio_upper",
+    ]
     """A row per world: the headline, whose interval holds every source of uncertainty."""
-    both_ways: pd.DataFrame
+    both_ways: Annotated[
+        pd.DataFrame, "world surrounding_days risk_ratio risk_ratio_lower risk_ratio_upper log_loss"
+    ]
     """By world, RR and the median learner's log loss with the `surrounding_days` and without.
     It is empty where there are none."""
 

@@ -8,7 +8,7 @@ import pandas as pd
 from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.simulation_summary import SUBSETS
 from butfor.kinds.impacts.subsets import KEYS
-from butfor.study.checks import Measure, assess, worst
+from butfor.study.checks import Measure, assess, reasons, worst
 
 
 def simulated_coverage(replicates: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -35,13 +35,9 @@ def judge_levels(
         }
         if "coverage" in level:
             measures["simulated_coverage"] = np.maximum(0, confidence - level["coverage"])
-        failed = [
-            check
-            for check in assess(measures, CHECKS)
-            if check["status"] in ("caution", "unsupported")
-        ]
-        verdict = worst([verdict_of(level["world"]), *(str(check["status"]) for check in failed)])
-        reasons = [str(check["reason"]) for check in failed if check["status"] == verdict]
-        own = " ".join(reasons).replace("the table holds", "these rows hold")
+        checks = assess(measures, CHECKS)
+        verdict = worst([verdict_of(level["world"]), *checks["status"]])
+        said = reasons(checks) if verdict == worst(checks["status"]) else []
+        own = " ".join(said).replace("the table holds", "these rows hold")
         judged.append((verdict, own.replace("of the rows", "of these rows")))
     return levels.join(pd.DataFrame(judged, levels.index, ["verdict", "reasons"], dtype="str"))

@@ -7,6 +7,7 @@ none: its splines already let the effect vary with the weather.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -24,9 +25,13 @@ KEYS = ["question", "name", "world"]
 
 @dataclass(frozen=True)
 class Subsets:
-    levels: pd.DataFrame
+    levels: Annotated[
+        pd.DataFrame,
+        "question name world level definition rows events effective_events risk_ratio "
+        "risk_ratio_lower risk_ratio_upper attributable",
+    ]
     """By partition, world and level, the headline. A level with too few events has none."""
-    differences: pd.DataFrame
+    differences: Annotated[pd.DataFrame, "question name world p_value"]
     """By `by` column and world, the `p_value` of all levels having one ratio."""
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from butfor.climate.fire_weather import fire_indices
-from butfor.climate.history import Tables, fire_history
+from butfor.climate.history import fire_history
 from butfor.climate.linked import Links, with_links
 from butfor.climate.nearby import (
     SAME_DAY,
@@ -25,6 +25,7 @@ from butfor.climate.nearby import (
 from butfor.climate.twins import OBSERVED, Twins
 from butfor.climate.worlds import Worlds, build_worlds, in_every_scenario
 from butfor.errors import ButforError
+from butfor.frames import Frames
 from butfor.study.columns import declared, standardised
 from butfor.study.events import DAILY, Study
 from butfor.study.observations import Observations
@@ -63,7 +64,7 @@ def is_spanned(around: Surroundings) -> bool:
 
 
 def build_predictors(
-    table: pd.DataFrame, found: Observations, tables: Tables, links: Links, settings: Settings
+    table: pd.DataFrame, found: Observations, tables: Frames, links: Links, settings: Settings
 ) -> tuple[Worlds, Surroundings]:
     """Every predictor in every scenario: the study's own, then those that butfor adds."""
     study = settings.study
@@ -104,7 +105,7 @@ def _obstacle(study: Study, cases: pd.DataFrame) -> str | None:
     return next((reason for reason, applies in reasons.items() if applies), None)
 
 
-def _dryness(twins: Twins, found: Observations, tables: Tables, study: Study) -> Columns | str:
+def _dryness(twins: Twins, found: Observations, tables: Frames, study: Study) -> Columns | str:
     """Or why the other rows cannot give it."""
     assert study.weather
     name, dates = study.dryness or study.weather.temperature.column, found.cases["date"]
@@ -120,7 +121,7 @@ def _dryness(twins: Twins, found: Observations, tables: Tables, study: Study) ->
 
 
 def _rain_and_fuel(
-    table: pd.DataFrame, found: Observations, tables: Tables, study: Study
+    table: pd.DataFrame, found: Observations, tables: Frames, study: Study
 ) -> Columns:
     """Rain and wind, which no world changes, and the fuel's dryness, which every world does."""
     fire = study.fire_weather
@@ -210,7 +211,7 @@ def lag_windows(days: int) -> list[range]:
     return [range(*ends) for ends in zip(starts, [*starts[1:], days + 1], strict=False)]
 
 
-def _lags(twins: Twins, found: Observations, tables: Tables, study: Study) -> Columns:
+def _lags(twins: Twins, found: Observations, tables: Frames, study: Study) -> Columns:
     """The study's `lags` of temperature. A window without weather takes the one before it."""
     if not (study.lagged_days and study.weather):
         return {}

@@ -11,14 +11,8 @@ from butfor.kinds.impacts.subsets import Subsets
 from butfor.kinds.impacts.training import Candidates, Training
 from butfor.learning.final import FinalModel
 from butfor.nested import flatten
-from butfor.study.observations import Observations
+from butfor.tracking.answers import log_rows
 from butfor.tracking.runs import Loggers, Runs
-
-
-def log_observations(runs: Runs, found: Observations) -> None:
-    used, left_out = len(found.cases), found.left_out["rows"].sum()
-    rows = {"read": used + left_out, "used": used, "events": found.cases["event"].sum()}
-    runs.log(runs.parent, metrics=flatten({"rows": rows}))
 
 
 def log_candidates(runs: Runs, tried: Candidates) -> None:
@@ -51,7 +45,7 @@ def log_attribution(runs: Runs, attribution: Attribution) -> None:
 
 def log_by_world(runs: Runs, table: pd.DataFrame, names: str = ".") -> None:
     """The columns whose names match, as metrics like `robustness_value.preindustrial`."""
-    runs.log(runs.parent, metrics=flatten(table.set_index("world").filter(regex=names).to_dict()))
+    runs.log(runs.parent, metrics=table.set_index("world").filter(regex=names).to_dict())
 
 
 def log_subsets(runs: Runs, subsets: Subsets) -> None:
@@ -65,19 +59,18 @@ def log_simulation(runs: Runs, simulation: Simulation) -> None:
     records = dict(list(simulation.records.groupby(["truth", "learner"], sort=False)))
     for truth, learner in dict.fromkeys([*records, *failures.index]):
         fits = records.get((truth, learner), simulation.records[:0])
-        run = runs.child(f"{learner} under {truth}", kind="simulation")
-        runs.log(
-            run,
+        run = runs.record(
+            f"{learner} under {truth}",
+            kind="simulation",
             params={"truth": truth, "learner": learner},
             metrics={"failed_replicates": failures.get((truth, learner), 0)},
             steps=_steps(fits),
         )
         runs.table(run, fits, "replicates.json")
-        runs.close(run)
 
 
 LOGGERS: Loggers = {
-    "observations": log_observations,
+    "observations": log_rows,
     "candidates": log_candidates,
     "training": log_training,
     "final_models": log_models,

@@ -1,9 +1,9 @@
 """Tune and cross-fit every learner. Predictions have a column for each scenario."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ import pandas as pd
 from butfor.arrays import Flags, Floats
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
+from butfor.frames import Frames
 from butfor.kinds.impacts.comparison import Comparison, sample_of
 from butfor.kinds.impacts.population import Population
 from butfor.learning.blocks import Folds
-from butfor.learning.crossfit import Choices, Fold, as_table, cross_fit_each, score
+from butfor.learning.crossfit import Choices, as_table, cross_fit_each, score, trained_without
 from butfor.learning.final import FinalModel
 from butfor.learning.learner import Hyperparameters
 from butfor.learning.metrics import held_out_metrics
@@ -32,11 +33,15 @@ KEYS = ["learner", "candidate"]
 class Candidates:
     """Every model that tuning tried, as if each had been the only one."""
 
-    candidates: pd.DataFrame
+    candidates: Annotated[
+        pd.DataFrame,
+        "learner auc auc_pr log_loss brier_score brier_skill calibration_error "
+        "log_loss_skill_lower candidate hyperparameters",
+    ]
     """Hyperparameters, as JSON, and held-out metrics."""
-    candidate_ratios: pd.DataFrame
+    candidate_ratios: Annotated[pd.DataFrame, "learner candidate scenario estimator risk_ratio"]
     """The risk ratio that each would have reported, by scenario and estimator."""
-    candidate_predictions: pd.DataFrame
+    candidate_predictions: Annotated[pd.DataFrame, "learner candidate row observed"]
     """In the observed world, and in each world's main scenario."""
 
     def hyperparameters(self) -> Shortlist:
@@ -48,10 +53,14 @@ class Candidates:
 class Training:
     """Each learner after tuning."""
 
-    metrics: pd.DataFrame
-    choices: pd.DataFrame
+    metrics: Annotated[
+        pd.DataFrame,
+        "learner auc auc_pr log_loss brier_score brier_skill calibration_error "
+        "log_loss_skill_lower",
+    ]
+    choices: Annotated[pd.DataFrame, "learner block candidate hyperparameters"]
     """The candidate that predicts each block."""
-    predictions: pd.DataFrame
+    predictions: Annotated[pd.DataFrame, "learner row observed"]
 
     def hyperparameters(self) -> Choices:
         return {
@@ -125,7 +134,7 @@ def by_learner(predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {own.index[0][0]: own.set_axis(pd.RangeIndex(rows, name="row")) for own in each}
 
 
-def metrics_by_learner(sample: Sample, predictions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def metrics_by_learner(sample: Sample, predictions: Frames) -> pd.DataFrame:
     return pd.DataFrame(
         {"learner": learner} | held_out_metrics(sample, own[OBSERVED].to_numpy())
         for learner, own in predictions.items()
@@ -156,7 +165,7 @@ def _fit_on_all(
     shared: tuple[Sample, dict[str, Hyperparameters], Settings, float], learner: str
 ) -> tuple[FinalModel, Floats]:
     sample, best, settings, rate = shared
-    fit = Fold(sample, sample.events, seed=settings.seed).fit(learner, best[learner])
+    fit = trained_without(sample, sample.events, seed=settings.seed)(learner, best[learner])
     study = settings.study.model_dump(mode="json")
     offset = Population.of(sample.events, settings.study.population_rate).offset + fit.offset
     if settings.study.outcome:

@@ -30,7 +30,7 @@ from threadpoolctl import threadpool_limits
 
 from butfor.arrays import Floats, Integers, Outcomes
 from butfor.climate.twins import OBSERVED
-from butfor.learning.crossfit import Fold, score
+from butfor.learning.crossfit import score, trained_without
 from butfor.learning.encoding import encode, fit_encoder, numeric_columns
 from butfor.learning.sample import Sample, stretched
 
@@ -183,7 +183,7 @@ def _background(sample: Sample) -> Floats:
     if fixed.predictors.observed.columns.empty:
         return np.zeros(len(everything))
     with threadpool_limits(1):  # threads would sum in a different order each time
-        model = Fold(fixed, sample.events, seed=0).fit("logistic", {"penalty": 1.0})
+        model = trained_without(fixed, sample.events, seed=0)("logistic", {"penalty": 1.0})
         return sample.family.link(score(fixed, [model], everything).ravel())
 
 

@@ -1,6 +1,7 @@
 """A verdict per world: the worst status among its checks."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from butfor.climate.linked import Link, Links
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
+from butfor.frames import stacked_by
 from butfor.kinds.impacts import rules
 from butfor.kinds.impacts.checks import checks_for, effective_events
 from butfor.kinds.impacts.confounding import Confounding
@@ -27,8 +29,10 @@ from butfor.study.settings import Settings
 class Verdicts:
     """`subject` is `headline`, or the name of someone else's predictions."""
 
-    verdicts: pd.DataFrame
-    checks: pd.DataFrame
+    verdicts: Annotated[pd.DataFrame, "subject world verdict"]
+    checks: Annotated[
+        pd.DataFrame, "subject world check title value value_text limits status reason"
+    ]
 
     def of(self, world: str, subject: str = HEADLINE) -> str:
         return str(self.verdicts.set_index(["subject", "world"]).loc[(subject, world), "verdict"])
@@ -50,7 +54,7 @@ def judge_worlds(
     links: Links,
     settings: Settings,
 ) -> Verdicts:
-    study, outside, rows = settings.study, skill.loc[skill["outside"], "learner"], []
+    study, outside, judged = settings.study, skill.loc[skill["outside"], "learner"], {}
     subjects = {HEADLINE: list(settings.learners)} | {name: [name] for name in outside}
     of_table = {
         "events": effective_events(found.cases),
@@ -83,9 +87,8 @@ def judge_worlds(
                 rulings.append(rules.within_all_warming(world, worlds.scenarios, study))
             if link := Link.of(world, study, links, settings.seed):
                 rulings.append(link.ruling())
-            checked = [*assess(of_table | measures, checks_for(headline)), *map(vars, rulings)]
-            rows += [{"subject": subject, "world": world} | check for check in checked]
-    checks = pd.DataFrame(rows)
+            judged[subject, world] = assess(of_table | measures, checks_for(headline), rulings)
+    checks = stacked_by(judged, "subject", "world")
     verdicts = checks.groupby(["subject", "world"], sort=False)["status"].agg(worst)
     return Verdicts(verdicts.rename("verdict").reset_index(), checks)
 

@@ -4,6 +4,7 @@ Its errors are within one event. They are no evidence of forecasting skill: see 
 """
 
 from dataclasses import dataclass, fields
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -27,19 +28,21 @@ CURVE_POINTS = 50
 class Replicated:
     """What is told of any event's classifier. Empty where the study names no second heat wave."""
 
-    rows: pd.DataFrame
+    rows: Annotated[pd.DataFrame, "condition places used complete"]
     """By condition: the `places`, the rows `used`, and those `complete` in every predictor."""
-    errors: pd.DataFrame
+    errors: Annotated[pd.DataFrame, "fit rows error_rate false_positives false_negatives"]
     """By `fit`. Out of bag, but for a forest that was `transferred` from the first event."""
-    importance: pd.DataFrame
-    dependence: pd.DataFrame
+    importance: Annotated[pd.DataFrame, "predictor increase"]
+    dependence: Annotated[pd.DataFrame, "predictor value probability smoothed"]
     """The `probability` along each predictor with the others at their means, and `smoothed`."""
-    coverage: pd.DataFrame
+    coverage: Annotated[pd.DataFrame, "coverage outcome rows achieved mean_size"]
 
 
 @dataclass(frozen=True)
 class Classifier(Replicated):
-    sets: pd.DataFrame
+    sets: Annotated[
+        pd.DataFrame, "condition place probability split coverage holds_faux holds_real"
+    ]
 
 
 def classify(panel: Panel, ideal_types: IdealTypes, settings: HeatwaveSettings) -> Classifier:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Annotated
 
 import pandas as pd
 
@@ -16,11 +17,12 @@ from butfor.messages import shown
 
 @dataclass(frozen=True)
 class Crossover:
-    conditions: pd.DataFrame
+    conditions: Annotated[
+        pd.DataFrame, "condition predictor_day starts ends stacked is_hot places gain"
+    ]
     """Each condition's dates, mean temperatures, and whether the rule calls it a heat wave."""
-    scores: pd.DataFrame
-    """`pre_test`, `post_test` and `gain`, by condition and place."""
-    predictors: pd.DataFrame
+    scores: Annotated[pd.DataFrame, "condition place pre_test post_test gain"]
+    predictors: Annotated[pd.DataFrame, "condition place"]
     """Their values on the predictors' day, in the same rows."""
 
 

@@ -1,4 +1,4 @@
-"""What a study of precursors reads and stores, by layer, with the columns of each table."""
+"""What a study of precursors reads and stores, by layer."""
 
 from butfor.graph.stores import AnswerTable, Memory, Source, Store, Table, Tables
 from butfor.kinds.precursors.classifier import Classifier, Replicated
@@ -11,14 +11,6 @@ from butfor.kinds.precursors.rule import HeatWaves
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import Forecasts
 
-CLASSIFIED = {
-    "rows": "condition places used complete",
-    "errors": "fit rows error_rate false_positives false_negatives",
-    "importance": "predictor increase",
-    "dependence": "predictor value probability smoothed",
-    "coverage": "coverage outcome rows achieved mean_size",
-}
-
 DATASETS: dict[str, dict[str, Store]] = {
     "inputs": {
         "heatwave_table": Source(HeatwaveSettings.read_table, HeatwaveSettings.table_files),
@@ -27,61 +19,22 @@ DATASETS: dict[str, dict[str, Store]] = {
         ),
     },
     "observations": {
-        "heatwave_panel": Tables(
-            "heatwave/panel",
-            Panel,
-            days="date place",
-            variables="variable role cells missing",
-            copies="place same_as share",
-        ),
+        "heatwave_panel": Tables("heatwave/panel", Panel),
         "heatwave_second_panel": Memory(),
     },
     "features": {
-        "heatwave_waves": Tables(
-            "heatwave/waves", HeatWaves, episodes="starts ends peak threshold"
-        ),
-        "heatwave_crossover": Tables(
-            "heatwave/crossover",
-            Crossover,
-            conditions="condition predictor_day starts ends stacked is_hot places gain",
-            scores="condition place pre_test post_test gain",
-            predictors="condition place",
-        ),
+        "heatwave_waves": Tables("heatwave/waves", HeatWaves),
+        "heatwave_crossover": Tables("heatwave/crossover", Crossover),
     },
     "models": {
-        "heatwave_gains": Tables(
-            "heatwave/gains",
-            Gains,
-            fits="condition rows variance_explained top_predictor",
-            importance="condition seed predictor increase rank",
-        ),
-        "heatwave_ideal_types": Tables(
-            "heatwave/ideal_types",
-            IdealTypes,
-            differences="predictor lowest highest real faux gap eligible selected",
-            solutions="condition seed predictor value gain",
-        ),
-        "heatwave_classifier": Tables(
-            "heatwave/classifier",
-            Classifier,
-            **CLASSIFIED,
-            sets="condition place probability split coverage holds_faux holds_real",
-        ),
-        "heatwave_forecasts": Tables(
-            "heatwave/forecasts",
-            Forecasts,
-            cases="starts year is_heat_wave lead climatology trend persistence forecast",
-            folds="lead block threshold predictor",
-        ),
+        "heatwave_gains": Tables("heatwave/gains", Gains),
+        "heatwave_ideal_types": Tables("heatwave/ideal_types", IdealTypes),
+        "heatwave_classifier": Tables("heatwave/classifier", Classifier),
+        "heatwave_forecasts": Tables("heatwave/forecasts", Forecasts),
     },
     "evidence": {
-        "heatwave_replicated": Tables("heatwave/replicated", Replicated, **CLASSIFIED),
-        "heatwave_placebo": Tables(
-            "heatwave/placebo",
-            Placebo,
-            ranks="predictors error_rate dates median_error_rate rank p_value",
-            errors="ends predictors error_rate",
-        ),
+        "heatwave_replicated": Tables("heatwave/replicated", Replicated),
+        "heatwave_placebo": Tables("heatwave/placebo", Placebo),
         "heatwave_skill": Table(
             "heatwave/forecasts/skill.parquet", "lead forecaster against skill lower upper"
         ),

@@ -1,7 +1,7 @@
 """All that a heat-wave study finds."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -15,6 +15,16 @@ from butfor.kinds.precursors.placebo import Placebo
 from butfor.kinds.precursors.rule import HeatWaves
 from butfor.kinds.precursors.settings import HeatwaveSettings
 from butfor.kinds.precursors.unseen_years import Forecasts
+from butfor.study.checks import reasons
+
+
+class Verdict(NamedTuple):
+    word: str
+    reason: str
+    years: int
+    """The unseen ones, which the rest is of."""
+    heat_waves: int
+    skilful_leads: list[int]
 
 
 @dataclass(frozen=True)
@@ -46,9 +56,11 @@ class HeatwaveFindings:
         return {int(lead): gain or self.gain for lead, gain in parts.items()}
 
     @property
-    def unseen(self) -> dict[str, Any]:
-        return {
-            "years": self.forecasts.cases["year"].nunique() if len(self.skill) else 0,
-            "heat_waves": int(self.checks.set_index("check").at["heat_waves", "value"]),
-            "skilful_leads": [n for n, g in self.gains_by_lead.items() if g.interval.lower > 0],
-        }
+    def verdict(self) -> Verdict:
+        return Verdict(
+            word=self.gain.verdict,
+            reason=" ".join(reasons(self.checks) or self.checks["reason"][:1]),
+            years=self.forecasts.cases["year"].nunique() if len(self.skill) else 0,
+            heat_waves=int(self.checks.set_index("check").at["heat_waves", "value"]),
+            skilful_leads=[n for n, gain in self.gains_by_lead.items() if gain.interval.lower > 0],
+        )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,9 @@ from butfor.seeds import rng_for, seed_for
 
 @dataclass(frozen=True)
 class Gains:
-    fits: pd.DataFrame
+    fits: Annotated[pd.DataFrame, "condition rows variance_explained top_predictor"]
     """By condition: `rows`, out-of-bag `variance_explained`, and how far the seeds agree."""
-    importance: pd.DataFrame
+    importance: Annotated[pd.DataFrame, "condition seed predictor increase rank"]
     """By condition, seed and predictor: the `increase` of the squared error, and its `rank`."""
 
 

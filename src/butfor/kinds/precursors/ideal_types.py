@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,9 @@ from butfor.seeds import seed_for
 
 @dataclass(frozen=True)
 class IdealTypes:
-    differences: pd.DataFrame
+    differences: Annotated[pd.DataFrame, "predictor lowest highest real faux gap eligible selected"]
     """The paper's Table 2 with the spread over seeds, each predictor's `gap`, and if `selected`."""
-    solutions: pd.DataFrame
+    solutions: Annotated[pd.DataFrame, "condition seed predictor value gain"]
     """By condition, seed and predictor: the fittest `value`, and that individual's `gain`."""
 
     @property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -23,11 +24,11 @@ FEWEST_PLACES = 8
 
 @dataclass(frozen=True)
 class Panel:
-    days: pd.DataFrame
+    days: Annotated[pd.DataFrame, "date place"]
     """`date`, `place` and the variables. Temperature is in degC."""
-    variables: pd.DataFrame
+    variables: Annotated[pd.DataFrame, "variable role cells missing"]
     """Each `variable`, its `role` (temperature, predictor or static), `cells` and `missing`."""
-    copies: pd.DataFrame
+    copies: Annotated[pd.DataFrame, "place same_as share"]
     """Each `place` that was left out, the one that it is `same_as`, and the `share` of its days."""
 
     @cached_property

@@ -7,6 +7,7 @@ well by recognising the date. If ordinary dates score as well, the low error say
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -27,10 +28,9 @@ Rows = dict[tuple[pd.Timestamp, str], pd.DataFrame]
 
 @dataclass(frozen=True)
 class Placebo:
-    ranks: pd.DataFrame
+    ranks: Annotated[pd.DataFrame, "predictors error_rate dates median_error_rate rank p_value"]
     """For each set of `predictors`: the real `error_rate`, and where it lies among the `dates`."""
-    errors: pd.DataFrame
-    """The `error_rate` of each placebo, by the day on which it `ends` and its `predictors`."""
+    errors: Annotated[pd.DataFrame, "ends predictors error_rate"]
 
     @property
     def p_value(self) -> float:

@@ -1,6 +1,7 @@
 """Heat waves by rule: runs of days whose mean temperature over all places passes a percentile."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import pandas as pd
 
@@ -13,8 +14,7 @@ from butfor.sources.gridded import place_weights
 
 @dataclass(frozen=True)
 class HeatWaves:
-    episodes: pd.DataFrame
-    """Each one's first and last day (`starts`, `ends`), its `peak` mean, and the `threshold`."""
+    episodes: Annotated[pd.DataFrame, "starts ends peak threshold"]
 
     def touches(self, days: pd.DatetimeIndex) -> bool:
         episodes = self.episodes
@@ -45,7 +45,8 @@ def regional_mean(values: pd.DataFrame) -> pd.Series:
 
 def run_means(daily: pd.Series, *, days: int) -> pd.Series:
     """The mean of the run of days that starts on each day."""
-    return lagged_mean(daily, range(1 - days, 1), covered=most_of(days) / days)
+    means = lagged_mean(daily, range(1 - days, 1), covered=most_of(days) / days)
+    return means.round(9)  # the last digits depend on what came before, which would break ties
 
 
 def episodes_of(hot: pd.Series, *, days: int) -> pd.DataFrame:

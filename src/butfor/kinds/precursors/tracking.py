@@ -6,7 +6,6 @@ import pandas as pd
 
 from butfor.kinds.precursors.unseen_years import FORECAST
 from butfor.learning.registry import learner_named
-from butfor.nested import flatten
 from butfor.tracking.runs import Loggers, Runs
 
 MEASURED = ("error_rate", "placebo", "fits", "replication", "gains")
@@ -26,8 +25,7 @@ def log_skill(runs: Runs, skill: pd.DataFrame) -> None:
 
 
 def log_results(runs: Runs, results: dict[str, Any]) -> None:
-    values = flatten({key: results[key] for key in MEASURED})
-    numbers = {key: value for key, value in values.items() if isinstance(value, int | float)}
+    numbers = {key: results[key] for key in MEASURED}
     runs.log(runs.parent, params={"selected": results["selected"]}, metrics=numbers)
     runs.tag(runs.parent, "synthetic", results["synthetic"])
 

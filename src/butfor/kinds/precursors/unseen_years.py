@@ -7,6 +7,7 @@ earlier. The threshold, the selection and every fit come from the other blocks.
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -37,10 +38,11 @@ BASELINES = {
 class Forecasts:
     """Both tables are empty where the panel has too few years."""
 
-    cases: pd.DataFrame
+    cases: Annotated[
+        pd.DataFrame, "starts year is_heat_wave lead climatology trend persistence forecast"
+    ]
     """By `lead` and day: if it `is_heat_wave`, and each baseline's and learner's probability."""
-    folds: pd.DataFrame
-    """By `lead` and `block`: the `threshold` and each selected `predictor`."""
+    folds: Annotated[pd.DataFrame, "lead block threshold predictor"]
 
 
 def forecast_unseen_years(panel: Panel, settings: HeatwaveSettings) -> Forecasts:

@@ -86,4 +86,6 @@ def decide(gain: Answer, heat_waves: int, p_value: float) -> pd.DataFrame:
         ruling = placebo("unsupported", "The event is not shown to differ from ordinary dates.")
         if p_value <= PLACEBO_LEVEL:
             ruling = placebo("supported", "The event stands out from ordinary dates.")
-    return pd.DataFrame([vars(skill), *assess({"heat_waves": heat_waves}, CHECKS), vars(ruling)])
+    return assess(
+        {}, CHECKS, [skill, CHECKS["heat_waves"].ruling("heat_waves", heat_waves), ruling]
+    )

@@ -1,14 +1,19 @@
 """The figures of a study of deaths."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
+from butfor.answers.interval import Interval
+from butfor.frames import where
 from butfor.kinds.deaths.burden import SIDES
 from butfor.kinds.deaths.findings import DeathsFindings
 from butfor.kinds.deaths.report.opening import cause
 from butfor.report.drawing import NARROW, new_figure, notice, panels, wrapped
+from butfor.report.forest import forest, rows
+from butfor.report.marks import amount_axis
 from butfor.report.names import BLUE, GREY, INK, PALE, VERMILION
 from butfor.report.words import capital, degrees
 
@@ -38,20 +43,12 @@ def specification_curve(findings: DeathsFindings) -> Figure:
     lead = next(iter(findings.answers.headlines.values()))
     if lead.withheld or findings.settings.study.curves:
         return notice("The answer is withheld." if lead.withheld else NOT_FITTED)
-    alone = [each for each in findings.answers if each.basis and each.world == lead.world]
-    figure = new_figure(2.1, NARROW)
-    axes = figure.subplots()
-    for row, each in enumerate([lead, *alone]):
-        colour = GREY if each.basis else INK
-        axes.plot(each.interval[1:], [-row, -row], color=colour)
-        axes.plot(each.interval.estimate, -row, "o", color=colour)
-    axes.axvline(0, color=GREY, linewidth=0.6)
-    axes.set_yticks(range(0, -len(alone) - 1, -1), ["The answer", *(each.basis for each in alone)])
-    axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    own = where(findings.answers.frame(), quantity=lead.quantity, world=lead.world, part=lead.part)
+    labels, colours = own["basis"].replace("", "The answer"), np.where(own["basis"], GREY, INK)
+    drawn = rows(own, list(Interval._fields), labels, panel="", colour=colours)
     what = f"{capital(findings.settings.study.side)} {lead.units}"
-    axes.set_xlabel(wrapped(f"{what} due to {cause(findings, lead.world)}", 36))
-    return figure
+    label = wrapped(f"{what} due to {cause(findings, lead.world)}", 50)
+    return forest({"": ""}, [drawn], label, frame=amount_axis, spacing=1.3, width=NARROW)
 
 
 def lags(findings: DeathsFindings) -> Figure:
@@ -80,8 +77,8 @@ def years(findings: DeathsFindings) -> Figure:
     return figure
 
 
-def _band(axes: Axes, rows: pd.DataFrame, across: str, side: str) -> None:
+def _band(axes: Axes, table: pd.DataFrame, across: str, side: str) -> None:
     colour = COLOURS[side]
-    axes.fill_between(rows[across], rows["lower"], rows["upper"], color=colour, alpha=0.2, lw=0)
-    axes.plot(rows[across], rows["relative_risk"], color=colour)
+    axes.fill_between(table[across], table["lower"], table["upper"], color=colour, alpha=0.2, lw=0)
+    axes.plot(table[across], table["relative_risk"], color=colour)
     axes.axhline(1, color=GREY, linewidth=0.6)

@@ -11,9 +11,9 @@ from butfor.kinds.deaths.attribution import lead_part
 from butfor.kinds.deaths.findings import DeathsFindings
 from butfor.kinds.deaths.parts import Part
 from butfor.kinds.deaths.verdict import checks_for
-from butfor.report.chain import LINKED, chain_of, chained_world
+from butfor.report.chain import chain_of, chained_world, notes_on
 from butfor.report.frequencies import Frequencies, Picture
-from butfor.report.numbers import level, readable, roughly, span
+from butfor.report.numbers import bracketed, level, readable, roughly
 from butfor.report.opening import Finding, Opening, Step
 from butfor.report.words import Words, capital, degrees, emitters_named, joined
 
@@ -28,7 +28,6 @@ PLAIN_REASONS = {
     "complete": "Some of these days are missing from the table, and are not counted.",
     "adaptation": "People's response has changed over the years, and may have changed since.",
 }
-CERTAIN = "The study gives no range for this warming, so the interval takes it as certain."
 
 
 def told(answer: Answer | None, sign: int = 1) -> str:
@@ -38,8 +37,9 @@ def told(answer: Answer | None, sign: int = 1) -> str:
     estimate, *limits = (sign * each + 0.0 for each in answer.interval)
     if not (estimate or any(limits)):
         return "0"
-    percent = "%" if answer.units == "%" else ""
-    return f"{roughly(estimate)}{percent} ({span(*map(roughly, sorted(limits)))})"
+    return bracketed(
+        Interval(estimate, *sorted(limits)), roughly, "%" if answer.units == "%" else ""
+    )
 
 
 def when(findings: DeathsFindings, episode: str) -> str:
@@ -83,13 +83,7 @@ def cause(findings: DeathsFindings, name: str) -> str:
 
 def notes(findings: DeathsFindings, name: str) -> list[str]:
     world, own = findings.settings.study.worlds[name], findings.warmings.worlds.loc[name]
-    applies = {
-        CERTAIN: len(own["sizes"]) == 1,
-        "The study gives no source for this warming.": pd.isna(own["source"])
-        and not world.is_supplied,
-        LINKED: bool(world.link),
-    }
-    return [note for note, holds in applies.items() if holds]
+    return notes_on(world, has_source=pd.notna(own["source"]), has_range=len(own["sizes"]) > 1)
 
 
 def opening_of(findings: DeathsFindings) -> Opening:
@@ -115,7 +109,7 @@ def opening_of(findings: DeathsFindings) -> Opening:
             f"It counts {noun} by how they rise with the temperature, and cannot say whose.",
             "It holds people, their housing and their care as they were. In another climate they "
             "might have adapted.",
-            *notes(findings, first)[:1],
+            *filter(None, [" ".join(notes(findings, first))]),
         ],
         chain=_chain(findings),
         citations={"Methods": [METHODS]}

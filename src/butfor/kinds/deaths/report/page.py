@@ -1,20 +1,20 @@
 """report.html and its annex. The tables here are of text, and read from the answers."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
+from butfor.answers.interval import Interval, ends
 from butfor.kinds.deaths.attribution import lead_part
 from butfor.kinds.deaths.burden import SIDES, SOURCES
 from butfor.kinds.deaths.findings import DeathsFindings
 from butfor.kinds.deaths.parts import FOCUS, Part
-from butfor.kinds.deaths.report.opening import cause, notes, opening_of, told, when
+from butfor.kinds.deaths.report.opening import cause, notes, told, when
 from butfor.kinds.deaths.self_test import scores_of
 from butfor.kinds.deaths.truths import TRUTHS
 from butfor.report.names import label_of
-from butfor.report.numbers import count, percent, ratio, roughly, span, stated
-from butfor.report.pages import Pages, render
-from butfor.report.provenance import Provenance
+from butfor.report.numbers import as_cell, count, in_cell, percent, ratio, roughly, stated
 from butfor.report.words import Words, capital
 
 MOST_IN_REPORT = 12  # rows of a table; the annex has the rest
@@ -28,16 +28,11 @@ _CHOICES = {
 }
 
 
-def render_page(findings: DeathsFindings, provenance: Provenance, **figures: bytes) -> Pages:
+def context_of(findings: DeathsFindings) -> dict[str, Any]:
     study, parts = findings.settings.study, findings.accounts.in_order(findings.settings.study)
     spans, groups = [p for p in parts if not p.by], [p for p in parts if p.by]
     general = [each for each in findings.answers if not (each.world or each.part)]
-    return render(
-        __package__,
-        opening_of(findings),
-        findings,
-        provenance,
-        figures,
+    return dict(
         noun=study.noun,
         most=MOST_IN_REPORT,
         totals=_totals(findings, spans),
@@ -62,16 +57,12 @@ def _label(findings: DeathsFindings, part: Part) -> str:
     return f"{part.emitter}\n{period}" if part.emitter else period
 
 
-def _stacked(cell: str) -> str:
-    return cell.replace(" (", "\n(")
-
-
 def _totals(findings: DeathsFindings, parts: list[Part]) -> pd.DataFrame:
     noun, events = findings.settings.study.noun, findings.accounts.parts["events"]
     return pd.DataFrame(
         {"For": _label(findings, part), f"All {noun}": count(events[part.name()])}
         | {
-            f"From {s}": _stacked(told(findings.answers.get(f"{s}_total", "", part.name())))
+            f"From {s}": as_cell(told(findings.answers.get(f"{s}_total", "", part.name())))
             for s in SIDES
         }
         for part in parts
@@ -91,7 +82,7 @@ def _effects(findings: DeathsFindings, asked: Iterable[tuple[str, Part]]) -> pd.
         lead = found[capital(side)]
         rows.append(
             {"World": f"Due to {cause(findings, world)}", "For": _label(findings, part)}
-            | {name: _stacked(told(each)) for name, each in found.items()}
+            | {name: as_cell(told(each)) for name, each in found.items()}
             | {"Verdict": lead.verdict if lead else ""}
         )
     return pd.DataFrame(rows)
@@ -122,8 +113,7 @@ def _places(findings: DeathsFindings) -> pd.DataFrame:
     why = cause(findings, next(iter(study.worlds)))
     titles = {f"{study.side}_total": f"From {study.side}", "attributable": f"Due to {why}"}
     for name, title in titles.items():
-        rows = table[[name, f"{name}_lower", f"{name}_upper"]].map(roughly).to_numpy()
-        shown[title] = [f"{estimate}\n({span(lower, upper)})" for estimate, lower, upper in rows]
+        shown[title] = [in_cell(Interval(*row), roughly) for row in table[ends(name)].to_numpy()]
     return pd.DataFrame(shown)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import chi2
 
 from butfor.answers.table import Answer
@@ -13,7 +14,6 @@ from butfor.kinds.deaths.parts import FOCUS, Part
 from butfor.kinds.deaths.report.opening import notes
 from butfor.kinds.deaths.self_test import scores_of
 from butfor.kinds.deaths.verdict import checks_for
-from butfor.report.spreadsheets import csv_text
 from butfor.study.checks import reasons
 from butfor.study.run import MACHINE
 
@@ -46,7 +46,7 @@ def results_of(findings: DeathsFindings) -> Record:
     }
 
 
-def csv_tables(findings: DeathsFindings) -> dict[str, str]:
+def csv_tables(findings: DeathsFindings) -> dict[str, pd.DataFrame]:
     tables = {
         **vars(findings.accounts),
         **vars(findings.diagnostics),
@@ -58,7 +58,7 @@ def csv_tables(findings: DeathsFindings) -> dict[str, str]:
     }
     if places := findings.settings.study.places:  # so that it can serve as published `curves`
         tables["curves"] = tables["curves"].rename(columns={"place": ", ".join(places)})
-    return {name: csv_text(table) for name, table in tables.items() if len(table)}
+    return {name: table for name, table in tables.items() if len(table)}
 
 
 def _world(findings: DeathsFindings, world: str) -> Record:

@@ -10,7 +10,15 @@ from butfor.kinds.extremes.estimates import ADDED
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words, rarity, with_limits
 from butfor.messages import listed
-from butfor.report.numbers import number, percent, readable, readable_percent, roughly, times
+from butfor.report.numbers import (
+    as_cell,
+    number,
+    percent,
+    readable,
+    readable_percent,
+    roughly,
+    times,
+)
 
 NAMES = {
     "return_period": "Return period",
@@ -25,11 +33,6 @@ EVIDENCE = {
     "weighted": "Both together",
     "unweighted": "Both, with equal weights",
 }
-
-
-def _split(text: str) -> str:
-    """What is in brackets goes on the cell's second line."""
-    return text.replace(" (", "\n").removesuffix(")")
 
 
 def records(findings: ExtremesFindings) -> pd.DataFrame:
@@ -56,7 +59,7 @@ def datasets(findings: ExtremesFindings) -> pd.DataFrame:
         row = {"World": _heading(findings, world), "Data set": fit["dataset"]}
         if not study.counts_days:
             borrowed = "" if fit["has_event"] else "\nfrom its return period"
-            period = _split(rarity(interval_of(pick(own, "return_period"))))
+            period = as_cell(rarity(interval_of(pick(own, "return_period"))))
             row |= {"Event": words.amount(fit["event"]) + borrowed, NAMES["return_period"]: period}
         change = interval_of(findings.shown(own, study.headline, world))
         rows.append(row | _changes(words, change, interval_of(pick(own, "risk_ratio", world))))
@@ -70,7 +73,7 @@ def _heading(findings: ExtremesFindings, world: str) -> str:
 
 def _changes(words: Words, change: Interval, ratio: Interval) -> dict[str, str]:
     title = words.label("Change", words.study.headline)
-    return {title: with_limits(change), NAMES["risk_ratio"]: _split(times(ratio))}
+    return {title: with_limits(change), NAMES["risk_ratio"]: as_cell(times(ratio))}
 
 
 def answers(findings: ExtremesFindings) -> pd.DataFrame:
@@ -93,8 +96,8 @@ def together(findings: ExtremesFindings) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "World": _heading(findings, world),
-            NAMES["return_period"]: _split(rarity(interval("joint_return_period", world))),
-            NAMES["risk_ratio"]: _split(times(interval("joint_risk_ratio", world))),
+            NAMES["return_period"]: as_cell(rarity(interval("joint_return_period", world))),
+            NAMES["risk_ratio"]: as_cell(times(interval("joint_risk_ratio", world))),
         }
         for world in findings.study.worlds
     )
@@ -112,8 +115,8 @@ def emitters(findings: ExtremesFindings) -> pd.DataFrame:
             "Share of all warming": readable_percent(each["share_of_total"]),
             "Share of these emitters": readable_percent(each["share"]),
             effect: with_limits(each["effect"].interval),
-            "Ratio, removed": _split(times(each["risk_ratio"].interval)),
-            "Ratio, added": _split(times(each[ADDED].interval)),
+            "Ratio, removed": as_cell(times(each["risk_ratio"].interval)),
+            "Ratio, added": as_cell(times(each[ADDED].interval)),
         }
         for each in findings.each_emitter
     )

@@ -15,7 +15,8 @@ from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.exhibits import EVIDENCE
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice, panels, wrapped
-from butfor.report.names import BLUE, GREEN, GREY, INK, ORANGE, PALE, PINK, SKY, VERMILION
+from butfor.report.marks import mark_choices
+from butfor.report.names import BLUE, GREEN, GREY, INK, ORANGE, PINK, SKY, VERMILION
 from butfor.report.words import capital, degrees
 
 OTHER_SETS = [SKY, GREEN, ORANGE, PINK]
@@ -155,27 +156,24 @@ def specifications(findings: ExtremesFindings) -> Figure:
     world, words = next(iter(findings.study.worlds)), Words(findings)
     rows = findings.shown(findings.curve, findings.study.headline, world).dropna(subset=INTERVAL)
     rows = rows.sort_values("estimate", kind="stable", ignore_index=True)
-    marks = {
-        capital(label.format(DISTRIBUTIONS.get(value, value))): rows[choice] == value
+    choices = {
+        (choice, value): capital(label.format(DISTRIBUTIONS.get(value, value)))
         for choice, label in zip(CHOICES, CHOICE_LABELS, strict=True)
         if rows[choice].nunique() > 1
         for value in sorted(rows[choice].unique())
     }
-    if not marks:
+    if not choices:
         return notice("The record leaves no other specification to try.")
-    figure = new_figure(2.2 + 0.17 * len(marks), NARROW)
-    top, bottom = figure.subplots(2, sharex=True, height_ratios=[1.6, 0.17 * len(marks)])
+    figure = new_figure(2.2 + 0.17 * len(choices), NARROW)
+    top, bottom = figure.subplots(2, sharex=True, height_ratios=[1.6, 0.17 * len(choices)])
     colours = np.where(rows["specification"] == 0, VERMILION, BLUE)
     top.axhline(0, color=GREY, linewidth=0.8)
     top.vlines(rows.index, rows["lower"], rows["upper"], colors=list(colours), alpha=0.45, lw=1)
     top.scatter(rows.index, rows["estimate"], c=colours, s=6, zorder=3)
     top.set_ylabel(words.label("Change", findings.study.headline))
-    for place, is_chosen in enumerate(marks.values()):
-        bottom.axhline(place, color=PALE, linewidth=0.6, zorder=0)
-        chosen = rows.index[is_chosen]
-        bottom.scatter(chosen, [place] * len(chosen), c=colours[chosen], s=4, marker="s")
-    bottom.set_yticks(range(len(marks)), list(marks))
-    bottom.set(ylim=(len(marks) - 0.4, -0.6), xticks=[], xlim=(-1, len(rows)))
+    mark_choices(bottom, rows, choices)
+    for own in rows.index[rows["specification"] == 0]:
+        bottom.axvline(own, color=VERMILION, linewidth=3, alpha=0.45, zorder=0)
     bottom.set_xlabel("Specifications, in order of their answer")
     legend(figure, {"This study": key(VERMILION), "Another reasonable choice": key(BLUE)})
     return figure

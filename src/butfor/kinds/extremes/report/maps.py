@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
@@ -11,7 +10,7 @@ from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.figures import by_model
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.drawing import NARROW, key, legend, new_figure, notice, panels
-from butfor.report.maps import aspect_of, frame_map
+from butfor.report.maps import aspect_of, frame_map, squares
 from butfor.report.names import GREY, INK
 from butfor.report.words import degrees
 from butfor.tables.coordinates import together
@@ -44,8 +43,9 @@ def place_map(findings: ExtremesFindings) -> Figure:
         own = places.dropna(subset=column)
         colours, spots = shades.to_rgba(own[column].to_numpy()), (own["longitude"], own["latitude"])
         if study.is_grid and all(each.duplicated().any() for each in spots):
-            cells = PolyCollection(_cells(*spots), facecolors=colours, edgecolors="face")
-            axes.add_collection(cells)
+            sides = np.array([np.median(np.diff(np.unique(x))) if np.ptp(x) else 1 for x in spots])
+            corners = np.column_stack(spots) - sides / 2
+            axes.add_collection(squares(corners, sides, facecolors=colours, edgecolors="face"))
         else:
             axes.scatter(*spots, size, colours, edgecolors=GREY, linewidths=0.4, zorder=3)
         axes.set_title(title)
@@ -94,9 +94,3 @@ def spatial_patterns(findings: ExtremesFindings) -> Figure:
 def _extent(axis: pd.Series) -> tuple[float, float]:
     margin = max(SMALLEST_MARGIN, 0.05 * np.ptp(axis))
     return axis.min() - margin, axis.max() + margin
-
-
-def _cells(east: pd.Series, north: pd.Series) -> list[np.ndarray]:
-    steps = [np.median(np.diff(np.unique(x))) if x.nunique() > 1 else 1 for x in (east, north)]
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * np.array(steps) / 2
-    return list(np.column_stack([east, north])[:, None] + corners)

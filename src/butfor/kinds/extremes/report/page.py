@@ -1,6 +1,7 @@
 """report.html: one file, with its figures inside."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from butfor.answers.interval import Interval
 from butfor.climate.builtin import HUMAN_CITATION, PATTERN_CITATION, SCALING_CITATION
@@ -13,8 +14,6 @@ from butfor.messages import listed
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import counted
 from butfor.report.opening import FIRE_CITATION, Finding, Opening
-from butfor.report.pages import Pages, render
-from butfor.report.provenance import Provenance
 
 PLAIN_REASONS = {
     "length": "The record is short for a rare event or a trend.",
@@ -37,9 +36,8 @@ PROTOCOL = (
 )
 
 
-def render_page(findings: ExtremesFindings, provenance: Provenance, **figures: bytes) -> Pages:
-    context = {"words": Words(findings), "exhibits": exhibits}
-    return render(__package__, opening_of(findings), findings, provenance, figures, **context)
+def context_of(findings: ExtremesFindings) -> dict[str, Any]:
+    return {"words": Words(findings), "exhibits": exhibits}
 
 
 def opening_of(findings: ExtremesFindings) -> Opening:

@@ -12,7 +12,6 @@ from butfor.kinds.extremes.estimates import BASES, OBSERVATIONS, SAMPLING, in_st
 from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.report.wording import Words
 from butfor.report.numbers import times
-from butfor.report.spreadsheets import csv_text
 from butfor.study.checks import reasons
 
 Record = dict[str, Any]
@@ -148,7 +147,7 @@ def _emitters(findings: ExtremesFindings) -> list[Record]:
     return [{k: _plain(findings, v) for k, v in each.items()} for each in findings.each_emitter]
 
 
-def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
+def csv_tables(findings: ExtremesFindings) -> dict[str, pd.DataFrame]:
     tables = {
         "series": findings.years.merge(findings.climate.covariates, how="left"),
         "fits": findings.observed.fits,
@@ -163,8 +162,7 @@ def csv_tables(findings: ExtremesFindings) -> dict[str, str]:
     }
     if findings.each_emitter:
         tables["emitters"] = pd.json_normalize(_emitters(findings), sep="_")
-    texts = {name: csv_text(table) for name, table in tables.items()}
-    return texts | {f"wwa_{name}": csv_text(table) for name, table in _for_wwa(findings).items()}
+    return tables | {f"wwa_{name}": table for name, table in _for_wwa(findings).items()}
 
 
 def _for_wwa(findings: ExtremesFindings) -> dict[str, pd.DataFrame]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from butfor.answers.interval import Interval
@@ -11,7 +11,7 @@ from butfor.kinds.extremes.findings import ExtremesFindings
 from butfor.kinds.extremes.inputs import DERIVED
 from butfor.kinds.extremes.settings import ExtremesStudy
 from butfor.report.numbers import (
-    UNDEFINED,
+    in_cell,
     level,
     number,
     readable,
@@ -68,10 +68,7 @@ def likelier(ratio: Interval) -> str:
 
 def with_limits(interval: Interval) -> str:
     """For a table's cell. All three get the decimals that the largest needs."""
-    if math.isnan(interval.estimate):
-        return UNDEFINED
-    estimate, lower, upper = (number(value, _spec(interval, 2)) for value in interval)
-    return f"{estimate}\n{span(lower, upper)}"
+    return in_cell(interval, partial(number, spec=_spec(interval, 2)))
 
 
 def _spec(interval: Interval, digits: int = 3) -> str:

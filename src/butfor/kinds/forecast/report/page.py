@@ -1,15 +1,14 @@
 """The report's first page, and the tables that its templates need."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from butfor.kinds.forecast.findings import ForecastFindings, View
 from butfor.learning.conformal import rows_needed
-from butfor.report.numbers import number, readable, span
+from butfor.report.numbers import in_cell, number, readable
 from butfor.report.opening import Finding, Opening
-from butfor.report.pages import Pages, render
-from butfor.report.provenance import Provenance
 from butfor.skill.report import HELPERS, METRIC_LABELS, compared, finding_of, written
 
 PLAIN_REASONS = {
@@ -31,7 +30,7 @@ METHODS = (
 UNUSED = "The study's `predictions` serve its attribution alone. See `forecast.baselines`."
 
 
-def render_page(findings: ForecastFindings, provenance: Provenance, **figures: bytes) -> Pages:
+def context_of(findings: ForecastFindings) -> dict[str, Any]:
     views = findings.views
 
     def by_design(table: pd.DataFrame, /, **columns: tuple[str, str]) -> pd.DataFrame:
@@ -44,12 +43,7 @@ def render_page(findings: ForecastFindings, provenance: Provenance, **figures: b
     cells = written(scores, estimate=("cell", ".3f")).join(scores[["design", "model", "metric"]])
     roles = findings.rows.cases.groupby(["design", "role"], sort=False)
     periods = roles.agg(first=("year", "min"), last=("year", "max"), rows=("event", "size"))
-    return render(
-        __package__,
-        opening_of(findings),
-        findings,
-        provenance,
-        figures,
+    return dict(
         options=findings.settings.forecast.given(findings.settings.study),
         views=views,
         several=len(views) > 1,
@@ -118,8 +112,7 @@ def _finding(view: View) -> Finding:
 def _costs(view: View) -> dict[str, str]:
     row = {"Forecast": view.title or "The forecast", "Cost ratio": _rounded(view.model.cost_ratio)}
     for name, heading in COSTS.items() if view.model.scale != "over-sampled" else []:
-        estimate, *limits = map(_rounded, view.answer(name).interval)
-        row[heading] = f"{estimate}\n{span(*limits)}"
+        row[heading] = in_cell(view.answer(name).interval, _rounded)
     return row
 
 

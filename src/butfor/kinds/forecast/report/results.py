@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from butfor.kinds.forecast.findings import ForecastFindings, View
-from butfor.report.spreadsheets import csv_text
 from butfor.study.checks import gravest_first
 
 
@@ -20,8 +19,8 @@ def results_of(findings: ForecastFindings) -> dict[str, Any]:
     }
 
 
-def csv_tables(findings: ForecastFindings) -> dict[str, str]:
-    tables = vars(findings.evidence) | {
+def csv_tables(findings: ForecastFindings) -> dict[str, pd.DataFrame]:
+    return vars(findings.evidence) | {
         "validation": findings.validation,
         "left_out": findings.rows.left_out,
         "value": findings.value,
@@ -34,7 +33,6 @@ def csv_tables(findings: ForecastFindings) -> dict[str, str]:
             for view in findings.views
         ),
     }
-    return {name: csv_text(table) for name, table in tables.items()}
 
 
 def _design(view: View) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Every learner by every estimator, and how far the learners disagree."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 import pandas as pd
 
 from butfor.climate.twins import OBSERVED
+from butfor.frames import Frames
 from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.audit.multiplicity import disagreement, ratio_range, row_effects
 from butfor.kinds.impacts.headline import over_learners
@@ -15,15 +16,26 @@ from butfor.kinds.impacts.training import Training, by_learner
 
 @dataclass(frozen=True)
 class Attribution:
-    headline: pd.DataFrame
+    headline: Annotated[
+        pd.DataFrame,
+        "scenario observed_risk counterfactual_risk risk_ratio risk_ratio_lower "
+        "risk_ratio_upper ate ate_lower ate_upper far",
+    ]
     """A row per scenario, within sampling limits. A world's main scenario has the world's name."""
-    estimates: pd.DataFrame
+    estimates: Annotated[
+        pd.DataFrame,
+        "learner scenario estimator observed_risk counterfactual_risk risk_ratio "
+        "risk_ratio_lower risk_ratio_upper ate ate_lower ate_upper far log_standard_error "
+        "outside",
+    ]
     """A row per learner, scenario and estimator. `outside` marks someone else's predictions."""
-    event_effects: pd.DataFrame
+    event_effects: Annotated[pd.DataFrame, "id world learner risk_ratio far ate"]
     """Each event's own ratio by each of our learners."""
-    disagreement: pd.DataFrame
+    disagreement: Annotated[pd.DataFrame, "world among rows sign_disagreement range_factor"]
     """How far those differ for single rows."""
-    aggregate_range: pd.DataFrame
+    aggregate_range: Annotated[
+        pd.DataFrame, "world estimator smallest largest range_factor signs_conflict"
+    ]
     """How far our learners differ in aggregate, by world and estimator."""
 
 
@@ -32,7 +44,7 @@ def compare_estimators(
     training: Training,
     propensity: pd.DataFrame,
     full_fit: pd.DataFrame,
-    outside: Mapping[str, pd.DataFrame],
+    outside: Frames,
 ) -> Attribution:
     """`full_fit` has the predictions of models that saw every row."""
     comparison, recalibrated = specifications.comparison, specifications.every[0].whole

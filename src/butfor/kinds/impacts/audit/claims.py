@@ -1,6 +1,7 @@
 """What a motivated party could have reported, by choosing among defensible analyses."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -20,16 +21,18 @@ CURVE_ESTIMATORS = ["targeted", "paper", "model", "ppi"]
 
 @dataclass(frozen=True)
 class Claims:
-    claims: pd.DataFrame
+    claims: Annotated[pd.DataFrame, "world smallest largest good_candidates candidates"]
     """Per world, the smallest and largest ratio of any good candidate or tuned learner, by any
     estimator, with the surrounding days or without. A tuned learner has no `candidate`."""
-    row_claims: pd.DataFrame
+    row_claims: Annotated[pd.DataFrame, "id event world smallest largest good_candidates"]
     """Per world and row, the smallest and largest of the row's own ratios by good candidates."""
-    specifications: pd.DataFrame
+    specifications: Annotated[
+        pd.DataFrame, "learner candidate scenario estimator world humidity warming risk_ratio"
+    ]
     """The ratio by learner, good candidate, estimator, humidity assumption and warming."""
-    spread: pd.DataFrame
+    spread: Annotated[pd.DataFrame, "world source log_deviation"]
     """The standard deviation of log RR that each of those choices causes, and sampling does."""
-    physical_range: pd.DataFrame
+    physical_range: Annotated[pd.DataFrame, "world scenarios smallest largest lower upper"]
     """Per world, the range of the headline and of its interval over the physical assumptions."""
 
 

@@ -6,7 +6,7 @@ ppi_weighted  mean(p1) + sum(w (y - p0)) / sum(w)  against mean(y), with w the o
 model         mean(p1)                             against mean(p0)
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,9 +14,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from butfor.answers.interval import bootstrap_counts, limits_of
+from butfor.answers.bootstrap import Bootstrap
+from butfor.answers.interval import limits_of
 from butfor.arrays import Floats, Outcomes
 from butfor.climate.twins import OBSERVED
+from butfor.frames import Frames
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import (
     TARGETED,
@@ -31,25 +33,13 @@ RESAMPLES = 1000
 MOST_BAGS = 2000  # dealing into so many moves a width by 2%, less than the resampling does
 
 
-class Bootstrap:
-    """Resamples of rows, kept as counts so that any number of means is one matrix product.
+def over_rows(rows: int, rng: np.random.Generator, resamples: int = RESAMPLES) -> Bootstrap:
+    """A long table is first dealt at random into bags, which are resampled whole.
 
-    A long table is first dealt at random into bags, which are resampled whole. A mean's variance
-    is the same that way, and the cost does not grow with the rows.
+    A mean's variance is the same that way, and the cost does not grow with the rows.
     """
-
-    def __init__(self, rows: int, rng: np.random.Generator, resamples: int = RESAMPLES) -> None:
-        bags = min(rows, MOST_BAGS)
-        self._bag = rng.permutation(rows) % bags if rows > bags else np.arange(rows)
-        self._counts = bootstrap_counts(bags, resamples, rng).astype(float)
-        self._rows = self._counts @ np.bincount(self._bag)
-
-    def means(self, columns: Iterable[tuple[Hashable, Floats]]) -> dict[Hashable, Floats]:
-        """For each column, its mean over all rows, followed by its mean in each resample."""
-        sums = {name: np.bincount(self._bag, column) for name, column in columns}
-        by_bag = np.array(list(sums.values()))
-        resampled = by_bag @ self._counts.T / self._rows
-        return dict(zip(sums, np.c_[by_bag.sum(axis=1) / len(self._bag), resampled], strict=True))
+    bags = rng.permutation(rows) % MOST_BAGS if rows > MOST_BAGS else np.arange(rows)
+    return Bootstrap(bags, resamples, rng)
 
 
 @dataclass(frozen=True)
@@ -69,11 +59,9 @@ class PaperEstimators:
     @cached_property
     def bootstrap(self) -> Bootstrap:
         rng = rng_for(self.comparison.seed, "bootstrap")
-        return Bootstrap(len(self.comparison.sample.events), rng, self.resamples)
+        return over_rows(len(self.comparison.sample.events), rng, self.resamples)
 
-    def estimates(
-        self, predictions: Mapping[str, pd.DataFrame], outcome: Outcomes | None = None
-    ) -> pd.DataFrame:
+    def estimates(self, predictions: Frames, outcome: Outcomes | None = None) -> pd.DataFrame:
         """A row per learner, scenario and estimator."""
         y = self.comparison.sample.events if outcome is None else outcome
         rows = ({"learner": n} | row for n, own in predictions.items() for row in self._of(own, y))
@@ -87,7 +75,8 @@ class PaperEstimators:
         columns: dict[Hashable, Floats] = {("y",): y.astype(float), ("y - p0",): residual, **p}
         columns |= {("w", s): w for s, w in self.weights.items()}
         columns |= {("w (y - p0)", s): w * residual for s, w in self.weights.items()}
-        mean = self.bootstrap.means((n, population.weights * each) for n, each in columns.items())
+        rows = self.bootstrap.totals(np.ones(len(y)))
+        mean = {n: self.bootstrap.totals(population.weights * columns[n]) / rows for n in columns}
         for s in predictions.columns.drop(OBSERVED):
             risks = {"paper": mean[s], "ppi": mean[s] + mean["y - p0",]}
             if s in self.weights:
@@ -112,7 +101,7 @@ class PaperEstimators:
         return pd.concat([targeted, self.estimates(predictions)], join="inner")
 
     def _with_limits(self, observed: Floats, there: Floats, scenario: str) -> dict[str, float]:
-        """From risks as `Bootstrap.means` gives them: all rows first, then any resamples."""
+        """From risks over all rows, and then in any resamples."""
         is_warmer = self.comparison.is_warmer[scenario]
         warmer, cooler = warmer_and_cooler(observed[1:], there[1:], is_warmer=is_warmer)
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,7 +1,7 @@
 """The paper's views of how far each world lies from the observed one (section 4.2.5)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from butfor.climate.linked import Links, with_links
 from butfor.climate.twins import OBSERVED, Twins
 from butfor.climate.worlds import Worlds, unrounded_worlds
+from butfor.frames import Frames
 from butfor.kinds.impacts.propensity import propensity_scores
 from butfor.kinds.impacts.shift import score_histogram, separation
 from butfor.learning.blocks import Folds
@@ -25,17 +26,16 @@ COMPONENTS = ["first", "second"]
 
 @dataclass(frozen=True)
 class Overlap:
-    lightgbm_shift: pd.DataFrame
+    lightgbm_shift: Annotated[pd.DataFrame, "world lightgbm_proxy_a_distance lightgbm_overlap"]
     """By world, the proxy-A distance and the overlap. They are NaN for a supplied world."""
-    score_histograms: pd.DataFrame
-    """By propensity model and world."""
-    component_scores: pd.DataFrame
-    component_arrows: pd.DataFrame
+    score_histograms: Annotated[pd.DataFrame, "model world lower upper observed counterfactual"]
+    component_scores: Annotated[pd.DataFrame, "first second"]
+    component_arrows: Annotated[pd.DataFrame, "kind name first second"]
 
 
 def score_lightgbm_propensity(
     found: Observations,
-    tables: Mapping[str, pd.DataFrame],
+    tables: Frames,
     links: Links,
     folds: Folds,
     settings: Settings,

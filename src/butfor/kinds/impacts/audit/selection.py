@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -28,9 +29,11 @@ Statistic = Callable[[pd.DataFrame, list[str]], pd.DataFrame]
 class Selection:
     """A column ending in `_se` is a Monte Carlo error."""
 
-    correlations: pd.DataFrame
+    correlations: Annotated[
+        pd.DataFrame, "family world estimator log_error paper_error ate_error metric"
+    ]
     """Of each metric with each error, over all fits."""
-    regret: pd.DataFrame
+    regret: Annotated[pd.DataFrame, "family world estimator log_error paper_error ate_error metric"]
     """The mean error of the learner that a metric selects in each replicate."""
 
 

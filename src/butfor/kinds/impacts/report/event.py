@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.report.numbers import count, level, ratio, span
+from butfor.answers.interval import Interval
+from butfor.report.numbers import bracketed, count, level, ratio, span
 from butfor.study.groups import rows_named
 
 
@@ -54,7 +55,7 @@ def describe_class(levels: pd.DataFrame, results: dict[str, Any]) -> str:
 
 def _of_class(world: dict[str, Any], row: Any) -> str:
     reasons = [*(world["reasons"] if world["verdict"] == row.verdict else []), row.reasons]
-    limits = span(ratio(row.risk_ratio_lower), ratio(row.risk_ratio_upper))
-    answer = "" if row.verdict == "unsupported" else f"{ratio(row.risk_ratio)} ({limits}), "
+    found = Interval.of_row(row._asdict(), "risk_ratio")
+    answer = "" if row.verdict == "unsupported" else f"{bracketed(found, ratio)}, "
     compared = f"{world['warmer']} over {world['cooler']}"
     return f"{compared}: {answer}{row.verdict}. {' '.join(reasons).strip()}".rstrip()

@@ -5,10 +5,11 @@ from functools import partial
 
 from butfor.answers.interval import Interval
 from butfor.climate.linked import Link
+from butfor.frames import where
 from butfor.kinds.impacts.answers import WITHOUT
-from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.surroundings import CALENDAR, is_spanned
-from butfor.report.chain import LINKED, chain_of, chained_world
+from butfor.report.chain import chain_of, chained_world, notes_on
 from butfor.report.frequencies import Frequencies, Picture
 from butfor.report.numbers import count, level, ratio, readable, readable_percent, span, times
 from butfor.report.opening import FIRE_CITATION, Finding, Opening, Step
@@ -233,21 +234,12 @@ def _limits(findings: Findings, world: str) -> list[str]:
 
 
 def notes(findings: Findings, name: str) -> list[str]:
-    """What the study leaves unsaid or settles by decree, and the interval therefore lacks."""
+    """With what the study settles by decree."""
     world, scenarios = findings.study.worlds[name], findings.worlds.scenarios
-    if world.is_supplied:
-        return ["The interval takes the supplied rows as certain."]
-    applies = {
-        LINKED: bool(world.link),
-        "The study gives no source for this warming.": not findings.source_of(name),
-        "The study gives no range for this warming, so the interval takes it as certain.": (
-            where(scenarios, world=name)["warming"].nunique() == 1
-        ),
-        "The study switches off the weather of the surrounding days.": (
-            not findings.study.surrounding_days
-        ),
-        "The study pins the humidity assumption, so the interval takes it as certain.": (
-            scenarios.loc[name, "humidity"] not in ("central", "none")
-        ),
-    }
-    return [note for note, holds in applies.items() if holds]
+    has_range = where(scenarios, world=name)["warming"].nunique() > 1
+    said = notes_on(world, has_source=bool(findings.source_of(name)), has_range=has_range)
+    if not (findings.study.surrounding_days or world.is_supplied):
+        said.append("The study switches off the weather of the surrounding days.")
+    if scenarios.loc[name, "humidity"] not in ("central", "none", "supplied"):
+        said.append("The study pins the humidity assumption, so the interval takes it as certain.")
+    return said

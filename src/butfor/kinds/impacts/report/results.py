@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from butfor.answers.interval import Interval
-from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER, RATIO, ends
-from butfor.kinds.impacts.findings import Findings, where
+from butfor.frames import keyed, where
+from butfor.kinds.impacts.estimate import HEADLINE, NO_LEARNER, RATIO
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.headline import SOURCES
 from butfor.kinds.impacts.report.opening import notes
 from butfor.kinds.impacts.simulation_summary import ALL
@@ -30,7 +31,7 @@ def results_of(findings: Findings) -> Record:
         "gaps": findings.observations.gaps.to_dict("records"),
         "surrounding_days": _surrounding_days(findings.surrounding_days),
         "worlds": {world: _world(findings, world) for world in study.worlds},
-        "skill": _by(findings.training.metrics, "learner"),
+        "skill": keyed(findings.training.metrics, "learner"),
         "simulation": {
             "replicates": simulation.replicates,
             "full_replicates": simulation.full_replicates,
@@ -44,7 +45,7 @@ def _world(findings: Findings, world: str) -> Record:
     headline, claims = findings.headline.loc[world], findings.claims
 
     def only(table: pd.DataFrame) -> Record:
-        return _by(table, "world")[world]
+        return keyed(table, "world")[world]
 
     def of_world(table: pd.DataFrame) -> pd.DataFrame:
         return where(table, world=world).drop(columns="world")
@@ -100,15 +101,15 @@ def _world(findings: Findings, world: str) -> Record:
         "spread": dict(of_world(claims.spread)[["source", "log_deviation"]].to_numpy()),
         "leave_out": of_world(findings.sensitivity).to_dict("records"),
         "multiplicity": {
-            "single_rows": _by(of_world(findings.attribution.disagreement), "among"),
-            "aggregate": _by(of_world(findings.attribution.aggregate_range), "estimator"),
+            "single_rows": keyed(of_world(findings.attribution.disagreement), "among"),
+            "aggregate": keyed(of_world(findings.attribution.aggregate_range), "estimator"),
         },
         "simulation": _simulated(of_world(findings.simulation.pooled)),
     }
 
 
 def _subsets(levels: pd.DataFrame, differences: pd.DataFrame) -> Record:
-    found: Record = {"by": {}, "differences": _by(differences[["name", "p_value"]], "name")}
+    found: Record = {"by": {}, "differences": keyed(differences[["name", "p_value"]], "name")}
     for row in levels.to_dict("records"):
         kept = ["definition", "rows", "events", "effective_events", "verdict", "reasons"]
         level = _answer(row) | {key: row[key] for key in kept} | {"coverage": row.get("coverage")}
@@ -130,12 +131,12 @@ def _surrounding_days(around: Surroundings) -> Record:
 def _confounding(bounds: Record, strengths: pd.DataFrame, headline: pd.Series) -> Record:
     return {key: bounds[key] for key in bounds if key not in RATIO} | {
         "risk_ratio": _interval(bounds | {"risk_ratio": headline["risk_ratio"]}),
-        "predictors": _by(strengths, "predictor"),
+        "predictors": keyed(strengths, "predictor"),
     }
 
 
 def _interval(row: Mapping[str, Any], quantity: str = "risk_ratio") -> Record:
-    return Interval(*(row[end] for end in ends(quantity)))._asdict()
+    return Interval.of_row(row, quantity)._asdict()
 
 
 def _effects(row: Mapping[str, Any]) -> Record:
@@ -153,7 +154,7 @@ def _estimates(estimates: pd.DataFrame) -> Record:
 def _checks(findings: Findings, world: str, subject: str) -> Record:
     checks = findings.verdicts.checks_of(world, subject)
     kept = ["check", "title", "status", "value", "caution_limit", "unsupported_limit", "reason"]
-    return _by(checks[kept], "check")
+    return keyed(checks[kept], "check")
 
 
 def _simulated(errors: pd.DataFrame) -> Record:
@@ -161,8 +162,4 @@ def _simulated(errors: pd.DataFrame) -> Record:
     measures = ["log_error", "paper_error", "ate_error", "coverage", "width"]
     kept = ["family", "fits", *(f"{name}{end}" for name in measures for end in ("", "_se"))]
     by_method = where(errors, truth=ALL).groupby("method", sort=False)
-    return {method: _by(rows[kept], "family") for method, rows in by_method}
-
-
-def _by(table: pd.DataFrame, key: str) -> dict[str, Record]:
-    return dict(table.set_index(key).to_dict("index"))
+    return {method: keyed(rows[kept], "family") for method, rows in by_method}

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from butfor.frames import where
 from butfor.kinds.impacts.estimate import HEADLINE
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.report.spreadsheets import csv_text
+from butfor.kinds.impacts.findings import Findings
 
 
-def csv_tables(findings: Findings) -> dict[str, str]:
+def csv_tables(findings: Findings) -> dict[str, pd.DataFrame]:
     sides = findings.headline[["warmer", "cooler", "verdict"]]
     tables = {name: _with_sides(table, sides) for name, table in _of_worlds(findings).items()}
     verdicts, checks = findings.verdicts.verdicts, findings.verdicts.checks
@@ -20,7 +20,7 @@ def csv_tables(findings: Findings) -> dict[str, str]:
     }
     for name, table in with_own_verdicts.items():
         tables[name] = _with_sides(table, sides.drop(columns="verdict"))
-    return {name: csv_text(table) for name, table in tables.items()}
+    return tables
 
 
 def _of_worlds(findings: Findings) -> dict[str, pd.DataFrame]:

@@ -2,6 +2,7 @@
 
 from calendar import month_name
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -9,8 +10,6 @@ from butfor.kinds.precursors.findings import HeatwaveFindings
 from butfor.kinds.precursors.unseen_years import FEWEST_YEARS
 from butfor.report.numbers import counted, number, readable_percent
 from butfor.report.opening import Finding, Opening
-from butfor.report.pages import Pages, render
-from butfor.report.provenance import Provenance
 from butfor.skill.report import HELPERS, finding_of
 
 METHODS = (
@@ -21,18 +20,13 @@ METHODS = (
 SYNTHETIC = "Synthetic data. Nothing here describes a real place or a real heat wave."
 
 
-def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: bytes) -> Pages:
+def context_of(findings: HeatwaveFindings) -> dict[str, Any]:
     study, crossover = findings.settings.study, findings.crossover
     values = pd.concat([crossover.scores["gain"], crossover.predictors], axis=1)
-    return render(
-        __package__,
-        opening_of(findings),
-        findings,
-        provenance,
-        figures,
+    return dict(
         title=study.labelled_title,
         design=study.design,
-        unseen=findings.unseen,
+        unseen=findings.verdict,
         fewest_years=FEWEST_YEARS,
         months=[month_name[month] for month in study.hot_season.months],
         gaps=values.isna().groupby("condition", sort=False).sum().T.reset_index(drop=True),
@@ -42,10 +36,10 @@ def render_page(findings: HeatwaveFindings, provenance: Provenance, **figures: b
 
 
 def opening_of(findings: HeatwaveFindings) -> Opening:
-    study, found, variables = findings.settings.study, findings.unseen, findings.panel.variables
+    study, found, variables = findings.settings.study, findings.verdict, findings.panel.variables
     tested = (
-        f"The forecasts were tested on {counted(found['years'], 'year')} that they had not seen, "
-        f"with {counted(found['heat_waves'], 'heat wave')}. Here a heat wave is a run of "
+        f"The forecasts were tested on {counted(found.years, 'year')} that they had not seen, "
+        f"with {counted(found.heat_waves, 'heat wave')}. Here a heat wave is a run of "
         f"{counted(study.design.days, 'day')} among the season's hottest "
         f"{100 - study.percentile:g}%."
     )
@@ -56,7 +50,7 @@ def opening_of(findings: HeatwaveFindings) -> Opening:
         data=f"The data are daily values at {counted(findings.panel.places, 'place')}, of which "
         f"{readable_percent(variables['missing'].sum() / variables['cells'].sum())} are missing. "
         f"{counted(copies, 'place') if copies else 'No place'} had to be left out for repeating "
-        f"another. {tested if found['years'] else ''}",
+        f"another. {tested if found.years else ''}",
         limits=[
             "It does not show what causes heat waves, nor whether warming changed them.",
             "It is no comparison with a weather service's forecasts, only with simple rules.",

@@ -5,10 +5,11 @@ from itertools import product
 
 import pandas as pd
 
+from butfor.frames import where
 from butfor.kinds.impacts.audit.estimators import ESTIMATORS
 from butfor.kinds.impacts.checks import CHECKS
 from butfor.kinds.impacts.estimate import HEADLINE
-from butfor.kinds.impacts.findings import Findings, where
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.exhibits.cells import (
     Row,
     by_world,

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from butfor.answers.interval import Interval
 from butfor.kinds.impacts.findings import Findings
 from butfor.report import numbers
-from butfor.report.numbers import UNDEFINED, number, ratio, span
+from butfor.report.numbers import in_cell, number, ratio, span
 
 Row = Mapping[str, Any]
 
@@ -31,9 +32,7 @@ def stacked(main: str, below: str) -> str:
 
 
 def with_interval(row: Row, measure: str = "risk_ratio") -> str:
-    """The estimate, above its interval if it has one."""
-    value, lower, upper = (FORMATS[measure](row[measure + end]) for end in ("", "_lower", "_upper"))
-    return value if span(lower, upper) == UNDEFINED else stacked(value, span(lower, upper))
+    return in_cell(Interval.of_row(row, measure), FORMATS[measure])
 
 
 def answered(row: Row, verdict: str, measures: Mapping[str, str]) -> dict[str, str]:

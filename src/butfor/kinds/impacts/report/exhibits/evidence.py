@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from butfor.kinds.impacts.findings import Findings, where
+from butfor.frames import where
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.headline import SOURCES
 from butfor.kinds.impacts.report.exhibits.cells import (
     WITHHELD,

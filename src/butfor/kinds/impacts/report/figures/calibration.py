@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from butfor.climate.twins import OBSERVED
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
+from butfor.frames import where
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.shift import COUNTERFACTUAL
 from butfor.kinds.impacts.report.labels import per_row
+from butfor.report import marks
 from butfor.report.drawing import key, learner_keys, legend, new_figure, notice
 from butfor.report.names import GREY, INK, PALE, colour_of
 from butfor.report.numbers import number

@@ -9,16 +9,16 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from butfor.frames import where
 from butfor.kinds.impacts.audit.claims import CURVE_ESTIMATORS
 from butfor.kinds.impacts.estimate import RATIO
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import HUMIDITY, SOURCES, WARMING
+from butfor.report import marks
 from butfor.report.drawing import learner_keys, legend, new_figure, title_panel
-from butfor.report.names import GREY, INK, colour_of, label_of
+from butfor.report.marks import Choice
+from butfor.report.names import INK, colour_of, label_of
 from butfor.report.numbers import number
-
-Choice = tuple[str, str]  # a column of the specifications, and one of its values
 
 
 def specification_curve(findings: Findings) -> Figure:
@@ -36,7 +36,8 @@ def specification_curve(findings: Findings) -> Figure:
         title_panel(curve, marks.two_lines(title), columns=columns)
         curve.set_ylabel("" if column else "Risk ratio (log scale)")
         _curve(curve, ranked, findings.headline.loc[world, RATIO].to_numpy(float))
-        _marks(below, ranked, choices)
+        marks.mark_choices(below, ranked, choices)
+        curve.set(xticks=[], xlim=below.get_xlim())
     learners = specifications["learner"].unique()
     legend(figure, learner_keys(learners) | {"Headline interval": Patch(color=marks.BAND)})
     figure.supxlabel("Analyses, in order of their risk ratio")
@@ -66,25 +67,6 @@ def _curve(axes: Axes, ranked: pd.DataFrame, headline: np.ndarray) -> None:
     colours = to_rgba_array(list(map(colour_of, names)))[learners]
     size = np.clip(600 / len(ranked), 7, 25)
     axes.scatter(range(len(ranked)), ranked["risk_ratio"].clip(*frame), s=size, c=colours, lw=0)
-    axes.set(xticks=[], xlim=_across(ranked))
-
-
-def _marks(axes: Axes, ranked: pd.DataFrame, choices: dict[Choice, str]) -> None:
-    """Under each analysis, a mark in the row of each choice that it made."""
-    for row, (column, value) in enumerate(choices):
-        colour = colour_of(value) if column == "learner" else INK
-        made = np.flatnonzero(ranked[column] == value)
-        width = min(1, 150 / len(ranked))
-        axes.plot(made, np.full(len(made), row), "|", color=colour, ms=6.5, mew=width)
-    sources = [column for column, _ in choices]
-    for last in np.flatnonzero(np.array(sources[1:]) != sources[:-1]):
-        axes.axhline(last + 0.5, color=GREY, linewidth=0.4)
-    marks.label_rows(axes, list(choices.values()))
-    axes.set(xticks=[], xlim=_across(ranked))
-
-
-def _across(ranked: pd.DataFrame) -> tuple[float, float]:
-    return -0.5 - 0.02 * len(ranked), 1.02 * len(ranked) - 0.5
 
 
 def _not_varied(specifications: pd.DataFrame) -> set[str]:
@@ -95,7 +77,7 @@ def _not_varied(specifications: pd.DataFrame) -> set[str]:
 
 
 def spread(findings: Findings) -> Figure:
-    figure, grid = marks.world_panels(findings, height=0.7 + marks.ROW * len(SOURCES))
+    figure, grid = marks.world_panels(findings.sides(), height=0.7 + marks.ROW * len(SOURCES))
     for world, axes in grid.items():
         by_source = where(findings.claims.spread, world=world).set_index("source")
         deviations = by_source["log_deviation"].reindex(list(SOURCES))

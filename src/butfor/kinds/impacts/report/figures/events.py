@@ -7,11 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from butfor.arrays import Floats
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.figures.forest import forest, rows
+from butfor.frames import where
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import per_row
+from butfor.report import marks
 from butfor.report.drawing import learner_keys, legend, notice
+from butfor.report.forest import forest, rows
 from butfor.report.names import GREY, INK, PALE, colour_of
 
 AGREE = "#b9c1ca"
@@ -32,7 +33,7 @@ def event_differences(findings: Findings) -> Figure:
 def _every_event(findings: Findings, measure: str, label: str, factor: float = 100) -> Figure:
     if len(findings.settings.learners) < 2:
         return notice(ONE_LEARNER)
-    figure, grid = marks.world_panels(findings, height=2.9)
+    figure, grid = marks.world_panels(findings.sides(), height=2.9)
     table = findings.event_ranges
     for world, axes in grid.items():
         ends = factor * where(table, world=world)[[f"{measure}_smallest", f"{measure}_largest"]]

@@ -6,10 +6,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
+from butfor.frames import where
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.figures.simulation import drawn_fits, if_simulated
 from butfor.kinds.impacts.report.labels import FAMILIES, METRICS, PAPER_METRICS
+from butfor.report import marks
 from butfor.report.drawing import key, learner_keys, legend, new_figure, wrapped
 from butfor.report.names import GREY, colour_of
 from butfor.report.numbers import number, with_error

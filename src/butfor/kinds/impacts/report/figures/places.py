@@ -2,15 +2,17 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
+from butfor.frames import where
+from butfor.kinds.impacts.findings import Findings
+from butfor.report import marks
 from butfor.report.drawing import NARROW, notice, panels
-from butfor.report.maps import aspect_of, frame_map
+from butfor.report.maps import aspect_of, frame_map, squares
 from butfor.report.names import PALE
 from butfor.report.numbers import count, ratio, roughly
 
@@ -55,14 +57,11 @@ def _cells(
     axes: Axes, cells: pd.DataFrame, values: pd.Series, scale: LogNorm, colours: str
 ) -> PolyCollection:
     """Squares of the grid. One without a value is grey."""
-    square = cells["size"].iloc[0] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-    corners = cells[["longitude", "latitude"]].to_numpy()[:, None] + square
-    known = values.notna().to_numpy()
-    axes.add_collection(PolyCollection(list(corners[~known]), facecolor=PALE))
-    filled = PolyCollection(list(corners[known]), array=values[known], norm=scale, cmap=colours)
-    axes.add_collection(filled)
+    corners, size = cells[["longitude", "latitude"]].to_numpy(), cells["size"].iloc[0]
+    shades = colormaps[colours].with_extremes(bad=PALE)
+    axes.add_collection(filled := squares(corners, size, array=values, norm=scale, cmap=shades))
     # As wide as it is high, even for places along one meridian.
-    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    low, high = corners.min(axis=0), corners.max(axis=0) + size
     lengths = np.array([1, aspect_of((low[1], high[1]))])
     reach = 0.53 * ((high - low) * lengths).max() / lengths
     east, north = zip((low + high) / 2 - reach, (low + high) / 2 + reach, strict=True)

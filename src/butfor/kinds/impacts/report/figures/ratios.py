@@ -3,12 +3,13 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from butfor.frames import where
 from butfor.kinds.impacts.estimate import NO_LEARNER, RATIO, SAMPLING
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.figures.forest import forest, rows, symbol
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import model_label
+from butfor.report import marks
 from butfor.report.drawing import NARROW, notice
+from butfor.report.forest import forest, rows, symbol
 from butfor.report.names import GREY, colour_of
 from butfor.report.numbers import level
 

@@ -9,9 +9,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from butfor.frames import where
 from butfor.kinds.impacts.audit.overlap import COMPONENTS
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
+from butfor.kinds.impacts.findings import Findings
+from butfor.report import marks
 from butfor.report.drawing import key, legend, new_figure, notice
 from butfor.report.names import GREY, INK
 from butfor.report.numbers import percent
@@ -27,7 +28,7 @@ MOST_LOADINGS = 12
 
 
 def propensity(findings: Findings) -> Figure:
-    figure, grid = marks.world_panels(findings, height=2.1)
+    figure, grid = marks.world_panels(findings.sides(), height=2.1)
     histograms = findings.overlap.score_histograms
     for world, axes in grid.items():
         for model, bins in where(histograms, world=world).groupby("model", sort=False):

@@ -8,13 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from butfor.frames import where
 from butfor.kinds.impacts.estimate import HEADLINE
-from butfor.kinds.impacts.findings import Findings, where
-from butfor.kinds.impacts.report.figures import marks
-from butfor.kinds.impacts.report.figures.forest import forest, rows, scattered, symbol
+from butfor.kinds.impacts.findings import Findings
 from butfor.kinds.impacts.report.labels import FAMILIES, REPLICATES_DRAWN, model_label
 from butfor.kinds.impacts.simulation_summary import ALL, ENOUGH_REPLICATES
+from butfor.report import marks
 from butfor.report.drawing import learner_keys, notice
+from butfor.report.forest import forest, rows, scattered, symbol
 from butfor.report.names import GREY, INK, PALE, colour_of
 from butfor.report.numbers import counted, level
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from butfor.kinds.impacts.report.figures import marks
+from butfor.report import marks
 from butfor.report.drawing import WIDTH, key, legend, panels, wrapped
 from butfor.report.names import GREY, INK
 

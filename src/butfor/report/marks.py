@@ -1,9 +1,10 @@
 """Axes and marks that several figures share."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -11,18 +12,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
-from butfor.kinds.impacts.findings import Findings
 from butfor.report.drawing import key, panels, wrapped
-from butfor.report.names import GREY
+from butfor.report.names import GREY, INK, colour_of
 
 RATIO_LABEL = "Risk ratio, warmer world over cooler (log scale)"
 LARGEST_RATIO = 1000  # what lies beyond gets an arrow
 ROW = 0.2  # inches
 BAND = "#e9ecef"
 
+Choice = tuple[str, Any]  # a column of the specifications, and one of its values
 
-def world_panels(findings: Findings, **sizes: Any) -> tuple[Figure, dict[str, Axes]]:
-    titles = findings.sides()
+
+def world_panels(titles: Mapping[str, str], **sizes: Any) -> tuple[Figure, dict[str, Axes]]:
     figure, grid = panels(map(two_lines, titles.values()), **sizes)
     return figure, dict(zip(titles, grid, strict=True))
 
@@ -68,6 +69,17 @@ def ratio_axis(axes: Axes, values: ArrayLike, *, along: str = "x", most: int = 5
     (axes.axvline if along == "x" else axes.axhline)(1, color=GREY, linewidth=0.8)
 
 
+def amount_axis(axes: Axes, values: ArrayLike, neutral: float = 0) -> None:
+    """A plain scale that holds the values and the one that means no effect, with a line there."""
+    numbers = np.append(np.asarray(values, dtype=float), neutral)
+    low, high = np.quantile(numbers[np.isfinite(numbers)], [0, 1])
+    margin = 0.05 * (high - low) or 1
+    axes.set_xlim(low - margin, high + margin)
+    few_ticks(axes.xaxis, 5)
+    axes.grid(axis="x")
+    axes.axvline(neutral, color=GREY, linewidth=0.8)
+
+
 def _ratio_ticks(low: float, high: float, most: int) -> list[float]:
     if high / low < 8:
         ticks = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))
@@ -81,7 +93,7 @@ def _ratio_ticks(low: float, high: float, most: int) -> list[float]:
 def few_ticks(axis: Axis, count: int = 4) -> None:
     axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(
-        lambda value, _: f"{round(value, 12):g}".replace("-", "\N{MINUS SIGN}")
+        lambda value, _: f"{round(value, 12):,.10g}".replace("-", "\N{MINUS SIGN}")
     )
 
 
@@ -111,3 +123,17 @@ def largest_shown(values: ArrayLike, share: float = 1.0) -> float:
     finite = numbers[np.isfinite(numbers)]
     top = np.quantile(finite, share, method="higher") if finite.size else 0
     return 1.06 * float(top) if top > 1e-9 else 1.0
+
+
+def mark_choices(axes: Axes, ranked: pd.DataFrame, labels: Mapping[Choice, str]) -> None:
+    """Under a specification curve: for each analysis, a mark in the row of each of its choices."""
+    for row, (column, value) in enumerate(labels):
+        colour = colour_of(value) if column == "learner" else INK
+        made = np.flatnonzero(ranked[column] == value)
+        width = min(1, 150 / len(ranked))
+        axes.plot(made, np.full(len(made), row), "|", color=colour, ms=6.5, mew=width)
+    sources = [column for column, _ in labels]
+    for last in np.flatnonzero(np.array(sources[1:]) != sources[:-1]):
+        axes.axhline(last + 0.5, color=GREY, linewidth=0.4)
+    label_rows(axes, list(labels.values()))
+    axes.set(xticks=[], xlim=(-0.5 - 0.02 * len(ranked), 1.02 * len(ranked) - 0.5))
