@@ -29,9 +29,10 @@ class Window:
 
     def known(self, values: Floats, fewest: float = 1) -> tuple[Floats, Floats]:
         """The sum of those that are known, and their number: NaN if that is under `fewest`."""
-        gaps = np.isnan(values)
-        counts = self.sums(~gaps)
-        return self.sums(np.where(gaps, 0, values)), np.where(counts >= fewest, counts, np.nan)
+        counts: Outcomes = (self._end - self._first).reshape(-1, *[1] * (values.ndim - 1))
+        if (gaps := np.isnan(values)).any():  # a grid has none, and is large
+            values, counts = np.where(gaps, 0, values), self.sums(~gaps)
+        return self.sums(values), np.where(counts >= fewest, counts, np.nan)
 
     def means(self, values: Floats, fewest: float = 1) -> Floats:
         return np.asarray(np.divide(*self.known(values, fewest)))

@@ -215,7 +215,7 @@ def _runs(days: Floats, length: int, accumulates: bool) -> Floats:
         return days
     window = Window(every := np.arange(len(days)), every[length - 1 :], range(1 - length, 1))
     sums, known = window.known(days, (1 - MOST_MISSING) * length)
-    runs = sums + 0 * known if accumulates else sums / known
+    runs = np.where(np.isnan(known), np.nan, sums) if accumulates else sums / known
     return runs.round(9)  # the last digits depend on what came before, which would break ties
 
 
