@@ -81,7 +81,8 @@ class Fold:
         if kernel not in self._prepared:
             is_thinned = isinstance(learner, RateLearner) and self._thinned
             rows, *weights = self._thinned[0] if is_thinned else (np.flatnonzero(self.training),)
-            x: Floats = self.x[rows].astype(self.precision, copy=False)
+            own = slice(None) if len(rows) == len(self.x) else rows  # a slice makes no copy
+            x: Floats = self.x[own].astype(self.precision, copy=False)
             self._prepared[kernel] = learner.prepare(x, *weights), rows
         return self._prepared[kernel]
 
