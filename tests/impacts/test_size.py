@@ -57,8 +57,7 @@ def test_the_order_of_a_long_tables_stations_does_not_shape_its_splines(monkeypa
 def test_resampling_bags_gives_the_standard_error_of_resampling_rows():
     rng = np.random.default_rng(0)
     values = np.sort(rng.exponential(size=10 * MOST_BAGS + 777))  # in order, as a table may be
-    bootstrap = over_rows(len(values), rng)
-    whole, *resampled = bootstrap.totals(values) / bootstrap.totals(np.ones(len(values)))
+    whole, *resampled = over_rows(len(values), rng).means(values)
     assert whole == pytest.approx(values.mean())
     assert np.std(resampled) == pytest.approx(values.std() / np.sqrt(len(values)), rel=0.07)
 

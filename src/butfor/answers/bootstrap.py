@@ -1,6 +1,7 @@
 """The bootstrap. Resamples are kept as counts, so that a total over each is one matrix product."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -25,3 +26,10 @@ class Bootstrap:
     def totals(self, values: Outcomes) -> Floats:
         sums = np.bincount(self._blocks, values)
         return np.append(sums.sum(), self._counts[1:] @ sums)
+
+    def means(self, values: Outcomes) -> Floats:
+        return self.totals(values) / self._rows
+
+    @cached_property
+    def _rows(self) -> Floats:
+        return self.totals(np.ones(len(self._blocks)))

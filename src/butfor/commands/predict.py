@@ -32,7 +32,7 @@ def predict(file: Path, study: str, design: str | None, trust_code: bool) -> Non
     stored.allow_code(trusted=trust_code)
     forecaster = forecaster_of(stored.lineage.load("forecast_models"), design)
     trained_on = parse(Study, forecaster.study)
-    table = read_table(file, options=trained_on.read.model_copy(update={"sheet": None}))
+    table = read_table(file, options=trained_on.other_files)
     fires = forecaster.options.fires
     surroundings = fires and read_surroundings(fires, trained_on, root)
     with about(file.name):

@@ -9,6 +9,7 @@ import pandas as pd
 from butfor.arrays import Integers
 from butfor.errors import ButforError
 from butfor.learning.encoding import numeric_columns
+from butfor.study.observations import CASES
 
 # One block is held out, one validates, and one is left to train on.
 FEWEST_BLOCKS = 3
@@ -17,7 +18,7 @@ FEWEST_BLOCKS = 3
 @dataclass(frozen=True)
 class Folds:
     blocks: Annotated[pd.DataFrame, "block rows events"]
-    cases: Annotated[pd.DataFrame, "id year month date cluster cluster_label event block"]
+    cases: Annotated[pd.DataFrame, CASES, "block"]
     concentrated_levels: Annotated[pd.DataFrame, "column level block rows share"]
     """Levels of a category that belong mostly to one block."""
 

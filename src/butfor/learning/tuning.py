@@ -54,10 +54,8 @@ def validate_pair(search: Search, pair: Pair) -> dict[str, Floats]:
     scored = sample.blocks.isin(pair)
     if np.ptp(sample.events[~scored].astype(float)) == 0:
         return losses  # nothing to learn from, so this pair favours no candidate
-    fit, family = (
-        trained_without(sample, sample.events, *pair, seed=seed),
-        sample.family.subset(scored),
-    )
+    fit = trained_without(sample, sample.events, *pair, seed=seed)
+    family = sample.family.subset(scored)
     events, is_second = sample.events[scored], sample.blocks[scored] == pair[1]
     for learner, listed in candidates.items():
         models = [fit(learner, candidate) for candidate in listed]

@@ -69,15 +69,15 @@ def ratio_axis(axes: Axes, values: ArrayLike, *, along: str = "x", most: int = 5
     (axes.axvline if along == "x" else axes.axhline)(1, color=GREY, linewidth=0.8)
 
 
-def amount_axis(axes: Axes, values: ArrayLike, neutral: float = 0) -> None:
-    """A plain scale that holds the values and the one that means no effect, with a line there."""
-    numbers = np.append(np.asarray(values, dtype=float), neutral)
+def amount_axis(axes: Axes, values: ArrayLike) -> None:
+    """A plain scale that holds the values and zero, with a line there."""
+    numbers = np.append(np.asarray(values, dtype=float), 0)
     low, high = np.quantile(numbers[np.isfinite(numbers)], [0, 1])
     margin = 0.05 * (high - low) or 1
     axes.set_xlim(low - margin, high + margin)
     few_ticks(axes.xaxis, 5)
     axes.grid(axis="x")
-    axes.axvline(neutral, color=GREY, linewidth=0.8)
+    axes.axvline(0, color=GREY, linewidth=0.8)
 
 
 def _ratio_ticks(low: float, high: float, most: int) -> list[float]:

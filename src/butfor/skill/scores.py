@@ -40,17 +40,17 @@ class Resamples(Bootstrap):
 
     def scores(self, probabilities: Floats, alarm: float) -> pd.DataFrame:
         """The five of Jadouli and El Amrani (2024), and the log loss."""
-        is_alarm, rows = probabilities >= alarm, self.totals(np.ones(len(probabilities)))
+        is_alarm = probabilities >= alarm
         hits, ranking = self.totals(is_alarm & self.events), Ranking(self.events, probabilities)
         areas = np.array([_areas(ranking.counts(weights)) for weights in self])
         return pd.DataFrame(
             {
-                "accuracy": self.totals(is_alarm == self.events) / rows,
+                "accuracy": self.means(is_alarm == self.events),
                 "auc": areas[:, 0],
                 "precision": hits / (self.totals(is_alarm) + _EPSILON),
                 "recall": hits / (self.totals(self.events) + _EPSILON),
                 "auc_pr": areas[:, 1],
-                "log_loss": self.totals(log_losses(self.events, probabilities)) / rows,
+                "log_loss": self.means(log_losses(self.events, probabilities)),
             }
         )
 

@@ -63,9 +63,8 @@ def read_forecast_source(settings: Settings, root: Path) -> pd.DataFrame | FireR
 
 def read_outside_forecasts(settings: Settings, root: Path) -> dict[str, pd.DataFrame]:
     """Those that have a table of their own, by name."""
-    options = settings.study.read.model_copy(update={"sheet": None})
     return {
-        name: read_table(existing(each.table, root), options=options)
+        name: read_table(existing(each.table, root), options=settings.study.other_files)
         for name, each in settings.forecast.baselines.items()
         if each.table
     }

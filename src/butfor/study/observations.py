@@ -22,13 +22,14 @@ from butfor.tables.reading import file_of_rows
 from butfor.tables.values import DECLARE_MISSING, labels, numbers, refuse_fill_values
 
 _TIMESTAMP = r".*\d[ t]\d\d?:\d\d|\d{4}-\d\d-\d\d$"
+CASES = "id year month date cluster cluster_label event"
 
 
 @dataclass(frozen=True)
 class Observations:
     """The rows in use. `cases` and `columns` share an index, named `row`."""
 
-    cases: Annotated[pd.DataFrame, "id year month date cluster cluster_label event"]
+    cases: Annotated[pd.DataFrame, CASES]
     """With the levels of `by`. An `outcome` is the `event`, beside each row's `exposure`."""
     columns: Annotated[pd.DataFrame, "row"]
     """`Study.columns`, in standard units."""

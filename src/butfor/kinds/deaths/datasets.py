@@ -7,7 +7,7 @@ from butfor.kinds.deaths.published import curve_files, read_curves
 from butfor.kinds.deaths.verdict import Diagnostics
 from butfor.kinds.deaths.warmings import Warmings
 from butfor.sources import study_files as files
-from butfor.study.observations import Observations
+from butfor.study.observations import CASES, Observations
 
 DATASETS: dict[str, dict[str, Store]] = {
     "inputs": {
@@ -16,7 +16,11 @@ DATASETS: dict[str, dict[str, Store]] = {
         "published_curves": Source.of_study(read_curves, curve_files),
         "deaths_linked": Linked("extremes", lambda settings: studies_named(settings.study)),
     },
-    "observations": {"deaths_observations": Tables("ingest", Observations)},
+    "observations": {
+        "deaths_observations": Tables(
+            "ingest", Observations, cases=Table("cases.parquet", f"{CASES} exposure place")
+        )
+    },
     "features": {
         "deaths_days": Table(
             "features/days.parquet", "group place date year step temperature deaths is_fitted case"

@@ -27,7 +27,7 @@ from butfor.seeds import rng_for
 from butfor.study.observations import Observations
 from butfor.study.weather import Weather
 
-_COLUMNS = ["sizes", "draws", "is_warmer", "mean_warming", "source"]
+_COLUMNS = "sizes draws is_warmer mean_warming source"
 # The effect of a linked warming is worked out at these quantiles, and interpolated between them.
 _CHANCES = np.array([0.002, 0.025, 0.15, 0.35, 0.5, 0.65, 0.85, 0.975, 0.998])
 _SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
@@ -35,7 +35,7 @@ _SCORES = {"low": -RANGE_SCORE, "central": 0.0, "high": RANGE_SCORE}
 
 @dataclass(frozen=True)
 class Warmings:
-    worlds: Annotated[pd.DataFrame, "sizes draws is_warmer mean_warming source"]
+    worlds: Annotated[pd.DataFrame, _COLUMNS]
     shifts: pd.DataFrame
     """By row of the observations, a column for each world and size."""
     emitted: Annotated[pd.DataFrame, "world date emitter warming"]
@@ -73,7 +73,7 @@ def warm_days(
         worlds[name] = own.sizes, own.draws, own.is_warmer, own.central.mean(), source
         shifts |= {f"{name}/{size}": shift for size, shift in enumerate(own.shifts)}
     return Warmings(
-        pd.DataFrame(worlds.values(), list(worlds), _COLUMNS),
+        pd.DataFrame(worlds.values(), list(worlds), _COLUMNS.split()),
         pd.DataFrame(shifts),
         pd.concat(emitted, ignore_index=True)
         if emitted

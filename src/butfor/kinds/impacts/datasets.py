@@ -8,6 +8,7 @@ from butfor.kinds.impacts.audit.attribution import Attribution
 from butfor.kinds.impacts.audit.claims import Claims
 from butfor.kinds.impacts.audit.overlap import Overlap
 from butfor.kinds.impacts.audit.selection import Selection
+from butfor.kinds.impacts.columns import EFFECTS, LEVELS, RATIOS, SKILL
 from butfor.kinds.impacts.confounding import Confounding
 from butfor.kinds.impacts.diagnostics import Diagnostics
 from butfor.kinds.impacts.simulation import replicates_wanted
@@ -21,10 +22,6 @@ from butfor.learning.final import FinalModel
 from butfor.sources import study_files as files
 from butfor.study.observations import Observations
 
-SKILL = "learner auc auc_pr log_loss brier_score brier_skill calibration_error log_loss_skill_lower"
-RATIO = "risk_ratio risk_ratio_lower risk_ratio_upper"
-EFFECTS = f"observed_risk counterfactual_risk {RATIO} ate ate_lower ate_upper"
-LEVELS = f"question name world level definition rows events effective_events {RATIO} attributable"
 SCORES = "world row observed counterfactual"
 
 DATASETS: dict[str, dict[str, stores.Store]] = {
@@ -69,7 +66,7 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
         "subsets": Tables("attribute", Subsets),
         "emitters": Table(
             "attribute/emitters.parquet",
-            f"world emitter warming {RATIO} attributable share_of_total",
+            f"world emitter warming {RATIOS} attributable share_of_total",
         ),
         "cells": Table(
             "attribute/cells.parquet", "world latitude longitude size events risk_ratio"
@@ -77,7 +74,7 @@ DATASETS: dict[str, dict[str, stores.Store]] = {
         "answer": Tables("attribute", Totals),
         "confounding": Tables("attribute", Confounding),
         "claims": Tables("attribute", Claims),
-        "sensitivity": Table("attribute/sensitivity.parquet", f"world kind left_out rows {RATIO}"),
+        "sensitivity": Table("attribute/sensitivity.parquet", f"world kind left_out rows {RATIOS}"),
         "replicates": stores.Parts(
             "simulate/replicates",
             "truth replicate learner",

@@ -11,6 +11,7 @@ from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.frames import Frames
 from butfor.kinds.impacts import shift
+from butfor.kinds.impacts.columns import CALIBRATION
 from butfor.kinds.impacts.outside import outside_predictions
 from butfor.kinds.impacts.training import Training
 from butfor.learning.blocks import Folds
@@ -26,13 +27,8 @@ class Diagnostics:
     """The two tables on temperature are empty for a study that declares none."""
 
     shift: Annotated[pd.DataFrame, "world proxy_a_distance overlap outside_range outside_bulk"]
-    block_calibration: Annotated[
-        pd.DataFrame, "block learner rows events event_rate mean_probability calibration_error"
-    ]
-    temperature_calibration: Annotated[
-        pd.DataFrame,
-        "bin lower upper learner rows events event_rate mean_probability calibration_error",
-    ]
+    block_calibration: Annotated[pd.DataFrame, CALIBRATION, "block"]
+    temperature_calibration: Annotated[pd.DataFrame, CALIBRATION, "bin lower upper"]
     """By learner and bin of observed temperature; `lower` and `upper` are in degC."""
     temperature_shares: Annotated[pd.DataFrame, "bin world share"]
     """The share of each world's rows in each of those bins, whose outer two are open-ended."""

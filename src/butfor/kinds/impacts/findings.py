@@ -110,10 +110,6 @@ class Findings:
         return self.diagnostics.shift.merge(self.overlap.lightgbm_shift)
 
     @property
-    def rows(self) -> dict[str, float]:
-        return self.observations.rows
-
-    @property
     def scenarios(self) -> pd.DataFrame:
         """The headline under each physical assumption, beside that assumption."""
         assumptions = self.worlds.scenarios[["world", "humidity", "warming", "mean_warming"]]

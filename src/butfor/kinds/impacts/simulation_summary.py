@@ -10,6 +10,7 @@ from scipy.special import betaincinv
 
 from butfor.arrays import Floats
 from butfor.errors import ButforError
+from butfor.kinds.impacts.columns import EFFECTS, SIMULATED
 from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.truths import INDEPENDENT_TRUTHS
 
@@ -26,16 +27,10 @@ _BY = ["family", "world", "estimator", "truth", "learner"]
 class Simulation:
     """`family` is `learners` or `independent`. A column ending in `_se` is a Monte Carlo error."""
 
-    errors: Annotated[
-        pd.DataFrame,
-        "family world estimator log_error paper_error ate_error truth learner fits coverage width",
-    ]
+    errors: Annotated[pd.DataFrame, SIMULATED, "truth learner fits coverage width"]
     """By world, estimator, learner and truth. `all` pools our learners, a family, or both."""
     records: Annotated[
-        pd.DataFrame,
-        "family world estimator log_error paper_error ate_error truth replicate learner "
-        "observed_risk counterfactual_risk risk_ratio risk_ratio_lower risk_ratio_upper ate "
-        "ate_lower ate_upper true_risk_ratio covered width",
+        pd.DataFrame, SIMULATED, EFFECTS, "truth replicate learner true_risk_ratio covered width"
     ]
     """A row per truth, replicate, learner, world and estimator."""
     failures: Annotated[pd.DataFrame, "truth replicate learner failure"]

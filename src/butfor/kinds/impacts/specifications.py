@@ -6,6 +6,7 @@ from typing import Annotated
 import pandas as pd
 
 from butfor.kinds.impacts.changes import Changes
+from butfor.kinds.impacts.columns import EFFECTS, RATIOS
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import RATIO, with_excess
 from butfor.kinds.impacts.estimator import Recalibration
@@ -46,14 +47,10 @@ class Specifications:
 @dataclass(frozen=True)
 class Totals:
     totals: Annotated[
-        pd.DataFrame,
-        "world observed_risk counterfactual_risk risk_ratio risk_ratio_lower risk_ratio_upper "
-        "ate ate_lower ate_upper far sampling_risk_ratio_lower sampling_risk_ratio_upper",
+        pd.DataFrame, EFFECTS, "world far sampling_risk_ratio_lower sampling_risk_ratio_upper"
     ]
     """A row per world: the headline, whose interval holds every source of uncertainty."""
-    both_ways: Annotated[
-        pd.DataFrame, "world surrounding_days risk_ratio risk_ratio_lower risk_ratio_upper log_loss"
-    ]
+    both_ways: Annotated[pd.DataFrame, RATIOS, "world surrounding_days log_loss"]
     """By world, RR and the median learner's log loss with the `surrounding_days` and without.
     It is empty where there are none."""
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 from butfor.arrays import Outcomes
 from butfor.kinds.impacts import shift
+from butfor.kinds.impacts.columns import LEVELS
 from butfor.kinds.impacts.comparison import Comparison
 from butfor.kinds.impacts.estimate import RATIO, with_excess
 from butfor.kinds.impacts.estimator import Contrast, robust_errors
@@ -25,11 +26,7 @@ KEYS = ["question", "name", "world"]
 
 @dataclass(frozen=True)
 class Subsets:
-    levels: Annotated[
-        pd.DataFrame,
-        "question name world level definition rows events effective_events risk_ratio "
-        "risk_ratio_lower risk_ratio_upper attributable",
-    ]
+    levels: Annotated[pd.DataFrame, LEVELS]
     """By partition, world and level, the headline. A level with too few events has none."""
     differences: Annotated[pd.DataFrame, "question name world p_value"]
     """By `by` column and world, the `p_value` of all levels having one ratio."""

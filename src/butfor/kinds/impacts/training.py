@@ -12,6 +12,7 @@ from butfor.arrays import Flags, Floats
 from butfor.climate.twins import OBSERVED
 from butfor.climate.worlds import Worlds
 from butfor.frames import Frames
+from butfor.kinds.impacts.columns import SKILL
 from butfor.kinds.impacts.comparison import Comparison, sample_of
 from butfor.kinds.impacts.population import Population
 from butfor.learning.blocks import Folds
@@ -33,11 +34,7 @@ KEYS = ["learner", "candidate"]
 class Candidates:
     """Every model that tuning tried, as if each had been the only one."""
 
-    candidates: Annotated[
-        pd.DataFrame,
-        "learner auc auc_pr log_loss brier_score brier_skill calibration_error "
-        "log_loss_skill_lower candidate hyperparameters",
-    ]
+    candidates: Annotated[pd.DataFrame, SKILL, "candidate hyperparameters"]
     """Hyperparameters, as JSON, and held-out metrics."""
     candidate_ratios: Annotated[pd.DataFrame, "learner candidate scenario estimator risk_ratio"]
     """The risk ratio that each would have reported, by scenario and estimator."""
@@ -53,11 +50,7 @@ class Candidates:
 class Training:
     """Each learner after tuning."""
 
-    metrics: Annotated[
-        pd.DataFrame,
-        "learner auc auc_pr log_loss brier_score brier_skill calibration_error "
-        "log_loss_skill_lower",
-    ]
+    metrics: Annotated[pd.DataFrame, SKILL]
     choices: Annotated[pd.DataFrame, "learner block candidate hyperparameters"]
     """The candidate that predicts each block."""
     predictions: Annotated[pd.DataFrame, "learner row observed"]

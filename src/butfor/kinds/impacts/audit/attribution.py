@@ -9,6 +9,7 @@ from butfor.climate.twins import OBSERVED
 from butfor.frames import Frames
 from butfor.kinds.impacts.audit.estimators import PaperEstimators
 from butfor.kinds.impacts.audit.multiplicity import disagreement, ratio_range, row_effects
+from butfor.kinds.impacts.columns import EFFECTS
 from butfor.kinds.impacts.headline import over_learners
 from butfor.kinds.impacts.specifications import Specifications
 from butfor.kinds.impacts.training import Training, by_learner
@@ -16,17 +17,10 @@ from butfor.kinds.impacts.training import Training, by_learner
 
 @dataclass(frozen=True)
 class Attribution:
-    headline: Annotated[
-        pd.DataFrame,
-        "scenario observed_risk counterfactual_risk risk_ratio risk_ratio_lower "
-        "risk_ratio_upper ate ate_lower ate_upper far",
-    ]
+    headline: Annotated[pd.DataFrame, EFFECTS, "scenario far"]
     """A row per scenario, within sampling limits. A world's main scenario has the world's name."""
     estimates: Annotated[
-        pd.DataFrame,
-        "learner scenario estimator observed_risk counterfactual_risk risk_ratio "
-        "risk_ratio_lower risk_ratio_upper ate ate_lower ate_upper far log_standard_error "
-        "outside",
+        pd.DataFrame, EFFECTS, "learner scenario estimator far log_standard_error outside"
     ]
     """A row per learner, scenario and estimator. `outside` marks someone else's predictions."""
     event_effects: Annotated[pd.DataFrame, "id world learner risk_ratio far ate"]

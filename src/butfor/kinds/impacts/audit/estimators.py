@@ -75,8 +75,7 @@ class PaperEstimators:
         columns: dict[Hashable, Floats] = {("y",): y.astype(float), ("y - p0",): residual, **p}
         columns |= {("w", s): w for s, w in self.weights.items()}
         columns |= {("w (y - p0)", s): w * residual for s, w in self.weights.items()}
-        rows = self.bootstrap.totals(np.ones(len(y)))
-        mean = {n: self.bootstrap.totals(population.weights * columns[n]) / rows for n in columns}
+        mean = {n: self.bootstrap.means(population.weights * each) for n, each in columns.items()}
         for s in predictions.columns.drop(OBSERVED):
             risks = {"paper": mean[s], "ppi": mean[s] + mean["y - p0",]}
             if s in self.weights:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from butfor.arrays import Floats, Outcomes
 from butfor.kinds.impacts.audit.estimators import PaperEstimators
+from butfor.kinds.impacts.columns import SIMULATED
 from butfor.kinds.impacts.estimate import HEADLINE
 from butfor.kinds.impacts.simulation_summary import ERRORS, Simulation
 from butfor.learning import metrics
@@ -29,11 +30,9 @@ Statistic = Callable[[pd.DataFrame, list[str]], pd.DataFrame]
 class Selection:
     """A column ending in `_se` is a Monte Carlo error."""
 
-    correlations: Annotated[
-        pd.DataFrame, "family world estimator log_error paper_error ate_error metric"
-    ]
+    correlations: Annotated[pd.DataFrame, SIMULATED, "metric"]
     """Of each metric with each error, over all fits."""
-    regret: Annotated[pd.DataFrame, "family world estimator log_error paper_error ate_error metric"]
+    regret: Annotated[pd.DataFrame, SIMULATED, "metric"]
     """The mean error of the learner that a metric selects in each replicate."""
 
 

@@ -26,7 +26,7 @@ def results_of(findings: Findings) -> Record:
         "event": study.event and str(study.event),
         "outcome": study.outcome and study.outcome.model_dump() | {"noun": study.outcome.noun},
         "settings": findings.settings.model_dump(exclude={"study", "forecast", *MACHINE}),
-        "rows": findings.rows,
+        "rows": findings.observations.rows,
         "left_out": findings.observations.left_out.to_dict("records"),
         "gaps": findings.observations.gaps.to_dict("records"),
         "surrounding_days": _surrounding_days(findings.surrounding_days),

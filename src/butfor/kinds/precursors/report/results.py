@@ -15,10 +15,8 @@ EXPORTED = ("crossover", "gains", "ideal_types", "classifier", "replicated", "pl
 def results_of(findings: HeatwaveFindings) -> dict[str, Any]:
     study, checks, skill = findings.settings.study, findings.checks, findings.skill
     unseen = findings.verdict._asdict()
-    fits, ranks = (
-        keyed(findings.classifier.errors, "fit"),
-        keyed(findings.placebo.ranks, "predictors"),
-    )
+    fits = keyed(findings.classifier.errors, "fit")
+    ranks = keyed(findings.placebo.ranks, "predictors")
     return {
         "title": study.labelled_title,
         "synthetic": study.is_synthetic,

@@ -14,7 +14,7 @@ from butfor.study.worlds import AtlasWarming, StudyWarming, WarmingTable, World
 
 
 def rows(findings: Findings) -> pd.DataFrame:
-    left_out, totals = findings.observations.left_out, findings.rows
+    left_out, totals = findings.observations.left_out, findings.observations.rows
     words = findings.words
     account = [
         ("Read", totals["read"], totals["events"] + left_out["events"].sum()),
