@@ -49,3 +49,4 @@ def serving(command, port, **options):
         wait_until(lambda: is_listening(port) or process.poll() is not None)
         assert process.poll() is None, f"{command} ended at once"
         yield process
+    wait_until(lambda: not is_listening(port))  # its killed children hold the port for a moment

@@ -6,7 +6,6 @@ import resource
 import shlex
 import shutil
 import sqlite3
-import threading
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -22,9 +21,10 @@ from butfor.errors import plain_errors
 from butfor.graph.files import write_whole
 from butfor.record.ledger import Ledger
 from butfor.tracking import outbox
+from butfor.tracking.runs import Runs
 from butfor.tracking.store import tracking_uri
 from butfor.workspace.config import load_study
-from servers import free_port, serving, wait_until
+from servers import free_port, running, serving
 from workspaces import Workspace
 
 
@@ -38,22 +38,26 @@ def test_a_tracking_server_that_stops_loses_no_result(
     monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     monkeypatch.setattr(outbox, "PATIENCE_SECONDS", 240 if comes_back else 0)
-    stored = workspace.root / "data/fires"
-    with ExitStack() as first, ExitStack() as second:
-        first.enter_context(serving(command, port, cwd=tmp_path))
+    log_learner, end = Runs.learner, Runs.end
+    with ExitStack() as server:
+        server.enter_context(serving(command, port, cwd=tmp_path))
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
 
-        def interrupt():
-            wait_until(lambda: any(each.mlflow_run for each in Ledger(workspace.root).entries()))
-            first.close()
-            wait_until((stored / "train/full_fit_predictions.parquet").exists)
-            if comes_back:
-                second.enter_context(serving(command, port, cwd=tmp_path))
+        def stop_before_a_learner(runs, name):
+            runs.outbox.wait(until=lambda: runs.parent.id)
+            server.close()
+            return log_learner(runs, name)
 
-        outage = threading.Thread(target=interrupt)
-        outage.start()
-        workspace.add_fires().run("ingest", "features", "train")
-        outage.join()
+        def return_at_the_end(runs, *arguments):
+            end(runs, *arguments)
+            runs.outbox.wait(until=lambda: False)  # until it finds the server gone
+            if comes_back:  # the run must wait for it to start
+                server.enter_context(running(command, cwd=tmp_path))
+
+        with monkeypatch.context() as outage:
+            outage.setattr(Runs, "learner", stop_before_a_learner)
+            outage.setattr(Runs, "end", return_at_the_end)
+            workspace.add_fires().run("ingest", "features", "train")
         assert ("stopped answering" in capsys.readouterr().err) != comes_back
         if comes_back:
             assert [run.info.status for run in workspace.mlflow_runs()] == ["FINISHED"] * 5
